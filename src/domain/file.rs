@@ -1,0 +1,135 @@
+//! `domain.toml` as it is written, with the place of everything that can be wrong.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Weekday;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
+use crate::act::Text;
+
+pub type Named<T> = BTreeMap<Spanned<String>, T>;
+
+/// The entries of a table in the order of the file.
+pub fn in_order<T>(table: &Named<T>) -> Vec<(&Spanned<String>, &T)> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(name, _)| name.span().start);
+    entries
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DomainFile {
+    pub name: Spanned<String>,
+    #[serde(default)]
+    pub kind: Kind,
+    pub entity: Option<Text>,
+    #[serde(default)]
+    pub language: Language,
+    pub time_zone: Option<Spanned<String>>,
+    pub catalog: Option<Spanned<CatalogEntry>>,
+    #[serde(default)]
+    pub slots: Named<SlotEntry>,
+    /// Wording for the columns that are not slots.
+    #[serde(default)]
+    pub columns: Named<SlotEntry>,
+    /// The fields of the form that a search leads into.
+    #[serde(default)]
+    pub form: Named<SlotEntry>,
+    #[serde(default)]
+    pub answers: Named<AnswerEntry>,
+    #[serde(default)]
+    pub prompts: Named<Wordings>,
+    #[serde(default)]
+    pub reward: Reward,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub learning: Learning,
+    pub webhook: Option<Webhook>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CatalogEntry {
+    pub file: Spanned<String>,
+    pub key: Spanned<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SlotEntry {
+    pub label: Option<Text>,
+    pub aliases: Vec<Text>,
+    pub say: Option<Phrases>,
+    pub sensitive: bool,
+    pub values: Vec<Scalar>,
+    pub synonyms: Named<Vec<Text>>,
+    #[serde(rename = "type")]
+    pub kind: Option<FieldType>,
+    pub optional: bool,
+    pub min: Option<Spanned<Scalar>>,
+    pub max: Option<Spanned<Scalar>>,
+    pub future: bool,
+    pub closed_on: Vec<Day>,
+}
+
+impl SlotEntry {
+    pub fn has_field_settings(&self) -> bool {
+        let has_bounds = self.min.is_some() || self.max.is_some();
+        self.kind.is_some() || self.optional || has_bounds || self.future || !self.closed_on.is_empty()
+    }
+}
+
+/// A value with or without quotes.
+#[derive(Deserialize)]
+#[serde(from = "toml::Value")]
+pub struct Scalar(pub String);
+
+impl From<toml::Value> for Scalar {
+    fn from(value: toml::Value) -> Self {
+        Self(match value {
+            toml::Value::String(text) => text.trim().to_owned(),
+            toml::Value::Datetime(datetime) => datetime.to_string(),
+            other => other.to_string(),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct Day(pub Weekday);
+
+impl TryFrom<String> for Day {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut week = Weekday::Monday.cycle_forward().take(7);
+        let day = week.find(|day| format!("{day:?}").eq_ignore_ascii_case(name.trim()));
+        day.map(Self).ok_or_else(|| format!("\"{name}\" is not a day; expected one such as \"sunday\""))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a phrase such as \"serves {} food\", or a table of phrases by value")]
+pub enum Phrases {
+    Every(Text),
+    ByValue(BTreeMap<Text, Text>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AnswerEntry {
+    pub ask: Vec<String>,
+    pub say: String,
+}
+
+/// A prompt's template, its rephrasings in order, or either of those by slot.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a template, a list of templates, or a table of those by slot")]
+pub enum Wordings {
+    One(String),
+    Many(Vec<String>),
+    BySlot(BTreeMap<String, Wordings>),
+}

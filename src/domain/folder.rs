@@ -1,0 +1,105 @@
+//! Where a domain's files live: on disk, or compiled in.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::DomainError;
+use super::error::suggest;
+
+pub(super) const DOMAIN_FILE: &str = "domain.toml";
+static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/domains");
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Folder {
+    Disk(PathBuf),
+    Memory { name: String, files: BTreeMap<String, Cow<'static, [u8]>> },
+}
+
+/// Text from UTF-8, or from UTF-16 with a byte-order mark.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String, DomainError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
+        Some(at) => Err(DomainError::at_offset(file, &text, at, "this is not UTF-8 text; save the file as UTF-8")),
+        None => Ok(text.into_owned()),
+    }
+}
+
+impl Folder {
+    pub fn in_memory<'a>(name: &str, files: impl IntoIterator<Item = (&'a str, String)>) -> Self {
+        let files = files.into_iter().map(|(file, text)| (file.to_owned(), Cow::Owned(text.into_bytes())));
+        Self::Memory { name: name.to_owned(), files: files.collect() }
+    }
+
+    pub fn bundled() -> Vec<Self> {
+        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = |dir: &Dir<'static>| Self::Memory {
+            name: name_of(dir.path()),
+            files: dir.files().map(|file| (name_of(file.path()), Cow::Borrowed(file.contents()))).collect(),
+        };
+        BUNDLED.dirs().map(folder).collect()
+    }
+
+    /// `root` itself if it is a domain, or else the domains directly inside it.
+    pub fn all_under(root: &Path) -> Result<Vec<Self>, DomainError> {
+        if root.join(DOMAIN_FILE).exists() {
+            return Ok(vec![Self::Disk(root.to_owned())]);
+        }
+        let problem = |message: String| DomainError::in_file(root.display().to_string(), message);
+        let entries = root.read_dir().map_err(|error| problem(format!("expected a folder of domains: {error}")))?;
+        let mut folders: Vec<PathBuf> =
+            entries.flatten().map(|entry| entry.path()).filter(|path| path.join(DOMAIN_FILE).exists()).collect();
+        folders.sort();
+        if folders.is_empty() {
+            return Err(problem(format!("no {DOMAIN_FILE} here, or in any folder directly inside")));
+        }
+        Ok(folders.into_iter().map(Self::Disk).collect())
+    }
+
+    /// The folder at this path, or else the bundled domain of this name.
+    pub fn locate(path_or_name: &str) -> Result<Self, DomainError> {
+        if Path::new(path_or_name).join(DOMAIN_FILE).exists() {
+            return Ok(Self::Disk(path_or_name.into()));
+        }
+        let bundled = Self::bundled();
+        let names: Vec<String> = bundled.iter().map(Self::to_string).collect();
+        bundled.into_iter().find(|folder| folder.to_string() == path_or_name).ok_or_else(|| {
+            let hint = suggest(path_or_name, names.iter().map(String::as_str));
+            let message = format!("neither a folder with a {DOMAIN_FILE} nor a bundled domain ({hint})");
+            DomainError::in_file(path_or_name, message)
+        })
+    }
+
+    /// How messages name a file of this folder.
+    pub fn path_of(&self, file: &str) -> String {
+        Path::new(&self.to_string()).join(file).display().to_string()
+    }
+
+    pub fn read_if_present(&self, file: &str) -> Result<Option<String>, DomainError> {
+        let bytes = match self {
+            Self::Memory { files, .. } => files.get(file).map(|bytes| Cow::Borrowed(&**bytes)),
+            Self::Disk(root) => match std::fs::read(root.join(file)) {
+                Ok(bytes) => Some(Cow::Owned(bytes)),
+                Err(error) if error.kind() == ErrorKind::NotFound => None,
+                Err(error) => return Err(DomainError::in_file(self.path_of(file), error)),
+            },
+        };
+        bytes.map(|bytes| decode(&self.path_of(file), &bytes)).transpose()
+    }
+
+    pub fn read(&self, file: &str) -> Result<String, DomainError> {
+        self.read_if_present(file)?.ok_or_else(|| DomainError::in_file(self.path_of(file), "no such file"))
+    }
+}
+
+impl std::fmt::Display for Folder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Disk(root) => root.display().fmt(f),
+            Self::Memory { name, .. } => name.fmt(f),
+        }
+    }
+}

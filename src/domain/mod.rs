@@ -1,0 +1,133 @@
+//! A domain: what a bot talks about, read from a folder and checked once.
+
+mod catalog;
+mod error;
+mod file;
+mod folder;
+mod load;
+mod prompts;
+mod settings;
+mod slot;
+mod spelling;
+mod table;
+
+pub use catalog::{Catalog, Row, Rows};
+pub use error::DomainError;
+pub use folder::{Folder, decode};
+pub use prompts::{Manner, Prompts};
+pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
+pub use slot::{Field, FieldType, Slot, Source};
+pub use spelling::{ValueId, Vocabulary, fold, identifier};
+pub use table::Table;
+
+use jiff::tz::TimeZone;
+
+use crate::act::Text;
+
+/// What an `inform` says of an empty cell.
+pub const NOT_AVAILABLE: &str = "not available";
+
+/// Something that a caller can ask about or give a value for: a catalog column or a form field.
+#[derive(Debug)]
+pub struct Attribute {
+    pub name: Text,
+    /// What prompts call it.
+    pub label: Text,
+    /// Other things that callers call it.
+    pub aliases: Vec<Text>,
+    /// How prompts state a value, by value; the key `""` covers the rest. `{}` stands for the value.
+    pub phrases: Vec<(Text, Text)>,
+    /// Kept out of logs, metrics and exports.
+    pub sensitive: bool,
+}
+
+/// A side question with a fixed answer. Callers ask it as `request(name)`.
+#[derive(Debug)]
+pub struct Answer {
+    pub name: Text,
+    pub questions: Vec<String>,
+    pub text: String,
+}
+
+#[derive(Debug)]
+pub struct Domain {
+    pub name: String,
+    pub kind: Kind,
+    /// What one row of the catalog is, or what the form books.
+    pub entity: Text,
+    pub language: Language,
+    /// The callers' zone, where a dialogue names none.
+    pub time_zone: TimeZone,
+    /// Empty unless the domain searches.
+    pub catalog: Catalog,
+    /// The catalog's columns in order, then the form's fields.
+    pub attributes: Vec<Attribute>,
+    /// What the belief tracks: the search constraints, the catalog's key, then the form's fields.
+    pub slots: Vec<Slot>,
+    pub answers: Vec<Answer>,
+    pub prompts: Prompts,
+    pub reward: Reward,
+    pub limits: Limits,
+    pub learning: Learning,
+    pub webhook: Option<Webhook>,
+    /// Where the domain came from, for the files that other modules read.
+    pub folder: Folder,
+    /// Changes whenever the domain file or the catalog does.
+    pub fingerprint: u64,
+}
+
+/// The index of the one entry called `name`, however it is spelt.
+fn position<T>(entries: &[T], name: &str, name_of: impl Fn(&T) -> &str) -> Option<usize> {
+    entries.iter().position(|entry| name_of(entry) == name).or_else(|| {
+        let name = spelling::squeeze(name);
+        entries.iter().position(|entry| spelling::squeeze(name_of(entry)) == name)
+    })
+}
+
+impl Domain {
+    pub fn slot_index(&self, name: &str) -> Option<usize> {
+        match self.attribute_index(name) {
+            Some(attribute) => self.slots.iter().position(|slot| slot.attribute == attribute),
+            None => None,
+        }
+    }
+
+    pub fn attribute_index(&self, name: &str) -> Option<usize> {
+        position(&self.attributes, name, |attribute| &attribute.name)
+    }
+
+    pub fn answer_index(&self, name: &str) -> Option<usize> {
+        position(&self.answers, name, |answer| &answer.name)
+    }
+
+    /// The slots that narrow a search. They come first, so their indices are slot indices.
+    pub fn constraints(&self) -> &[Slot] {
+        &self.slots[..self.key_slot().unwrap_or(0)]
+    }
+
+    /// The slot for asking by name.
+    pub fn key_slot(&self) -> Option<usize> {
+        self.slots.iter().position(|slot| matches!(slot.source, Source::Key))
+    }
+
+    /// The form's fields, each with its slot index.
+    pub fn fields(&self) -> impl Iterator<Item = (usize, &Field)> {
+        self.slots.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.field()?)))
+    }
+
+    /// The values that a slot can take, or `None` when they are open.
+    pub fn vocabulary<'a>(&'a self, slot: &'a Slot) -> Option<&'a Vocabulary> {
+        match &slot.source {
+            Source::Column | Source::Key => Some(self.catalog.vocabulary(slot.attribute)),
+            Source::Field(field) => field.choices.as_ref(),
+        }
+    }
+
+    /// A value as the domain spells it, or `None` if the slot cannot hold it.
+    pub fn canonical(&self, slot: &Slot, value: &str) -> Option<Text> {
+        match self.vocabulary(slot) {
+            Some(vocabulary) => vocabulary.find(value).map(|id| vocabulary.spelling(id).clone()),
+            None => slot.field()?.canonical(value),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Slots: what the belief tracks, and which values a form's fields accept.
+
+use jiff::civil::{Date, Time, Weekday};
+use serde::{Deserialize, Serialize};
+
+use super::Vocabulary;
+use crate::act::Text;
+
+/// The longest open value, in characters.
+const LONGEST_VALUE: usize = 200;
+
+#[derive(Debug)]
+pub struct Slot {
+    pub name: Text,
+    /// Its index among the domain's attributes, which for a catalog slot is its column.
+    pub attribute: usize,
+    pub source: Source,
+}
+
+#[derive(Debug)]
+pub enum Source {
+    Column,
+    Key,
+    Field(Box<Field>),
+}
+
+impl Slot {
+    pub fn field(&self) -> Option<&Field> {
+        match &self.source {
+            Source::Field(field) => Some(field),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldType {
+    #[default]
+    Text,
+    Name,
+    Number,
+    Digits,
+    /// `2027-03-14`
+    Date,
+    /// `09:30`
+    Time,
+    /// `yes` or `no`
+    YesNo,
+    Choice,
+}
+
+/// One slot of a form.
+#[derive(Debug, Default)]
+pub struct Field {
+    pub kind: FieldType,
+    pub optional: bool,
+    /// The values of a `choice` or a `yes_no`.
+    pub choices: Option<Vocabulary>,
+    /// Inclusive bounds, in the units of [`Field::magnitude`].
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// A date must be after today.
+    pub future: bool,
+    pub closed_on: Vec<Weekday>,
+}
+
+fn parse_time(value: &str) -> Option<Time> {
+    Time::strptime("%H:%M", value).or_else(|_| value.parse()).ok()
+}
+
+impl Field {
+    /// An open value in its one written form, or `None` if it is not of the field's type.
+    pub fn canonical(&self, value: &str) -> Option<Text> {
+        let value = value.trim();
+        let written = match self.kind {
+            FieldType::Number => value.parse::<f64>().ok().filter(|number| number.is_finite())?.to_string(),
+            FieldType::Date => value.parse::<Date>().ok()?.to_string(),
+            FieldType::Time => parse_time(value)?.strftime("%H:%M").to_string(),
+            FieldType::Digits => {
+                Some(value.replace([' ', '-'], "")).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?
+            }
+            _ => value
+                .split(|c: char| c.is_whitespace() || c.is_control())
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+                .join(" "),
+        };
+        (1..=LONGEST_VALUE).contains(&written.chars().count()).then(|| written.into())
+    }
+
+    /// What `min` and `max` bound: a number itself, a date as yyyymmdd, a time in minutes, or a length.
+    pub fn magnitude(&self, value: &str) -> Option<f64> {
+        match self.kind {
+            FieldType::Number => value.parse().ok(),
+            FieldType::Date => value
+                .parse::<Date>()
+                .ok()
+                .map(|date| f64::from(date.year()) * 1e4 + f64::from(date.month()) * 1e2 + f64::from(date.day())),
+            FieldType::Time => parse_time(value).map(|time| f64::from(time.hour()) * 60.0 + f64::from(time.minute())),
+            _ => Some(value.chars().count() as f64),
+        }
+    }
+
+    /// Whether a canonical value meets the field's constraints.
+    pub fn allows(&self, value: &str, today: Date) -> bool {
+        let in_range = |size: f64| self.min.is_none_or(|min| size >= min) && self.max.is_none_or(|max| size <= max);
+        let is_open = |date: Date| (!self.future || date > today) && !self.closed_on.contains(&date.weekday());
+        self.magnitude(value).is_some_and(in_range)
+            && (self.kind != FieldType::Date || value.parse().is_ok_and(is_open))
+    }
+}

@@ -1,0 +1,105 @@
+//! When two spellings are the same value.
+
+use caseless::Caseless;
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::act::Text;
+
+pub type ValueId = u32;
+
+/// Text without case, accents or stray spaces.
+pub fn fold(text: &str) -> Text {
+    let mut folded = Text::default();
+    for word in text.split_whitespace() {
+        if !folded.is_empty() {
+            folded.push(' ');
+        }
+        if word.is_ascii() {
+            let start = folded.len();
+            folded.push_str(word);
+            folded[start..].make_ascii_lowercase();
+        } else {
+            // Only the diacritics of Latin, Greek and Cyrillic go: in other scripts a mark makes another letter.
+            let letters = word.nfkd().default_case_fold().filter(|c| !matches!(c, '\u{300}'..='\u{36f}'));
+            folded.extend(letters.map(|c| if c == '’' { '\'' } else { c }));
+        }
+    }
+    folded
+}
+
+/// A heading as a slot name: `Price Range` is `price_range`.
+pub fn identifier(heading: &str) -> Text {
+    let folded = fold(heading);
+    let words: Vec<&str> = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { folded } else { words.join("_").into() }
+}
+
+/// What is left of a name when spacing does not count either: `Price Range` is `pricerange`.
+pub(super) fn squeeze(name: &str) -> Text {
+    let mut name = fold(name);
+    name.retain(char::is_alphanumeric);
+    name
+}
+
+/// A set of values, each found by any spelling or synonym and given back as first spelt.
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    spellings: Vec<Text>,
+    ids: HashMap<Text, ValueId>,
+}
+
+impl Vocabulary {
+    pub fn add(&mut self, value: &str) -> ValueId {
+        if let Some(&id) = self.ids.get(value) {
+            return id;
+        }
+        *self.ids.entry(fold(value)).or_insert_with(|| {
+            self.spellings.push(value.into());
+            self.spellings.len() as ValueId - 1
+        })
+    }
+
+    /// Fails with the other value if the synonym already means one.
+    pub fn add_synonym(&mut self, synonym: &str, id: ValueId) -> Result<(), ValueId> {
+        let known = *self.ids.entry(fold(synonym)).or_insert(id);
+        if known == id { Ok(()) } else { Err(known) }
+    }
+
+    pub fn find(&self, value: &str) -> Option<ValueId> {
+        self.ids.get(value).or_else(|| self.ids.get(&fold(value))).copied()
+    }
+
+    pub fn spelling(&self, id: ValueId) -> &Text {
+        &self.spellings[id as usize]
+    }
+
+    pub fn spellings(&self) -> &[Text] {
+        &self.spellings
+    }
+
+    /// Every folded spelling and synonym, in no fixed order.
+    pub fn forms(&self) -> impl Iterator<Item = (&str, ValueId)> {
+        self.ids.iter().map(|(form, &id)| (form.as_str(), id))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_accents_and_spaces_do_not_make_a_new_value() {
+        let mut vocabulary = Vocabulary::default();
+        let id = vocabulary.add("Café Noir");
+        for spelling in ["CAFÉ NOIR", "Cafe\u{301} Noir", " cafe\u{a0} noir "] {
+            assert_eq!(vocabulary.add(spelling), id);
+        }
+        assert_eq!(vocabulary.spellings(), ["Café Noir"]);
+    }
+
+    #[test]
+    fn marks_that_change_a_letter_are_kept() {
+        assert_ne!(fold("かき"), fold("かぎ"));
+    }
+}

@@ -1,0 +1,225 @@
+//! A catalog file, CSV or JSON, as named columns of text.
+
+use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde_json::Value;
+
+use super::DomainError;
+use super::spelling::{identifier, squeeze};
+use crate::act::Text;
+
+/// How many rows are looked at to find the delimiter and the header.
+const SAMPLE_ROWS: usize = 30;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Table {
+    pub headings: Vec<Text>,
+    /// Row after row, one cell a heading; an empty cell is unknown.
+    cells: Vec<Text>,
+    /// Where each row starts: its line in CSV, its position in JSON.
+    pub places: Vec<usize>,
+}
+
+impl Table {
+    /// Reads `text` as JSON or CSV, by the ending of `file`.
+    pub fn parse(file: &str, text: &str) -> Result<Self, DomainError> {
+        let table = if Self::is_json(file) { from_json(file, text)? } else { from_csv(file, text)? };
+        if table.places.is_empty() {
+            return Err(DomainError::in_file(file, "the catalog has no rows"));
+        }
+        Ok(table)
+    }
+
+    pub(super) fn is_json(file: &str) -> bool {
+        file.to_ascii_lowercase().ends_with(".json")
+    }
+
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &Text> {
+        self.cells.iter().skip(column).step_by(self.headings.len())
+    }
+}
+
+/// A cell without stray spaces or line breaks.
+fn tidy(cell: &str) -> Text {
+    let mut tidy = Text::default();
+    for word in cell.split_whitespace() {
+        tidy.extend([if tidy.is_empty() { "" } else { " " }, word]);
+    }
+    tidy
+}
+
+fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+fn filled(record: &csv::StringRecord) -> usize {
+    record.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+/// The delimiter under which the most rows are as wide as a header, and that header's record number.
+fn find_header(text: &str) -> (u8, usize) {
+    let layout = |delimiter: u8| {
+        let sample: Vec<_> = csv_reader(text, delimiter).into_records().take(SAMPLE_ROWS).flatten().collect();
+        let mut widths: Vec<usize> = sample.iter().map(filled).filter(|&width| width > 0).collect();
+        widths.sort_unstable();
+        let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
+        // A title or a note above the table fills fewer cells than the rows do.
+        let header = sample.iter().position(|record| filled(record) >= usual.max(1)).unwrap_or(0);
+        let width = sample.get(header).map_or(0, csv::StringRecord::len);
+        let even_rows = sample.iter().skip(header).filter(|record| width > 1 && record.len() == width).count();
+        ((even_rows, usual), delimiter, header)
+    };
+    let best = [b'|', b'\t', b';', b','].map(layout).into_iter().max_by_key(|(evenness, ..)| *evenness);
+    best.map_or((b',', 0), |(_, delimiter, header)| (delimiter, header))
+}
+
+fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
+    let (delimiter, header_number) = find_header(text);
+    let mut reader = csv_reader(text, delimiter);
+    let mut record = csv::StringRecord::new();
+    // Counted here because the reader's own line numbers lag behind blank lines and CRLF.
+    let (mut line, mut counted) = (1, 0);
+    let mut next = |record: &mut csv::StringRecord| -> Result<Option<usize>, DomainError> {
+        if !reader.read_record(record).map_err(|error| DomainError::in_file(file, error))? {
+            return Ok(None);
+        }
+        let from = record.position().map_or(counted, |position| position.byte() as usize);
+        let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        let source = &text[start..reader.position().byte() as usize];
+        if source.trim_end().contains('\n') && source.matches('"').count() % 2 == 1 {
+            return Err(DomainError::at_line(file, line, "a quote opens in this row and does not close"));
+        }
+        Ok(Some(line))
+    };
+
+    let mut header_line = 1;
+    for _ in 0..=header_number {
+        header_line = next(&mut record)?.unwrap_or(header_line);
+    }
+    let header: Vec<Text> = record.iter().map(|heading| identifier(heading.trim())).collect();
+    let mut table = Table::default();
+    for heading in header.iter().filter(|heading| !heading.is_empty()) {
+        if table.headings.iter().any(|earlier| squeeze(earlier) == squeeze(heading)) {
+            return Err(DomainError::at_line(file, header_line, format!("two columns are called \"{heading}\"")));
+        }
+        table.headings.push(heading.clone());
+    }
+
+    while let Some(line) = next(&mut record)? {
+        let repeats_header = || record.iter().zip(&header).all(|(cell, heading)| identifier(cell) == *heading);
+        if filled(&record) == 0 || repeats_header() {
+            continue;
+        }
+        for column in 0..header.len().max(record.len()) {
+            let cell = tidy(record.get(column).unwrap_or_default());
+            if header.get(column).is_some_and(|heading| !heading.is_empty()) {
+                table.cells.push(cell);
+            } else if !cell.is_empty() {
+                let message = format!(
+                    "\"{cell}\" is in column {}, which has no heading on line {header_line}; add one, or put quotes \
+                     round a value that holds a {:?}",
+                    column + 1,
+                    char::from(delimiter)
+                );
+                return Err(DomainError::at_line(file, line, message));
+            }
+        }
+        table.places.push(line);
+    }
+    Ok(table)
+}
+
+/// One JSON object, with its keys in the file's order.
+struct Record(Vec<(Text, Text)>);
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries;
+        impl<'de> Visitor<'de> for Entries {
+            type Value = Record;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("an object for each row")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
+                let mut cells = Vec::new();
+                while let Some((key, value)) = map.next_entry::<Text, Value>()? {
+                    cells.push((identifier(&key), json_cell(&value)));
+                }
+                Ok(Record(cells))
+            }
+        }
+        deserializer.deserialize_map(Entries)
+    }
+}
+
+/// A JSON value as it would be read aloud.
+fn json_cell(value: &Value) -> Text {
+    let list = |parts: Vec<String>| Text::from(parts.join(", "));
+    match value {
+        Value::Null => Text::default(),
+        Value::Bool(true) => "yes".into(),
+        Value::Bool(false) => "no".into(),
+        Value::Number(number) => number.to_string().into(),
+        Value::String(text) => tidy(text),
+        Value::Array(values) => list(values.iter().map(|value| json_cell(value).into()).collect()),
+        Value::Object(entries) => {
+            list(entries.iter().map(|(key, value)| format!("{key} {}", json_cell(value))).collect())
+        }
+    }
+}
+
+fn from_json(file: &str, text: &str) -> Result<Table, DomainError> {
+    let records: Vec<Record> = serde_json::from_str(text)
+        .map_err(|error| DomainError::at_line(file, error.line(), format!("expected a list of objects: {error}")))?;
+    let mut table = Table::default();
+    for (heading, _) in records.iter().flat_map(|record| &record.0) {
+        if !table.headings.contains(heading) {
+            table.headings.push(heading.clone());
+        }
+    }
+    for (index, Record(cells)) in records.iter().enumerate().filter(|(_, record)| !record.0.is_empty()) {
+        let cell = |heading| cells.iter().find(|(key, _)| key == heading).map(|(_, cell)| cell.clone());
+        table.cells.extend(table.headings.iter().map(|heading| cell(heading).unwrap_or_default()));
+        table.places.push(index + 1);
+    }
+    Ok(table)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn contents(file: &str, text: &str) -> (Vec<Text>, Vec<Text>) {
+        let table = Table::parse(file, text).unwrap();
+        (table.headings, table.cells)
+    }
+
+    #[test]
+    fn a_catalog_reads_the_same_however_it_was_saved() {
+        let clean = contents("c.csv", "name,price_range,area\nAlder,\"low, mostly\",north\nBirch,high,\n");
+        for saved in [
+            "Name;Price Range;AREA\r\nAlder;low, mostly;north\r\nBirch;high;\r\n",
+            "Our venues,,\n,,\nname,price_range,area\n\n Alder ,\"low,  mostly\",north\n,,\nBirch,high\n",
+            "sep=;\n;name;price_range;area;\n;Alder;low, mostly;north;\n;Birch;high;;\n",
+            "name\tprice_range\tarea\nAlder\tlow, mostly\tnorth\nname\tprice_range\tarea\nBirch\thigh\t\n",
+        ] {
+            assert_eq!(contents("c.csv", saved), clean, "{saved}");
+        }
+        let json = r#"[{"name": "Alder", "Price Range": ["low", "mostly"], "area": "north"},
+                       {"price_range": "high", "name": "Birch", "area": null}]"#;
+        assert_eq!(contents("c.json", json), clean);
+    }
+
+    #[test]
+    fn a_row_that_cannot_be_trusted_is_named_by_its_line() {
+        let error = |text| Table::parse("c.csv", text).unwrap_err().to_string();
+        assert!(error("name,area\r\nA,north\r\n\r\nB,south\r\nC,1, High St\r\n").starts_with("c.csv:5: \"High St\""));
+        assert!(error("name,area\nA,\"north\nB,south\n").starts_with("c.csv:2: a quote opens"));
+        assert!(error("name,Name\nA,B\n").starts_with("c.csv:1: two columns"));
+        assert_eq!(error("name,area\n"), "c.csv: the catalog has no rows");
+    }
+}

@@ -1,0 +1,12 @@
+//! Turnwise: a dialogue manager that keeps a belief about what a caller wants, and learns from
+//! every call when to ask, confirm or offer. `docs/architecture.md` maps the modules.
+
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::todo))]
+
+pub mod act;
+pub mod cli;
+pub mod domain;
+pub mod understand;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,8 @@
+//! The `turnwise` binary.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    turnwise::cli::main()
+}
