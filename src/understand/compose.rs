@@ -1,0 +1,82 @@
+//! Reads a sentence as a row of built-in examples, so that short ones combine into sentences that nobody wrote.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::engine::Engine;
+use super::mention::{Role, Setting};
+use super::sentence::{Sentence, Token};
+use super::template::Template;
+use crate::act::{Act, ActType};
+
+/// What a mention counts for against a word: a value is rarely said by chance.
+const MENTION: f32 = 4.0;
+/// What each word that no example accounts for takes away.
+const STRAY_COMMON: f32 = 0.1;
+const STRAY_UNKNOWN: f32 = 0.4;
+
+/// The tokens that one example accounts for.
+pub struct Phrase<'a> {
+    pub tokens: Range<usize>,
+    pub template: &'a Template,
+}
+
+/// The examples that account for most of `tokens`, long ones by preference. None runs across a pause.
+pub fn phrases<'a>(examples: &'a Engine<Template>, tokens: &[Token]) -> SmallVec<[Phrase<'a>; 8]> {
+    // For each start: the best score of the rest, and the example that begins it.
+    type Best<'a> = (usize, Option<(usize, &'a Template)>);
+    let mut best: SmallVec<[Best<'_>; 17]> = smallvec![(0, None); tokens.len() + 1];
+    for start in (0..tokens.len()).rev() {
+        best[start] = (best[start + 1].0, None);
+        let unbroken = tokens[start + 1..].iter().take_while(|token| !token.after_pause);
+        for (length, associations) in examples.openings([&tokens[start]].into_iter().chain(unbroken).map(|t| t.word)) {
+            let score = 4 * length - 1 + best[start + length].0;
+            if let Some((template, _)) = associations.first().filter(|_| score >= best[start].0) {
+                best[start] = (score, Some((length, template)));
+            }
+        }
+    }
+    let (mut phrases, mut at) = (SmallVec::new(), 0);
+    while at < tokens.len() {
+        let length = best[at].1.map_or(1, |(length, _)| length);
+        phrases.extend(best[at].1.map(|(_, template)| Phrase { tokens: at..at + length, template }));
+        at += length;
+    }
+    phrases
+}
+
+/// "No" and "right" answer only where an answer can begin, and not in "there is no hurry".
+fn is_interjection(phrase: &Phrase<'_>) -> bool {
+    use ActType::{Ack, Affirm, Hello, Negate};
+    phrase.tokens.len() == 1 && matches!(phrase.template.acts(), [Act { kind: Affirm | Negate | Ack | Hello, .. }])
+}
+
+/// The sentence's acts, and how much of it they account for, from 0 to 1.
+pub fn compose(examples: &Engine<Template>, sentence: &Sentence, setting: &Setting<'_>) -> (Vec<Act>, f32) {
+    let tokens = &sentence.tokens;
+    let count_mentions = |tokens: &[Token]| tokens.iter().filter(|token| token.is_mention).count();
+    let cost = |token: &Token| if token.is_unknown { STRAY_UNKNOWN } else { STRAY_COMMON };
+    let (mut acts, mut support, mut end) = (Vec::new(), 0.0, 0);
+    let mut doubt: f32 = tokens.iter().map(cost).sum();
+    for phrase in phrases(examples, tokens) {
+        let (before, own) = (&tokens[..phrase.tokens.start], &tokens[phrase.tokens.clone()]);
+        let mentions = &sentence.mentions[count_mentions(before)..][..count_mentions(own)];
+        let follows_stray = before.len() > end && !own[0].after_pause;
+        // "Klingon food" names a value that we do not know; it does not ask about the food.
+        let is_unknown_value = own[0].word == Role::Slot.term()
+            && before.last().is_some_and(|last| last.is_unknown && last.words.end == own[0].words.start);
+        if follows_stray && (is_interjection(&phrase) || is_unknown_value) {
+            continue;
+        }
+        let Some(filled) = phrase.template.fill(mentions, setting) else { continue };
+        if filled.iter().any(|act| act.kind != ActType::Null) {
+            support += own.iter().map(|token| if token.is_mention { MENTION } else { 1.0 }).sum::<f32>();
+            acts.extend(filled);
+        }
+        doubt -= own.iter().map(cost).sum::<f32>();
+        end = phrase.tokens.end;
+    }
+    let share = if acts.is_empty() { 0.0 } else { support / (support + doubt.max(0.0)) };
+    (acts, share)
+}

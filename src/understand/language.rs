@@ -1,0 +1,136 @@
+//! What is built in for each language: everyday words, what columns are called, and examples.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::engine::Engine;
+use super::mention::Role;
+use super::template::Template;
+use super::term::Term;
+use super::words::{Familiarity, Splitter};
+use crate::act::parse_acts;
+use crate::domain::{DomainError, Language};
+
+/// What callers call any of some columns.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Column {
+    pub names: Vec<String>,
+    pub called: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WordsFile {
+    fillers: String,
+    common: String,
+    articles: Vec<String>,
+    synonyms: Vec<Vec<String>>,
+    columns: Vec<Column>,
+}
+
+pub struct Pack {
+    pub splitter: Splitter,
+    /// What a name may begin with, or go without.
+    pub articles: Vec<String>,
+    /// Groups of words for the same value.
+    pub synonyms: Vec<Vec<String>>,
+    pub columns: Vec<Column>,
+    /// The built-in examples, by their words rather than their stems: "cancellation" is no "cancel".
+    pub examples: Engine<Template>,
+}
+
+/// A compiled-in file's path and text.
+type File = (&'static str, &'static str);
+
+macro_rules! pack {
+    ($language:expr, $code:literal) => {
+        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples")))
+    };
+    (@ $code:literal, $name:literal) => {
+        (concat!($code, "/", $name, ".toml"), include_str!(concat!("../../config/languages/", $code, "/", $name, ".toml")))
+    };
+}
+
+static ENGLISH: LazyLock<Result<Pack, DomainError>> = pack!(Language::En, "en");
+static FRENCH: LazyLock<Result<Pack, DomainError>> = pack!(Language::Fr, "fr");
+
+fn parse<T: DeserializeOwned>((path, text): File) -> Result<T, DomainError> {
+    toml::from_str(text).map_err(|error| DomainError::from_toml(path, text, &error))
+}
+
+impl Pack {
+    /// Read once a process, and shared by its domains.
+    pub fn of(language: Language) -> Result<&'static Self, DomainError> {
+        let pack = match language {
+            Language::En => &*ENGLISH,
+            Language::Fr => &*FRENCH,
+        };
+        pack.as_ref()
+            .map_err(|error| DomainError { line: error.line, ..DomainError::in_file(&error.file, &error.message) })
+    }
+
+    fn load(language: Language, words: File, examples: File) -> Result<Self, DomainError> {
+        let WordsFile { fillers, common, articles, synonyms, columns } = parse(words)?;
+        let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
+        let mut splitter = Splitter::new(language);
+        fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
+        common.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Common));
+
+        let mut associations = Vec::new();
+        for (acts, sentences) in &sentences {
+            let acts = parse_acts(acts).map_err(|error| DomainError::in_file(examples.0, error))?;
+            for terms in sentences.iter().flat_map(|sentence| expand(&mut splitter, sentence)) {
+                let template = Template::free(acts.clone(), terms.iter().copied().filter_map(Role::of_term).collect());
+                associations.push((terms, template, 1.0));
+            }
+        }
+        Ok(Self { splitter, articles, synonyms, columns, examples: Engine::new(associations) })
+    }
+}
+
+/// Every sentence that a built-in example stands for: `a/b` is either word, and `a?` may be left out.
+fn expand(splitter: &mut Splitter, example: &str) -> Vec<Vec<Term>> {
+    let mut sentences = vec![Vec::new()];
+    for part in example.split_whitespace() {
+        let mut choices: Vec<Vec<Term>> = if part.ends_with('?') { vec![Vec::new()] } else { Vec::new() };
+        for choice in part.trim_end_matches('?').split('/') {
+            match Role::placeheld_by(choice) {
+                [] => {
+                    splitter.learn(choice, Familiarity::Common);
+                    let words = splitter.split(choice).into_iter().filter(|word| !word.is_filler());
+                    choices.push(words.map(|word| Term::of(&word.text)).collect());
+                }
+                roles => choices.extend(roles.iter().map(|role| vec![role.term()])),
+            }
+        }
+        sentences = sentences.iter().flat_map(|start| choices.iter().map(|end| [&start[..], end].concat())).collect();
+    }
+    sentences
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_built_in_example_has_two_meanings() {
+        for (language, text) in [
+            (Language::En, include_str!("../../config/languages/en/examples.toml")),
+            (Language::Fr, include_str!("../../config/languages/fr/examples.toml")),
+        ] {
+            let pack = Pack::of(language).unwrap();
+            let mut splitter = Splitter::new(language);
+            for word in pack.splitter.pieces(text).flat_map(|(_, word)| pack.splitter.split(&word)) {
+                splitter.learn(&word.text, word.familiarity);
+            }
+            let examples: BTreeMap<String, Vec<String>> = toml::from_str(text).unwrap();
+            let mut unclear: Vec<&String> = examples.values().flatten().collect();
+            unclear.retain(|example| expand(&mut splitter, example).iter().any(|t| pack.examples.exact(t).len() != 1));
+            assert_eq!(unclear, [""; 0]);
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! A domain's values and attributes, found by any of the ways to say them.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::language::Pack;
+use super::near::NearMisses;
+use super::term::Term;
+use super::words::{Familiarity, Word};
+use crate::act::Text;
+use crate::domain::{Domain, FieldType, Slot, Source, ValueId, Vocabulary, identifier};
+
+/// The most words that a value is looked for in.
+const LONGEST_PHRASE: usize = 12;
+/// How the two values of a yes/no column may be written.
+const TRUTHS: [[&str; 2]; 6] =
+    [["yes", "no"], ["1", "0"], ["true", "false"], ["y", "n"], ["oui", "non"], ["vrai", "faux"]];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sense {
+    Attribute(u32),
+    /// A value that `needs_cue` is also an everyday word or a number: it counts next to its attribute, or if asked for.
+    Value {
+        attribute: u32,
+        id: ValueId,
+        needs_cue: bool,
+    },
+    /// What the domain is about, which goes without saying.
+    Entity,
+}
+
+/// Words of a sentence that the lexicon holds.
+pub struct Match<'a> {
+    pub words: Range<usize>,
+    /// The likeliest first.
+    pub senses: &'a [Sense],
+    pub is_near_miss: bool,
+}
+
+type Phrases = HashMap<Term, SmallVec<[Sense; 1]>>;
+
+pub struct Lexicon {
+    pack: &'static Pack,
+    /// By letters, spaces aside.
+    spellings: Phrases,
+    /// By stems. Names are left out: they do not inflect, and there may be very many.
+    stems: Phrases,
+    near: NearMisses,
+    longest: usize,
+    /// For each attribute that is a yes/no slot, how it spells yes and no.
+    truths: Vec<Option<[Text; 2]>>,
+}
+
+fn enter(phrases: &mut Phrases, key: Term, sense: Sense) {
+    let senses = phrases.entry(key).or_default();
+    let is_same = |known: &Sense| match (*known, sense) {
+        (Sense::Value { attribute, .. }, Sense::Value { attribute: other, .. }) => attribute == other,
+        (known, sense) => known == sense,
+    };
+    if !senses.iter().any(is_same) {
+        senses.push(sense);
+    }
+}
+
+fn truths(vocabulary: &Vocabulary) -> Option<[Text; 2]> {
+    let is_among = |pair: &&[&str; 2]| {
+        vocabulary.spellings().iter().all(|value| pair.iter().any(|truth| truth.eq_ignore_ascii_case(value)))
+    };
+    let spelt = |truth| vocabulary.find(truth).map_or_else(|| truth.into(), |id| vocabulary.spelling(id).clone());
+    TRUTHS.iter().find(is_among).map(|pair| pair.map(spelt))
+}
+
+impl Lexicon {
+    pub fn new(domain: &Domain, pack: &'static Pack) -> Self {
+        let mut lexicon = Self {
+            pack,
+            spellings: Phrases::default(),
+            stems: Phrases::default(),
+            near: NearMisses::default(),
+            longest: 1,
+            truths: vec![None; domain.attributes.len()],
+        };
+        // What the domain's author wrote comes before what is built in, and so wins.
+        for (index, attribute) in (0..).zip(&domain.attributes) {
+            for name in [&attribute.name, &attribute.label].into_iter().chain(&attribute.aliases) {
+                lexicon.add(&lexicon.cut(name), Sense::Attribute(index), true);
+            }
+        }
+        lexicon.add(&lexicon.cut(&domain.entity), Sense::Entity, true);
+        for slot in &domain.slots {
+            lexicon.add_values(domain, slot);
+        }
+        lexicon.add_common_column_names(domain);
+        lexicon
+    }
+
+    fn cut(&self, phrase: &str) -> SmallVec<[Text; 6]> {
+        self.pack.splitter.pieces(phrase).map(|(_, word)| word).collect()
+    }
+
+    fn add(&mut self, words: &[Text], sense: Sense, inflects: bool) {
+        // Room for a compound said in two words.
+        self.longest = self.longest.max(words.len() + 1).min(LONGEST_PHRASE);
+        enter(&mut self.spellings, Term::joined(words), sense);
+        if inflects {
+            enter(&mut self.stems, Term::joined(words.iter().map(|word| self.pack.splitter.stem(word))), sense);
+        }
+        words.iter().for_each(|word| self.near.add(word));
+    }
+
+    fn add_values(&mut self, domain: &Domain, slot: &Slot) {
+        let Some(vocabulary) = domain.vocabulary(slot) else { return };
+        let is_key = matches!(slot.source, Source::Key);
+        if !is_key && let Some(truths) = truths(vocabulary) {
+            self.truths[slot.attribute] = Some(truths);
+            return;
+        }
+        let (pack, entity) = (self.pack, self.cut(&domain.entity));
+        let add = |lexicon: &mut Self, words: &[Text], id| {
+            let is_everyday =
+                |word: &Text| word.len() == 1 || word.parse::<f64>().is_ok() || pack.splitter.is_familiar(word);
+            let needs_cue = matches!(words, [word] if is_everyday(word)) || *words == *entity;
+            lexicon.add(words, Sense::Value { attribute: slot.attribute as u32, id, needs_cue }, !is_key);
+        };
+        // In the catalog's order, so that the same value wins a shared short form on every run.
+        let mut forms: Vec<(ValueId, &str)> = vocabulary.forms().map(|(form, id)| (id, form)).collect();
+        forms.sort_unstable();
+        let mut short_forms = Vec::new();
+        for (id, form) in forms {
+            let words = self.cut(form);
+            add(self, &words, id);
+            let has_article = words.len() > 1 && pack.articles.iter().any(|article| words[0] == article);
+            let bare = &words[usize::from(has_article)..];
+            let core = if is_key { self.without_kind(bare) } else { None };
+            short_forms.extend(has_article.then_some(bare).into_iter().chain(core).map(|words| (words.to_vec(), id)));
+        }
+        for (words, id) in short_forms {
+            add(self, &words, id);
+        }
+        for group in pack.synonyms.iter().filter(|_| !is_key) {
+            if let Some(id) = group.iter().find_map(|word| vocabulary.find(word)) {
+                for synonym in group {
+                    let words = self.cut(synonym);
+                    add(self, &words, id);
+                }
+            }
+        }
+    }
+
+    /// "Acorn" for "Acorn Guest House", where a guest house is something that the domain talks about.
+    fn without_kind<'a>(&self, name: &'a [Text]) -> Option<&'a [Text]> {
+        let is_known = |words: &[Text]| self.spellings.contains_key(&Term::joined(words));
+        let (core, _) = (1..name.len()).map(|at| name.split_at(at)).find(|(_, kind)| is_known(kind))?;
+        (!is_known(core) && !core.iter().all(|word| self.pack.splitter.is_familiar(word))).then_some(core)
+    }
+
+    fn add_common_column_names(&mut self, domain: &Domain) {
+        for (index, attribute) in domain.attributes.iter().enumerate() {
+            let field = domain.slots.iter().find(|slot| slot.attribute == index).and_then(Slot::field);
+            let kind = match field.map(|field| field.kind) {
+                Some(FieldType::Name) => "name",
+                Some(FieldType::Date) => "date",
+                Some(FieldType::Time) => "time",
+                _ => "",
+            };
+            let name = identifier(&attribute.name).replace('_', "");
+            for column in &self.pack.columns {
+                if column.names.iter().any(|known| *known == name || known == kind) {
+                    for phrase in &column.called {
+                        self.add(&self.cut(phrase), Sense::Attribute(index as u32), true);
+                    }
+                }
+            }
+        }
+    }
+
+    /// How a yes/no slot spells yes and no.
+    pub fn truths(&self, attribute: usize) -> Option<&[Text; 2]> {
+        self.truths[attribute].as_ref()
+    }
+
+    /// The longest phrases in `words`, left to right.
+    pub fn matches(&self, words: &[Word]) -> SmallVec<[Match<'_>; 6]> {
+        let correct = |word: &Word| {
+            let is_strange = word.familiarity == Familiarity::Unknown
+                && !word.is_numeric()
+                && !self.stems.contains_key(&Term::of(&word.stem));
+            is_strange.then(|| self.near.correct(&word.text)).flatten()
+        };
+        let corrections: SmallVec<[Option<&Text>; 16]> = words.iter().map(correct).collect();
+        let mut matches = SmallVec::new();
+        let mut start = 0;
+        while start < words.len() {
+            let (mut spelt, mut stemmed, mut corrected) = (Term::EMPTY, Term::EMPTY, Term::EMPTY);
+            let mut longest = None;
+            for (at, word) in words.iter().enumerate().skip(start).take(self.longest) {
+                (spelt, stemmed) = (spelt.and(&word.text), stemmed.and(&word.stem));
+                corrected = corrected.and(corrections[at].unwrap_or(&word.text));
+                // An everyday word is not an inflection of a value: "evening" is not "even".
+                let inflects = at > start || word.familiarity == Familiarity::Unknown || word.is_numeric();
+                let sure = self.spellings.get(&spelt).or_else(|| self.stems.get(&stemmed).filter(|_| inflects));
+                let guessed = || (corrected != spelt).then(|| self.spellings.get(&corrected)).flatten();
+                if let Some(senses) = sure.or_else(guessed) {
+                    longest = Some(Match { words: start..at + 1, senses, is_near_miss: sure.is_none() });
+                }
+            }
+            start = longest.as_ref().map_or(start + 1, |found| found.words.end);
+            matches.extend(longest);
+        }
+        matches
+    }
+}

@@ -1,0 +1,60 @@
+//! A set of a domain's own or taught examples, looked up word for word, by pattern, or by likeness.
+
+use foldhash::HashMap;
+
+use super::engine::{Engine, Search};
+use super::mention::Setting;
+use super::sentence::Sentence;
+use super::template::Template;
+use super::term::Term;
+use super::{Example, Meaning, add_meaning};
+
+const SEARCH: Search = Search { neighbours: 8, threshold: 0.5, sharpness: 8 };
+/// The success of a new example, which is trusted in full until it does worse than that.
+const NEW: f32 = 0.5;
+
+pub struct Library {
+    verbatim: HashMap<Term, Vec<Meaning>>,
+    engine: Engine<Template>,
+}
+
+/// Weights of associations as shares of one sentence.
+fn shares(mut meanings: Vec<Meaning>) -> Option<Vec<Meaning>> {
+    let total: f32 = meanings.iter().map(|meaning| meaning.weight).sum();
+    meanings.iter_mut().for_each(|meaning| meaning.weight /= total.max(NEW));
+    (total > 0.0).then_some(meanings)
+}
+
+impl Library {
+    pub fn new(examples: Vec<Example>, setting: &Setting<'_>, parse: impl Fn(&str) -> Sentence) -> Self {
+        let mut verbatim: HashMap<Term, Vec<Meaning>> = HashMap::default();
+        let engine = Engine::new(examples.into_iter().filter(|example| example.weight > 0.0).map(|example| {
+            let (sentence, weight) = (parse(&example.text), example.weight.min(1.0));
+            add_meaning(verbatim.entry(sentence.verbatim).or_default(), example.acts.clone(), weight);
+            (sentence.stems().into_vec(), Template::abstracted(example.acts, &sentence.mentions, setting), weight)
+        }));
+        Self { verbatim, engine }
+    }
+
+    /// What this very sentence was said to mean.
+    pub fn verbatim(&self, sentence: &Sentence) -> Option<Vec<Meaning>> {
+        shares(self.verbatim.get(&sentence.verbatim)?.clone())
+    }
+
+    /// By the examples that differ from it only in their parameters, fillers and endings.
+    pub fn same(&self, sentence: &Sentence, setting: &Setting<'_>) -> Option<Vec<Meaning>> {
+        let filled = self.engine.exact(&sentence.stems()).iter().filter_map(|(template, weight)| {
+            Some(Meaning { acts: template.fill(&sentence.mentions, setting)?, weight: weight * sentence.certainty() })
+        });
+        shares(filled.collect())
+    }
+
+    /// By the vote of the nearest examples, and how near the winner's is.
+    pub fn alike(&self, sentence: &Sentence, setting: &Setting<'_>) -> Option<(Vec<Meaning>, f32)> {
+        let fill = |template: &Template| Some((template.fill(&sentence.mentions, setting)?, 1.0));
+        let ranked = self.engine.rank(&sentence.stems(), &SEARCH, fill);
+        let (similarity, total) = (ranked.first()?.similarity, ranked.iter().map(|one| one.votes).sum::<f32>());
+        let meanings = ranked.into_iter().map(|one| Meaning { acts: one.expression, weight: one.votes / total });
+        Some((meanings.collect(), similarity))
+    }
+}
