@@ -4,8 +4,16 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::todo))]
 
 pub mod act;
+pub mod assemble;
+pub mod belief;
 pub mod cli;
+pub mod corpus;
+pub mod dialogue;
 pub mod domain;
+pub mod learn;
+pub mod policy;
+pub mod simulate;
+pub mod task;
 pub mod understand;
 
 #[cfg(test)]

@@ -6,3 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
+
+pub fn bundled(name: &str) -> crate::assemble::Bot {
+    crate::assemble::Bot::load(crate::domain::Folder::locate(name).unwrap()).unwrap()
+}

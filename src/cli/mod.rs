@@ -1,6 +1,13 @@
 //! The command line: one file a command.
 
+mod calibrate;
+mod chat;
+mod check;
+mod fit;
 mod map;
+mod simulate;
+mod terminal;
+mod track;
 mod understand;
 
 use std::process::ExitCode;
@@ -11,6 +18,18 @@ use clap::{CommandFactory, Parser};
 #[derive(Parser)]
 #[command(name = "turnwise", version)]
 enum Command {
+    /// Talk to a domain in the terminal
+    Chat(chat::Args),
+    /// Check domains, and explain what is wrong by file and line
+    Check(check::Args),
+    /// Learn against simulated callers, then test
+    Simulate(simulate::Args),
+    /// Replay a corpus and print the beliefs
+    Track(track::Args),
+    /// Fit the tracker to labelled dialogues
+    Calibrate(calibrate::Args),
+    /// Refit the tracker and the starting policies that ship with Turnwise
+    Fit(fit::Args),
     /// Show what a domain makes of sentences
     Understand(understand::Args),
     /// Suggest commands for requests, from examples; never runs them
@@ -26,6 +45,12 @@ struct Fault(String);
 
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
+        Command::Chat(args) => chat::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Simulate(args) => simulate::run(args),
+        Command::Track(args) => track::run(args),
+        Command::Calibrate(args) => calibrate::run(args),
+        Command::Fit(args) => fit::run(args),
         Command::Understand(args) => understand::run(args),
         Command::Map(args) => map::run(args),
         Command::Completions { shell } => {

@@ -182,9 +182,11 @@ impl Domain {
             Manner::Cancelled => self.render("cancelled", act, 0),
             Manner::Restarted => self.render("restarted", act, 0),
         };
+        let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let prompt = match act.kind {
-            ActType::Canthelp if act.items.iter().any(|item| item.negated) => "exhausted",
+            ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
+            ActType::Reqmore if self.kind == Kind::Search && self.fields().next().is_some() => "offer_form",
             _ => act.kind.name(),
         };
         let sentence = self.render(prompt, act, attempt);
@@ -251,8 +253,21 @@ impl Domain {
         Spoken { item, label, value, phrase }
     }
 
+    /// Whether a value has been said in `spoken`, the folded beginning of a prompt.
+    pub fn is_spoken_in(&self, slot: &str, value: &str, spoken: &str) -> bool {
+        let item = Item::new(slot, value);
+        let Spoken { value, phrase, .. } = self.spoken(&item);
+        let has_words = |words: Text| {
+            spoken.match_indices(words.as_str()).any(|(at, _)| {
+                let beside = [spoken[..at].chars().next_back(), spoken[at + words.len()..].chars().next()];
+                !beside.into_iter().flatten().any(char::is_alphanumeric)
+            })
+        };
+        has_words(fold(&value)) || has_words(fold(&phrase))
+    }
+
     /// A value as prompts say it: dates in words, digits one by one.
-    pub fn spoken_value(&self, slot: &str, written: &str) -> String {
+    fn spoken_value(&self, slot: &str, written: &str) -> String {
         let words = &self.prompts.words;
         let kind = self.slot_index(slot).and_then(|slot| self.slots[slot].field()).map(|field| field.kind);
         let spoken = match kind {

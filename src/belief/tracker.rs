@@ -1,0 +1,141 @@
+//! The tracker: weighs a turn's hypotheses by context, then revises each slot that they bear on.
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::scorer::{Contest, Scorer};
+use super::slots::{self, FIRST_VALUE, UNCAUGHT};
+use super::{Belief, Cue, Cues, Heard, Situation, SlotBelief, Stance, fade, revise, weigher};
+use crate::act::{ActType, DONTCARE, Text};
+use crate::domain::Domain;
+
+/// The version of the model file, and of the features that its weights multiply.
+const FORMAT: u32 = 1;
+/// A slot keeps this many values, so that a long dialogue costs no more than a short one.
+const MOST_VALUES: usize = 5;
+const LEAST_PROBABILITY: f32 = 0.002;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error("not a tracker model: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("this tracker model is of another format or is damaged; run `turnwise calibrate` again")]
+    Mismatched,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tracker {
+    format: u32,
+    /// What it was fitted on.
+    pub fitted_on: String,
+    pub(super) hypotheses: Scorer,
+    pub(super) slots: Scorer,
+}
+
+/// Looks on as the tracker judges, in order to train it.
+pub(super) trait Onlooker {
+    fn hypotheses(&mut self, _contest: &Contest<{ weigher::SHARED }, { weigher::OWN }>, _heard: &Heard) {}
+    fn slot(&mut self, _slot: usize, _contest: &Contest<{ slots::SHARED }, { slots::OWN }>, _values: &[Text]) {}
+}
+
+impl Onlooker for () {}
+
+impl Tracker {
+    /// The model that ships with the product.
+    pub fn fitted() -> Result<Self, ModelError> {
+        Self::from_json(include_str!("../../config/fitted/tracker.json"))
+    }
+
+    /// A tracker that follows the plain rule until it is trained.
+    pub fn untrained(rng: &mut impl Rng) -> Self {
+        Self {
+            format: FORMAT,
+            fitted_on: "nothing".into(),
+            hypotheses: Scorer::untrained(weigher::SHARED + weigher::OWN, rng),
+            slots: Scorer::untrained(slots::SHARED + slots::OWN, rng),
+        }
+    }
+
+    pub fn from_json(text: &str) -> Result<Self, ModelError> {
+        let tracker: Self = serde_json::from_str(text)?;
+        let fits =
+            tracker.hypotheses.fits(weigher::SHARED + weigher::OWN) && tracker.slots.fits(slots::SHARED + slots::OWN);
+        if tracker.format == FORMAT && fits { Ok(tracker) } else { Err(ModelError::Mismatched) }
+    }
+
+    /// Tells one model from another in the log.
+    pub fn fingerprint(&self) -> u32 {
+        let digest = Sha256::digest(postcard::to_stdvec(self).unwrap_or_default());
+        u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]])
+    }
+
+    /// Revises `belief`, and leaves in `heard` the weights that context gave its readings.
+    pub fn observe(&self, domain: &Domain, belief: &mut Belief, heard: &mut Heard, situation: Situation<'_>) {
+        self.observe_before(&mut (), domain, belief, heard, situation);
+    }
+
+    pub(super) fn observe_before(
+        &self,
+        onlooker: &mut impl Onlooker,
+        domain: &Domain,
+        belief: &mut Belief,
+        heard: &mut Heard,
+        situation: Situation<'_>,
+    ) {
+        let contest = weigher::contest(domain, belief, heard, situation);
+        onlooker.hypotheses(&contest, heard);
+        for (reading, weight) in heard.readings.iter_mut().zip(self.hypotheses.judge(&contest)) {
+            reading.weight = weight;
+        }
+        heard.words.iter_mut().for_each(|reading| reading.weight = reading.score);
+        heard.cues = Cues::total(&heard.readings, |reading| reading.weight);
+
+        leave_name_behind(domain, belief, heard);
+        for index in 0..domain.slots.len() {
+            let Some((contest, values)) = slots::contest(domain, belief, index, heard, situation) else { continue };
+            onlooker.slot(index, &contest, &values);
+            let probabilities = self.slots.judge(&contest);
+            let slot = &mut belief.slots[index];
+            note_denials(slot, index, heard);
+            let rivals = values.into_iter().zip(probabilities[FIRST_VALUE..].iter().copied());
+            slot.values = rivals.filter(|(_, p)| *p > LEAST_PROBABILITY).collect();
+            slot.values.sort_by(|a, b| b.1.total_cmp(&a.1));
+            slot.values.truncate(MOST_VALUES);
+            slot.uncaught = probabilities[UNCAUGHT];
+
+            if situation.said.kind != ActType::Confirm && situation.said.asked_slot() == Some(&slot.slot) {
+                slot.asked = slot.asked.saturating_add(1);
+            } else if matches!(situation.said.kind, ActType::Confirm | ActType::Confreq) {
+                slot.checked = slot.checked.saturating_add(situation.said.value_of(&slot.slot).is_some().into());
+            }
+        }
+    }
+}
+
+/// A caller who asks for alternatives or gives constraints is no longer asking by name.
+fn leave_name_behind(domain: &Domain, belief: &mut Belief, heard: &Heard) {
+    let Some(key) = domain.key_slot() else { return };
+    let moved_on = heard.weight_where(|reading| {
+        reading.has(Cue::Reqalts)
+            || reading.mentions.iter().any(|mention| mention.slot < key && mention.stance != Stance::Checked)
+    });
+    fade(&mut belief.slots[key].values, 1.0 - moved_on);
+}
+
+/// A value stays ruled out until the caller asks for it, or says that anything will do.
+fn note_denials(slot: &mut SlotBelief, index: usize, heard: &Heard) {
+    for reading in &heard.readings {
+        for mention in reading.mentions.iter().filter(|mention| mention.slot == index) {
+            match mention.stance {
+                Stance::Denied if mention.value == DONTCARE => {}
+                Stance::Denied => {
+                    revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| (p + reading.weight).min(1.0))
+                }
+                _ if mention.value == DONTCARE => fade(&mut slot.denied, 1.0 - reading.weight),
+                _ => revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| p - reading.weight),
+            }
+        }
+    }
+}

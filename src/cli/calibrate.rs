@@ -1,0 +1,70 @@
+//! `turnwise calibrate`.
+
+use std::path::{Path, PathBuf};
+
+use rand::SeedableRng;
+
+use super::terminal::{progress, write_json};
+use crate::assemble::{Bot, TRACKER_FILE};
+use crate::belief::{LabelledDialogue, Schedule, Tracker, calibrate};
+use crate::corpus::{self, Source, tracking};
+use crate::dialogue::Manager;
+use crate::domain::Folder;
+use crate::simulate::Dice;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, value_name = "DIR|NAME")]
+    domain: String,
+    /// Listen to the understood acts (slu), the recognised words (asr), or both
+    #[arg(long, default_value = "slu")]
+    input: Source,
+    /// Where to write the model; a domain uses the tracker.json in its folder
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Labelled calls: DSTC2 as published, or JSON Lines (gzipped if it ends in .gz)
+    corpus: PathBuf,
+}
+
+/// A small corpus takes few steps, so it stays near the shipped model.
+const SCHEDULE: Schedule = Schedule { epochs: 12, rate: 0.004, pull: 0.05 };
+
+pub fn read_labelled<'a>(
+    manager: &'a Manager,
+    corpus: &Path,
+    sources: &[Source],
+) -> anyhow::Result<Vec<LabelledDialogue<'a>>> {
+    let mut dialogues = Vec::new();
+    for record in corpus::read(corpus)? {
+        let record = record?;
+        for &source in sources {
+            dialogues.push(tracking::labelled(manager, &record.call, source).map_err(|error| record.error(error))?);
+        }
+    }
+    anyhow::ensure!(!dialogues.is_empty(), "{}: there are no calls in it", corpus.display());
+    Ok(dialogues)
+}
+
+pub fn train(start: &Tracker, dialogues: &[LabelledDialogue<'_>], schedule: Schedule, seed: u64) -> Tracker {
+    let bar = progress("calibrating", schedule.epochs);
+    calibrate(start, dialogues, schedule, &mut Dice::seed_from_u64(seed), |loss| {
+        bar.set_message(format!("loss {loss:.3}"));
+        bar.inc(1);
+    })
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    let dialogues = read_labelled(&manager, &args.corpus, &[args.input])?;
+    let mut tracker = train(&Tracker::fitted()?, &dialogues, SCHEDULE, args.seed);
+    tracker.fitted_on = format!("{} labelled calls, starting from a model of: {}", dialogues.len(), tracker.fitted_on);
+    write_json(&args.out, &tracker)?;
+    eprintln!(
+        "Fitted to {} calls. To serve with it, put it in the domain's folder as {TRACKER_FILE}.",
+        dialogues.len()
+    );
+    Ok(())
+}

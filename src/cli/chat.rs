@@ -1,0 +1,61 @@
+//! `turnwise chat`.
+
+use std::io::{BufRead, IsTerminal};
+
+use jiff::Timestamp;
+
+use super::terminal::print;
+use crate::act::{Hypothesis, parse_acts};
+use crate::assemble::Bot;
+use crate::dialogue::{Chooser, Input, Opening, Submission};
+use crate::domain::Folder;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, default_value = "town", value_name = "DIR|NAME")]
+    domain: String,
+    /// Show the belief and each candidate's value
+    #[arg(long)]
+    explain: bool,
+}
+
+/// A typed line: acts in the usual notation, or else words. An empty line is silence.
+pub fn typed(line: &str) -> Input {
+    let line = line.trim();
+    let acts = parse_acts(line).ok().filter(|acts| acts.iter().all(|act| !act.kind.name().contains(' ')));
+    Input::of(match acts {
+        _ if line.is_empty() => Vec::new(),
+        Some(acts) => vec![Hypothesis::of_acts(acts, Some(1.0))],
+        None => vec![Hypothesis::of_text(line, Some(1.0))],
+    })
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let bot = Bot::load(Folder::locate(&args.domain)?)?;
+    let (manager, policy) = (&bot.manager, bot.start());
+    let mut dialogue = manager.open(Opening::default(), Timestamp::now())?;
+    let is_interactive = std::io::stdin().is_terminal();
+    if is_interactive {
+        eprintln!("Type words, or acts such as inform(food=thai). Ctrl-D leaves.");
+    }
+    let mut lines = std::io::stdin().lock().lines();
+    loop {
+        print(format!("{}  [{}]", manager.text(&dialogue), dialogue.reply.act))?;
+        let input = if dialogue.is_closed() {
+            return Ok(());
+        } else if dialogue.awaits_result() {
+            Input { result: Some(Submission { accepted: true, slot: None }), ..Input::default() }
+        } else {
+            eprint!("{}", if is_interactive { "> " } else { "" });
+            let Some(line) = lines.next() else { return Ok(()) };
+            typed(&line?)
+        };
+        let turn = manager.turn(Chooser::of(bot.domain(), &*policy), &mut dialogue, &input, Timestamp::now())?;
+        turn.warnings.iter().for_each(|warning| eprintln!("  warning: {warning}"));
+        if args.explain {
+            eprintln!("  belief {}", serde_json::to_string(&dialogue.state.belief.marginals())?);
+            turn.acts.iter().zip(&turn.appraisal.values).for_each(|(act, value)| eprintln!("  {value:6.2}  {act}"));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! `turnwise check`.
+
+use std::path::PathBuf;
+
+use super::terminal::print;
+use crate::assemble::Bot;
+use crate::domain::Folder;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or a folder of them
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// The same, as an option
+    #[arg(long, alias = "domain", conflicts_with = "folder", value_name = "DIR")]
+    domains: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut broken = 0;
+    for folder in Folder::all_under(&args.domains.unwrap_or(args.folder))? {
+        match Bot::load(folder) {
+            Ok(bot) => print(describe(&bot))?,
+            Err(error) => {
+                eprintln!("{error}");
+                broken += 1;
+            }
+        }
+    }
+    anyhow::ensure!(broken == 0, "{broken} of the domains cannot be served");
+    Ok(())
+}
+
+fn describe(bot: &Bot) -> String {
+    let domain = bot.domain();
+    let slot = |slot: &crate::domain::Slot| match domain.vocabulary(slot) {
+        Some(vocabulary) => format!("{} ({})", slot.name, vocabulary.spellings().len()),
+        None => slot.name.to_string(),
+    };
+    let rows = Some(domain.catalog.all().len())
+        .filter(|&rows| rows > 0)
+        .map(|rows| format!(", {rows} rows"))
+        .unwrap_or_default();
+    format!("{}: ok{rows}; slots: {}", domain.name, domain.slots.iter().map(slot).collect::<Vec<_>>().join(", "))
+}

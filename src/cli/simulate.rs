@@ -1,0 +1,140 @@
+//! `turnwise simulate`.
+
+use std::path::PathBuf;
+
+use super::terminal::{print, print_json, progress, share, write_file, write_json};
+use crate::assemble::Bot;
+use crate::dialogue::Chooser;
+use crate::domain::{Domain, Folder};
+use crate::learn::Learner;
+use crate::simulate::plot::{Chart, Curve, Point};
+use crate::simulate::{Channel, Figures, Population, Simulation};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, value_name = "DIR|NAME")]
+    domain: String,
+    /// In place of the domain's learner
+    #[arg(long, value_name = "L")]
+    learner: Option<String>,
+    /// Dialogues to learn from
+    #[arg(long, default_value_t = 2000, value_name = "N")]
+    dialogues: usize,
+    /// Dialogues to test the final policy on
+    #[arg(long, default_value_t = 2000, value_name = "N")]
+    test: usize,
+    /// How often the recogniser's top hypothesis is wrong
+    #[arg(long, default_value_t = 0.15, value_parser = share, value_name = "R")]
+    error_rate: f64,
+    /// The callers: mixed, terse, talkative or distracted
+    #[arg(long, default_value = "mixed")]
+    habits: Population,
+    /// The error rate from halfway on, and in the test
+    #[arg(long, value_parser = share, value_name = "R")]
+    then_error_rate: Option<f64>,
+    /// The callers from halfway on, and in the test
+    #[arg(long, value_name = "HABITS")]
+    then_habits: Option<Population>,
+    #[arg(long, default_value_t = 1, value_name = "S")]
+    seed: u64,
+    /// Draw the learning curve, beside the frozen starting policy's
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Write the final policy; a domain starts from the policy.json in its folder
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[arg(long)]
+    json: bool,
+}
+
+const POINTS_ON_A_CURVE: usize = 20;
+
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    test: Figures,
+    /// While learning, with exploration.
+    training: Figures,
+    /// The starting policy on the test's callers.
+    frozen: Figures,
+}
+
+fn curve(name: &str, scores: &[[f64; 3]]) -> Curve {
+    let window = scores.len().div_ceil(POINTS_ON_A_CURVE).max(1);
+    let point = |(index, scores): (usize, &[[f64; 3]])| {
+        let figures = Figures::of(scores);
+        Point { x: (index * window + scores.len()) as f64, y: figures.reward, margin: 1.96 * figures.reward_stderr }
+    };
+    Curve { name: name.into(), points: scores.chunks(window).enumerate().map(point).collect() }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut domain = Domain::load(Folder::locate(&args.domain)?)?;
+    if let Some(learner) = args.learner.clone().filter(|learner| *learner != domain.learning.learner) {
+        domain.learning.learner = learner;
+        domain.learning.options.clear();
+    }
+    let bot = Bot::new(domain)?;
+    let later_habits = args.then_habits.unwrap_or(args.habits);
+    let first =
+        Simulation { manager: &bot.manager, callers: &args.habits, channel: Channel::with_error_rate(args.error_rate) };
+    let later = Simulation {
+        callers: &later_habits,
+        channel: Channel::with_error_rate(args.then_error_rate.unwrap_or(args.error_rate)),
+        ..first
+    };
+    let simulation = |call: usize| if 2 * call < args.dialogues { first } else { later };
+
+    let (frozen, mut learner) = (bot.start(), bot.start());
+    let mut scores = Vec::new();
+    let bar = progress("learning", args.dialogues);
+    for number in 0..args.dialogues {
+        let call = simulation(number).call(
+            Chooser::of(bot.domain(), &*learner),
+            true,
+            &mut Simulation::dice(args.seed, number),
+        )?;
+        if let Err(refusal) = learner.learn(&call.episode) {
+            bar.println(format!("dialogue {number}: {refusal}"));
+        }
+        scores.push(call.score());
+        bar.inc(1);
+    }
+    drop(bar);
+
+    let test = |learner: &dyn Learner| later.test(Chooser::policy(learner), args.test, !args.seed);
+    let report = Report { test: test(&*learner)?, training: Figures::of(&scores), frozen: test(&*frozen)? };
+    if let Some(path) = &args.plot {
+        let call = |number| {
+            Ok(simulation(number)
+                .call(Chooser::policy(&*frozen), false, &mut Simulation::dice(args.seed, number))?
+                .score())
+        };
+        let curves = [
+            curve("learning", &scores),
+            curve("frozen", &(0..args.dialogues).map(call).collect::<anyhow::Result<Vec<_>>>()?),
+        ];
+        write_file(
+            path,
+            Chart { title: &bot.domain().name, x_label: "dialogues", y_label: "mean reward", curves: &curves }
+                .to_svg()?,
+        )?;
+    }
+    if let Some(path) = &args.save {
+        write_json(path, &bot.save(&*learner))?;
+    }
+    if args.json {
+        return print_json(&report);
+    }
+    for (name, figures) in
+        [("starting policy", report.frozen), ("while learning", report.training), ("final policy", report.test)]
+    {
+        let Figures { dialogues, success, turns, reward, reward_stderr } = figures;
+        print(format!(
+            "{name:16} reward {reward:6.2} ± {reward_stderr:.2}  success {:5.1}%  turns {turns:5.2}  ({dialogues} dialogues)",
+            100.0 * success
+        ))?;
+    }
+    Ok(())
+}

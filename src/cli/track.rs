@@ -1,0 +1,45 @@
+//! `turnwise track`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use super::terminal::{print_json, read_text};
+use crate::assemble::Bot;
+use crate::belief::{Belief, Tracker};
+use crate::corpus::{self, Source, tracking};
+use crate::domain::Folder;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, value_name = "DIR|NAME")]
+    domain: String,
+    /// Listen to the understood acts (slu), the recognised words (asr), or both
+    #[arg(long, default_value = "slu")]
+    input: Source,
+    /// A model from `turnwise calibrate`; by default the domain's own, or else the shipped one
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// DSTC2 as published, or JSON Lines (gzipped if it ends in .gz)
+    corpus: PathBuf,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    if let Some(path) = &args.model {
+        manager =
+            manager.with_tracker(Tracker::from_json(&read_text(path)?).with_context(|| path.display().to_string())?);
+    }
+    for record in corpus::read(&args.corpus)? {
+        let record = record?;
+        let beliefs = tracking::track(&manager, &record.call, args.input).map_err(|error| record.error(error))?;
+        #[derive(serde::Serialize)]
+        struct Line<T> {
+            id: String,
+            turns: Vec<T>,
+        }
+        print_json(&Line { id: record.call.id, turns: beliefs.iter().map(Belief::marginals).collect() })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! What a front end may send, and the limits on it.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::act::{Act, Hypothesis, Scale, Text};
+
+const MOST_HYPOTHESES: usize = 100;
+/// In one hypothesis, counting each act and each item.
+const MOST_PARTS: usize = 100;
+/// In characters, for a sentence, a value or keys.
+const LONGEST_TEXT: usize = 2_000;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum InputError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("result: expected the answer to the submit, such as {{\"accepted\": true}}")]
+    ResultExpected,
+    #[error("result: nothing has been submitted")]
+    NothingSubmitted,
+}
+
+impl InputError {
+    pub fn at(field: impl Display, expected: impl Display) -> Self {
+        Self::Invalid(format!("{field}: expected {expected}"))
+    }
+}
+
+/// How a dialogue starts.
+#[derive(Clone, Debug, Default)]
+pub struct Opening {
+    pub seed: u64,
+    pub learn: bool,
+    pub time_zone: Option<Text>,
+    /// Values that the front end already knows. In a form, the caller still confirms them.
+    pub prefill: BTreeMap<Text, Text>,
+}
+
+/// The back end's answer to a `submit`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"accepted": true}"#)]
+pub struct Submission {
+    pub accepted: bool,
+    /// The slot to ask for again. A refusal without one is handed to a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slot: Option<Text>,
+}
+
+/// One turn of the caller's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"hypotheses": [...]}"#)]
+pub struct Input {
+    /// The number that the reply will carry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hypotheses: Option<Vec<Hypothesis>>,
+    /// The recogniser's sentences, when they were scored apart from the acts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transcripts: Option<Vec<Hypothesis>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dtmf: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Submission>,
+    /// What was really said before this, in place of our last reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub said: Option<Act>,
+    /// The part of our last reply that was spoken before the caller cut in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interrupted_after: Option<String>,
+}
+
+fn is_too_long(text: &str) -> bool {
+    text.len() > LONGEST_TEXT && text.chars().count() > LONGEST_TEXT
+}
+
+fn check_acts(field: impl Fn() -> String, acts: &[Act]) -> Result<(), InputError> {
+    if acts.iter().map(|act| 1 + act.items.len()).sum::<usize>() > MOST_PARTS {
+        return Err(InputError::at(field(), format!("at most {MOST_PARTS} acts and items")));
+    }
+    let items = acts.iter().flat_map(|act| &act.items).flat_map(|item| [&item.slot, &item.value]).flatten();
+    if items.map(Text::as_str).chain(acts.iter().map(|act| act.kind.name())).any(is_too_long) {
+        return Err(InputError::at(field(), format!("names and values of at most {LONGEST_TEXT} characters")));
+    }
+    Ok(())
+}
+
+impl Input {
+    pub fn of(hypotheses: Vec<Hypothesis>) -> Self {
+        Self { hypotheses: Some(hypotheses), ..Self::default() }
+    }
+
+    /// Everything that can be checked without the dialogue.
+    pub fn check(&self) -> Result<(), InputError> {
+        let has_hypotheses = self
+            .hypotheses
+            .as_ref()
+            .is_some_and(|list| !list.is_empty() || self.dtmf.is_none() && self.result.is_none());
+        if [has_hypotheses, self.dtmf.is_some(), self.result.is_some()].iter().filter(|&&given| given).count() != 1 {
+            return Err(InputError::at(
+                "hypotheses",
+                "exactly one of hypotheses, dtmf and result (silence is \"hypotheses\": [])",
+            ));
+        }
+        for (field, list) in [("hypotheses", &self.hypotheses), ("transcripts", &self.transcripts)] {
+            let list = list.as_deref().unwrap_or_default();
+            if list.len() > MOST_HYPOTHESES {
+                return Err(InputError::at(field, format!("at most {MOST_HYPOTHESES}")));
+            }
+            for (index, hypothesis) in list.iter().enumerate() {
+                if hypothesis.acts.is_none() && hypothesis.text.is_none() {
+                    return Err(InputError::at(format!("{field}[{index}]"), "an act or a text"));
+                }
+                if hypothesis.text.as_deref().is_some_and(is_too_long) {
+                    return Err(InputError::at(
+                        format!("{field}[{index}].text"),
+                        format!("at most {LONGEST_TEXT} characters"),
+                    ));
+                }
+                check_acts(|| format!("{field}[{index}].act"), hypothesis.acts.as_deref().unwrap_or_default())?;
+            }
+        }
+        let is_key = |key: char| matches!(key, '0'..='9' | '*' | '#' | 'A'..='D');
+        if self.dtmf.as_ref().is_some_and(|keys| is_too_long(keys) || !keys.chars().all(is_key)) {
+            return Err(InputError::at("dtmf", "keys from 0 to 9, *, # and A to D"));
+        }
+        check_acts(|| "said".into(), self.said.as_slice())
+    }
+}

@@ -1,0 +1,79 @@
+//! What a turn leaves behind for learning, and how a finished run of turns becomes an episode.
+
+use serde::{Deserialize, Serialize};
+
+use crate::act::Text;
+use crate::domain::Reward;
+use crate::learn::{Ending, Episode, Step};
+use crate::policy::Choices;
+
+/// What was really said in place of the previous decision's act.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Correction {
+    /// Its features, as one candidate.
+    Spoken(Choices),
+    NoCounterpart,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub step: Step,
+    /// What the policy expected of its choice.
+    pub value: f32,
+    pub correction: Option<Correction>,
+    /// What the decision was made with: the feature set, and the tracker's and domain's fingerprints.
+    pub features: Text,
+    pub tracker: u32,
+    pub domain: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Success,
+    Failure,
+    /// In place of the success bonus.
+    Reward(f32),
+    Unknown,
+}
+
+impl Outcome {
+    pub fn of(success: bool) -> Self {
+        if success { Self::Success } else { Self::Failure }
+    }
+
+    pub fn bonus(self, reward: &Reward) -> Option<f32> {
+        match self {
+            Self::Success => Some(reward.success),
+            Self::Failure => Some(0.0),
+            Self::Reward(bonus) => Some(bonus),
+            Self::Unknown => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::Reward(_) => "reward",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// The episode of a finished dialogue, whose decisions all come from one feature set.
+pub fn episode(decisions: impl IntoIterator<Item = Decision>, outcome: Outcome, reward: &Reward) -> Episode {
+    let (mut steps, mut last_value) = (Vec::<Step>::new(), 0.0);
+    for decision in decisions {
+        if let (Some(correction), Some(earlier)) = (decision.correction, steps.last_mut()) {
+            earlier.probability = None;
+            earlier.chosen = match correction {
+                Correction::Spoken(spoken) => Some(earlier.choices.adopt(spoken.get(0)) as u16),
+                Correction::NoCounterpart => None,
+            };
+        }
+        steps.push(decision.step);
+        last_value = decision.value;
+    }
+    Episode { steps, ending: outcome.bonus(reward).map_or(Ending::Estimate(last_value), Ending::Bonus) }
+}

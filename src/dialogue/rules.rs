@@ -1,0 +1,83 @@
+//! What is never left to the learner. With a cost on every turn, it would learn to hang up.
+
+use super::{Dialogue, InputError, Submission};
+use crate::act::{Act, ActType, Item};
+use crate::belief::{Cue, Heard, revise};
+use crate::domain::{Domain, Manner};
+use crate::task::{State, Utterance};
+
+/// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
+const SURE_GOODBYE: f32 = 0.85;
+/// A turn is a miss when no more than this much of its weight means anything.
+const FAINT: f32 = 0.25;
+
+/// Counts misses, and says how the next act should be introduced.
+pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner {
+    let is_miss = heard.scored.of(Cue::Null) >= 1.0 - FAINT;
+    dialogue.misses = if is_miss { dialogue.misses.saturating_add(1) } else { 0 };
+    let top = heard.top();
+    match (&top.disallowed, top.aside) {
+        _ if is_miss => Manner::Missed(dialogue.misses),
+        (Some(item), _) => Manner::Disallowed(Item::clone(item)),
+        (_, Some(answer)) => Manner::Aside(domain.answers[answer].name.clone()),
+        _ if top.has(Cue::Help) => Manner::Help,
+        _ => Manner::Plain,
+    }
+}
+
+/// The reply to a caller who is steering the call itself, or to a call that has gone on too long.
+/// `hinted_goodbye` is whether their turn before this one sounded like one.
+pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard, hinted_goodbye: bool) -> Option<Utterance> {
+    let says = |cue| heard.scored.of(cue) > 0.5;
+    let said = &dialogue.state.said;
+    let was_invited_to_leave = said.kind == ActType::Reqmore;
+    let has_more = !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
+    let (kind, manner) =
+        if says(Cue::Handoff) || dialogue.misses >= domain.limits.misses || dialogue.turn >= domain.limits.turns {
+            (ActType::Handoff, Manner::Plain)
+        } else if says(Cue::Cancel) {
+            (ActType::Bye, Manner::Cancelled)
+        } else if says(Cue::Restart) {
+            dialogue.state = State::new(domain);
+            (ActType::Hello, Manner::Restarted)
+        } else if has_more {
+            return None;
+        } else if says(Cue::Bye) {
+            let is_sure = heard.scored.of(Cue::Bye) >= SURE_GOODBYE || was_invited_to_leave || hinted_goodbye;
+            (if is_sure { ActType::Bye } else { ActType::Reqmore }, Manner::Plain)
+        } else if says(Cue::Negate) && was_invited_to_leave {
+            (ActType::Bye, Manner::Plain)
+        } else if says(Cue::Repeat) && !dialogue.is_closed() {
+            let manner = Some(dialogue.reply.manner.clone()).filter(|manner| !matches!(manner, Manner::Missed(_)));
+            return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
+        } else {
+            return None;
+        };
+    Some(Utterance::new(kind, manner))
+}
+
+/// The reply to the back end's answer.
+pub fn settle(domain: &Domain, state: &mut State, result: &Submission) -> Result<Utterance, InputError> {
+    let name = match &result.slot {
+        _ if result.accepted => {
+            state.form.is_accepted = true;
+            return Ok(Utterance::new(ActType::Bye, Manner::Accepted));
+        }
+        None => return Ok(Utterance::new(ActType::Handoff, Manner::Plain)),
+        Some(name) => name,
+    };
+    let slot = domain.slot_index(name).filter(|&slot| domain.slots[slot].field().is_some()).ok_or_else(|| {
+        let names: Vec<&str> = domain.fields().map(|(slot, _)| domain.slots[slot].name.as_str()).collect();
+        InputError::at("result.slot", format!("one of: {}", names.join(", ")))
+    })?;
+    let belief = &mut state.belief.slots[slot];
+    if let Some(refused) = belief.firm().cloned() {
+        revise(&mut belief.denied, &refused, 5, |_| 1.0);
+    }
+    belief.set(None);
+    state.form.forget(&belief.slot);
+    Ok(Utterance {
+        act: Act::new(ActType::Request, [Item::bare(belief.slot.clone())]),
+        manner: Manner::Rejected(belief.slot.clone()),
+    })
+}

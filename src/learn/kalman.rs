@@ -1,0 +1,130 @@
+//! The Kalman filter over the weights. An episode's corrections are gathered apart, checked, and applied at once.
+
+use std::borrow::Cow;
+
+use super::{Lesson, Refusal};
+use crate::policy::{Features, Gaussian, add_scaled};
+
+/// Corrections held apart before they are folded into a copy of the covariance.
+const MOST_PENDING: usize = 32;
+/// An innovation counts for at most this many standard deviations, so that one wild reward cannot wreck the weights.
+const HUBER: f64 = 5.0;
+
+/// The filter part-way through an episode: its covariance is `base` less Σ g gᵀ over `gains`.
+pub struct Draft<'a> {
+    base: Cow<'a, Gaussian>,
+    pub mean: Vec<f64>,
+    gains: Vec<Vec<f64>>,
+    lesson: Lesson,
+}
+
+/// A checked draft.
+pub struct Revision {
+    base: Option<Gaussian>,
+    mean: Vec<f64>,
+    gains: Vec<Vec<f64>>,
+    lesson: Lesson,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(belief: &'a Gaussian) -> Self {
+        Self { base: Cow::Borrowed(belief), mean: belief.mean.to_vec(), gains: Vec::new(), lesson: Lesson::default() }
+    }
+
+    /// Observes φᵀθ = `target`, with noise of variance `noise`.
+    pub fn observe(&mut self, features: Features<'_>, target: f64, noise: f64) -> Result<(), Refusal> {
+        let mut cross = vec![0.0; self.mean.len()];
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (index, feature) in features.entries() {
+                    add_scaled(&mut cross, feature, self.base.row(index));
+                }
+                for gain in &self.gains {
+                    add_scaled(&mut cross, -features.dot(gain), gain);
+                }
+            },
+        );
+        let variance = features.dot(&cross);
+        self.correct(cross, variance, noise, target - features.dot(&self.mean))
+    }
+
+    /// The correction step, given the prediction's covariance with the weights (`cross`) and its `variance`.
+    pub fn correct(&mut self, mut cross: Vec<f64>, variance: f64, noise: f64, innovation: f64) -> Result<(), Refusal> {
+        if !(innovation.is_finite() && variance.is_finite()) {
+            return Err(Refusal::NonFinite);
+        }
+        if variance < 0.0 {
+            return Err(Refusal::Indefinite);
+        }
+        let spread = (variance + noise).sqrt();
+        cross.iter_mut().for_each(|entry| *entry /= spread);
+        add_scaled(&mut self.mean, (innovation / spread).clamp(-HUBER, HUBER), &cross);
+        self.gains.push(cross);
+        self.lesson.transitions += 1;
+        self.lesson.innovation += innovation.abs();
+        self.lesson.uncertainty += variance.sqrt();
+        if self.gains.len() == MOST_PENDING {
+            self.settled();
+        }
+        Ok(())
+    }
+
+    /// The belief with every correction so far folded into its covariance.
+    pub fn settled(&mut self) -> &Gaussian {
+        if !self.gains.is_empty() {
+            fold_in(self.base.to_mut(), &std::mem::take(&mut self.gains), None);
+        }
+        &self.base
+    }
+
+    pub fn check(self) -> Result<Revision, Refusal> {
+        if !self.mean.iter().all(|weight| weight.is_finite()) {
+            return Err(Refusal::NonFinite);
+        }
+        let variance =
+            |i: usize| self.base.covariance[(i, i)] - self.gains.iter().map(|gain| gain[i] * gain[i]).sum::<f64>();
+        if !(0..self.mean.len()).all(|i| variance(i) > 0.0) {
+            return Err(Refusal::Indefinite);
+        }
+        let base = match self.base {
+            Cow::Owned(base) => Some(base),
+            Cow::Borrowed(_) => None,
+        };
+        Ok(Revision { base, mean: self.mean, gains: self.gains, lesson: self.lesson })
+    }
+}
+
+impl Revision {
+    /// Applies the corrections, then the evolution noise: P ← (1 − η)P + ηP₀. Unlike a multiplier,
+    /// that never takes the covariance past the prior in directions that are not observed.
+    pub fn apply(self, belief: &mut Gaussian, prior: &Gaussian, evolution: f64) -> Lesson {
+        if let Some(base) = self.base {
+            *belief = base;
+        }
+        belief.mean = self.mean.into();
+        fold_in(belief, &self.gains, Some((prior, evolution)));
+        self.lesson
+    }
+}
+
+/// One pass over the covariance, a row at a time while that row is in the cache.
+fn fold_in(belief: &mut Gaussian, gains: &[Vec<f64>], relax: Option<(&Gaussian, f64)>) {
+    let width = belief.width();
+    let rows = belief.covariance.as_slice_mut().unwrap_or_default().chunks_exact_mut(width);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (index, row) in rows.enumerate() {
+                for gain in gains {
+                    add_scaled(row, -gain[index], gain);
+                }
+                if let Some((prior, evolution)) = relax {
+                    row.iter_mut()
+                        .zip(prior.row(index))
+                        .for_each(|(entry, prior)| *entry += evolution * (prior - *entry));
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,211 @@
+//! KTD-Q (Geist and Pietquin, 2010): Q-learning as Kalman filtering of the weights.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::kalman::Draft;
+use super::{Episode, Learner, Lesson, Refusal, unscented};
+use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Parameters, Policy, best};
+
+/// What the filter takes a transition to have measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Observation {
+    /// Q(s,a), against a λ-return that is held fixed. Unbiased when the next state is random.
+    #[default]
+    FixedPoint,
+    /// The reward, as Q(s,a) − γ max Q(s′,·), by the unscented transform: the published form.
+    Unscented,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct KtdSettings {
+    pub observation: Observation,
+    /// γ
+    pub discount: f64,
+    /// λ
+    pub lambda: f64,
+    /// The variance of a target about the true value, where success is worth 20.
+    pub noise: f64,
+    /// How far the covariance relaxes toward its prior after each dialogue.
+    pub evolution: f64,
+}
+
+impl Default for KtdSettings {
+    fn default() -> Self {
+        Self { observation: Observation::FixedPoint, discount: 0.99, lambda: 0.7, noise: 16.0, evolution: 5e-4 }
+    }
+}
+
+impl KtdSettings {
+    /// The name of a setting that is out of range, and what it should be.
+    pub fn fault(&self) -> Option<(&'static str, &'static str)> {
+        let shares = [("discount", self.discount), ("lambda", self.lambda), ("evolution", self.evolution)];
+        let share = shares
+            .iter()
+            .find(|(_, share)| !(0.0..=1.0).contains(share))
+            .map(|(name, _)| (*name, "a number from 0 to 1"));
+        share.or((!(1e-6..1e12).contains(&self.noise)).then_some(("noise", "a number above 0")))
+    }
+}
+
+pub struct Ktd {
+    belief: Gaussian,
+    prior: Arc<Gaussian>,
+    settings: KtdSettings,
+}
+
+impl Ktd {
+    pub fn new(prior: Arc<Gaussian>, settings: KtdSettings) -> Self {
+        Self { belief: Gaussian::clone(&prior), prior, settings }
+    }
+
+    /// Walks backwards with G = r + γ(max Q(s′,·) + λ(G′ − Q(s′,a′))).
+    fn observe_returns(&self, draft: &mut Draft<'_>, episode: &Episode) -> Result<(), Refusal> {
+        let KtdSettings { discount, lambda, noise, .. } = self.settings;
+        let mut later_return = 0.0;
+        for (step, reward, next) in episode.backwards(discount) {
+            let future = next.map_or(0.0, |next| {
+                let values = next.choices.values(&draft.mean);
+                let surprise = next.chosen.map_or(0.0, |chosen| later_return - values[usize::from(chosen)]);
+                values[best(&values)] + lambda * surprise
+            });
+            later_return = reward + discount * future;
+            if let Some(features) = step.taken() {
+                draft.observe(features, later_return, noise)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Policy for Ktd {
+    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
+        self.belief.appraise(choices, occasion)
+    }
+
+    fn deviation(&self, choices: &Choices, candidate: usize) -> f64 {
+        self.belief.deviation(choices, candidate)
+    }
+}
+
+impl Learner for Ktd {
+    fn learn(&mut self, episode: &Episode) -> Result<Lesson, Refusal> {
+        let mut draft = Draft::new(&self.belief);
+        match self.settings.observation {
+            Observation::FixedPoint => self.observe_returns(&mut draft, episode)?,
+            Observation::Unscented => unscented::observe_rewards(&mut draft, episode, &self.settings)?,
+        }
+        Ok(draft.check()?.apply(&mut self.belief, &self.prior, self.settings.evolution))
+    }
+
+    fn parameters(&self) -> Parameters {
+        self.belief.parameters()
+    }
+
+    fn restore(&mut self, parameters: &Parameters) -> Result<(), String> {
+        self.belief = Gaussian::from_parameters(parameters, self.prior.width())?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array1, Axis};
+
+    use super::*;
+    use crate::learn::{Ending, Step};
+    use crate::policy::Layout;
+
+    fn layout() -> Layout {
+        Layout { id: "test".into(), common: 1, kinds: vec![("left", 2), ("right", 2)] }
+    }
+
+    /// From state 0 either act leads to state 1, where left earns 10 and right earns 2.
+    fn two_steps(first: u16, second: u16) -> Episode {
+        let step = |state: usize, chosen| {
+            let mut choices = Choices::new(vec![0.5]);
+            (0..2).for_each(|kind| choices.push(&layout(), kind, [f32::from(state == 0), f32::from(state == 1)]));
+            Step { choices, chosen: Some(chosen), probability: Some(0.5), variant: 0, reward: -1.0 }
+        };
+        Episode {
+            steps: vec![step(0, first), step(1, second)],
+            ending: Ending::Bonus(if second == 0 { 10.0 } else { 2.0 }),
+        }
+    }
+
+    fn learner(settings: KtdSettings) -> Ktd {
+        Ktd::new(Arc::new(Gaussian::diffuse(5, 50.0)), settings)
+    }
+
+    #[test]
+    fn both_observation_models_find_the_known_values_off_policy() {
+        for observation in [Observation::FixedPoint, Observation::Unscented] {
+            let mut ktd = learner(KtdSettings { observation, discount: 0.9, noise: 1.0, ..KtdSettings::default() });
+            (0..800).for_each(|n| assert!(ktd.learn(&two_steps(n % 2, n / 2 % 2)).is_ok()));
+            let values: Vec<f64> =
+                two_steps(0, 0).steps.iter().flat_map(|step| step.choices.values(ktd.belief.weights())).collect();
+            for (value, known) in values.iter().zip([7.1, 7.1, 9.0, 1.0]) {
+                assert!((value - known).abs() < 0.1, "{observation:?}: {values:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn gathered_corrections_equal_the_textbook_filter() {
+        let mut plain = Gaussian::diffuse(5, 50.0);
+        let (start, episode) = (plain.clone(), two_steps(0, 1));
+        let mut draft = Draft::new(&start);
+        for n in 0..70 {
+            let (features, target) = (episode.steps[n % 2].choices.get(n % 3 % 2), (n % 5) as f64);
+            draft.observe(features, target, 4.0).unwrap();
+            let mut phi = vec![0.0; 5];
+            features.add_to(&mut phi, 1.0);
+            let phi = Array1::from(phi);
+            let cross = plain.covariance.dot(&phi);
+            let gain = &cross / (phi.dot(&cross) + 4.0);
+            plain.mean = &plain.mean + &gain * (target - phi.dot(&plain.mean));
+            plain.covariance -= &gain.insert_axis(Axis(1)).dot(&cross.insert_axis(Axis(0)));
+        }
+        let mut fast = start.clone();
+        draft.check().unwrap().apply(&mut fast, &start, 0.0);
+        assert!(
+            (&fast.mean - &plain.mean)
+                .iter()
+                .chain(&(&fast.covariance - &plain.covariance))
+                .all(|gap| gap.abs() < 1e-9)
+        );
+        assert_eq!(fast.covariance, fast.covariance.t());
+    }
+
+    #[test]
+    fn a_non_finite_or_indefinite_update_changes_nothing() {
+        let mut ktd = learner(KtdSettings::default());
+        let before = ktd.parameters();
+        assert_eq!(ktd.learn(&Episode { ending: Ending::Bonus(f32::NAN), ..two_steps(0, 0) }), Err(Refusal::NonFinite));
+        assert_eq!(ktd.parameters(), before);
+
+        ktd.belief.covariance[(2, 2)] = -100.0;
+        assert_eq!(ktd.learn(&two_steps(0, 0)), Err(Refusal::Indefinite));
+        assert_eq!(ktd.parameters().mean, before.mean);
+    }
+
+    #[test]
+    fn evolution_noise_never_takes_the_covariance_past_the_prior() {
+        let mut ktd = learner(KtdSettings { evolution: 0.1, ..KtdSettings::default() });
+        (0..500).for_each(|_| assert!(ktd.learn(&two_steps(0, 0)).is_ok()));
+        let variances = ktd.belief.covariance.diag();
+        assert!(variances.iter().all(|&variance| variance <= 50.0));
+        assert_eq!(variances[4], 50.0, "a weight that is never observed keeps its prior");
+    }
+
+    #[test]
+    fn an_unknown_outcome_teaches_nothing_about_the_last_step() {
+        let mut ktd = learner(KtdSettings::default());
+        let lesson = ktd.learn(&Episode { ending: Ending::Estimate(12.0), ..two_steps(0, 0) }).unwrap();
+        assert_eq!((lesson.transitions, ktd.belief.mean[2]), (1, 0.0));
+        assert!(ktd.belief.mean[1] > 5.0);
+    }
+}

@@ -1,0 +1,287 @@
+//! LSPI(λ) (Lagoudakis and Parr, 2003; Thiery and Scherrer, 2010), regularised toward a prior policy.
+//!
+//! Each iteration is one pass over the log, on all cores, in memory that depends on the weights alone.
+
+use std::io;
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::{Episode, KtdSettings, Step};
+use crate::policy::{Gaussian, add_scaled, best};
+
+/// Episodes that can be read again and again, in parts that different threads may take.
+pub trait Log: Sync {
+    fn parts(&self) -> usize;
+
+    fn read(&self, part: usize, visit: &mut dyn FnMut(&Episode)) -> io::Result<()>;
+}
+
+const PARTS_IN_MEMORY: usize = 8;
+
+impl Log for &[Episode] {
+    fn parts(&self) -> usize {
+        PARTS_IN_MEMORY
+    }
+
+    fn read(&self, part: usize, visit: &mut dyn FnMut(&Episode)) -> io::Result<()> {
+        self.iter().skip(part).step_by(PARTS_IN_MEMORY).for_each(visit);
+        Ok(())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LspiError {
+    #[error("the log could not be read: {0}")]
+    Read(#[from] io::Error),
+    #[error("the least-squares system has no finite solution")]
+    Singular,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub discount: f64,
+    pub lambda: f64,
+    /// The variance of a target, which weighs the data against the prior.
+    pub noise: f64,
+    pub most_iterations: usize,
+    /// Iteration stops when no more than this share of the log's greedy choices has changed.
+    pub tolerance: f64,
+}
+
+impl From<KtdSettings> for Settings {
+    fn from(online: KtdSettings) -> Self {
+        Self {
+            discount: online.discount,
+            lambda: online.lambda,
+            noise: online.noise,
+            most_iterations: 10,
+            tolerance: 0.005,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub policy: Gaussian,
+    pub transitions: usize,
+    /// For each iteration after the first, the share of greedy choices that the one before it changed.
+    pub changes: Vec<f64>,
+}
+
+/// The sums of one pass, with p × p matrices row by row.
+struct Sums {
+    /// Σ φ dᵀ, where d is the λ-weighted sum of the temporal differences of features from here on.
+    system: Vec<f64>,
+    /// Σ φ g, where g is the λ-weighted sum of rewards from here on.
+    target: Vec<f64>,
+    /// Σ φ φᵀ; empty when it is not wanted.
+    gram: Vec<f64>,
+    transitions: usize,
+    changed: usize,
+}
+
+impl Sums {
+    fn zero(width: usize, with_gram: bool) -> Self {
+        let gram = vec![0.0; if with_gram { width * width } else { 0 }];
+        Self { system: vec![0.0; width * width], target: vec![0.0; width], gram, transitions: 0, changed: 0 }
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        add_scaled(&mut self.system, 1.0, &other.system);
+        add_scaled(&mut self.target, 1.0, &other.target);
+        add_scaled(&mut self.gram, 1.0, &other.gram);
+        Self { transitions: self.transitions + other.transitions, changed: self.changed + other.changed, ..self }
+    }
+
+    /// `choose` gives the target policy's choice at a step, and whether that has just changed.
+    #[inline(always)]
+    fn add(&mut self, episode: &Episode, settings: &Settings, choose: &impl Fn(&Step) -> (usize, bool)) {
+        let width = self.target.len();
+        let (mut differences, mut rewards) = (vec![0.0; width], 0.0);
+        for (step, reward, next) in episode.backwards(settings.discount) {
+            let is_linked = next.is_some_and(|next| next.chosen.is_some());
+            let decay = if is_linked { settings.discount * settings.lambda } else { 0.0 };
+            let Some(taken) = step.taken() else { continue };
+            differences.iter_mut().for_each(|difference| *difference *= decay);
+            rewards = reward + decay * rewards;
+            taken.add_to(&mut differences, 1.0);
+            if let Some(next) = next {
+                let (choice, has_changed) = choose(next);
+                next.choices.get(choice).add_to(&mut differences, -settings.discount);
+                self.changed += usize::from(has_changed);
+            }
+            for (index, feature) in taken.entries() {
+                add_scaled(&mut self.system[index * width..][..width], feature, &differences);
+                self.target[index] += feature * rewards;
+                if !self.gram.is_empty() {
+                    taken.add_to(&mut self.gram[index * width..], feature);
+                }
+            }
+            self.transitions += 1;
+        }
+    }
+}
+
+/// A log and the prior that it is weighed against.
+struct Problem<'a> {
+    log: &'a dyn Log,
+    settings: Settings,
+    /// noise · P₀⁻¹
+    ridge: DMatrix<f64>,
+    prior_mean: DVector<f64>,
+}
+
+impl<'a> Problem<'a> {
+    fn new(log: &'a dyn Log, prior: &Gaussian, settings: Settings) -> Result<Self, LspiError> {
+        let ridge = prior.matrix().cholesky().ok_or(LspiError::Singular)?.inverse() * settings.noise;
+        Ok(Self { log, settings, ridge, prior_mean: DVector::from_column_slice(prior.weights()) })
+    }
+
+    fn pass(&self, with_gram: bool, choose: &(impl Fn(&Step) -> (usize, bool) + Sync)) -> Result<Sums, LspiError> {
+        let zero = || Sums::zero(self.prior_mean.len(), with_gram);
+        let sum_part = |part| {
+            let mut sums = zero();
+            let arch = pulp::Arch::new();
+            self.log.read(part, &mut |episode| {
+                arch.dispatch(
+                    #[inline(always)]
+                    || sums.add(episode, &self.settings, choose),
+                )
+            })?;
+            Ok(sums)
+        };
+        // Added up in order, so that the result does not depend on the number of cores.
+        let parts: io::Result<Vec<Sums>> = (0..self.log.parts()).into_par_iter().map(sum_part).collect();
+        Ok(parts?.into_iter().fold(zero(), Sums::plus))
+    }
+
+    fn solve(&self, sums: &Sums) -> Result<Vec<f64>, LspiError> {
+        let width = self.prior_mean.len();
+        let system = DMatrix::from_row_slice(width, width, &sums.system) + &self.ridge;
+        let weights = system.lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean));
+        let weights = weights.filter(|weights| weights.iter().all(|weight| weight.is_finite()));
+        Ok(weights.ok_or(LspiError::Singular)?.as_slice().to_vec())
+    }
+}
+
+/// The weights of the value function of a fixed `policy` (LSTD-Q).
+pub fn evaluate(
+    log: &dyn Log,
+    prior: &Gaussian,
+    settings: Settings,
+    policy: &(dyn Fn(&Step) -> usize + Sync),
+) -> Result<Vec<f64>, LspiError> {
+    let problem = Problem::new(log, prior, settings)?;
+    problem.solve(&problem.pass(false, &|step| (policy(step), false))?)
+}
+
+/// Policy iteration from the prior's own policy. `on_iteration` is called after each pass.
+pub fn fit(
+    log: &dyn Log,
+    prior: &Gaussian,
+    settings: Settings,
+    mut on_iteration: impl FnMut(),
+) -> Result<Fit, LspiError> {
+    let problem = Problem::new(log, prior, settings)?;
+    let greedy = |step: &Step, weights: &[f64]| best(&step.choices.values(weights));
+    let first = problem.pass(true, &|step| (greedy(step, prior.weights()), false))?;
+    let (mut earlier, mut weights) = (prior.mean.to_vec(), problem.solve(&first)?);
+    on_iteration();
+
+    let mut changes: Vec<f64> = Vec::new();
+    while changes.len() + 1 < settings.most_iterations && changes.last().is_none_or(|&share| share > settings.tolerance)
+    {
+        let sums = problem.pass(false, &|step| {
+            let choice = greedy(step, &weights);
+            (choice, choice != greedy(step, &earlier))
+        })?;
+        changes.push(sums.changed as f64 / sums.transitions.max(1) as f64);
+        earlier = std::mem::replace(&mut weights, problem.solve(&sums)?);
+        on_iteration();
+    }
+
+    // What a Kalman filter would have after the same observations: (ΦᵀΦ / noise + P₀⁻¹)⁻¹.
+    let information = DMatrix::from_row_slice(weights.len(), weights.len(), &first.gram) + &problem.ridge;
+    let covariance = information.cholesky().ok_or(LspiError::Singular)?.inverse() * settings.noise;
+    Ok(Fit {
+        policy: Gaussian::from_lower(weights, |i, j| covariance[(i, j)]),
+        transitions: first.transitions,
+        changes,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::learn::Ending;
+    use crate::policy::{Choices, Layout};
+
+    const STATES: usize = 20;
+    const DISCOUNT: f64 = 0.9;
+
+    fn choices(state: usize) -> Choices {
+        let layout = Layout { id: "chain".into(), common: 0, kinds: vec![("left", STATES), ("right", STATES)] };
+        let mut choices = Choices::new(Vec::new());
+        (0..2).for_each(|kind| choices.push(&layout, kind, (0..STATES).map(|other| f32::from(other == state))));
+        choices
+    }
+
+    fn moved(state: usize, rightward: bool) -> usize {
+        if rightward { (state + 1).min(STATES - 1) } else { state.saturating_sub(1) }
+    }
+
+    fn reward(state: usize) -> f64 {
+        f64::from(state == 0 || state == STATES - 1)
+    }
+
+    /// The 20-state chain of Lagoudakis and Parr: a move works nine times in ten, and both ends pay 1.
+    #[test]
+    fn the_chain_walk_is_solved_from_random_moves() {
+        let mut exact = [[0.0_f64; 2]; STATES];
+        for _ in 0..300 {
+            let value = |state: usize| exact[state][0].max(exact[state][1]);
+            exact = std::array::from_fn(|state| {
+                [false, true].map(|right| {
+                    reward(state) + DISCOUNT * (0.9 * value(moved(state, right)) + 0.1 * value(moved(state, !right)))
+                })
+            });
+        }
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut walk = |mut state: usize| {
+            let mut step = || {
+                let (here, right) = (state, rng.random_bool(0.5));
+                state = moved(here, right == rng.random_bool(0.9));
+                Step {
+                    choices: choices(here),
+                    chosen: Some(right.into()),
+                    probability: Some(0.5),
+                    variant: 0,
+                    reward: reward(here) as f32,
+                }
+            };
+            let mut steps: Vec<Step> = (0..25).map(|_| step()).collect();
+            // The walk has no end: its last state is there only to be looked ahead to.
+            steps[24].chosen = None;
+            Episode { steps, ending: Ending::Bonus(0.0) }
+        };
+        let log: Vec<Episode> = (0..2000).map(|n| walk(n % STATES)).collect();
+
+        for lambda in [0.0, 0.5] {
+            let settings = Settings { discount: DISCOUNT, lambda, noise: 0.01, most_iterations: 20, tolerance: 0.0 };
+            let fit = fit(&&log[..], &Gaussian::diffuse(2 * STATES, 100.0), settings, || ()).unwrap();
+            for (state, exact) in exact.iter().enumerate() {
+                let values = choices(state).values(fit.policy.weights());
+                assert_eq!(best(&values), usize::from(state >= STATES / 2), "state {state}");
+                assert!(
+                    (values[0] - exact[0]).abs() < 0.25 && (values[1] - exact[1]).abs() < 0.25,
+                    "{values:?} {exact:?}"
+                );
+            }
+            assert_eq!(fit.changes.last(), Some(&0.0));
+        }
+    }
+}

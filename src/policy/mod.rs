@@ -1,0 +1,47 @@
+//! From the candidates' features to a choice. Nothing here knows of slots or acts.
+
+mod choices;
+mod explore;
+mod file;
+mod gaussian;
+
+pub use choices::{Choices, Features, Layout};
+pub use explore::{around, by_uncertainty, sample};
+pub use file::{Parameters, PolicyFile, PolicyFileError};
+pub use gaussian::{Gaussian, add_scaled};
+
+use smallvec::SmallVec;
+
+/// One number for each candidate.
+pub type PerCandidate = SmallVec<[f64; 12]>;
+
+/// The circumstances of a choice.
+#[derive(Clone, Copy, Debug)]
+pub struct Occasion {
+    /// The same for every turn of a dialogue.
+    pub seed: u64,
+    pub explore: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Appraisal {
+    pub values: PerCandidate,
+    /// How likely each candidate is to be chosen.
+    pub probabilities: PerCandidate,
+    /// Stored with the choice and given back to the learner, for a policy that is one of several variants.
+    pub variant: u32,
+}
+
+pub trait Policy: Send + Sync {
+    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal;
+
+    /// The standard deviation of a candidate's value, or 0 for a policy that keeps none.
+    fn deviation(&self, _choices: &Choices, _candidate: usize) -> f64 {
+        0.0
+    }
+}
+
+/// The first of the highest values.
+pub fn best(values: &[f64]) -> usize {
+    (1..values.len()).fold(0, |best, next| if values[next] > values[best] { next } else { best })
+}

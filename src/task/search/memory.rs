@@ -1,0 +1,143 @@
+//! What a search remembers beside the belief: its offer, what was turned down, and what was asked about.
+
+use serde::{Deserialize, Serialize};
+
+use crate::act::{Act, ActType, Text};
+use crate::belief::{Cue, Heard, Stance, Weighted, fade, revise};
+use crate::domain::{Domain, Row};
+
+const MOST_DECLINED: usize = 64;
+const MOST_QUESTIONS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub name: Text,
+    /// What has been read out about it. This also tells one branch of a chain from another.
+    pub told: Vec<(Text, Text)>,
+    /// The probability that the caller has gone on with it, by asking about it or thanking us.
+    pub taken_up: f32,
+}
+
+impl Offer {
+    pub fn has_told(&self, attribute: &str) -> bool {
+        self.told.iter().any(|(told, _)| told == attribute)
+    }
+
+    /// The first row of this name that agrees with all that was told.
+    pub fn row(&self, domain: &Domain) -> Option<Row> {
+        let branches = domain.catalog.rows_named(&self.name);
+        let agrees = |&row: &Row| {
+            self.told.iter().all(|(attribute, told)| {
+                let column = domain.attribute_index(attribute).filter(|&column| column < domain.catalog.width());
+                column.and_then(|column| domain.catalog.value(row, column)).is_none_or(|value| value == told)
+            })
+        };
+        if let [only] = branches {
+            Some(*only)
+        } else {
+            branches.iter().copied().find(agrees).or(branches.first().copied())
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SearchMemory {
+    pub offer: Option<Offer>,
+    /// Names that the caller turned down.
+    pub declined: Weighted,
+    /// Attributes that they asked about and have not been told.
+    pub pending: Weighted,
+    /// Attributes that they have ever asked about, and will want to hear of the next offer too.
+    pub interests: Weighted,
+    /// How many of their turns were probably lost whole, constraints and all.
+    pub lost: f32,
+    pub offers: u8,
+    pub canthelps: u8,
+}
+
+impl SearchMemory {
+    /// The name of the offer that stands.
+    pub fn offered(&self) -> Option<&str> {
+        self.offer.as_ref().map(|offer| offer.name.as_str())
+    }
+
+    pub(super) fn note_said(&mut self, domain: &Domain, said: &Act) {
+        self.canthelps = self.canthelps.saturating_add((said.kind == ActType::Canthelp).into());
+        let key = &domain.attributes[domain.catalog.key()].name;
+        let Some(name) = said.value_of(key).filter(|_| matches!(said.kind, ActType::Offer | ActType::Inform)) else {
+            return;
+        };
+        let attributes = || said.stated().filter(|(attribute, _)| attribute != key);
+        let is_same = |offer: &Offer| {
+            let differs = |(attribute, value)| offer.told.iter().any(|told| told.0 == attribute && told.1 != value);
+            offer.name == name && !attributes().any(differs)
+        };
+        if !self.offer.as_ref().is_some_and(is_same) {
+            self.offers = self.offers.saturating_add(1);
+            self.offer = None;
+        }
+        let offer = self.offer.get_or_insert_with(|| Offer { name: name.into(), told: Vec::new(), taken_up: 0.0 });
+        for (attribute, value) in attributes().filter(|(attribute, _)| domain.attribute_index(attribute).is_some()) {
+            self.pending.retain(|(asked, _)| asked != attribute);
+            if !offer.has_told(attribute) {
+                offer.told.push((attribute.into(), value.into()));
+            }
+        }
+    }
+
+    pub(super) fn note_heard(&mut self, domain: &Domain, said: &Act, heard: &Heard) {
+        let cue = |cue| heard.cues.of(cue);
+        self.lost =
+            0.8 * self.lost + if said.kind == ActType::Repeat { -0.8 * self.lost } else { 0.0 } + cue(Cue::Null);
+        self.note_questions(domain, heard);
+
+        // New constraints make a new search, in which an earlier refusal may not hold.
+        let key = domain.key_slot();
+        fade(
+            &mut self.declined,
+            1.0 - 0.2
+                * heard.weight_where(|reading| {
+                    reading.wanted().any(|wanted| {
+                        said.value_of(&domain.slots[wanted.slot].name).is_some() && said.kind == ActType::Canthelp
+                    })
+                }),
+        );
+        for reading in &heard.readings {
+            for name in reading.mentions.iter().filter(|mention| Some(mention.slot) == key) {
+                let change = if name.stance == Stance::Denied { reading.weight } else { -reading.weight };
+                revise(&mut self.declined, &name.value, MOST_DECLINED, |p| (p + change).min(1.0));
+            }
+        }
+        let Some(offer) = &mut self.offer else { return };
+        let is_bare_no = |reading: &crate::belief::Reading| reading.has(Cue::Negate) && reading.mentions.is_empty();
+        let refusal = match said.kind {
+            ActType::Canthelp => 0.0,
+            ActType::Offer => cue(Cue::Reqalts) + heard.weight_where(is_bare_no),
+            _ => cue(Cue::Reqalts),
+        };
+        let interest = (cue(Cue::Request) + cue(Cue::Thanks) + cue(Cue::Ack) + cue(Cue::Bye) + cue(Cue::Book)).min(1.0);
+        offer.taken_up += (1.0 - offer.taken_up) * interest;
+        offer.taken_up *= 1.0 - refusal.min(1.0);
+        // Going on with an offer shows that an earlier "something else" was misheard.
+        revise(&mut self.declined, &offer.name, MOST_DECLINED, |p| {
+            (p * (1.0 - 0.7 * interest) + (1.0 - p) * refusal).min(1.0)
+        });
+    }
+
+    fn note_questions(&mut self, domain: &Domain, heard: &Heard) {
+        fade(&mut self.pending, 0.6);
+        let is_answerable =
+            |&attribute: &usize| attribute < domain.catalog.width() && attribute != domain.catalog.key();
+        for reading in &heard.readings {
+            let add = |p: f32| (p + reading.weight).min(1.0);
+            for attribute in reading.requests.iter().map(|&attribute| attribute as usize).filter(is_answerable) {
+                revise(&mut self.pending, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
+                revise(&mut self.interests, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
+            }
+            let checked = reading.mentions.iter().filter(|mention| mention.stance == Stance::Checked);
+            for attribute in checked.map(|mention| domain.slots[mention.slot].attribute).filter(is_answerable) {
+                revise(&mut self.pending, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
+            }
+        }
+    }
+}
