@@ -12,6 +12,7 @@ pub mod dialogue;
 pub mod domain;
 pub mod learn;
 pub mod policy;
+pub mod reproduce;
 pub mod simulate;
 pub mod task;
 pub mod understand;

@@ -1,10 +1,14 @@
 //! The command line: one file a command.
 
 mod calibrate;
+mod calls;
 mod chat;
 mod check;
+mod discover;
 mod fit;
+mod imitate;
 mod map;
+mod reproduce;
 mod simulate;
 mod terminal;
 mod track;
@@ -28,6 +32,12 @@ enum Command {
     Track(track::Args),
     /// Fit the tracker to labelled dialogues
     Calibrate(calibrate::Args),
+    /// Learn a simulated caller from a corpus
+    Imitate(imitate::Args),
+    /// Discover a corpus's dialogue states, and solve them as a POMDP
+    Discover(discover::Args),
+    /// Rerun the experiments of the papers
+    Reproduce(reproduce::Args),
     /// Refit the tracker and the starting policies that ship with Turnwise
     Fit(fit::Args),
     /// Show what a domain makes of sentences
@@ -51,6 +61,9 @@ pub fn main() -> ExitCode {
         Command::Track(args) => track::run(args),
         Command::Calibrate(args) => calibrate::run(args),
         Command::Fit(args) => fit::run(args),
+        Command::Imitate(args) => imitate::run(args),
+        Command::Discover(args) => discover::run(args),
+        Command::Reproduce(args) => reproduce::run(args),
         Command::Understand(args) => understand::run(args),
         Command::Map(args) => map::run(args),
         Command::Completions { shell } => {

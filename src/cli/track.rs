@@ -7,7 +7,7 @@ use anyhow::Context;
 use super::terminal::{print_json, read_text};
 use crate::assemble::Bot;
 use crate::belief::{Belief, Tracker};
-use crate::corpus::{self, Source, tracking};
+use crate::corpus::{Source, tracking};
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// DSTC2 as published, or JSON Lines (gzipped if it ends in .gz)
-    corpus: PathBuf,
+    corpus: String,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         manager =
             manager.with_tracker(Tracker::from_json(&read_text(path)?).with_context(|| path.display().to_string())?);
     }
-    for record in corpus::read(&args.corpus)? {
+    for record in super::calls::calls(&args.corpus, &manager.domain)? {
         let record = record?;
         let beliefs = tracking::track(&manager, &record.call, args.input).map_err(|error| record.error(error))?;
         #[derive(serde::Serialize)]

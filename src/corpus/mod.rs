@@ -1,6 +1,8 @@
 //! Corpora of real calls, in one form whatever their source.
 
+pub mod discover;
 mod dstc2;
+pub mod imitate;
 mod read;
 pub mod tracking;
 

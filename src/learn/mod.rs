@@ -1,13 +1,16 @@
 //! From episodes to a better policy. Nothing here knows of slots or acts.
 
 mod episode;
+pub mod evaluate;
 mod kalman;
 mod ktd;
 pub mod lspi;
+mod settings;
 mod unscented;
 
 pub use episode::{Ending, Episode, Step};
-pub use ktd::{Ktd, KtdSettings, Observation};
+pub use ktd::Ktd;
+pub use settings::{KtdSettings, Observation};
 
 use crate::policy::{Parameters, Policy};
 

@@ -99,6 +99,7 @@ impl Callers for Population {
         let habits = self.habits(dice);
         match domain.kind {
             Kind::Form => Box::new(FormCaller::new(domain, habits, dice)),
+            Kind::Tutor => super::student::enrol(domain, dice),
             _ => Box::new(SearchCaller::new(domain, habits, dice)),
         }
     }

@@ -8,8 +8,10 @@ mod invented;
 pub mod plot;
 mod run;
 mod search_caller;
+pub mod student;
 
 pub use channel::Channel;
+pub use form_caller::draw_value;
 pub use habits::{Habits, Population};
 pub use run::{Call, Figures, MOST_TURNS, Simulation, clock};
 

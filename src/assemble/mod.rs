@@ -1,5 +1,7 @@
 //! Builds a domain's task and learner from its settings, and refuses combinations that make no sense.
 
+mod discovered;
+
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -17,8 +19,8 @@ pub const TRACKER_FILE: &str = "tracker.json";
 /// A domain's own starting policy, as `turnwise policy export` and `turnwise simulate --save` write it.
 pub const POLICY_FILE: &str = "policy.json";
 
-const SEARCH_POLICY: &str = include_str!("../config/fitted/search.json");
-const FORM_POLICY: &str = include_str!("../config/fitted/form.json");
+const SEARCH_POLICY: &str = include_str!("../../config/fitted/search.json");
+const FORM_POLICY: &str = include_str!("../../config/fitted/form.json");
 
 type NewLearner = dyn Fn() -> Box<dyn Learner> + Send + Sync;
 
@@ -44,8 +46,12 @@ impl Bot {
     }
 
     pub fn new(domain: Domain) -> Result<Self, DomainError> {
-        let (task, start) = task_of(&domain)?;
-        let (new_learner, prior) = learner_of(&domain, start)?;
+        let (task, (new_learner, prior)) = if domain.kind == Kind::Discovered {
+            discovered::parts(&domain).map(|(task, new_learner)| (task, (new_learner, None)))?
+        } else {
+            let (task, start) = task_of(&domain)?;
+            (task, learner_of(&domain, start)?)
+        };
         let (tracker, understander) = (tracker_of(&domain)?, Understander::new(&domain)?);
         let manager = Manager::new(Arc::new(domain), task, tracker, understander);
         let mut bot = Self { manager, prior, new_learner, own_start: None };

@@ -1,0 +1,3 @@
+//! The unscented step.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Discovers a corpus's dialogue states.

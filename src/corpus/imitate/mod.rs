@@ -1,0 +1,1 @@
+//! Learns a simulated caller from a corpus.
