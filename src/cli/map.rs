@@ -1,18 +1,28 @@
 //! `turnwise map`: suggests commands for each line of standard input, and never runs them.
 
 use std::io::{BufRead, Write};
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use serde::Serialize;
 
 use crate::domain::decode;
+use crate::understand::Mapper;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Examples, as lines of {"text": ..., "command": ...}
+    #[arg(long, value_name = "FILE.jsonl")]
+    examples: PathBuf,
+    /// The most commands to suggest for a request
+    #[arg(long, value_name = "N", default_value = "3")]
+    top: NonZeroUsize,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mapper = Mapper::from_jsonl(&args.examples.display().to_string(), &read_text(&args.examples)?)?;
+    answer_each_line(|request| Ok(mapper.suggest(request, args.top.get())))
 }
 
 pub(super) fn read_text(path: &Path) -> anyhow::Result<String> {

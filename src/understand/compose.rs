@@ -1,11 +1,11 @@
-//! Reads a sentence as a row of built-in examples, so that short ones combine into sentences that nobody wrote.
+//! Reads a sentence as a row of examples, so that short ones combine into sentences that nobody wrote.
 
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::engine::Engine;
-use super::mention::{Role, Setting};
+use super::mention::Role;
+use super::reader::Reader;
 use super::sentence::{Sentence, Token};
 use super::template::Template;
 use crate::act::{Act, ActType};
@@ -17,22 +17,43 @@ const STRAY_COMMON: f32 = 0.1;
 const STRAY_UNKNOWN: f32 = 0.4;
 
 /// The tokens that one example accounts for.
-pub struct Phrase<'a> {
-    pub tokens: Range<usize>,
-    pub template: &'a Template,
+struct Phrase<'a> {
+    tokens: Range<usize>,
+    template: &'a Template,
 }
 
-/// The examples that account for most of `tokens`, long ones by preference. None runs across a pause.
-pub fn phrases<'a>(examples: &'a Engine<Template>, tokens: &[Token]) -> SmallVec<[Phrase<'a>; 8]> {
+pub struct Composed {
+    pub acts: Vec<Act>,
+    /// How much of the sentence the acts account for, from 0 to 1.
+    pub share: f32,
+    /// Whether every token is part of some example.
+    pub is_complete: bool,
+}
+
+/// The examples that `tokens` begin with, each with its length. None runs across a pause.
+fn openings<'a>(reader: &Reader<'a>, tokens: &[Token]) -> impl Iterator<Item = (usize, &'a Template)> {
+    let tokens = &tokens[..1 + tokens[1..].iter().take_while(|token| !token.after_pause).count()];
+    // A domain's example joins in where it adds something: words of its own, or a whole question.
+    let adds = move |&(length, _): &(usize, _)| {
+        let own = &tokens[..length];
+        own.iter().any(|token| token.is_unknown) || (length > 2 && own.iter().all(|token| !token.is_mention))
+    };
+    let stems = move || tokens.iter().map(|token| token.stem);
+    let own = reader.libraries.iter().rev().flat_map(move |library| library.engine.openings(stems()).filter(adds));
+    let all = reader.built_in.openings(tokens.iter().map(|token| token.word)).chain(own);
+    all.filter_map(|(length, associations)| Some((length, &associations.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0)))
+}
+
+/// The examples that account for most of `tokens`, long ones by preference.
+fn phrases<'a>(reader: &Reader<'a>, tokens: &[Token]) -> SmallVec<[Phrase<'a>; 8]> {
     // For each start: the best score of the rest, and the example that begins it.
     type Best<'a> = (usize, Option<(usize, &'a Template)>);
     let mut best: SmallVec<[Best<'_>; 17]> = smallvec![(0, None); tokens.len() + 1];
     for start in (0..tokens.len()).rev() {
         best[start] = (best[start + 1].0, None);
-        let unbroken = tokens[start + 1..].iter().take_while(|token| !token.after_pause);
-        for (length, associations) in examples.openings([&tokens[start]].into_iter().chain(unbroken).map(|t| t.word)) {
+        for (length, template) in openings(reader, &tokens[start..]) {
             let score = 4 * length - 1 + best[start + length].0;
-            if let Some((template, _)) = associations.first().filter(|_| score >= best[start].0) {
+            if score >= best[start].0 {
                 best[start] = (score, Some((length, template)));
             }
         }
@@ -52,14 +73,13 @@ fn is_interjection(phrase: &Phrase<'_>) -> bool {
     phrase.tokens.len() == 1 && matches!(phrase.template.acts(), [Act { kind: Affirm | Negate | Ack | Hello, .. }])
 }
 
-/// The sentence's acts, and how much of it they account for, from 0 to 1.
-pub fn compose(examples: &Engine<Template>, sentence: &Sentence, setting: &Setting<'_>) -> (Vec<Act>, f32) {
+pub fn compose(reader: &Reader<'_>, sentence: &Sentence) -> Composed {
     let tokens = &sentence.tokens;
     let count_mentions = |tokens: &[Token]| tokens.iter().filter(|token| token.is_mention).count();
     let cost = |token: &Token| if token.is_unknown { STRAY_UNKNOWN } else { STRAY_COMMON };
-    let (mut acts, mut support, mut end) = (Vec::new(), 0.0, 0);
+    let (mut acts, mut support, mut end, mut covered) = (Vec::new(), 0.0, 0, 0);
     let mut doubt: f32 = tokens.iter().map(cost).sum();
-    for phrase in phrases(examples, tokens) {
+    for phrase in phrases(reader, tokens) {
         let (before, own) = (&tokens[..phrase.tokens.start], &tokens[phrase.tokens.clone()]);
         let mentions = &sentence.mentions[count_mentions(before)..][..count_mentions(own)];
         let follows_stray = before.len() > end && !own[0].after_pause;
@@ -69,14 +89,14 @@ pub fn compose(examples: &Engine<Template>, sentence: &Sentence, setting: &Setti
         if follows_stray && (is_interjection(&phrase) || is_unknown_value) {
             continue;
         }
-        let Some(filled) = phrase.template.fill(mentions, setting) else { continue };
+        let Some(filled) = phrase.template.fill(mentions, &reader.setting) else { continue };
         if filled.iter().any(|act| act.kind != ActType::Null) {
             support += own.iter().map(|token| if token.is_mention { MENTION } else { 1.0 }).sum::<f32>();
             acts.extend(filled);
         }
         doubt -= own.iter().map(cost).sum::<f32>();
-        end = phrase.tokens.end;
+        (end, covered) = (phrase.tokens.end, covered + own.len());
     }
     let share = if acts.is_empty() { 0.0 } else { support / (support + doubt.max(0.0)) };
-    (acts, share)
+    Composed { acts, share, is_complete: covered == tokens.len() }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::engine::Engine;
+use super::form::Cues;
 use super::mention::Role;
 use super::template::Template;
 use super::term::Term;
@@ -26,6 +27,7 @@ pub struct Column {
 #[serde(deny_unknown_fields)]
 struct WordsFile {
     fillers: String,
+    grammar: String,
     common: String,
     articles: Vec<String>,
     synonyms: Vec<Vec<String>>,
@@ -39,6 +41,7 @@ pub struct Pack {
     /// Groups of words for the same value.
     pub synonyms: Vec<Vec<String>>,
     pub columns: Vec<Column>,
+    pub cues: Cues,
     /// The built-in examples, by their words rather than their stems: "cancellation" is no "cancel".
     pub examples: Engine<Template>,
 }
@@ -48,7 +51,7 @@ type File = (&'static str, &'static str);
 
 macro_rules! pack {
     ($language:expr, $code:literal) => {
-        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples")))
+        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples"), pack!(@ $code, "forms")))
     };
     (@ $code:literal, $name:literal) => {
         (concat!($code, "/", $name, ".toml"), include_str!(concat!("../../config/languages/", $code, "/", $name, ".toml")))
@@ -73,11 +76,12 @@ impl Pack {
             .map_err(|error| DomainError { line: error.line, ..DomainError::in_file(&error.file, &error.message) })
     }
 
-    fn load(language: Language, words: File, examples: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, common, articles, synonyms, columns } = parse(words)?;
+    fn load(language: Language, words: File, examples: File, forms: File) -> Result<Self, DomainError> {
+        let WordsFile { fillers, grammar, common, articles, synonyms, columns } = parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
+        grammar.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Grammar));
         common.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Common));
 
         let mut associations = Vec::new();
@@ -88,7 +92,7 @@ impl Pack {
                 associations.push((terms, template, 1.0));
             }
         }
-        Ok(Self { splitter, articles, synonyms, columns, examples: Engine::new(associations) })
+        Ok(Self { splitter, articles, synonyms, columns, cues: parse(forms)?, examples: Engine::new(associations) })
     }
 }
 

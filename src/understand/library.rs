@@ -2,20 +2,24 @@
 
 use foldhash::HashMap;
 
+use super::Example;
 use super::engine::{Engine, Search};
+use super::meaning::{Meaning, add_meaning};
 use super::mention::Setting;
 use super::sentence::Sentence;
 use super::template::Template;
 use super::term::Term;
-use super::{Example, Meaning, add_meaning};
 
 const SEARCH: Search = Search { neighbours: 8, threshold: 0.5, sharpness: 8 };
 /// The success of a new example, which is trusted in full until it does worse than that.
 const NEW: f32 = 0.5;
 
+/// The fit of an example whose value is not a parameter: the word that implied it may be the one that differs.
+const IMPLIED: f32 = 0.8;
+
 pub struct Library {
     verbatim: HashMap<Term, Vec<Meaning>>,
-    engine: Engine<Template>,
+    pub engine: Engine<Template>,
 }
 
 /// Weights of associations as shares of one sentence.
@@ -51,7 +55,9 @@ impl Library {
 
     /// By the vote of the nearest examples, and how near the winner's is.
     pub fn alike(&self, sentence: &Sentence, setting: &Setting<'_>) -> Option<(Vec<Meaning>, f32)> {
-        let fill = |template: &Template| Some((template.fill(&sentence.mentions, setting)?, 1.0));
+        let fill = |template: &Template| {
+            Some((template.fill(&sentence.mentions, setting)?, if template.implies_value() { IMPLIED } else { 1.0 }))
+        };
         let ranked = self.engine.rank(&sentence.stems(), &SEARCH, fill);
         let (similarity, total) = (ranked.first()?.similarity, ranked.iter().map(|one| one.votes).sum::<f32>());
         let meanings = ranked.into_iter().map(|one| Meaning { acts: one.expression, weight: one.votes / total });

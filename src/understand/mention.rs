@@ -80,6 +80,7 @@ impl Mention {
 }
 
 /// What decides between the senses of a phrase.
+#[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub domain: &'a Domain,
     pub lexicon: &'a Lexicon,
@@ -89,7 +90,7 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    fn is_field(&self, attribute: usize) -> bool {
+    pub fn is_field(&self, attribute: usize) -> bool {
         attribute >= self.domain.catalog.width()
     }
 

@@ -1,41 +1,50 @@
 //! Words to N-best acts, by example. `docs/understanding.md` is the manual.
 
+mod commands;
 mod compose;
 mod engine;
 mod example;
+mod form;
 mod jsonl;
 mod language;
 mod lexicon;
 mod library;
+mod meaning;
 mod mention;
 mod near;
+mod reader;
 mod sentence;
 mod settle;
 mod template;
 mod term;
 mod words;
 
+pub use commands::{CommandExample, Mapper, Suggestion};
 pub use example::Example;
+pub use meaning::Meaning;
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 use jiff::civil::DateTime;
+use smallvec::SmallVec;
 
-use crate::act::Act;
+use crate::act::{Act, ActType};
 use crate::domain::{Domain, DomainError};
+use form::Hearing;
 use language::Pack;
 use lexicon::Lexicon;
 use library::Library;
+use meaning::{contested, ranked, scaled};
 use mention::{Mention, Setting};
+use reader::Reader;
 use sentence::Sentence;
 use words::Word;
 
-/// A composed reading that accounts for less of its sentence than this is no reading.
-const LEAST_SHARE: f32 = 0.5;
 /// A meaning lighter than this is not worth the tracker's time.
 const LEAST_WEIGHT: f32 = 0.02;
-/// What the second reading of an ambiguous value gets.
-const RIVAL_SHARE: f32 = 0.45;
 
 /// What a sentence is heard against.
 pub struct Context<'a> {
@@ -45,34 +54,6 @@ pub struct Context<'a> {
     pub now: DateTime,
     /// Whether a form is being filled, so that its open slots are listened for.
     pub in_form: bool,
-}
-
-/// One meaning of a sentence. The weights of a sentence's meanings sum to at most 1.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Meaning {
-    pub acts: Vec<Act>,
-    pub weight: f32,
-}
-
-fn add_meaning(meanings: &mut Vec<Meaning>, acts: Vec<Act>, weight: f32) {
-    match meanings.iter_mut().find(|known| known.acts == acts) {
-        Some(known) => known.weight += weight,
-        None => meanings.push(Meaning { acts, weight }),
-    }
-}
-
-fn scaled(meanings: Vec<Meaning>, factor: f32) -> impl Iterator<Item = Meaning> {
-    meanings.into_iter().map(move |meaning| Meaning { weight: meaning.weight * factor, ..meaning })
-}
-
-/// Equal meanings as one, best first.
-fn ranked(meanings: impl IntoIterator<Item = Meaning>) -> Vec<Meaning> {
-    let mut merged = Vec::new();
-    for Meaning { acts, weight } in meanings.into_iter().filter(|meaning| !meaning.acts.is_empty()) {
-        add_meaning(&mut merged, acts, weight);
-    }
-    merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    merged
 }
 
 /// Understands the callers of one domain, which every call must pass again. Clones share the indexes.
@@ -113,11 +94,6 @@ impl Understander {
         (!examples.is_empty()).then(|| Arc::new(Library::new(examples, &setting, parse)))
     }
 
-    /// What was taught overrides what the domain came with.
-    fn libraries(&self) -> impl Iterator<Item = &Library> {
-        self.taught.iter().chain(&self.own).map(Arc::as_ref)
-    }
-
     fn mentions(&self, words: &[Word], setting: &Setting<'_>) -> Vec<Mention> {
         setting.mentions(words, &self.lexicon.matches(words))
     }
@@ -129,16 +105,37 @@ impl Understander {
 
     /// The meanings of one sentence, best first; none when it is not understood.
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        let libraries: SmallVec<[&Library; 2]> = self.taught.iter().chain(&self.own).map(Arc::as_ref).collect();
         let setting = self.setting(domain, context);
+        let mut reader = Reader { built_in: &self.pack.examples, libraries: &libraries, setting };
         let words = self.pack.splitter.split(sentence);
-        let mut sentence = Sentence::new(&words, self.mentions(&words, &setting));
-        let mut meanings = self.read(&sentence, &setting);
-        if sentence.take_rival() {
-            let rivals = scaled(self.read(&sentence, &setting), RIVAL_SHARE);
-            meanings = scaled(meanings, 1.0 - RIVAL_SHARE).chain(rivals).collect();
+        let mut meanings = self.read(&reader, sentence, &words, context);
+        // "Book it for tomorrow" opens the form and begins to fill it.
+        let submits = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Submit);
+        if !context.in_form && meanings.iter().any(submits) {
+            reader.setting.in_form = true;
+            meanings = self.read(&reader, sentence, &words, context);
         }
-        let settled = |one: Meaning| Meaning { acts: settle::settle(one.acts, context.said, &setting), ..one };
+        let settled = |one: Meaning| Meaning { acts: settle::settle(one.acts, context, &reader.setting), ..one };
         ranked(meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).map(settled))
+    }
+
+    fn read(&self, reader: &Reader<'_>, text: &str, words: &[Word], context: &Context<'_>) -> Vec<Meaning> {
+        let setting = &reader.setting;
+        let mut mentions = self.mentions(words, setting);
+        if setting.in_form {
+            // Examples are read without field values, so "are you open on Sunday" must be matched without its date.
+            if let Some(meanings) = reader.recall(&Sentence::new(words, mentions.clone())) {
+                return meanings;
+            }
+            let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));
+            mentions =
+                Hearing { sentence: text, words, cues: &self.pack.cues, setting, context, steers, mentions }.mentions();
+        }
+        let mut sentence = Sentence::new(words, mentions);
+        let read = |sentence: &Sentence| reader.recall(sentence).unwrap_or_else(|| reader.infer(sentence));
+        let likelier = read(&sentence);
+        contested(likelier, sentence.take_rival().then(|| read(&sentence)))
     }
 
     /// The meanings of a recogniser's weighted alternatives, best first, with equal ones merged.
@@ -147,31 +144,9 @@ impl Understander {
     }
 
     /// The meanings of keys pressed on a keypad.
-    pub fn understand_keys(&self, _domain: &Domain, _keys: &str, _context: &Context<'_>) -> Vec<Meaning> {
-        Vec::new()
-    }
-
-    /// An example that fits exactly decides. Failing that, the nearest examples and the built-in phrases share.
-    fn read(&self, sentence: &Sentence, setting: &Setting<'_>) -> Vec<Meaning> {
-        let verbatim = self.libraries().find_map(|library| library.verbatim(sentence));
-        if let Some(meanings) = verbatim.or_else(|| self.libraries().find_map(|one| one.same(sentence, setting))) {
-            return meanings;
-        }
-        let (acts, share) = compose::compose(&self.pack.examples, sentence, setting);
-        let share = if share < LEAST_SHARE { 0.0 } else { share };
-        let nearest = self.libraries().filter_map(|library| library.alike(sentence, setting));
-        let (alike, similarity) = nearest.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-
-        let (composed, recalled) = ((COMPOSED * share).powi(RIVALRY), similarity.powi(RIVALRY));
-        if composed + recalled == 0.0 {
-            return Vec::new();
-        }
-        let scale = share.max(similarity.sqrt()) * sentence.certainty() / (composed + recalled);
-        scaled(alike, recalled * scale).chain([Meaning { acts, weight: composed * scale }]).collect()
+    pub fn understand_keys(&self, domain: &Domain, keys: &str, context: &Context<'_>) -> Vec<Meaning> {
+        let sure = |act: Act| vec![Meaning { acts: vec![act], weight: 1.0 }];
+        let read = form::read_keys(keys, &self.pack.cues, &self.setting(domain, context), context);
+        read.map(|(act, rival)| contested(sure(act), rival.map(sure))).unwrap_or_default()
     }
 }
-
-/// The similarity at which a domain's example ties with built-in phrases that account for the whole sentence.
-const COMPOSED: f32 = 0.8;
-/// How sharply the better of those two readings wins.
-const RIVALRY: i32 = 10;

@@ -44,6 +44,9 @@ impl Sentence {
                 Some(Mention { role: Role::Redundant, .. }) => continue,
                 Some(mention) => (mention.role.term(), mention.role.term()),
                 None if word.is_filler() => continue,
+                None if word.familiarity == Familiarity::Grammar => {
+                    (Term::of(&word.text), Term::of(&word.stem).faint())
+                }
                 None => (Term::of(&word.text), Term::of(&word.stem)),
             };
             let is_mention = mention.is_some();

@@ -1,10 +1,17 @@
 //! Reads acts against what the system just said, and writes each meaning in one way so that equal ones merge.
 
+use super::Context;
 use super::mention::Setting;
 use crate::act::{Act, ActType, DONTCARE, Item};
+use crate::domain::Slot;
 
 /// The acts with what the context settles, in their usual form.
-pub fn settle(mut acts: Vec<Act>, said: &Act, setting: &Setting<'_>) -> Vec<Act> {
+pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) -> Vec<Act> {
+    let said = context.said;
+    let asked_field =
+        setting.domain.slots.iter().find(|slot| Some(slot.attribute) == setting.asked && slot.field().is_some());
+    let is_optional =
+        said.kind == ActType::Request && asked_field.and_then(Slot::field).is_some_and(|field| field.optional);
     acts.retain(|act| act.kind != ActType::Null);
     let is_alone = acts.iter().all(|act| act.kind == acts[0].kind);
     let names_asked = said.asked_slot().is_some_and(|asked| acts.iter().any(|act| act.value_of(asked).is_some()));
@@ -16,6 +23,10 @@ pub fn settle(mut acts: Vec<Act>, said: &Act, setting: &Setting<'_>) -> Vec<Act>
         .and_then(|attribute| Some((&setting.domain.attributes[attribute].name, setting.lexicon.truths(attribute)?)));
 
     acts.retain_mut(|act| {
+        // Within a form, "book it" only agrees.
+        if act.kind == ActType::Submit && context.in_form {
+            act.kind = ActType::Ack;
+        }
         if act.kind == ActType::Ack && said.kind == ActType::Confirm && (is_alone || is_closing) {
             act.kind = ActType::Affirm;
         }
@@ -25,13 +36,17 @@ pub fn settle(mut acts: Vec<Act>, said: &Act, setting: &Setting<'_>) -> Vec<Act>
                 let value = if act.kind == ActType::Affirm { yes } else { no };
                 *act = Act::new(ActType::Inform, [Item::new(slot.clone(), value.clone())]);
             }
+            (ActType::Negate, [], None) if is_optional && !has_values => {
+                *act = Act::new(ActType::Inform, asked_field.map(|slot| Item::new(slot.name.clone(), DONTCARE)));
+            }
             // "The time is wrong."
             (ActType::Deny, [Item { slot: Some(slot), value: value @ None, .. }], _) => match said.value_of(slot) {
                 Some(stated) => *value = Some(stated.into()),
                 None => act.kind = ActType::Request,
             },
             // "Any" beside a value is a manner of speaking, unless it answers a question that the value does not.
-            (ActType::Inform, [Item { slot: None, value: Some(value), .. }], _) if *value == DONTCARE => {
+            (ActType::Inform, [Item { slot: slot @ None, value: Some(value), .. }], _) if *value == DONTCARE => {
+                *slot = asked_field.map(|field| field.name.clone());
                 return !names_asked && (setting.asked.is_some() || !has_values);
             }
             (ActType::Submit, ..) => return setting.domain.fields().next().is_some(),

@@ -50,6 +50,10 @@ impl Template {
         &self.acts
     }
 
+    pub fn implies_value(&self) -> bool {
+        self.acts.iter().flat_map(|act| &act.items).any(|item| item.value.is_some() && parameter(item).is_none())
+    }
+
     /// The acts about these mentions, unless one would be lost or one is missing.
     pub fn fill(&self, mentions: &[Mention], setting: &Setting<'_>) -> Option<Vec<Act>> {
         let free = || mentions.iter().filter(|mention| !self.wording.contains(&mention.referent));
@@ -65,6 +69,9 @@ impl Template {
                 (None, _) => value.clone(),
                 (Some("yes"), Some([yes, _])) => Some(yes.clone()),
                 (Some("no"), Some([_, no])) => Some(no.clone()),
+                // A form records that there is no need; a search only stops insisting.
+                (Some("unneeded"), Some([_, no])) if setting.is_field(*attribute) => Some(no.clone()),
+                (Some("unneeded"), _) => Some(DONTCARE.into()),
                 _ => item.value.take(),
             };
         }

@@ -4,10 +4,11 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u64);
 
+const FAINT: u64 = 1 << 63;
 const PRIME: u64 = 0x0000_0100_0000_01b3;
 
 impl Term {
-    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325 & !FAINT);
 
     pub const fn of(text: &str) -> Self {
         Self::EMPTY.and(text)
@@ -17,7 +18,7 @@ impl Term {
     pub const fn and(mut self, text: &str) -> Self {
         let (bytes, mut at) = (text.as_bytes(), 0);
         while at < bytes.len() {
-            self.0 = (self.0 ^ bytes[at] as u64).wrapping_mul(PRIME);
+            self.0 = (self.0 ^ bytes[at] as u64).wrapping_mul(PRIME) & !FAINT;
             at += 1;
         }
         self
@@ -26,6 +27,15 @@ impl Term {
     /// Followed by a separate term.
     pub const fn then(self, next: Self) -> Self {
         Self((self.0.rotate_left(23) ^ next.0).wrapping_mul(PRIME))
+    }
+
+    /// Marked as saying little, which a few examples are too few to show by its frequency.
+    pub const fn faint(self) -> Self {
+        Self(self.0 | FAINT)
+    }
+
+    pub const fn is_faint(self) -> bool {
+        self.0 & FAINT != 0
     }
 
     /// Pieces of text run together.

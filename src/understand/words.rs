@@ -21,6 +21,8 @@ const LONGEST_NUMBER: usize = 7;
 pub enum Familiarity {
     /// "the", "um": skipped when examples are matched.
     Filler,
+    /// "is", "you": needed in a phrase, but little sign that two sentences are alike.
+    Grammar,
     /// An everyday word, never a misspelt value.
     Common,
     Unknown,
@@ -42,6 +44,10 @@ pub struct Word {
 impl Word {
     pub fn is_filler(&self) -> bool {
         self.familiarity == Familiarity::Filler
+    }
+
+    pub fn is_in_figures(&self) -> bool {
+        starts_with_digit(&self.text)
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -98,13 +104,10 @@ impl Splitter {
                 return Some((start..end, Text::const_new(if elides { "et" } else { "and" })));
             }
             let mut has_apostrophe = false;
-            for (at, c) in text[end..].char_indices().map({
-                let from = end;
-                move |(at, c)| (from + at, c)
-            }) {
+            for (at, c) in characters.clone() {
                 let rest = &text[at + c.len_utf8()..];
                 match c {
-                    ':' | '.' | '/' | '-' if last.is_ascii_digit() && starts_with_digit(rest) => {}
+                    ':' | '.' | ',' | '/' | '-' if last.is_ascii_digit() && starts_with_digit(rest) => {}
                     '\'' | '’' if !elides && rest.starts_with(is_letter) => has_apostrophe = true,
                     _ if is_letter(c) => {}
                     _ => break,
@@ -150,7 +153,7 @@ impl Splitter {
     }
 
     fn join_numbers(&self, sentence: &str, words: &mut Vec<Word>) {
-        let is_spelt = |word: &Word| word.is_numeric() && !starts_with_digit(&word.text);
+        let is_spelt = |word: &Word| word.is_numeric() && !word.is_in_figures();
         let mut start = 0;
         while start < words.len() {
             if is_spelt(&words[start]) {

@@ -57,8 +57,11 @@ fn distinct(terms: &[Term]) -> SmallVec<[Term; 32]> {
     terms
 }
 
-fn squared_idf(patterns: usize, holders: usize) -> f32 {
-    (1.0 + (patterns as f32 + 1.0) / (holders as f32 + 1.0)).ln().powi(2)
+/// What a faint term's squared idf is scaled by.
+const FAINT: f32 = 0.2;
+
+fn squared_idf(term: Term, patterns: usize, holders: usize) -> f32 {
+    (if term.is_faint() { FAINT } else { 1.0 }) * (1.0 + (patterns as f32 + 1.0) / (holders as f32 + 1.0)).ln().powi(2)
 }
 
 impl<E: PartialEq> Engine<E> {
@@ -88,8 +91,8 @@ impl<E: PartialEq> Engine<E> {
                 postings.entry(term).or_default().patterns.push(id);
             }
         }
-        for posting in postings.values_mut() {
-            posting.squared_idf = squared_idf(patterns.len(), posting.patterns.len());
+        for (&term, posting) in &mut postings {
+            posting.squared_idf = squared_idf(term, patterns.len(), posting.patterns.len());
         }
         let size = |pattern: &Pattern<E>| {
             distinct(&pattern.terms).iter().fold(Overlap::default(), |sum, term| sum.with(postings[term].squared_idf))
@@ -121,7 +124,8 @@ impl<E> Engine<E> {
         let mut size = Overlap::default();
         for term in distinct(terms) {
             let posting = self.postings.get(&term);
-            let weight = posting.map_or_else(|| squared_idf(self.patterns.len(), 1), |posting| posting.squared_idf);
+            let weight =
+                posting.map_or_else(|| squared_idf(term, self.patterns.len(), 1), |posting| posting.squared_idf);
             size = size.with(weight);
             for &id in posting.iter().flat_map(|posting| &posting.patterns) {
                 shared[id as usize] = shared[id as usize].with(weight);

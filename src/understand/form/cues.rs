@@ -1,0 +1,165 @@
+//! A language's words for dates, times and names, and a cursor that reads them off a sentence.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Deserializer};
+
+use crate::domain::fold;
+use crate::understand::term::Term;
+use crate::understand::words::Word;
+
+/// Phrases, each with a number; written as a table, or as a list when the numbers do not matter.
+pub struct Phrases {
+    values: HashMap<Term, i32>,
+    most_letters: usize,
+}
+
+impl<'de> Deserialize<'de> for Phrases {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Written {
+            List(Vec<String>),
+            Table(BTreeMap<String, i32>),
+        }
+        let entries = match Written::deserialize(deserializer)? {
+            Written::List(phrases) => phrases.into_iter().map(|phrase| (phrase, 0)).collect(),
+            Written::Table(entries) => entries,
+        };
+        let key = |phrase: &str| Term::joined(fold(phrase).split(|c: char| !c.is_alphanumeric()));
+        Ok(Self {
+            values: entries.iter().map(|(phrase, &value)| (key(phrase), value)).collect(),
+            most_letters: entries.keys().map(String::len).max().unwrap_or(0),
+        })
+    }
+}
+
+impl Phrases {
+    pub fn get(&self, word: &str) -> Option<i32> {
+        self.values.get(&Term::of(word)).copied()
+    }
+
+    pub fn holds(&self, word: &Word) -> bool {
+        self.get(&word.text).is_some()
+    }
+
+    /// How many of the last of `words` are one of the phrases.
+    pub fn ending(&self, words: &[Word]) -> Option<usize> {
+        let is_held = |count: &usize| {
+            self.values.contains_key(&Term::joined(words[words.len() - count..].iter().map(|word| &word.text)))
+        };
+        (1..=words.len().min(4)).rev().find(is_held)
+    }
+}
+
+/// The contents of `forms.toml`, which describes each entry.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cues {
+    pub month_may_lead: bool,
+    pub decimal_comma: bool,
+    pub street_leads: bool,
+    pub address_fields: Vec<String>,
+    pub days: Phrases,
+    pub weekdays: Phrases,
+    pub months: Phrases,
+    pub spans: Phrases,
+    pub within: Phrases,
+    pub from_now: Phrases,
+    pub next: Phrases,
+    pub next_week: Phrases,
+    pub links: Phrases,
+    pub one: Phrases,
+    pub until: Phrases,
+    pub at: Phrases,
+    pub hours: Phrases,
+    pub oclock: Phrases,
+    pub fractions: Phrases,
+    pub minutes: Phrases,
+    pub before_hour: Phrases,
+    pub after_hour: Phrases,
+    pub meridiems: Phrases,
+    pub day_parts: Phrases,
+    pub corrections: Phrases,
+    pub quantity: Phrases,
+    pub zero: Phrases,
+    pub repeats: Phrases,
+    pub point: Phrases,
+    pub minus: Phrases,
+    pub copulas: Phrases,
+    pub introductions: Phrases,
+    pub residences: Phrases,
+    pub streets: Phrases,
+    pub leads: Phrases,
+    pub trailers: Phrases,
+    pub questions: Phrases,
+    pub particles: Phrases,
+    pub as_in: Phrases,
+    pub spelt: Phrases,
+    pub space: Phrases,
+    pub alphabet: Phrases,
+}
+
+/// A place in a sentence. It is `Copy`, so a reading that fails costs nothing to abandon.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub words: &'a [Word],
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn peek(self) -> Option<&'a Word> {
+        self.words.get(self.at)
+    }
+
+    pub fn behind(self) -> &'a [Word] {
+        &self.words[..self.at]
+    }
+
+    /// Whether the next word follows without a pause.
+    pub fn runs_on(self) -> bool {
+        self.peek().is_some_and(|word| !word.after_pause)
+    }
+
+    /// Passes the longest of the phrases that comes next, and gives its number.
+    pub fn take(&mut self, phrases: &Phrases) -> Option<i32> {
+        let (mut term, mut letters, mut found) = (Term::EMPTY, 0, None);
+        for (at, word) in self.words.iter().enumerate().skip(self.at) {
+            letters += word.text.len();
+            if letters > phrases.most_letters {
+                break;
+            }
+            term = term.and(&word.text);
+            if let Some(&value) = phrases.values.get(&term) {
+                (self.at, found) = (at + 1, Some(value));
+            }
+        }
+        found
+    }
+
+    pub fn skip(&mut self, phrases: &Phrases) -> bool {
+        self.take(phrases).is_some()
+    }
+
+    /// Passes the next word if `read` makes something of it.
+    pub fn word<T>(&mut self, read: impl FnOnce(&'a Word) -> Option<T>) -> Option<T> {
+        read(self.peek()?).inspect(|_| self.at += 1)
+    }
+
+    /// Passes a whole number within `range`.
+    pub fn number(&mut self, range: std::ops::RangeInclusive<i32>) -> Option<i32> {
+        self.word(|word| word.stem.parse().ok().filter(|number| range.contains(number)))
+    }
+
+    /// Moves only if `read` succeeds.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        read(&mut ahead).inspect(|_| *self = ahead)
+    }
+}
+
+/// "3rd" as "3" and "rd", and "9:30pm" as "9" and ":30pm".
+pub fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()))
+}

@@ -1,0 +1,119 @@
+//! The values of a form's fields, which no catalog lists. Once found they are mentions like any other.
+
+mod cues;
+mod date;
+mod figures;
+mod keys;
+mod open;
+mod spelling;
+mod time;
+mod typed;
+
+pub use cues::Cues;
+pub use keys::read_keys;
+
+use std::ops::Range;
+
+use super::Context;
+use super::mention::{Mention, Role, Setting};
+use super::words::Word;
+use crate::domain::{Field, FieldType};
+
+/// A field, with its index among the domain's attributes.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    attribute: usize,
+    field: &'a Field,
+}
+
+/// One sentence being searched for the values of fields.
+pub struct Hearing<'a> {
+    pub sentence: &'a str,
+    pub words: &'a [Word],
+    pub cues: &'a Cues,
+    pub setting: &'a Setting<'a>,
+    pub context: &'a Context<'a>,
+    /// Whether some words, with what the lexicon found in them, steer the call instead of giving a value.
+    pub steers: &'a dyn Fn(&[Word], Vec<Mention>) -> bool,
+    /// What the lexicon found, and then the fields' values too. None overlap.
+    pub mentions: Vec<Mention>,
+}
+
+impl<'a> Hearing<'a> {
+    /// The surest signs go first, since each value found is closed to the later steps.
+    pub fn mentions(mut self) -> Vec<Mention> {
+        let is_open = |target: Target<'_>| matches!(target.field.kind, FieldType::Name | FieldType::Text);
+        if self.targets().any(|target| is_open(target) && self.is_asked(target)) {
+            // A caller may be called North, or live by the station.
+            let columns = self.setting.domain.catalog.width();
+            self.mentions.retain(|mention| mention.role != Role::Value || mention.referent.attribute >= columns);
+        }
+        self.prose().into_iter().for_each(|found| self.add(found));
+        self.street()
+            .filter(|found| self.free_until(found.words.start) > found.words.start)
+            .into_iter()
+            .for_each(|found| self.add(found));
+        self.find_typed();
+        for at in 0..self.words.len() {
+            self.announced(at).into_iter().for_each(|found| self.add(found));
+        }
+        self.finish_street();
+        self.unannounced().into_iter().for_each(|found| self.add(found));
+        self.mentions
+    }
+
+    fn add(&mut self, mention: Mention) {
+        self.mentions.retain(|known| !known.overlaps(&mention.words));
+        self.mentions.push(mention);
+    }
+
+    fn targets(&self) -> impl Iterator<Item = Target<'a>> + use<'a> {
+        let domain = self.setting.domain;
+        domain.fields().map(|(slot, field)| Target { attribute: domain.slots[slot].attribute, field })
+    }
+
+    fn is_asked(&self, target: Target<'_>) -> bool {
+        self.setting.asked == Some(target.attribute)
+    }
+
+    fn said_value(&self, target: Target<'_>) -> Option<&'a str> {
+        self.context.said.value_of(&self.setting.domain.attributes[target.attribute].name)
+    }
+
+    fn values(&self) -> impl Iterator<Item = &Mention> {
+        self.mentions.iter().filter(|mention| mention.role == Role::Value)
+    }
+
+    fn values_of(&self, kind: FieldType) -> impl Iterator<Item = &Mention> {
+        self.values().filter(move |value| {
+            self.targets().any(|target| target.attribute == value.referent.attribute && target.field.kind == kind)
+        })
+    }
+
+    fn has_value(&self, target: Target<'_>) -> bool {
+        self.values().any(|value| value.referent.attribute == target.attribute)
+    }
+
+    /// Where the field itself is mentioned.
+    fn namings(&self, target: Target<'_>) -> impl Iterator<Item = &Mention> {
+        let attribute = target.attribute;
+        self.mentions
+            .iter()
+            .filter(move |mention| mention.role != Role::Value && mention.referent.attribute == attribute)
+    }
+
+    /// The first word from `start` on that is already part of a value, or else the end.
+    fn free_until(&self, start: usize) -> usize {
+        let ahead = self.values().filter(|value| value.words.end > start);
+        ahead.map(|value| value.words.start.max(start)).min().unwrap_or(self.words.len())
+    }
+
+    fn is_control(&self, words: Range<usize>) -> bool {
+        let within = self.mentions.iter().filter(|one| words.start <= one.words.start && one.words.end <= words.end);
+        let shifted = |one: &Mention| Mention {
+            words: one.words.start - words.start..one.words.end - words.start,
+            ..one.clone()
+        };
+        (self.steers)(&self.words[words.clone()], within.map(shifted).collect())
+    }
+}

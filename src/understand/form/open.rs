@@ -1,0 +1,247 @@
+//! Finds names, addresses and free text: where such a value starts, where it ends, and when words are none.
+
+use std::ops::Range;
+
+use super::cues::Cursor;
+use super::spelling::{capitalised, respell, spelt};
+use super::{Hearing, Target};
+use crate::act::{ActType, Text};
+use crate::domain::{FieldType, fold};
+use crate::understand::mention::{Mention, Role};
+use crate::understand::words::{Familiarity, Word, written};
+
+/// The most words in a name, and between a house number and its "street".
+const LONGEST_NAME: usize = 5;
+/// How far a name is trusted that only "I am" announces, in lower case.
+const GUESSED_NAME: f32 = 0.7;
+/// How like a value that was read back other words must be to correct it, by Jaro's measure.
+const SAME_VALUE: f64 = 0.7;
+
+impl Hearing<'_> {
+    fn open_targets(&self) -> impl Iterator<Item = Target<'_>> {
+        self.targets().filter(|target| matches!(target.field.kind, FieldType::Name | FieldType::Text))
+    }
+
+    fn is_address(&self, target: Target<'_>) -> bool {
+        let name = fold(&self.setting.domain.attributes[target.attribute].name);
+        target.field.kind == FieldType::Text
+            && !name.contains("mail")
+            && self.cues.address_fields.iter().any(|part| name.contains(part.as_str()))
+    }
+
+    fn is_prose(&self, target: Target<'_>) -> bool {
+        target.field.kind == FieldType::Text && !self.is_address(target)
+    }
+
+    fn has_capital(&self, word: &Word) -> bool {
+        self.sentence[word.span.clone()].starts_with(char::is_uppercase)
+    }
+
+    fn cursor(&self, at: usize) -> Cursor<'_> {
+        Cursor { words: self.words, at }
+    }
+
+    /// The answer to a question that wants free text, which may hold anything, dates too.
+    pub(super) fn prose(&self) -> Option<Mention> {
+        let target = self.open_targets().find(|&target| self.is_asked(target) && self.is_prose(target))?;
+        let is_correction = (1..self.words.len()).any(|at| self.cues.corrections.ending(&self.words[..at]).is_some());
+        let names_another = self.mentions.iter().any(|mention| {
+            mention.referent.attribute != target.attribute && self.cursor(mention.words.end).skip(&self.cues.copulas)
+        });
+        self.answer(target).filter(|_| !is_correction && !names_another)
+    }
+
+    /// An address by its shape alone, found first so that its number and its street are nothing else.
+    pub(super) fn street(&self) -> Option<Mention> {
+        let target = self.open_targets().find(|&target| self.is_address(target))?;
+        let words = self.words;
+        (0..words.len()).filter(|&at| words[at].is_numeric() && !words[at].is_filler()).find_map(|start| {
+            let is_part = |word: &&Word| {
+                let is_cardinal = word.stem.bytes().all(|byte| byte.is_ascii_digit());
+                !word.is_filler() && !is_cardinal && self.cues.meridiems.get(&word.text).is_none()
+            };
+            let run = words[start + 1..].iter().take(LONGEST_NAME).take_while(is_part).count();
+            let end = match self.cues.street_leads {
+                true => Some(start + 3).filter(|&end| end <= words.len() && self.cues.streets.holds(&words[start + 1])),
+                false => (start + 3..=start + 1 + run).find(|&end| self.cues.streets.holds(&words[end - 1])),
+            }?;
+            let is_unbroken = words[start + 2..end].iter().all(|word| !word.after_pause);
+            is_unbroken.then(|| Mention::new(start..end, Role::Value, target.attribute, None))
+        })
+    }
+
+    /// Widens what [`Self::street`] found to the flat before it and the town after it, and writes it down.
+    pub(super) fn finish_street(&mut self) {
+        let Some(index) = self.mentions.iter().position(|m| m.role == Role::Value && m.referent.value.is_none()) else {
+            return;
+        };
+        let street = self.mentions.remove(index);
+        let Some(target) = self.targets().find(|target| target.attribute == street.referent.attribute) else { return };
+        let whole = self.is_asked(target).then(|| self.answer(target)).flatten();
+        let found = whole.filter(|whole| whole.overlaps(&street.words)).or_else(|| {
+            let limit = self.free_until(street.words.end).max(street.words.end);
+            // Past a pause only a town may follow, and "Ana Ruiz" is not one.
+            let rest = self.words[street.words.end..limit].iter();
+            let more = rest.take_while(|word| !word.after_pause && self.may_be_in_name(word)).count();
+            self.mention(target, self.trimmed(street.words.start..street.words.end + more))
+        });
+        found.into_iter().for_each(|found| self.add(found));
+    }
+
+    /// Values that the caller announces: "my name is", "I live at", "I'm".
+    pub(super) fn announced(&self, at: usize) -> Option<Mention> {
+        self.open_targets().filter(|&target| !self.has_value(target)).find_map(|target| {
+            let mut cursor = self.cursor(at);
+            let named = self.namings(target).find(|name| name.words.start == at);
+            let is_sure = match named {
+                Some(name) => {
+                    cursor.at = name.words.end;
+                    cursor.skip(&self.cues.copulas).then_some(true)?
+                }
+                None if target.field.kind == FieldType::Name => cursor.take(&self.cues.introductions)? > 0,
+                None => (self.is_address(target) && cursor.skip(&self.cues.residences)).then_some(true)?,
+            };
+            let words = self.extent(target, cursor.at)?;
+            let first = &self.words[words.start];
+            let certainty = match is_sure || self.is_asked(target) || self.has_capital(first) {
+                true => 1.0,
+                false => (words.len() > 1 && !first.text.ends_with("ing")).then_some(GUESSED_NAME)?,
+            };
+            // "I'm not sure", "the name is wrong"
+            let is_plain = first.familiarity != Familiarity::Unknown && !self.has_capital(first);
+            if is_plain && (!is_sure || self.is_control(at..words.end)) {
+                return None;
+            }
+            Some(Mention { words: at..words.end, certainty, ..self.mention(target, words)? })
+        })
+    }
+
+    /// Words that are the value of the slot just asked for, or that correct one just read back.
+    pub(super) fn unannounced(&self) -> Option<Mention> {
+        self.open_targets().filter(|&target| !self.has_value(target)).find_map(|target| {
+            let said = self.said_value(target).filter(|_| self.context.said.kind == ActType::Confirm);
+            let Some(said) = said else { return self.is_asked(target).then(|| self.answer(target))? };
+            let answer = self.answer(target)?;
+            let is_alike = strsim::jaro(&fold(said), &fold(answer.referent.value.as_ref()?)) >= SAME_VALUE;
+            let is_refusal = self.cursor(0).take(&self.cues.leads).is_some_and(|lead| lead < 0);
+            (is_alike || (is_refusal && self.is_asked(target))).then_some(answer)
+        })
+    }
+
+    /// The first words that are no other value, no lead-in and no control phrase.
+    fn answer(&self, target: Target<'_>) -> Option<Mention> {
+        let mut cursor = self.cursor(0);
+        while cursor.peek().is_some() {
+            let (start, end) = (cursor.at, self.clause_end(cursor.at));
+            if end == start || self.is_control(start..end) {
+                cursor.at = end.max(start + 1);
+            } else if !cursor.skip(&self.cues.leads) {
+                match self.extent(target, start).and_then(|words| self.mention(target, words)) {
+                    Some(mention) => return Some(mention),
+                    None => cursor.at = end,
+                }
+            }
+        }
+        None
+    }
+
+    /// The next pause or value.
+    fn clause_end(&self, start: usize) -> usize {
+        let limit = self.free_until(start);
+        (start + 1..limit).find(|&at| self.words[at].after_pause).unwrap_or(limit)
+    }
+
+    fn may_be_in_name(&self, word: &Word) -> bool {
+        let is_strange = word.familiarity == Familiarity::Unknown || (self.has_capital(word) && word.text.len() > 2);
+        !word.is_numeric() && (is_strange || self.cues.particles.holds(word))
+    }
+
+    /// The words of a value that starts at `start`, unless they are plainly something else.
+    fn extent(&self, target: Target<'_>, start: usize) -> Option<Range<usize>> {
+        let limit = self.free_until(start);
+        let is_spelt = |at: usize| spelt(&mut self.cursor(at), self.cues).is_some();
+        let mut end = start;
+        while end < limit && (is_spelt(end) || !self.is_control(end..self.clause_end(end))) {
+            end = self.clause_end(end);
+        }
+        if self.is_prose(target) {
+            return Some(start..end).filter(|words| !words.is_empty());
+        }
+        if (start..end).any(is_spelt) && target.field.kind == FieldType::Name {
+            return Some(start..limit);
+        }
+        let opens_another = |&at: &usize| {
+            [&self.cues.introductions, &self.cues.residences].into_iter().any(|cues| self.cursor(at).skip(cues))
+        };
+        let mut words = self.trimmed(start..(start + 1..end).find(opens_another).unwrap_or(end));
+        let all = &self.words[words.clone()];
+        let is_chatter = all.len() > 2 && all.iter().all(|word| word.familiarity != Familiarity::Unknown);
+        if is_chatter || self.cues.questions.holds(all.first()?) || all[0].is_numeric() && !self.is_address(target) {
+            return None;
+        }
+        if target.field.kind == FieldType::Name {
+            // The first word and the last may be everyday ones: "will smith", "theresa may".
+            let inner = all[1..].iter().take_while(|word| self.may_be_in_name(word)).count();
+            let is_whole = all.len() == inner + 2 && !all[inner + 1].is_numeric();
+            words = self.trimmed(start..start + 1 + inner + usize::from(is_whole));
+        }
+        let is_too_long = target.field.kind == FieldType::Name && words.len() > LONGEST_NAME;
+        (!is_too_long && !words.is_empty()).then_some(words)
+    }
+
+    fn trimmed(&self, mut words: Range<usize>) -> Range<usize> {
+        while let Some(count) = self.cues.trailers.ending(&self.words[words.clone()]) {
+            words.end -= count;
+        }
+        words
+    }
+
+    fn mention(&self, target: Target<'_>, words: Range<usize>) -> Option<Mention> {
+        let value = match target.field.kind {
+            FieldType::Name => self.name(target, words.clone()),
+            _ => self.text(target, &self.words[words.clone()])?,
+        };
+        let value: Text = target.field.canonical(&value)?;
+        Some(Mention::new(words, Role::Value, target.attribute, Some(value)))
+    }
+
+    fn text(&self, target: Target<'_>, words: &[Word]) -> Option<String> {
+        let (first, is_single) = (words.first()?, |word: &Word| word.stem.chars().count() == 1);
+        let text = written(self.sentence, words);
+        Some(if words.len() > 2 && words.iter().all(is_single) {
+            // A code, spelt out.
+            words.iter().flat_map(|word| word.stem.chars()).flat_map(char::to_uppercase).collect()
+        } else if self.is_address(target) && !first.is_in_figures() && first.stem.parse::<u32>().is_ok() {
+            format!("{}{}", first.stem, &text[first.span.len()..])
+        } else {
+            text.to_owned()
+        })
+    }
+
+    /// A name, with any part that is spelt out in place of the part that it spells.
+    fn name(&self, target: Target<'_>, words: Range<usize>) -> String {
+        let mut cursor = Cursor { words: &self.words[..words.end], at: words.start };
+        let mut parts: Vec<String> = Vec::new();
+        let mut plain = cursor.at..cursor.at;
+        loop {
+            let is_cued = cursor.skip(&self.cues.spelt) | cursor.skip(&self.cues.space);
+            let letters = spelt(&mut cursor, self.cues);
+            if letters.is_none() && !is_cued && cursor.word(Some).is_some() {
+                plain.end = cursor.at;
+                continue;
+            }
+            let said = capitalised(written(self.sentence, &self.words[self.trimmed(plain)]));
+            parts.extend(said.split([' ', ',']).filter(|part| !part.is_empty()).map(String::from));
+            if let Some(letters) = letters.filter(|letters| !respell(&mut parts, letters)) {
+                // Alone, it may spell a part of the name that was just read back.
+                let read_back = self.said_value(target).filter(|_| parts.is_empty()).unwrap_or_default();
+                let mut known: Vec<String> = read_back.split_whitespace().map(String::from).collect();
+                parts.extend(if respell(&mut known, &letters) { known } else { vec![capitalised(&letters)] });
+            }
+            if cursor.peek().is_none() {
+                return parts.join(" ");
+            }
+            plain = cursor.at..cursor.at;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Times of day as callers say them, with am or pm chosen by what the field allows.
+
+use compact_str::format_compact;
+
+use super::cues::{Cues, Cursor, split_digits};
+use crate::act::Text;
+use crate::domain::Field;
+
+const HALF_DAY: i32 = 12 * 60;
+/// The numbers that `forms.toml` gives to morning and to afternoon.
+const AM: i32 = 1;
+const PM: i32 = 2;
+
+/// A time as it was said, which may leave the half of the day open.
+#[derive(Clone, Copy, Default)]
+pub struct Clock {
+    hour: i32,
+    /// Negative for "quarter to".
+    minutes: i32,
+    /// "09:30" and "noon" need no am or pm.
+    is_fixed: bool,
+    meridiem: Option<i32>,
+    /// Whether anything but its being a number makes it a time.
+    pub is_marked: bool,
+}
+
+impl Clock {
+    pub fn read(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
+        let mut clock = cursor.attempt(|cursor| Self::minutes_first(cursor, cues)).or_else(|| {
+            let mut clock = Self::hour(cursor, cues)?;
+            clock.is_marked |= cursor.skip(&cues.oclock);
+            if clock.minutes == 0 && cursor.runs_on() {
+                clock.minutes = cursor.attempt(|cursor| Self::minutes_after(cursor, cues)).unwrap_or(0);
+            }
+            Some(clock)
+        })?;
+        let stated = cursor.take(&cues.meridiems).or_else(|| cursor.take(&cues.day_parts)).or(clock.meridiem);
+        clock.is_marked |= stated.is_some();
+        // "Tomorrow morning at 9"
+        clock.meridiem = stated.or_else(|| {
+            let mut scan = Cursor { at: 0, ..*cursor };
+            let parts = std::iter::from_fn(|| scan.take(&cues.day_parts).or_else(|| scan.word(|_| Some(0))));
+            parts.into_iter().find(|&part| part != 0)
+        });
+        Some(clock)
+    }
+
+    /// "9", "9:30pm", "14h30", "1430", "noon"
+    fn hour(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
+        if let Some(hour) = cursor.take(&cues.hours) {
+            return Some(Self { hour, is_fixed: true, is_marked: true, ..Self::default() });
+        }
+        cursor.word(|word| Self::in_figures(&word.stem, cues))
+    }
+
+    pub fn in_figures(text: &str, cues: &Cues) -> Option<Self> {
+        let (figures, rest) = split_digits(text);
+        let (hour, (minutes, ending)) = match rest.strip_prefix([':', '.', 'h']) {
+            Some(rest) => (figures, split_digits(rest)),
+            None if figures.len() > 2 => (&figures[..figures.len() - 2], (&figures[figures.len() - 2..], rest)),
+            None => (figures, ("", rest)),
+        };
+        let clock = Self {
+            hour: hour.parse().ok().filter(|hour| *hour <= 24)?,
+            minutes: if minutes.is_empty() { 0 } else { minutes.parse().ok().filter(|minutes| *minutes < 60)? },
+            is_fixed: hour.starts_with('0'),
+            meridiem: if ending.is_empty() { None } else { Some(cues.meridiems.get(ending)?) },
+            is_marked: !rest.is_empty(),
+        };
+        (hour.len() <= 2 && minutes.len() != 1).then_some(clock)
+    }
+
+    /// "half past two", "ten to nine", "half nine"
+    fn minutes_first(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
+        let fraction = cursor.take(&cues.fractions);
+        let minutes = fraction.or_else(|| cursor.number(1..=30))?;
+        let is_counted = cursor.skip(&cues.minutes);
+        let sign = cursor.take(&cues.before_hour).or((fraction == Some(30)).then_some(1))?;
+        // "From 9 to 11" is not nine minutes to eleven.
+        if sign < 0 && minutes % 5 != 0 && !is_counted {
+            return None;
+        }
+        Some(Self { minutes: sign * minutes, is_marked: true, ..Self::hour(cursor, cues)? })
+    }
+
+    /// What follows the hour: "thirty", "oh five", "et demie", "moins le quart".
+    fn minutes_after(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<i32> {
+        if let Some(sign) = cursor.take(&cues.after_hour) {
+            return Some(sign * cursor.take(&cues.fractions).or_else(|| cursor.number(1..=30))?);
+        }
+        let may_be_small = cursor.skip(&cues.zero)
+            || cues.oclock.ending(cursor.behind()).is_some()
+            || cursor.peek()?.stem.starts_with('0');
+        cursor.number(if may_be_small { 0..=59 } else { 10..=59 })
+    }
+
+    /// As `HH:MM`, with the other half of the day as a rival where both are allowed and likely.
+    pub fn for_field(self, field: &Field) -> (Text, Option<Text>) {
+        let written = |minutes: i32| {
+            let minutes = minutes.rem_euclid(2 * HALF_DAY);
+            format_compact!("{:02}:{:02}", minutes / 60, minutes % 60)
+        };
+        let morning = self.hour % 12 * 60 + self.minutes;
+        let evening = morning + HALF_DAY;
+        let (likelier, other) = match self.meridiem {
+            _ if self.hour > 12 || self.hour == 0 => return (written(self.hour * 60 + self.minutes), None),
+            Some(PM) => return (written(evening), None),
+            _ if self.is_fixed => return (written(self.hour * 60 + self.minutes), None),
+            Some(AM) => return (written(morning), None),
+            _ if (7..=11).contains(&self.hour) => (morning, evening),
+            _ => (evening, morning),
+        };
+        let allows = |minutes: i32| {
+            let minutes = f64::from(minutes);
+            field.min.is_none_or(|min| minutes >= min) && field.max.is_none_or(|max| minutes <= max)
+        };
+        match (allows(likelier), allows(other)) {
+            (false, true) => (written(other), None),
+            (true, true) if (6..=10).contains(&self.hour) => (written(likelier), Some(written(other))),
+            _ => (written(likelier), None),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds dates, times, numbers and digits in a sentence, and decides which field each is for.
+
+use super::cues::Cursor;
+use super::date::Calendar;
+use super::time::Clock;
+use super::{Hearing, Target, figures};
+use crate::act::{ActType, Text};
+use crate::domain::FieldType;
+use crate::understand::mention::{Mention, Referent, Role};
+
+/// This many digits in a row are a phone or account number, whatever was asked.
+const LONG_DIGITS: usize = 6;
+/// How many words may part a value from the name of its field: "the time should be 10".
+const NAMING_REACH: usize = 3;
+
+/// A value, and its rival reading if it has one.
+type Reading = (Text, Option<Text>);
+
+/// Why a value would be for a field, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// The field is of its type, and nothing more.
+    Type,
+    /// The system has just read the field back.
+    ReadBack,
+    /// Its wording suggests the type: "at 9", "for 4".
+    Hinted,
+    Asked,
+    /// Its wording leaves no doubt of the type: "9 pm".
+    Marked,
+    /// The field is named beside it.
+    Named,
+}
+
+impl Hearing<'_> {
+    /// Adds the typed values, each in place of the mentions that it overlaps.
+    pub(super) fn find_typed(&mut self) {
+        let mut at = 0;
+        while at < self.words.len() {
+            let free = self.free_until(at);
+            let start = Cursor { words: &self.words[..free], at };
+            let candidates = self.targets().filter(|_| free > at).filter_map(|target| {
+                let mut cursor = start;
+                let (reading, claim) = self.read_typed(&mut cursor, target)?;
+                let claim = if self.is_named(target, at, cursor.at) { Claim::Named } else { claim? };
+                // Between fields of one type, the question and then the order of the form decide.
+                let rank = (claim == Claim::Named, cursor.at, claim, self.is_due(start, target), self.is_asked(target));
+                Some(((rank, self.is_read_back(target), usize::MAX - target.attribute), target, cursor.at, reading))
+            });
+            match candidates.max_by_key(|candidate| candidate.0) {
+                Some((_, target, end, (value, rival))) => {
+                    let rival = rival.map(|rival| Referent { attribute: target.attribute, value: Some(rival) });
+                    self.add(Mention { rival, ..Mention::new(at..end, Role::Value, target.attribute, Some(value)) });
+                    at = end;
+                }
+                None => at += 1,
+            }
+        }
+    }
+
+    /// A value of the field's type, with the field's claim to it if it has any.
+    fn read_typed(&self, cursor: &mut Cursor<'_>, target: Target<'_>) -> Option<(Reading, Option<Claim>)> {
+        let (cues, start) = (self.cues, *cursor);
+        let (reading, is_marked, is_hinted) = match target.field.kind {
+            FieldType::Date => {
+                let (today, is_asked) = (self.context.now.date(), self.is_asked(target) && self.is_open_question());
+                let (date, rival) =
+                    Calendar { cues, today, skips_today: target.field.future, is_asked }.read(cursor)?;
+                ((date.to_string().into(), rival.map(|date| date.to_string().into())), true, false)
+            }
+            FieldType::Time => {
+                let has_at = cursor.skip(&cues.at);
+                let clock = Clock::read(cursor, cues)?;
+                let follows_date = self.values_of(FieldType::Date).any(|date| date.words.end == start.at);
+                // Asked for an address, "at 9" is a house number.
+                let is_hinted = (follows_date && (has_at || start.runs_on())) || (has_at && !self.asks_for_text());
+                (clock.for_field(target.field), clock.is_marked || (is_hinted && has_at), is_hinted)
+            }
+            FieldType::Number => {
+                let is_hinted = cues.quantity.ending(start.behind()).is_some();
+                ((figures::number(cursor, cues, self.sentence)?, None), false, is_hinted)
+            }
+            FieldType::Digits => {
+                let digits = figures::digits(cursor, cues)?;
+                let is_long = digits.len() >= LONG_DIGITS && !self.asks_for_text();
+                ((digits, None), is_long, false)
+            }
+            _ => return None,
+        };
+        // "un" is an article far more often than a number, unless it is the whole answer.
+        if self.words.len() > 1 && self.words[start.at..cursor.at].iter().all(|word| word.is_filler()) {
+            return Some((reading, None));
+        }
+        let is_correction = cues.corrections.ending(start.behind()).is_some();
+        let claims = [
+            (is_marked, Claim::Marked),
+            (self.is_asked(target), Claim::Asked),
+            (is_hinted, Claim::Hinted),
+            (self.is_read_back(target) && !self.asks_for_text(), Claim::ReadBack),
+            (is_correction || self.values_of(target.field.kind).any(|_| self.is_due(start, target)), Claim::Type),
+        ];
+        Some((reading, claims.into_iter().find(|(holds, _)| *holds).map(|(_, claim)| claim)))
+    }
+
+    fn is_open_question(&self) -> bool {
+        self.context.said.kind != ActType::Confirm
+    }
+
+    fn asks_for_text(&self) -> bool {
+        self.targets().any(|target| target.field.kind == FieldType::Text && self.is_asked(target))
+    }
+
+    fn is_read_back(&self, target: Target<'_>) -> bool {
+        self.said_value(target).is_some()
+    }
+
+    fn is_named(&self, target: Target<'_>, start: usize, end: usize) -> bool {
+        self.namings(target).any(|name| {
+            let leads = name.words.end <= start && {
+                let between = &self.words[name.words.end..=start];
+                between.len() <= NAMING_REACH + 1 && between.iter().all(|word| !word.after_pause)
+            };
+            let is_spoken_for = self.values().any(|value| value.referent.attribute == target.attribute);
+            !is_spoken_for && (leads || (name.words.start == end && !self.words[end].after_pause))
+        })
+    }
+
+    /// Whether this is the field for the end of a span: the second date in "from Monday to Friday".
+    fn is_due(&self, start: Cursor<'_>, target: Target<'_>) -> bool {
+        self.cues.until.ending(start.behind()).is_some()
+            && self.values_of(target.field.kind).last().is_some_and(|last| last.referent.attribute < target.attribute)
+    }
+}
