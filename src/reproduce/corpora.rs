@@ -1,0 +1,5 @@
+//! The experiments that learn from a corpus.
+
+use super::Experiment;
+
+pub(super) const EXPERIMENTS: &[Experiment] = &[];
