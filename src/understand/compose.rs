@@ -8,13 +8,20 @@ use super::mention::Role;
 use super::reader::Reader;
 use super::sentence::{Sentence, Token};
 use super::template::Template;
-use crate::act::{Act, ActType};
+use super::term::Term;
+use super::words::Familiarity;
+use crate::act::{Act, ActType, DONTCARE};
 
+/// Begins a built-in example that counts only as a whole sentence: "what?".
+pub const ALONE: &str = "=";
 /// What a mention counts for against a word: a value is rarely said by chance.
 const MENTION: f32 = 4.0;
 /// What each word that no example accounts for takes away.
+const STRAY_GRAMMAR: f32 = 0.02;
 const STRAY_COMMON: f32 = 0.1;
 const STRAY_UNKNOWN: f32 = 0.4;
+/// How many tokens ahead a stray negation reaches.
+const NEGATION_REACH: usize = 3;
 
 /// The tokens that one example accounts for.
 struct Phrase<'a> {
@@ -36,16 +43,20 @@ fn openings<'a>(reader: &Reader<'a>, tokens: &[Token]) -> impl Iterator<Item = (
     // A domain's example joins in where it adds something: words of its own, or a whole question.
     let adds = move |&(length, _): &(usize, _)| {
         let own = &tokens[..length];
-        own.iter().any(|token| token.is_unknown) || (length > 2 && own.iter().all(|token| !token.is_mention))
+        own.iter().any(|token| token.is_unknown()) || (length > 2 && own.iter().all(|token| !token.is_mention))
     };
     let stems = move || tokens.iter().map(|token| token.stem);
     let own = reader.libraries.iter().rev().flat_map(move |library| library.engine.openings(stems()).filter(adds));
-    let all = reader.built_in.openings(tokens.iter().map(|token| token.word)).chain(own);
+    let all = reader.pack.examples.openings(tokens.iter().map(|token| token.word)).chain(own);
     all.filter_map(|(length, associations)| Some((length, &associations.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0)))
 }
 
 /// The examples that account for most of `tokens`, long ones by preference.
 fn phrases<'a>(reader: &Reader<'a>, tokens: &[Token]) -> SmallVec<[Phrase<'a>; 8]> {
+    let whole: SmallVec<[Term; 17]> = [Term::of(ALONE)].into_iter().chain(tokens.iter().map(|t| t.word)).collect();
+    if let [(template, _), ..] = reader.pack.examples.exact(&whole) {
+        return smallvec![Phrase { tokens: 0..tokens.len(), template }];
+    }
     // For each start: the best score of the rest, and the example that begins it.
     type Best<'a> = (usize, Option<(usize, &'a Template)>);
     let mut best: SmallVec<[Best<'_>; 17]> = smallvec![(0, None); tokens.len() + 1];
@@ -73,10 +84,31 @@ fn is_interjection(phrase: &Phrase<'_>) -> bool {
     phrase.tokens.len() == 1 && matches!(phrase.template.acts(), [Act { kind: Affirm | Negate | Ack | Hello, .. }])
 }
 
+/// Whether a stray "not" comes shortly before the last of `tokens`, with no pause between.
+fn is_negated(reader: &Reader<'_>, tokens: &[Token]) -> bool {
+    let pairs = tokens.windows(2).rev().take(NEGATION_REACH).take_while(|pair| !pair[1].after_pause);
+    pairs.into_iter().any(|pair| reader.pack.negators.contains(&pair[0].word))
+}
+
+/// "I am not keen on Thai" denies it, and "I don't need a person" asks for none.
+fn reversed(act: Act) -> Act {
+    use ActType::{Ack, Affirm, Cancel, Deny, Handoff, Inform, Negate, Null, Restart, Submit};
+    match act.kind {
+        Inform if act.stated().any(|(_, value)| value != DONTCARE) => Act { kind: Deny, ..act },
+        Affirm | Ack => Act::bare(Negate),
+        Cancel | Handoff | Restart | Submit => Act::bare(Null),
+        _ => act,
+    }
+}
+
 pub fn compose(reader: &Reader<'_>, sentence: &Sentence) -> Composed {
     let tokens = &sentence.tokens;
     let count_mentions = |tokens: &[Token]| tokens.iter().filter(|token| token.is_mention).count();
-    let cost = |token: &Token| if token.is_unknown { STRAY_UNKNOWN } else { STRAY_COMMON };
+    let cost = |token: &Token| match token.familiarity {
+        Familiarity::Filler | Familiarity::Grammar => STRAY_GRAMMAR,
+        Familiarity::Common => STRAY_COMMON,
+        Familiarity::Unknown => STRAY_UNKNOWN,
+    };
     let (mut acts, mut support, mut end, mut covered) = (Vec::new(), 0.0, 0, 0);
     let mut doubt: f32 = tokens.iter().map(cost).sum();
     for phrase in phrases(reader, tokens) {
@@ -85,14 +117,15 @@ pub fn compose(reader: &Reader<'_>, sentence: &Sentence) -> Composed {
         let follows_stray = before.len() > end && !own[0].after_pause;
         // "Klingon food" names a value that we do not know; it does not ask about the food.
         let is_unknown_value = own[0].word == Role::Slot.term()
-            && before.last().is_some_and(|last| last.is_unknown && last.words.end == own[0].words.start);
-        if follows_stray && (is_interjection(&phrase) || is_unknown_value) {
+            && before.last().is_some_and(|last| last.is_unknown() && last.words.end == own[0].words.start);
+        let is_negated = is_negated(reader, &tokens[end..=phrase.tokens.start]);
+        if follows_stray && !is_negated && (is_interjection(&phrase) || is_unknown_value) {
             continue;
         }
         let Some(filled) = phrase.template.fill(mentions, &reader.setting) else { continue };
         if filled.iter().any(|act| act.kind != ActType::Null) {
             support += own.iter().map(|token| if token.is_mention { MENTION } else { 1.0 }).sum::<f32>();
-            acts.extend(filled);
+            acts.extend(filled.into_iter().map(|act| if is_negated { reversed(act) } else { act }));
         }
         doubt -= own.iter().map(cost).sum::<f32>();
         (end, covered) = (phrase.tokens.end, covered + own.len());

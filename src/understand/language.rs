@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::compose::ALONE;
 use super::engine::Engine;
 use super::form::Cues;
 use super::mention::Role;
@@ -28,6 +29,7 @@ pub struct Column {
 struct WordsFile {
     fillers: String,
     grammar: String,
+    negators: String,
     common: String,
     articles: Vec<String>,
     synonyms: Vec<Vec<String>>,
@@ -41,6 +43,8 @@ pub struct Pack {
     /// Groups of words for the same value.
     pub synonyms: Vec<Vec<String>>,
     pub columns: Vec<Column>,
+    /// Words that reverse the phrase after them, where no example says what they do.
+    pub negators: Vec<Term>,
     pub cues: Cues,
     /// The built-in examples, by their words rather than their stems: "cancellation" is no "cancel".
     pub examples: Engine<Template>,
@@ -76,13 +80,20 @@ impl Pack {
             .map_err(|error| DomainError { line: error.line, ..DomainError::in_file(&error.file, &error.message) })
     }
 
+    pub fn synonyms_of(&self, word: &str) -> &[String] {
+        self.synonyms.iter().find(|group| group.iter().any(|known| known == word)).map_or(&[], Vec::as_slice)
+    }
+
     fn load(language: Language, words: File, examples: File, forms: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, grammar, common, articles, synonyms, columns } = parse(words)?;
+        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns } = parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
         grammar.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Grammar));
         common.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Common));
+
+        splitter.learn(&negators, Familiarity::Common);
+        let negators = splitter.pieces(&negators).map(|(_, word)| Term::of(&word)).collect();
 
         let mut associations = Vec::new();
         for (acts, sentences) in &sentences {
@@ -92,7 +103,15 @@ impl Pack {
                 associations.push((terms, template, 1.0));
             }
         }
-        Ok(Self { splitter, articles, synonyms, columns, cues: parse(forms)?, examples: Engine::new(associations) })
+        Ok(Self {
+            splitter,
+            articles,
+            synonyms,
+            columns,
+            negators,
+            cues: parse(forms)?,
+            examples: Engine::new(associations),
+        })
     }
 }
 
@@ -103,6 +122,7 @@ fn expand(splitter: &mut Splitter, example: &str) -> Vec<Vec<Term>> {
         let mut choices: Vec<Vec<Term>> = if part.ends_with('?') { vec![Vec::new()] } else { Vec::new() };
         for choice in part.trim_end_matches('?').split('/') {
             match Role::placeheld_by(choice) {
+                [] if choice == ALONE => choices.push(vec![Term::of(ALONE)]),
                 [] => {
                     splitter.learn(choice, Familiarity::Common);
                     let words = splitter.split(choice).into_iter().filter(|word| !word.is_filler());

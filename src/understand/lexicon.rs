@@ -48,6 +48,8 @@ pub struct Lexicon {
     /// By stems. Names are left out: they do not inflect, and there may be very many.
     stems: Phrases,
     near: NearMisses,
+    /// The words entered so far, until `near` is built from them.
+    entered: Vec<Text>,
     longest: usize,
     /// For each attribute that is a yes/no slot, how it spells yes and no.
     truths: Vec<Option<[Text; 2]>>,
@@ -79,6 +81,7 @@ impl Lexicon {
             spellings: Phrases::default(),
             stems: Phrases::default(),
             near: NearMisses::default(),
+            entered: Vec::new(),
             longest: 1,
             truths: vec![None; domain.attributes.len()],
         };
@@ -88,11 +91,15 @@ impl Lexicon {
                 lexicon.add(&lexicon.cut(name), Sense::Attribute(index), true);
             }
         }
-        lexicon.add(&lexicon.cut(&domain.entity), Sense::Entity, true);
+        let entity = domain.entity.as_str();
+        for name in pack.synonyms_of(entity).iter().map(String::as_str).chain([entity]) {
+            lexicon.add(&lexicon.cut(name), Sense::Entity, true);
+        }
         for slot in &domain.slots {
             lexicon.add_values(domain, slot);
         }
         lexicon.add_common_column_names(domain);
+        lexicon.near = NearMisses::new(std::mem::take(&mut lexicon.entered));
         lexicon
     }
 
@@ -107,7 +114,7 @@ impl Lexicon {
         if inflects {
             enter(&mut self.stems, Term::joined(words.iter().map(|word| self.pack.splitter.stem(word))), sense);
         }
-        words.iter().for_each(|word| self.near.add(word));
+        self.entered.extend_from_slice(words);
     }
 
     fn add_values(&mut self, domain: &Domain, slot: &Slot) {
@@ -136,10 +143,13 @@ impl Lexicon {
             let core = if is_key { self.without_kind(bare) } else { None };
             short_forms.extend(has_article.then_some(bare).into_iter().chain(core).map(|words| (words.to_vec(), id)));
         }
+        // Their words are entered already, and a full name must win over another's short form.
+        let entered = self.entered.len();
         for (words, id) in short_forms {
             add(self, &words, id);
+            self.entered.truncate(entered);
         }
-        for group in pack.synonyms.iter().filter(|_| !is_key) {
+        for group in pack.synonyms.iter().filter(|group| !is_key && **group != pack.synonyms_of(&domain.entity)) {
             if let Some(id) = group.iter().find_map(|word| vocabulary.find(word)) {
                 for synonym in group {
                     let words = self.cut(synonym);

@@ -1,6 +1,6 @@
 //! Weighted meanings, and how lists of them are merged.
 
-use crate::act::Act;
+use crate::act::{Act, ActType};
 
 /// One meaning of a sentence. The weights of a sentence's meanings sum to at most 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,26 @@ pub fn contested(likelier: Vec<Meaning>, rival: Option<Vec<Meaning>>) -> Vec<Mea
         Some(rival) => scaled(likelier, 1.0 - RIVAL_SHARE).chain(scaled(rival, RIVAL_SHARE)).collect(),
         None => likelier,
     }
+}
+
+/// "Thai or Greek" as two meanings. The later value is the likelier, since callers also correct themselves.
+pub fn alternatives(meaning: Meaning) -> impl Iterator<Item = Meaning> {
+    let given = |at: usize| match &meaning.acts[at] {
+        Act { kind: ActType::Inform, items } if items.len() == 1 => items[0].stated(),
+        _ => None,
+    };
+    let clash = |&(a, b): &(usize, usize)| given(a).zip(given(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1);
+    let without = |at: usize, share: f32| {
+        let mut acts = meaning.acts.clone();
+        acts.remove(at);
+        Meaning { acts, weight: meaning.weight * share }
+    };
+    let pair = (0..meaning.acts.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).find(clash);
+    let (likelier, rival) = match pair {
+        Some((earlier, later)) => (without(earlier, 1.0 - RIVAL_SHARE), Some(without(later, RIVAL_SHARE))),
+        None => (meaning, None),
+    };
+    std::iter::once(likelier).chain(rival)
 }
 
 /// Equal meanings as one, best first.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::lexicon::{Lexicon, Match, Sense};
 use super::term::Term;
-use super::words::Word;
+use super::words::{Familiarity, Word};
 use crate::act::Text;
 use crate::domain::Domain;
 
@@ -132,9 +132,19 @@ impl Setting<'_> {
         };
         // "un" is an article far more often than a number, unless it is the whole answer.
         let may_answer = words.len() == 1 || !words[found.words.clone()].iter().all(Word::is_filler);
+        let is_grammar = found.words.len() == 1 && words[found.words.start].familiarity <= Familiarity::Grammar;
+        // Where hotels are the domain, "a hotel" is any of them, unless it is set against a guest house.
+        let is_entity = found.senses.contains(&Sense::Entity);
+        let is_contrasted = |own: u32| {
+            let mut senses = matches.iter().flat_map(|other| other.senses);
+            senses.any(|sense| matches!(*sense, Sense::Value { attribute, needs_cue: false, .. } if attribute == own))
+        };
         let priority = |sense: &Sense| match *sense {
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if !self.is_heard(attribute as usize) => None,
-            Sense::Value { attribute, .. } if is_named_beside(attribute) => Some(0),
+            // "I'd" is not the column `id`.
+            Sense::Attribute(_) if is_grammar => None,
+            Sense::Value { attribute, .. } if !is_entity && is_named_beside(attribute) => Some(0),
+            Sense::Value { attribute, .. } if is_entity && is_contrasted(attribute) => Some(1),
             Sense::Value { attribute, .. } if may_answer && self.asked == Some(attribute as usize) => Some(1),
             Sense::Value { needs_cue: true, .. } => None,
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if self.is_field(attribute as usize) => {

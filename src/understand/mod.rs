@@ -37,7 +37,7 @@ use form::Hearing;
 use language::Pack;
 use lexicon::Lexicon;
 use library::Library;
-use meaning::{contested, ranked, scaled};
+use meaning::{alternatives, contested, ranked, scaled};
 use mention::{Mention, Setting};
 use reader::Reader;
 use sentence::Sentence;
@@ -107,7 +107,7 @@ impl Understander {
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let libraries: SmallVec<[&Library; 2]> = self.taught.iter().chain(&self.own).map(Arc::as_ref).collect();
         let setting = self.setting(domain, context);
-        let mut reader = Reader { built_in: &self.pack.examples, libraries: &libraries, setting };
+        let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };
         let words = self.pack.splitter.split(sentence);
         let mut meanings = self.read(&reader, sentence, &words, context);
         // "Book it for tomorrow" opens the form and begins to fill it.
@@ -117,15 +117,21 @@ impl Understander {
             meanings = self.read(&reader, sentence, &words, context);
         }
         let settled = |one: Meaning| Meaning { acts: settle::settle(one.acts, context, &reader.setting), ..one };
-        ranked(meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).map(settled))
+        ranked(
+            meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).flat_map(alternatives).map(settled),
+        )
     }
 
     fn read(&self, reader: &Reader<'_>, text: &str, words: &[Word], context: &Context<'_>) -> Vec<Meaning> {
         let setting = &reader.setting;
         let mut mentions = self.mentions(words, setting);
         if setting.in_form {
-            // Examples are read without field values, so "are you open on Sunday" must be matched without its date.
-            if let Some(meanings) = reader.recall(&Sentence::new(words, mentions.clone())) {
+            // Examples are read without field values, so "are you open on Sunday" is matched without its date.
+            let plain = Sentence::new(words, mentions.clone());
+            let is_question = words.first().is_some_and(|first| self.pack.cues.questions.holds(first));
+            if let Some(meanings) =
+                reader.recall(&plain).or_else(|| is_question.then(|| reader.side_question(&plain))?)
+            {
                 return meanings;
             }
             let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));

@@ -1,13 +1,12 @@
 //! Decides what a sentence means, between the examples that were taught, the domain's own, and the built-in ones.
 
 use super::compose::{self, Composed};
-use super::engine::Engine;
+use super::language::Pack;
 use super::library::Library;
 use super::meaning::{Meaning, scaled};
 use super::mention::Setting;
 use super::sentence::Sentence;
-use super::template::Template;
-use crate::act::{ActType, DONTCARE};
+use crate::act::{Act, ActType, DONTCARE};
 
 /// A composed reading that accounts for less of its sentence than this is no reading.
 const LEAST_SHARE: f32 = 0.5;
@@ -19,7 +18,7 @@ const COMPOSED: f32 = 0.9;
 const RIVALRY: i32 = 12;
 
 pub struct Reader<'a> {
-    pub built_in: &'a Engine<Template>,
+    pub pack: &'a Pack,
     /// The first that knows a sentence overrides the rest.
     pub libraries: &'a [&'a Library],
     pub setting: Setting<'a>,
@@ -38,6 +37,14 @@ impl Reader<'_> {
         votes.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
+    /// By the nearest examples, if they take it for one of the domain's side questions.
+    pub fn side_question(&self, sentence: &Sentence) -> Option<Vec<Meaning>> {
+        let (meanings, similarity) = self.nearest(sentence)?;
+        let mut slots = meanings.first()?.acts.iter().flat_map(|act| &act.items).filter_map(|item| item.slot.as_ref());
+        let is_side_question = slots.any(|slot| self.setting.domain.answers.iter().any(|answer| answer.name == *slot));
+        is_side_question.then(|| scaled(meanings, similarity.sqrt()).collect())
+    }
+
     /// When no example fits exactly, the nearest examples and a row of shorter ones share the weight.
     pub fn infer(&self, sentence: &Sentence) -> Vec<Meaning> {
         let Composed { acts, share, .. } = compose::compose(self, sentence);
@@ -45,7 +52,10 @@ impl Reader<'_> {
         let (alike, similarity) = self.nearest(sentence).unwrap_or_default();
         let (composed, voted) = ((COMPOSED * share).powi(RIVALRY), similarity.powi(RIVALRY));
         if composed + voted == 0.0 {
-            return Vec::new();
+            // "I need a hotel" says nothing new, but is no failure to understand.
+            let opens = sentence.names_entity && sentence.tokens.iter().all(|token| !token.is_unknown());
+            let ack = || Meaning { acts: vec![Act::bare(ActType::Ack)], weight: sentence.certainty() };
+            return (opens && sentence.mentions.is_empty()).then(ack).into_iter().collect();
         }
         let scale = share.max(similarity.sqrt()) * sentence.certainty() / (composed + voted);
         scaled(alike, voted * scale).chain([Meaning { acts, weight: composed * scale }]).collect()
@@ -55,7 +65,7 @@ impl Reader<'_> {
     pub fn steers(&self, sentence: &Sentence) -> bool {
         use ActType::{Bye, Cancel, Deny, Handoff, Help, Inform, Repeat, Request, Restart, Submit};
         let Composed { acts, share, is_complete } = compose::compose(self, sentence);
-        let has_strangers = sentence.tokens.iter().any(|token| token.is_unknown);
+        let has_strangers = sentence.tokens.iter().any(|token| token.is_unknown());
         let is_control = acts.iter().any(|act| match act.kind {
             Help | Repeat | Cancel | Restart | Handoff | Bye | Deny | Submit => true,
             Inform => !has_strangers && act.items.iter().any(|item| item.value.as_deref() == Some(DONTCARE)),

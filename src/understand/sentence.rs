@@ -15,14 +15,22 @@ pub struct Token {
     /// Its words in the sentence.
     pub words: Range<usize>,
     pub is_mention: bool,
-    pub is_unknown: bool,
+    /// That of its first word.
+    pub familiarity: Familiarity,
     pub after_pause: bool,
+}
+
+impl Token {
+    pub fn is_unknown(&self) -> bool {
+        !self.is_mention && self.familiarity == Familiarity::Unknown
+    }
 }
 
 pub struct Sentence {
     /// All its words as they were said, fillers and values too.
     pub verbatim: Term,
     pub tokens: Vec<Token>,
+    pub names_entity: bool,
     /// One for each placeholder among the tokens, in order.
     pub mentions: Vec<Mention>,
 }
@@ -31,6 +39,7 @@ impl Sentence {
     /// `mentions` must not overlap.
     pub fn new(words: &[Word], mut mentions: Vec<Mention>) -> Self {
         mentions.sort_by_key(|mention| mention.words.start);
+        let names_entity = mentions.iter().any(|mention| mention.role == Role::Redundant);
         mark_redundant(&mut mentions);
         let mut tokens = Vec::with_capacity(words.len());
         let mut ahead = mentions.iter().peekable();
@@ -49,14 +58,13 @@ impl Sentence {
                 }
                 None => (Term::of(&word.text), Term::of(&word.stem)),
             };
-            let is_mention = mention.is_some();
-            let is_unknown = !is_mention && word.familiarity == Familiarity::Unknown;
-            tokens.push(Token { word: term, stem, words, is_mention, is_unknown, after_pause });
+            let (is_mention, familiarity) = (mention.is_some(), word.familiarity);
+            tokens.push(Token { word: term, stem, words, is_mention, familiarity, after_pause });
             after_pause = false;
         }
         mentions.retain(|mention| mention.role != Role::Redundant);
         let verbatim = words.iter().fold(Term::EMPTY, |sum, word| sum.then(Term::of(&word.text)));
-        Self { verbatim, tokens, mentions }
+        Self { verbatim, tokens, names_entity, mentions }
     }
 
     pub fn stems(&self) -> SmallVec<[Term; 16]> {

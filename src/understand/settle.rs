@@ -3,58 +3,76 @@
 use super::Context;
 use super::mention::Setting;
 use crate::act::{Act, ActType, DONTCARE, Item};
-use crate::domain::Slot;
 
 /// The acts with what the context settles, in their usual form.
 pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) -> Vec<Act> {
-    let said = context.said;
-    let asked_field =
-        setting.domain.slots.iter().find(|slot| Some(slot.attribute) == setting.asked && slot.field().is_some());
-    let is_optional =
-        said.kind == ActType::Request && asked_field.and_then(Slot::field).is_some_and(|field| field.optional);
     acts.retain(|act| act.kind != ActType::Null);
-    let is_alone = acts.iter().all(|act| act.kind == acts[0].kind);
-    let names_asked = said.asked_slot().is_some_and(|asked| acts.iter().any(|act| act.value_of(asked).is_some()));
-    let has_values = acts.iter().any(|act| act.stated().next().is_some());
-    let is_closing = acts.iter().any(|act| matches!(act.kind, ActType::Bye | ActType::Thankyou));
-    let asked_truths = setting
-        .asked
-        .filter(|_| said.kind != ActType::Confirm && !names_asked)
-        .and_then(|attribute| Some((&setting.domain.attributes[attribute].name, setting.lexicon.truths(attribute)?)));
-
-    acts.retain_mut(|act| {
-        // Within a form, "book it" only agrees.
-        if act.kind == ActType::Submit && context.in_form {
-            act.kind = ActType::Ack;
-        }
-        if act.kind == ActType::Ack && said.kind == ActType::Confirm && (is_alone || is_closing) {
-            act.kind = ActType::Affirm;
-        }
-        match (&act.kind, &mut act.items[..], asked_truths) {
-            (ActType::Ack, [], _) => return is_alone,
-            (ActType::Affirm | ActType::Negate, [], Some((slot, [yes, no]))) => {
-                let value = if act.kind == ActType::Affirm { yes } else { no };
-                *act = Act::new(ActType::Inform, [Item::new(slot.clone(), value.clone())]);
-            }
-            (ActType::Negate, [], None) if is_optional && !has_values => {
-                *act = Act::new(ActType::Inform, asked_field.map(|slot| Item::new(slot.name.clone(), DONTCARE)));
-            }
-            // "The time is wrong."
-            (ActType::Deny, [Item { slot: Some(slot), value: value @ None, .. }], _) => match said.value_of(slot) {
-                Some(stated) => *value = Some(stated.into()),
-                None => act.kind = ActType::Request,
-            },
-            // "Any" beside a value is a manner of speaking, unless it answers a question that the value does not.
-            (ActType::Inform, [Item { slot: slot @ None, value: Some(value), .. }], _) if *value == DONTCARE => {
-                *slot = asked_field.map(|field| field.name.clone());
-                return !names_asked && (setting.asked.is_some() || !has_values);
-            }
-            (ActType::Submit, ..) => return setting.domain.fields().next().is_some(),
+    for act in &mut acts {
+        match act.kind {
+            ActType::Submit if setting.domain.fields().next().is_none() => act.kind = ActType::Ack,
+            // Within a form, "book it" only agrees, and "how about Friday" turns no offer down.
+            ActType::Submit if context.in_form => act.kind = ActType::Ack,
+            ActType::Reqalts if context.in_form && !act.items.is_empty() => act.kind = ActType::Inform,
+            ActType::Deny => name_denied_value(act, context.said),
             _ => {}
         }
-        true
-    });
+    }
+    settle_agreement(&mut acts, context.said);
+    settle_answers(&mut acts, context.said, setting);
     merge(acts, setting)
+}
+
+/// "The time is wrong" denies the time that was read back, or else asks to go back to it.
+fn name_denied_value(act: &mut Act, said: &Act) {
+    if let [Item { slot: Some(slot), value: value @ None, .. }] = &mut act.items[..] {
+        match said.value_of(slot) {
+            Some(stated) => *value = Some(stated.into()),
+            None => act.kind = ActType::Request,
+        }
+    }
+}
+
+/// "OK" is a yes to a confirmation, and mere politeness beside anything else. With a no, a yes confirms nothing.
+fn settle_agreement(acts: &mut Vec<Act>, said: &Act) {
+    let is_only = |kinds: &[ActType]| acts.iter().all(|act| kinds.contains(&act.kind));
+    if said.kind == ActType::Confirm && is_only(&[ActType::Ack, ActType::Thankyou, ActType::Bye]) {
+        acts.iter_mut().filter(|act| act.kind == ActType::Ack).for_each(|act| act.kind = ActType::Affirm);
+    } else if !is_only(&[ActType::Ack]) {
+        acts.retain(|act| act.kind != ActType::Ack);
+    }
+    if acts.iter().any(|act| act.kind == ActType::Negate) {
+        acts.retain(|act| act.kind != ActType::Affirm || !act.items.is_empty());
+    }
+}
+
+/// Makes "yes", "no" and "any" answers to the slot that was asked for, unless the sentence gives it a value.
+fn settle_answers(acts: &mut Vec<Act>, said: &Act, setting: &Setting<'_>) {
+    let asked = setting.domain.slots.iter().find(|slot| Some(slot.attribute) == setting.asked);
+    let is_answered = asked.is_some_and(|slot| acts.iter().any(|act| act.value_of(&slot.name).is_some()));
+    let has_values = acts.iter().any(|act| act.stated().next().is_some());
+    let open = asked.filter(|_| !is_answered && said.kind != ActType::Confirm);
+    let answer = |is_yes: bool| {
+        let slot = open?;
+        let value = match setting.lexicon.truths(slot.attribute) {
+            Some([yes, no]) => (if is_yes { yes } else { no }).as_str(),
+            None => (!is_yes && !has_values && slot.field()?.optional).then_some(DONTCARE)?,
+        };
+        Some(Act::new(ActType::Inform, [Item::new(slot.name.clone(), value)]))
+    };
+    acts.retain_mut(|act| match (&act.kind, &mut act.items[..]) {
+        (ActType::Affirm | ActType::Negate, []) => {
+            if let Some(answer) = answer(act.kind == ActType::Affirm) {
+                *act = answer;
+            }
+            true
+        }
+        // "Any" beside a value is a manner of speaking, unless it answers a question that the value does not.
+        (ActType::Inform, [Item { slot: slot @ None, value: Some(value), .. }]) if *value == DONTCARE => {
+            *slot = asked.filter(|slot| slot.field().is_some()).map(|field| field.name.clone());
+            !is_answered && (asked.is_some() || !has_values)
+        }
+        _ => true,
+    });
 }
 
 /// One act of each kind, with constraints carried by the act that they go with: "no, Thai" is `negate(food=thai)`.

@@ -38,6 +38,11 @@ impl Term {
         self.0 & FAINT != 0
     }
 
+    /// Half of it, for an index that checks what it finds.
+    pub const fn short(self) -> u32 {
+        (self.0 ^ self.0 >> 32) as u32
+    }
+
     /// Pieces of text run together.
     pub fn joined<T: AsRef<str>>(pieces: impl IntoIterator<Item = T>) -> Self {
         pieces.into_iter().fold(Self::EMPTY, |term, piece| term.and(piece.as_ref()))

@@ -145,6 +145,10 @@ impl Reader {
         (terms, parameters)
     }
 
+    fn has_words(&self, request: &str) -> bool {
+        pieces(request).iter().any(|piece| piece.kind.is_none() && self.stem(piece.text).is_some())
+    }
+
     fn stem(&self, word: &str) -> Option<Term> {
         let word = fold(word);
         self.stems.get(&word).or_else(|| self.stems.get(&self.splitter.stem(&word))).copied()
@@ -184,6 +188,10 @@ impl Mapper {
     /// At most `top` commands, best first; none if no example is near enough.
     pub fn suggest(&self, request: &str, top: usize) -> Vec<Suggestion> {
         let (terms, given) = self.reader.read(request);
+        // Parameters alone, which is what nonsense looks like, ask for nothing.
+        if self.engine.exact(&terms).is_empty() && !self.reader.has_words(request) {
+            return Vec::new();
+        }
         let ranked = self.engine.rank(&terms, &SEARCH, |template| Some(template.fill(&given)));
         // The root takes votes back to the scale of a similarity.
         let score = |votes: f32| votes.powf(1.0 / SEARCH.sharpness as f32).min(1.0);
@@ -192,5 +200,49 @@ impl Mapper {
             .take(top)
             .map(|one| Suggestion { command: one.expression, score: score(one.votes) })
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    const EXAMPLES: &str = r#"{"text": "copy \"a.txt\" to /tmp/b", "command": "cp a.txt /tmp/b"}
+        {"text": "show the first 5 lines of notes.md", "command": "head -n 5 notes.md"}
+        {"text": "find *.log files over 10M", "command": "find . -name '*.log' -size +10M"}"#;
+
+    fn best(request: &str) -> Option<String> {
+        Mapper::from_jsonl("test", EXAMPLES).unwrap().suggest(request, 1).pop().map(|found| found.command)
+    }
+
+    #[test]
+    fn parameters_are_filled_back_in() {
+        assert_eq!(best("show the first 20 lines of todo.org").unwrap(), "head -n 20 todo.org");
+        assert_eq!(best("copy 'x.y' to ~/z").unwrap(), "cp x.y ~/z");
+        assert_eq!(best("find .png files over 3M").unwrap(), "find . -name '*.png' -size +3M");
+    }
+
+    #[test]
+    fn a_request_like_no_example_gets_silence() {
+        assert_eq!((best(""), best("sing loudly")), (None, None));
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        let error = Mapper::from_jsonl("bad.jsonl", &format!("{EXAMPLES}\n{{\"text\": \"x\"}}")).err().unwrap();
+        assert!(error.to_string().starts_with("bad.jsonl:4: missing field `command`"), "{error}");
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_example_gives_its_own_command_back(text in "[a1é'\"“”*./ ,(-]{0,16}x", command in "[a1é*./ -]{1,16}") {
+            let mapper = Mapper::new(vec![CommandExample { text: text.clone(), command: command.clone(), weight: 1.0 }]);
+            prop_assert_eq!(&mapper.suggest(&text, 1)[0].command, &command);
+        }
     }
 }

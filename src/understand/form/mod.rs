@@ -8,6 +8,7 @@ mod open;
 mod spelling;
 mod time;
 mod typed;
+mod writing;
 
 pub use cues::Cues;
 pub use keys::read_keys;
@@ -48,21 +49,23 @@ impl<'a> Hearing<'a> {
             let columns = self.setting.domain.catalog.width();
             self.mentions.retain(|mention| mention.role != Role::Value || mention.referent.attribute >= columns);
         }
-        self.prose().into_iter().for_each(|found| self.add(found));
-        self.street()
-            .filter(|found| self.free_until(found.words.start) > found.words.start)
-            .into_iter()
-            .for_each(|found| self.add(found));
+        if self.targets().any(|target| target.field.kind == FieldType::Digits && self.is_asked(target)) {
+            // "Double three" is no double room.
+            self.mentions.retain(|mention| !self.cues.repeats.holds(&self.words[mention.words.start]));
+        }
+        self.add(self.prose());
+        self.add(self.street().filter(|found| self.free_until(found.words.start) > found.words.start));
         self.find_typed();
         for at in 0..self.words.len() {
-            self.announced(at).into_iter().for_each(|found| self.add(found));
+            self.add(self.announced(at));
         }
         self.finish_street();
-        self.unannounced().into_iter().for_each(|found| self.add(found));
+        self.add(self.unannounced());
         self.mentions
     }
 
-    fn add(&mut self, mention: Mention) {
+    fn add(&mut self, found: Option<Mention>) {
+        let Some(mention) = found else { return };
         self.mentions.retain(|known| !known.overlaps(&mention.words));
         self.mentions.push(mention);
     }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::cues::Cursor;
-use super::spelling::{capitalised, respell, spelt};
+use super::spelling::spelt;
 use super::{Hearing, Target};
-use crate::act::{ActType, Text};
+use crate::act::ActType;
 use crate::domain::{FieldType, fold};
 use crate::understand::mention::{Mention, Role};
-use crate::understand::words::{Familiarity, Word, written};
+use crate::understand::words::{Familiarity, Word};
 
 /// The most words in a name, and between a house number and its "street".
 const LONGEST_NAME: usize = 5;
@@ -22,7 +22,7 @@ impl Hearing<'_> {
         self.targets().filter(|target| matches!(target.field.kind, FieldType::Name | FieldType::Text))
     }
 
-    fn is_address(&self, target: Target<'_>) -> bool {
+    pub(super) fn is_address(&self, target: Target<'_>) -> bool {
         let name = fold(&self.setting.domain.attributes[target.attribute].name);
         target.field.kind == FieldType::Text
             && !name.contains("mail")
@@ -85,7 +85,7 @@ impl Hearing<'_> {
             let more = rest.take_while(|word| !word.after_pause && self.may_be_in_name(word)).count();
             self.mention(target, self.trimmed(street.words.start..street.words.end + more))
         });
-        found.into_iter().for_each(|found| self.add(found));
+        self.add(found);
     }
 
     /// Values that the caller announces: "my name is", "I live at", "I'm".
@@ -124,18 +124,23 @@ impl Hearing<'_> {
             let answer = self.answer(target)?;
             let is_alike = strsim::jaro(&fold(said), &fold(answer.referent.value.as_ref()?)) >= SAME_VALUE;
             let is_refusal = self.cursor(0).take(&self.cues.leads).is_some_and(|lead| lead < 0);
-            (is_alike || (is_refusal && self.is_asked(target))).then_some(answer)
+            (is_alike || (is_refusal && self.is_asked(target) && !self.is_everyday(answer.words.clone())))
+                .then_some(answer)
         })
     }
 
     /// The first words that are no other value, no lead-in and no control phrase.
     fn answer(&self, target: Target<'_>) -> Option<Mention> {
+        // Free text may well begin with "no".
+        let is_lead = |&lead: &i32| lead >= 0 || !self.is_prose(target);
         let mut cursor = self.cursor(0);
         while cursor.peek().is_some() {
             let (start, end) = (cursor.at, self.clause_end(cursor.at));
-            if end == start || self.is_control(start..end) {
+            // "Can we do" and "make it" lead up to the value after them.
+            let leads_up = end < self.words.len() && self.cursor(end).runs_on() && self.is_everyday(start..end);
+            if end == start || leads_up || self.is_control(start..end) {
                 cursor.at = end.max(start + 1);
-            } else if !cursor.skip(&self.cues.leads) {
+            } else if cursor.attempt(|cursor| cursor.take(&self.cues.leads).filter(is_lead)).is_none() {
                 match self.extent(target, start).and_then(|words| self.mention(target, words)) {
                     Some(mention) => return Some(mention),
                     None => cursor.at = end,
@@ -143,6 +148,10 @@ impl Hearing<'_> {
             }
         }
         None
+    }
+
+    fn is_everyday(&self, words: Range<usize>) -> bool {
+        self.words[words].iter().all(|word| word.familiarity != Familiarity::Unknown && !word.is_numeric())
     }
 
     /// The next pause or value.
@@ -175,7 +184,7 @@ impl Hearing<'_> {
         };
         let mut words = self.trimmed(start..(start + 1..end).find(opens_another).unwrap_or(end));
         let all = &self.words[words.clone()];
-        let is_chatter = all.len() > 2 && all.iter().all(|word| word.familiarity != Familiarity::Unknown);
+        let is_chatter = all.len() > 2 && self.is_everyday(words.clone());
         if is_chatter || self.cues.questions.holds(all.first()?) || all[0].is_numeric() && !self.is_address(target) {
             return None;
         }
@@ -189,59 +198,10 @@ impl Hearing<'_> {
         (!is_too_long && !words.is_empty()).then_some(words)
     }
 
-    fn trimmed(&self, mut words: Range<usize>) -> Range<usize> {
+    pub(super) fn trimmed(&self, mut words: Range<usize>) -> Range<usize> {
         while let Some(count) = self.cues.trailers.ending(&self.words[words.clone()]) {
             words.end -= count;
         }
         words
-    }
-
-    fn mention(&self, target: Target<'_>, words: Range<usize>) -> Option<Mention> {
-        let value = match target.field.kind {
-            FieldType::Name => self.name(target, words.clone()),
-            _ => self.text(target, &self.words[words.clone()])?,
-        };
-        let value: Text = target.field.canonical(&value)?;
-        Some(Mention::new(words, Role::Value, target.attribute, Some(value)))
-    }
-
-    fn text(&self, target: Target<'_>, words: &[Word]) -> Option<String> {
-        let (first, is_single) = (words.first()?, |word: &Word| word.stem.chars().count() == 1);
-        let text = written(self.sentence, words);
-        Some(if words.len() > 2 && words.iter().all(is_single) {
-            // A code, spelt out.
-            words.iter().flat_map(|word| word.stem.chars()).flat_map(char::to_uppercase).collect()
-        } else if self.is_address(target) && !first.is_in_figures() && first.stem.parse::<u32>().is_ok() {
-            format!("{}{}", first.stem, &text[first.span.len()..])
-        } else {
-            text.to_owned()
-        })
-    }
-
-    /// A name, with any part that is spelt out in place of the part that it spells.
-    fn name(&self, target: Target<'_>, words: Range<usize>) -> String {
-        let mut cursor = Cursor { words: &self.words[..words.end], at: words.start };
-        let mut parts: Vec<String> = Vec::new();
-        let mut plain = cursor.at..cursor.at;
-        loop {
-            let is_cued = cursor.skip(&self.cues.spelt) | cursor.skip(&self.cues.space);
-            let letters = spelt(&mut cursor, self.cues);
-            if letters.is_none() && !is_cued && cursor.word(Some).is_some() {
-                plain.end = cursor.at;
-                continue;
-            }
-            let said = capitalised(written(self.sentence, &self.words[self.trimmed(plain)]));
-            parts.extend(said.split([' ', ',']).filter(|part| !part.is_empty()).map(String::from));
-            if let Some(letters) = letters.filter(|letters| !respell(&mut parts, letters)) {
-                // Alone, it may spell a part of the name that was just read back.
-                let read_back = self.said_value(target).filter(|_| parts.is_empty()).unwrap_or_default();
-                let mut known: Vec<String> = read_back.split_whitespace().map(String::from).collect();
-                parts.extend(if respell(&mut known, &letters) { known } else { vec![capitalised(&letters)] });
-            }
-            if cursor.peek().is_none() {
-                return parts.join(" ");
-            }
-            plain = cursor.at..cursor.at;
-        }
     }
 }

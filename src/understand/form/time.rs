@@ -64,7 +64,11 @@ impl Clock {
             hour: hour.parse().ok().filter(|hour| *hour <= 24)?,
             minutes: if minutes.is_empty() { 0 } else { minutes.parse().ok().filter(|minutes| *minutes < 60)? },
             is_fixed: hour.starts_with('0'),
-            meridiem: if ending.is_empty() { None } else { Some(cues.meridiems.get(ending)?) },
+            meridiem: if ending.is_empty() || cues.oclock.get(ending).is_some() {
+                None
+            } else {
+                Some(cues.meridiems.get(ending)?)
+            },
             is_marked: !rest.is_empty(),
         };
         (hour.len() <= 2 && minutes.len() != 1).then_some(clock)

@@ -50,7 +50,8 @@ impl Hearing<'_> {
             match candidates.max_by_key(|candidate| candidate.0) {
                 Some((_, target, end, (value, rival))) => {
                     let rival = rival.map(|rival| Referent { attribute: target.attribute, value: Some(rival) });
-                    self.add(Mention { rival, ..Mention::new(at..end, Role::Value, target.attribute, Some(value)) });
+                    let found = Mention::new(at..end, Role::Value, target.attribute, Some(value));
+                    self.add(Some(Mention { rival, ..found }));
                     at = end;
                 }
                 None => at += 1,
@@ -63,7 +64,8 @@ impl Hearing<'_> {
         let (cues, start) = (self.cues, *cursor);
         let (reading, is_marked, is_hinted) = match target.field.kind {
             FieldType::Date => {
-                let (today, is_asked) = (self.context.now.date(), self.is_asked(target) && self.is_open_question());
+                let is_open_question = self.context.said.kind != ActType::Confirm && !self.has_value(target);
+                let (today, is_asked) = (self.context.now.date(), self.is_asked(target) && is_open_question);
                 let (date, rival) =
                     Calendar { cues, today, skips_today: target.field.future, is_asked }.read(cursor)?;
                 ((date.to_string().into(), rival.map(|date| date.to_string().into())), true, false)
@@ -102,10 +104,6 @@ impl Hearing<'_> {
         Some((reading, claims.into_iter().find(|(holds, _)| *holds).map(|(_, claim)| claim)))
     }
 
-    fn is_open_question(&self) -> bool {
-        self.context.said.kind != ActType::Confirm
-    }
-
     fn asks_for_text(&self) -> bool {
         self.targets().any(|target| target.field.kind == FieldType::Text && self.is_asked(target))
     }
@@ -120,8 +118,7 @@ impl Hearing<'_> {
                 let between = &self.words[name.words.end..=start];
                 between.len() <= NAMING_REACH + 1 && between.iter().all(|word| !word.after_pause)
             };
-            let is_spoken_for = self.values().any(|value| value.referent.attribute == target.attribute);
-            !is_spoken_for && (leads || (name.words.start == end && !self.words[end].after_pause))
+            !self.has_value(target) && (leads || (name.words.start == end && !self.words[end].after_pause))
         })
     }
 

@@ -1,0 +1,87 @@
+//! Sentences about a catalog.
+
+use super::*;
+
+#[test]
+fn values_match_whatever_their_case_accents_endings_or_slips() {
+    Bot::inns().hears(
+        "hello()",
+        &[
+            ("CAFE\u{301} NOIR", r#"inform(name="The Café Noir")"#),
+            ("the acorn", r#"inform(name="Acorn Guest House")"#),
+            ("guest houses in the city center", "inform(area=centre,type=guesthouse)"),
+            ("itallian", "inform(food=Italian)"),
+        ],
+    );
+}
+
+#[test]
+fn numbers_and_everyday_words_are_values_only_with_a_cue() {
+    let bot = Bot::inns();
+    bot.hears("hello()", &[("a four star hotel", "inform(stars=4)"), ("4", ""), ("called ask", "inform(name=Ask)")]);
+    bot.hears("hello()", &[("I'd ask for Thai", "inform(food=Thai)")]);
+    bot.hears("request(stars)", &[("four", "inform(stars=4)")]);
+}
+
+#[test]
+fn a_yes_no_column_is_talked_about_by_its_name() {
+    Bot::inns().hears(
+        "request(parking)",
+        &[
+            ("yes", "inform(parking=1)"),
+            ("with free parking", "inform(parking=1)"),
+            ("without parking", "inform(parking=0)"),
+            ("no parking needed", "inform(parking=dontcare)"),
+            ("does it have parking?", "request(parking)"),
+        ],
+    );
+}
+
+#[test]
+fn short_examples_combine_into_long_sentences() {
+    Bot::inns().hears(
+        "offer(name=Ask)",
+        &[
+            ("no, Thai", "negate(food=Thai)"),
+            ("I'm not keen on Greek", "deny(food=Greek)"),
+            ("not Greek, Thai", "deny(food=Greek,food=Thai)"),
+            ("is it in the north?", "confirm(area=north)"),
+            ("Thai food in any area", "inform(area=dontcare,food=Thai)"),
+            ("Thai or Greek", "inform(food=Greek) or inform(food=Thai)"),
+            ("is there anything else", "reqalts()"),
+            ("what's the address and phone number of cafe noir", r#"request(name="The Café Noir",addr,phone)"#),
+            ("ok thanks, bye", "thankyou()|bye()"),
+            ("what?", "repeat()"),
+        ],
+    );
+}
+
+#[test]
+fn a_clear_sentence_is_sure_and_nonsense_is_nothing() {
+    let bot = Bot::inns();
+    assert!(bot.hear("hello()", "I would like Thai food in the north")[0].weight > 0.95);
+    bot.hears("hello()", &[("", ""), ("blorp zing", ""), ("Klingon food", ""), ("your cancellation policy", "")]);
+}
+
+#[test]
+fn a_list_merges_its_equal_meanings() {
+    let (bot, said) = (Bot::inns(), Act::bare(ActType::Hello));
+    let list = [("greek", 0.375), ("thai", 0.25), ("thai food", 0.25), ("tie fooled", 0.125)];
+    let meanings = bot.understander.understand_list(&bot.domain, &list, &bot.context(&said));
+    assert_eq!((written(&meanings).as_str(), meanings[0].weight), ("inform(food=Thai) or inform(food=Greek)", 0.5));
+}
+
+#[test]
+fn booking_opens_the_form_with_what_else_was_said() {
+    Bot::inns().hears(
+        "offer(name=Ask)",
+        &[
+            ("I'd like to reserve", "submit()"),
+            (
+                "book it for 2 from Monday to Friday",
+                "inform(arrival=2027-01-04,departure=2027-01-08,people=2)|submit()",
+            ),
+            ("Monday", ""),
+        ],
+    );
+}
