@@ -15,7 +15,7 @@ use crate::domain::{DomainError, Language, fold};
 use request::{Kind, Piece, pieces, places};
 
 const SHAPE: &str = r#"{"text": "list the files in /tmp", "command": "ls /tmp"}"#;
-const SEARCH: Search = Search { neighbours: 100, threshold: 0.2, sharpness: 6 };
+const SEARCH: Search = Search { neighbours: 200, threshold: 0.2, sharpness: 6 };
 /// What is left of a similarity when the command lacks a parameter of the request, or keeps one of its example.
 const DROPPED: f32 = 0.8;
 const KEPT: f32 = 0.7;

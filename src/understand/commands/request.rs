@@ -1,5 +1,7 @@
 //! Cuts a request into words and parameters: quoted text, paths, extensions, numbers and names.
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::understand::term::Term;
 
 /// Pieces past this many are ignored, which bounds the work on any request.
@@ -52,7 +54,8 @@ fn push_unquoted<'a>(token: &'a str, pieces: &mut Vec<Piece<'a>>) {
     let token = if trimmed.is_empty() { token } else { trimmed };
     let word = |text| Piece { text, kind: None };
     let unit = token.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_wording = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphabetic() || c == '\'');
+    let is_wording =
+        |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphabetic() || is_combining_mark(c) || c == '\'');
     // "files/directories" is two words, and "src/main" is taken for them too: only its quotes could tell.
     if token.split(['-', '/']).all(is_wording) {
         pieces.extend(token.split(['-', '/']).map(word));

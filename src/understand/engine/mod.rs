@@ -27,7 +27,7 @@ struct Posting {
 pub struct Search {
     /// How many of the nearest patterns vote.
     pub neighbours: usize,
-    /// A pattern less similar than this has no vote.
+    /// A pattern less similar than this, once the fit of its parameters is counted, has no vote.
     pub threshold: f32,
     /// A vote is the similarity to this power: the higher, the more the nearest pattern decides alone.
     pub sharpness: i32,
@@ -164,7 +164,8 @@ impl<E> Engine<E> {
             // A pattern has one vote at most, however often it was seen, and less if it tends to fail.
             let total = associations.iter().map(|(_, weight)| weight).sum::<f32>().max(1.0);
             for (abstracted, weight) in associations.iter().filter(|(_, weight)| *weight > 0.0) {
-                let Some((expression, fit)) = fill(abstracted) else { continue };
+                let filled = fill(abstracted).filter(|(_, fit)| similarity * fit >= search.threshold);
+                let Some((expression, fit)) = filled else { continue };
                 let similarity = similarity * fit;
                 let votes = similarity.powi(search.sharpness) * weight / total;
                 match ranked.iter_mut().find(|known| known.expression == expression) {
