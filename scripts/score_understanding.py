@@ -1,12 +1,15 @@
 """Scores `turnwise understand` on DSTC2: item F1 of the best meaning, from transcriptions and from ASR lists.
 
-An item is an act with its slot and value, as the corpus labels them. Without --test, every fifth
+An item is an act with its slot and value, as the corpus labels them. The weight that no meaning
+got stands for "nothing was said", and wins if it is the largest; "forced" is the F1 when it never
+does. Without --test, every fifth
 training dialogue is held out and scored instead, which is the split to tune on.
 """
 
 import argparse
 import gzip
 import json
+import math
 import re
 import subprocess
 import tempfile
@@ -68,27 +71,35 @@ def items(acts: str) -> set[Item]:
     return found
 
 
+def f1(results: list[tuple[set[Item], set[Item]]]) -> float:
+    right = sum(len(given & wanted) for given, wanted in results)
+    return 2 * right / sum(len(given) + len(wanted) for given, wanted in results)
+
+
 def score(name: str, command: list[str], turns: list[Turn], inputs: list[Json], show_errors: bool) -> None:
     lines = "".join(json.dumps({"said": said(log), **one}) + "\n" for (log, _), one in zip(turns, inputs, strict=True))
     start = time.perf_counter()
     output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
     seconds = time.perf_counter() - start
-    right = given = wanted = 0
+    chosen, forced = [], []
     for (log, label), line in zip(turns, output.splitlines(), strict=True):
-        best = next((meaning["act"] for meaning in json.loads(line)), "")
-        ours, theirs = items(best), items(labelled(label))
-        right, given, wanted = right + len(ours & theirs), given + len(ours), wanted + len(theirs)
-        if show_errors and ours != theirs:
-            print(name, label["transcription"], said(log), labelled(label), best, sep="\t")
-    print(
-        f"{name}: F1 {2 * right / (given + wanted):.3f}, precision {right / given:.3f}, "
-        f"recall {right / wanted:.3f} ({len(turns)} turns, {seconds:.2f} s with loading)"
-    )
+        meanings, wanted = json.loads(line), items(labelled(label))
+        best: Json = meanings[0] if meanings else {"act": "", "weight": 0}
+        nothing = 1 - sum(meaning["weight"] for meaning in meanings)
+        ours = items(best["act"]) if best["weight"] >= nothing else set()
+        chosen.append((ours, wanted))
+        forced.append((items(best["act"]), wanted))
+        if show_errors and ours != wanted:
+            print(name, label["transcription"], said(log), labelled(label), best["act"], sep="\t")
+    print(f"{name}: F1 {f1(chosen):.3f}, forced {f1(forced):.3f} ({len(turns)} turns, {seconds:.2f} s with loading)")
 
 
 def recognised(log: Json) -> Json:
     hypotheses = log["input"]["live"]["asr-hyps"]
-    return {"scale": "log", "hypotheses": [{"text": h["asr-hyp"], "score": TEMPERATURE * h["score"]} for h in hypotheses]}
+    top = max(one["score"] for one in hypotheses)
+    weights = [math.exp(TEMPERATURE * (one["score"] - top)) for one in hypotheses]
+    pairs = zip(hypotheses, weights, strict=True)
+    return {"hypotheses": [{"text": one["asr-hyp"], "score": weight / sum(weights)} for one, weight in pairs]}
 
 
 def main() -> None:
@@ -111,10 +122,7 @@ def main() -> None:
         "ASR list": [recognised(log) for log, _ in turns],
     }
     transcribed = [(label["transcription"], labelled(label)) for dialogue in train for _, label in dialogue]
-    misheard = [
-        (log["input"]["live"]["asr-hyps"][0]["asr-hyp"], labelled(label)) for dialogue in train for log, label in dialogue
-    ]
-    example_sets = {"built-in": [], "train": transcribed, "train with its top ASR": transcribed + misheard}
+    example_sets = {"built-in": [], "train": transcribed}
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "examples.jsonl")

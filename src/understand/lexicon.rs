@@ -99,6 +99,7 @@ impl Lexicon {
             lexicon.add_values(domain, slot);
         }
         lexicon.add_common_column_names(domain);
+        domain.constraints().iter().for_each(|slot| lexicon.add_telling_words(domain, slot));
         lexicon.near = NearMisses::new(std::mem::take(&mut lexicon.entered));
         lexicon
     }
@@ -126,9 +127,7 @@ impl Lexicon {
         }
         let (pack, entity) = (self.pack, self.cut(&domain.entity));
         let add = |lexicon: &mut Self, words: &[Text], id| {
-            let is_everyday =
-                |word: &Text| word.len() == 1 || word.parse::<f64>().is_ok() || pack.splitter.is_familiar(word);
-            let needs_cue = matches!(words, [word] if is_everyday(word)) || *words == *entity;
+            let needs_cue = matches!(words, [word] if pack.splitter.is_everyday(word)) || *words == *entity;
             lexicon.add(words, Sense::Value { attribute: slot.attribute as u32, id, needs_cue }, !is_key);
         };
         // In the catalog's order, so that the same value wins a shared short form on every run.
@@ -163,7 +162,25 @@ impl Lexicon {
     fn without_kind<'a>(&self, name: &'a [Text]) -> Option<&'a [Text]> {
         let is_known = |words: &[Text]| self.spellings.contains_key(&Term::joined(words));
         let (core, _) = (1..name.len()).map(|at| name.split_at(at)).find(|(_, kind)| is_known(kind))?;
-        (!is_known(core) && !core.iter().all(|word| self.pack.splitter.is_familiar(word))).then_some(core)
+        (!is_known(core) && !core.iter().all(|word| self.pack.splitter.is_everyday(word))).then_some(core)
+    }
+
+    /// "Asian" for "Asian oriental": a word that means nothing else, and that no other value of the slot holds.
+    fn add_telling_words(&mut self, domain: &Domain, slot: &Slot) {
+        let mut holders: HashMap<Text, Option<ValueId>> = HashMap::default();
+        for (id, value) in (0..).zip(domain.catalog.vocabulary(slot.attribute).spellings()) {
+            let words = self.cut(value);
+            // A longer value is a description, whose words tell little.
+            for word in words.iter().filter(|_| (2..=3).contains(&words.len())) {
+                holders.entry(word.clone()).and_modify(|holder| *holder = None).or_insert(Some(id));
+            }
+        }
+        for (word, id) in holders.into_iter().filter_map(|(word, holder)| Some((word, holder?))) {
+            if !self.pack.splitter.is_everyday(&word) {
+                let sense = Sense::Value { attribute: slot.attribute as u32, id, needs_cue: false };
+                self.spellings.entry(Term::of(&word)).or_insert_with(|| [sense].into());
+            }
+        }
     }
 
     fn add_common_column_names(&mut self, domain: &Domain) {

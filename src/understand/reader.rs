@@ -52,10 +52,10 @@ impl Reader<'_> {
         let (alike, similarity) = self.nearest(sentence).unwrap_or_default();
         let (composed, voted) = ((COMPOSED * share).powi(RIVALRY), similarity.powi(RIVALRY));
         if composed + voted == 0.0 {
-            // "I need a hotel" says nothing new, but is no failure to understand.
+            // "I need a hotel" says no more than a greeting does, but is no failure to understand.
             let opens = sentence.names_entity && sentence.tokens.iter().all(|token| !token.is_unknown());
-            let ack = || Meaning { acts: vec![Act::bare(ActType::Ack)], weight: sentence.certainty() };
-            return (opens && sentence.mentions.is_empty()).then(ack).into_iter().collect();
+            let hello = || Meaning { acts: vec![Act::bare(ActType::Hello)], weight: sentence.certainty() };
+            return (opens && sentence.mentions.is_empty()).then(hello).into_iter().collect();
         }
         let scale = share.max(similarity.sqrt()) * sentence.certainty() / (composed + voted);
         scaled(alike, voted * scale).chain([Meaning { acts, weight: composed * scale }]).collect()

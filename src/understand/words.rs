@@ -88,8 +88,9 @@ impl Splitter {
         }
     }
 
-    pub fn is_familiar(&self, word: &str) -> bool {
-        self.familiar.contains_key(word)
+    /// Whether a word turns up in any talk, as letters and numbers also do.
+    pub fn is_everyday(&self, word: &str) -> bool {
+        word.len() == 1 || self.familiar.contains_key(word) || (starts_with_digit(word) && word.parse::<f64>().is_ok())
     }
 
     /// Each word's place and folded text. "9:30" and "don't" are one word, and "l'adresse" is two.

@@ -1,4 +1,4 @@
-//! The engine: from a sentence to the formal expressions of the examples most like it (Letard, 2014).
+//! The engine: from a sentence to the formal expressions of the examples most like it, after Letard.
 //!
 //! Its users abstract a sentence's parameters into placeholder terms and say how to fill them back in.
 

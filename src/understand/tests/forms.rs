@@ -104,6 +104,7 @@ fn a_correction_gives_the_new_value_or_denies_the_old() {
             ("change the time", "deny(time=09:00)"),
             ("the address is wrong", "request(address)"),
             ("fine, book it", "affirm()"),
+            ("about the appointment", "hello()"),
             ("I don't think that's right", "negate()"),
             ("yes, no, wait", "negate()"),
         ],

@@ -42,6 +42,7 @@ optional = true
 const CATALOG: &str = "id,name,area,food,stars,parking,type,addr,phone
 1,The Café Noir,north,Thai,4,1,hotel,1 Mill Road,100
 2,Acorn Guest House,centre,Greek,3,0,guesthouse,2 Mill Road,200
+4,Lotus,north,Asian fusion,3,0,hotel,4 Mill Road,400
 3,Ask,south,Italian,3,0,hotel,3 Mill Road,300
 ";
 const VISITES: &str = r#"

@@ -11,6 +11,7 @@ fn values_match_whatever_their_case_accents_endings_or_slips() {
             ("the acorn", r#"inform(name="Acorn Guest House")"#),
             ("guest houses in the city center", "inform(area=centre,type=guesthouse)"),
             ("itallian", "inform(food=Italian)"),
+            ("something Asian", r#"inform(food="Asian fusion")"#),
         ],
     );
 }
