@@ -46,36 +46,16 @@ impl<'a> Draft<'a> {
             },
         );
         let variance = features.dot(&cross);
-        self.correct(cross, variance, noise, target - features.dot(&self.mean))
-    }
-
-    /// The correction step, given the prediction's covariance with the weights (`cross`) and its `variance`.
-    pub fn correct(&mut self, mut cross: Vec<f64>, variance: f64, noise: f64, innovation: f64) -> Result<(), Refusal> {
-        if !(innovation.is_finite() && variance.is_finite()) {
-            return Err(Refusal::NonFinite);
-        }
-        if variance < 0.0 {
-            return Err(Refusal::Indefinite);
-        }
+        let innovation = target - features.dot(&self.mean);
+        self.lesson.note(innovation, variance)?;
         let spread = (variance + noise).sqrt();
         cross.iter_mut().for_each(|entry| *entry /= spread);
         add_scaled(&mut self.mean, (innovation / spread).clamp(-HUBER, HUBER), &cross);
         self.gains.push(cross);
-        self.lesson.transitions += 1;
-        self.lesson.innovation += innovation.abs();
-        self.lesson.uncertainty += variance.sqrt();
         if self.gains.len() == MOST_PENDING {
-            self.settled();
-        }
-        Ok(())
-    }
-
-    /// The belief with every correction so far folded into its covariance.
-    pub fn settled(&mut self) -> &Gaussian {
-        if !self.gains.is_empty() {
             fold_in(self.base.to_mut(), &std::mem::take(&mut self.gains), None);
         }
-        &self.base
+        Ok(())
     }
 
     pub fn check(self) -> Result<Revision, Refusal> {

@@ -1,23 +1,31 @@
-//! KTD-Q (Geist and Pietquin, 2010): Q-learning as Kalman filtering of the weights.
+//! KTD (Geist and Pietquin, 2010) with a fixed-point observation: Kalman filtering of the weights against λ-returns.
 
 use std::sync::Arc;
 
 use super::kalman::Draft;
-use super::{Episode, KtdSettings, Learner, Lesson, Observation, Refusal, unscented};
+use super::{Episode, KtdSettings, Learner, Lesson, Refusal, Target};
 use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Parameters, Policy, best};
 
+#[derive(Clone)]
 pub struct Ktd {
     belief: Gaussian,
     prior: Arc<Gaussian>,
     settings: KtdSettings,
+    target: Target,
 }
 
 impl Ktd {
+    /// KTD-Q. The other observation model is [`Unscented`](super::Unscented).
     pub fn new(prior: Arc<Gaussian>, settings: KtdSettings) -> Self {
-        Self { belief: Gaussian::clone(&prior), prior, settings }
+        Self { belief: Gaussian::clone(&prior), prior, settings, target: Target::Optimal }
     }
 
-    /// Walks backwards with G = r + γ(max Q(s′,·) + λ(G′ − Q(s′,a′))).
+    #[must_use]
+    pub fn with_target(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    /// Walks backwards with G = r + γ(max Q(s′,·) + λ(G′ − Q(s′,a′))); SARSA has Q(s′,a′) for the max.
     fn observe_returns(&self, draft: &mut Draft<'_>, episode: &Episode) -> Result<(), Refusal> {
         let KtdSettings { discount, lambda, noise, .. } = self.settings;
         let mut later_return = 0.0;
@@ -25,7 +33,7 @@ impl Ktd {
             let future = next.map_or(0.0, |next| {
                 let values = next.choices.values(&draft.mean);
                 let surprise = next.chosen.map_or(0.0, |chosen| later_return - values[usize::from(chosen)]);
-                values[best(&values)] + lambda * surprise
+                values[self.target.successor(next).unwrap_or_else(|| best(&values))] + lambda * surprise
             });
             later_return = reward + discount * future;
             if let Some(features) = step.taken() {
@@ -49,10 +57,7 @@ impl Policy for Ktd {
 impl Learner for Ktd {
     fn learn(&mut self, episode: &Episode) -> Result<Lesson, Refusal> {
         let mut draft = Draft::new(&self.belief);
-        match self.settings.observation {
-            Observation::FixedPoint => self.observe_returns(&mut draft, episode)?,
-            Observation::Unscented => unscented::observe_rewards(&mut draft, episode, &self.settings)?,
-        }
+        self.observe_returns(&mut draft, episode)?;
         Ok(draft.check()?.apply(&mut self.belief, &self.prior, self.settings.evolution))
     }
 
@@ -71,41 +76,11 @@ mod tests {
     use ndarray::{Array1, Axis};
 
     use super::*;
-    use crate::learn::{Ending, Step};
-    use crate::policy::Layout;
-
-    fn layout() -> Layout {
-        Layout { id: "test".into(), common: 1, kinds: vec![("left", 2), ("right", 2)] }
-    }
-
-    /// From state 0 either act leads to state 1, where left earns 10 and right earns 2.
-    fn two_steps(first: u16, second: u16) -> Episode {
-        let step = |state: usize, chosen| {
-            let mut choices = Choices::new(vec![0.5]);
-            (0..2).for_each(|kind| choices.push(&layout(), kind, [f32::from(state == 0), f32::from(state == 1)]));
-            Step { choices, chosen: Some(chosen), probability: Some(0.5), variant: 0, reward: -1.0 }
-        };
-        Episode {
-            steps: vec![step(0, first), step(1, second)],
-            ending: Ending::Bonus(if second == 0 { 10.0 } else { 2.0 }),
-        }
-    }
+    use crate::learn::Ending;
+    use crate::learn::tests::two_steps;
 
     fn learner(settings: KtdSettings) -> Ktd {
         Ktd::new(Arc::new(Gaussian::diffuse(5, 50.0)), settings)
-    }
-
-    #[test]
-    fn both_observation_models_find_the_known_values_off_policy() {
-        for observation in [Observation::FixedPoint, Observation::Unscented] {
-            let mut ktd = learner(KtdSettings { observation, discount: 0.9, noise: 1.0, ..KtdSettings::default() });
-            (0..800).for_each(|n| assert!(ktd.learn(&two_steps(n % 2, n / 2 % 2)).is_ok()));
-            let values: Vec<f64> =
-                two_steps(0, 0).steps.iter().flat_map(|step| step.choices.values(ktd.belief.weights())).collect();
-            for (value, known) in values.iter().zip([7.1, 7.1, 9.0, 1.0]) {
-                assert!((value - known).abs() < 0.1, "{observation:?}: {values:?}");
-            }
-        }
     }
 
     #[test]

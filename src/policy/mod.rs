@@ -3,12 +3,20 @@
 mod choices;
 mod explore;
 mod file;
+mod function;
 mod gaussian;
+mod inputs;
+mod network;
+mod root;
 
 pub use choices::{Choices, Features, Layout};
 pub use explore::{around, by_uncertainty, sample};
 pub use file::{Parameters, PolicyFile, PolicyFileError};
+pub use function::{Linear, QFunction, Sigma};
 pub use gaussian::{Gaussian, add_scaled};
+pub use inputs::Inputs;
+pub use network::Network;
+pub use root::Root;
 
 use smallvec::SmallVec;
 
@@ -32,6 +40,13 @@ pub struct Appraisal {
     pub variant: u32,
 }
 
+impl Appraisal {
+    /// Always the candidate of the highest value.
+    pub fn greedy(values: PerCandidate) -> Self {
+        Self { probabilities: around(best(&values), values.len(), 0.0), values, variant: 0 }
+    }
+}
+
 pub trait Policy: Send + Sync {
     fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal;
 
@@ -44,4 +59,9 @@ pub trait Policy: Send + Sync {
 /// The first of the highest values.
 pub fn best(values: &[f64]) -> usize {
     (1..values.len()).fold(0, |best, next| if values[next] > values[best] { next } else { best })
+}
+
+/// Whether numbers are finite, and small enough that sums of their products will be.
+pub fn are_sound(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.abs() < 1e12)
 }
