@@ -1,26 +1,29 @@
 //! Builds a domain's task and learner from its settings, and refuses combinations that make no sense.
 
 mod discovered;
+mod features;
+mod learners;
+mod options;
+#[cfg(test)]
+mod tests;
+
+pub use learners::learner_names;
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-
+use self::features::Ground;
+use self::options::Options;
 use crate::belief::Tracker;
 use crate::dialogue::Manager;
-use crate::domain::{Domain, DomainError, Folder, Kind, Reward};
-use crate::learn::{Ktd, KtdSettings, Learner};
+use crate::domain::{Domain, DomainError, Folder, Kind};
+use crate::learn::{KtdSettings, Learner};
 use crate::policy::{Gaussian, Layout, PolicyFile};
-use crate::task::{Booking, Form, Search, Task};
 use crate::understand::Understander;
 
 /// A domain's own tracker, as `turnwise calibrate` writes it.
 pub const TRACKER_FILE: &str = "tracker.json";
 /// A domain's own starting policy, as `turnwise policy export` and `turnwise simulate --save` write it.
 pub const POLICY_FILE: &str = "policy.json";
-
-const SEARCH_POLICY: &str = include_str!("../../config/fitted/search.json");
-const FORM_POLICY: &str = include_str!("../../config/fitted/form.json");
 
 type NewLearner = dyn Fn() -> Box<dyn Learner> + Send + Sync;
 
@@ -49,8 +52,9 @@ impl Bot {
         let (task, (new_learner, prior)) = if domain.kind == Kind::Discovered {
             discovered::parts(&domain).map(|(task, new_learner)| (task, (new_learner, None)))?
         } else {
-            let (task, start) = task_of(&domain)?;
-            (task, learner_of(&domain, start)?)
+            let mut options = Options::of(&domain);
+            let ground = Ground::new(&mut options)?;
+            (Arc::clone(&ground.task), learners::build(&ground, &mut options)?)
         };
         let (tracker, understander) = (tracker_of(&domain)?, Understander::new(&domain)?);
         let manager = Manager::new(Arc::new(domain), task, tracker, understander);
@@ -102,54 +106,4 @@ fn tracker_of(domain: &Domain) -> Result<Tracker, DomainError> {
     let tracker =
         domain.folder.read_if_present(TRACKER_FILE)?.map_or_else(Tracker::fitted, |text| Tracker::from_json(&text));
     tracker.map_err(|error| DomainError::in_file(domain.folder.path_of(TRACKER_FILE), error))
-}
-
-/// The shipped policy for a task. While a changed feature set waits for `turnwise fit`, it is a blank one.
-fn shipped(text: &str, layout: &Layout) -> Gaussian {
-    let file = PolicyFile::from_json(text).ok().filter(|file| file.features == layout.id);
-    let policy = file.and_then(|file| Gaussian::from_parameters(&file.parameters, layout.width()).ok());
-    policy.unwrap_or_else(|| Gaussian::diffuse(layout.width(), 10.0))
-}
-
-/// The task, and its starting policy for the default rewards.
-fn task_of(domain: &Domain) -> Result<(Arc<dyn Task>, Gaussian), DomainError> {
-    if let Some(name) = domain.learning.features.as_deref().filter(|&name| name != "default") {
-        return Err(domain.setting_error("features", format!("unknown features \"{name}\"; expected \"default\"")));
-    }
-    let (search, form) = (Search::default(), Form::default());
-    let (for_search, for_form) = (|| shipped(SEARCH_POLICY, search.layout()), || shipped(FORM_POLICY, form.layout()));
-    Ok(match domain.kind {
-        Kind::Search if domain.fields().next().is_some() => {
-            let booking = Booking::default();
-            let start = booking.join(&for_search(), &for_form());
-            (Arc::new(booking), start)
-        }
-        Kind::Search => (Arc::new(Search::default()), for_search()),
-        Kind::Form => (Arc::new(Form::default()), for_form()),
-        Kind::Tutor | Kind::Discovered => return Err(domain.setting_error("kind", "expected \"search\" or \"form\"")),
-    })
-}
-
-/// The rest of the `[learning]` table, as the chosen learner's settings.
-fn options<T: DeserializeOwned>(domain: &Domain) -> Result<T, DomainError> {
-    serde_path_to_error::deserialize(toml::Value::Table(domain.learning.options.clone())).map_err(|error| {
-        let setting = error.path().to_string();
-        domain.setting_error(&setting, format!("[learning] {setting}: {}", error.inner().message()))
-    })
-}
-
-fn learner_of(domain: &Domain, start: Gaussian) -> Result<(Arc<NewLearner>, Option<Prior>), DomainError> {
-    if domain.learning.learner != "ktd-q" {
-        return Err(domain
-            .setting_error("learner", format!("unknown learner \"{}\"; expected \"ktd-q\"", domain.learning.learner)));
-    }
-    let mut settings: KtdSettings = options(domain)?;
-    if let Some((setting, expected)) = settings.fault() {
-        return Err(domain.setting_error(setting, format!("[learning] {setting}: expected {expected}")));
-    }
-    let scale = f64::from(domain.reward.success / Reward::default().success);
-    settings.noise *= scale * scale;
-    let prior = Prior { policy: Arc::new(start.scaled(scale)), settings };
-    let policy = Arc::clone(&prior.policy);
-    Ok((Arc::new(move || Box::new(Ktd::new(Arc::clone(&policy), settings))), Some(prior)))
 }

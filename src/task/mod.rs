@@ -1,13 +1,18 @@
 //! From the belief to the acts that make sense now, each with features that name no slot and no value.
 
 mod booking;
+mod echo;
 mod form;
 mod grounding;
 mod search;
+mod summary;
+pub mod tutor;
 
 pub use booking::Booking;
+pub use echo::{Echo, EchoSettings};
 pub use form::{Form, FormMemory};
 pub use search::{Search, SearchMemory};
+pub use summary::{Encoding, Summary};
 
 use serde::{Deserialize, Serialize};
 

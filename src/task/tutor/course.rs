@@ -1,0 +1,125 @@
+//! `course.toml`: what a tutor teaches and asks, and the acts that name each part.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::act::{Act, ActType, Item, Text};
+use crate::domain::{Domain, DomainError};
+
+const COURSE_FILE: &str = "course.toml";
+/// The one slot of a tutor's domain, which says what an answer can be.
+pub const ANSWER: &str = "answer";
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub ask: String,
+    answer: Spanned<Text>,
+}
+
+impl Question {
+    pub fn answer(&self) -> &Text {
+        self.answer.get_ref()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Words {
+    pub hello: String,
+    pub right: String,
+    /// `{answer}` stands for the right one.
+    pub wrong: String,
+    pub exam: String,
+    /// `{right}` and `{total}` count the exam's questions.
+    pub score: String,
+}
+
+impl Default for Words {
+    fn default() -> Self {
+        Self {
+            hello: "Hello. Are you ready to begin?".into(),
+            right: "Right.".into(),
+            wrong: "No, it is {answer}.".into(),
+            exam: "Now for the final exam.".into(),
+            score: "You got {right} out of {total}. Goodbye.".into(),
+        }
+    }
+}
+
+/// Lessons and questions are taken in order, and start over when they run out.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Course {
+    pub lessons: Vec<String>,
+    pub questions: Vec<Question>,
+    pub exam: Vec<Question>,
+    #[serde(default)]
+    pub words: Words,
+}
+
+/// A part of the course, by its index. Acts number the parts from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    /// `lesson(number=1)`
+    Lesson(usize),
+    /// `request(question=1,answer)`
+    Question(usize),
+    /// `request(exam=1,answer)`
+    Exam(usize),
+}
+
+impl Activity {
+    pub fn act(self) -> Act {
+        let numbered = |name, index: usize| Item::new(name, (index + 1).to_string());
+        match self {
+            Self::Lesson(index) => Act::new(ActType::named("lesson"), [numbered("number", index)]),
+            Self::Question(index) => Act::new(ActType::Request, [numbered("question", index), Item::bare(ANSWER)]),
+            Self::Exam(index) => Act::new(ActType::Request, [numbered("exam", index), Item::bare(ANSWER)]),
+        }
+    }
+
+    pub fn of(act: &Act) -> Option<Self> {
+        let (name, number) = act.stated().next()?;
+        let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+        match (act.kind.name(), name) {
+            ("lesson", "number") => Some(Self::Lesson(index)),
+            ("request", "question") => Some(Self::Question(index)),
+            ("request", "exam") => Some(Self::Exam(index)),
+            _ => None,
+        }
+    }
+}
+
+impl Course {
+    pub fn load(domain: &Domain) -> Result<Self, DomainError> {
+        let slot = match &domain.slots[..] {
+            [slot] if slot.name == ANSWER => slot,
+            _ => return Err(domain.setting_error("kind", "a tutor has no catalog and one slot, [slots.answer]")),
+        };
+        let (path, text) = (domain.folder.path_of(COURSE_FILE), domain.folder.read(COURSE_FILE)?);
+        let mut course: Self = toml::from_str(&text).map_err(|error| DomainError::from_toml(&path, &text, &error))?;
+        if course.lessons.is_empty() || course.questions.is_empty() || course.exam.is_empty() {
+            return Err(DomainError::in_file(
+                path,
+                "expected at least one entry in each of lessons, questions and exam",
+            ));
+        }
+        for Question { answer, .. } in course.questions.iter_mut().chain(&mut course.exam) {
+            *answer.get_mut() = domain.canonical(slot, answer.get_ref()).ok_or_else(|| {
+                let message = format!("\"{answer}\" is not a value of [slots.answer], so no student could give it");
+                DomainError::at_offset(&path, &text, answer.span().start, message)
+            })?;
+        }
+        Ok(course)
+    }
+
+    /// The question that an act asks.
+    pub fn question(&self, act: &Act) -> Option<&Question> {
+        match Activity::of(act)? {
+            Activity::Lesson(_) => None,
+            Activity::Question(index) => self.questions.get(index),
+            Activity::Exam(index) => self.exam.get(index),
+        }
+    }
+}
