@@ -9,7 +9,7 @@ use crate::reproduce::{Experiment, Run, experiments};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The experiments to run; all of them if none is named
+    /// The experiments to run, by name or by the number of a figure; all of them if none is named
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// List the experiments
@@ -38,7 +38,7 @@ fn chosen(args: &Args) -> anyhow::Result<Vec<Experiment>> {
         return Ok(all.into_iter().filter(|experiment| args.corpus.is_some() || !experiment.needs_corpus).collect());
     }
     let named = |name: &String| {
-        all.iter().find(|experiment| experiment.name == name).copied().with_context(|| {
+        all.iter().find(|experiment| experiment.answers_to(name)).copied().with_context(|| {
             let names: Vec<&str> = all.iter().map(|experiment| experiment.name).collect();
             format!("there is no experiment \"{name}\"; expected one of: {}", names.join(", "))
         })
