@@ -1,14 +1,17 @@
 //! `turnwise simulate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::terminal::{print, print_json, progress, share, write_file, write_json};
+use anyhow::Context;
+
+use super::terminal::{print, print_json, progress, read_text, share, write_file, write_json};
 use crate::assemble::Bot;
+use crate::corpus::imitate::Imitation;
 use crate::dialogue::Chooser;
 use crate::domain::{Domain, Folder};
 use crate::learn::Learner;
 use crate::simulate::plot::{Chart, Curve, Point};
-use crate::simulate::{Channel, Figures, Population, Simulation};
+use crate::simulate::{Callers, Channel, Figures, Population, Simulation};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +33,9 @@ pub struct Args {
     /// The callers: mixed, terse, talkative or distracted
     #[arg(long, default_value = "mixed")]
     habits: Population,
+    /// In place of those, the callers that `turnwise imitate` learnt
+    #[arg(long, value_name = "FILE", conflicts_with = "habits")]
+    caller: Option<PathBuf>,
     /// The error rate from halfway on, and in the test
     #[arg(long, value_parser = share, value_name = "R")]
     then_error_rate: Option<f64>,
@@ -69,6 +75,10 @@ fn curve(name: &str, scores: &[[f64; 3]]) -> Curve {
     Curve { name: name.into(), points: scores.chunks(window).enumerate().map(point).collect() }
 }
 
+fn read_caller(path: &Path) -> anyhow::Result<Imitation> {
+    Imitation::from_json(&read_text(path)?).with_context(|| path.display().to_string())
+}
+
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut domain = Domain::load(Folder::locate(&args.domain)?)?;
     if let Some(learner) = args.learner.clone().filter(|learner| *learner != domain.learning.learner) {
@@ -76,11 +86,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         domain.learning.options.clear();
     }
     let bot = Bot::new(domain)?;
-    let later_habits = args.then_habits.unwrap_or(args.habits);
-    let first =
-        Simulation { manager: &bot.manager, callers: &args.habits, channel: Channel::with_error_rate(args.error_rate) };
+    let imitation = args.caller.as_deref().map(read_caller).transpose()?;
+    let callers = imitation.as_ref().map_or::<&dyn Callers, _>(&args.habits, |imitation| imitation);
+    let first = Simulation { manager: &bot.manager, callers, channel: Channel::with_error_rate(args.error_rate) };
     let later = Simulation {
-        callers: &later_habits,
+        callers: args.then_habits.as_ref().map_or(callers, |habits| habits),
         channel: Channel::with_error_rate(args.then_error_rate.unwrap_or(args.error_rate)),
         ..first
     };
