@@ -54,7 +54,7 @@ impl Ground {
         let (task, shipped): Parts = match domain.learning.features.as_deref().unwrap_or("default") {
             "echo" => {
                 let (task, _) = named(options, if domain.kind == Kind::Tutor { "observation" } else { "default" })?;
-                (Arc::new(Echo::new(task, options.take(&["units", "radius"])?, seed)), None)
+                (Arc::new(Echo::new(task, options.take(&["units", "radius", "shared_readout"])?, seed)), None)
             }
             name => named(options, name)?,
         };

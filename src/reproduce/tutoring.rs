@@ -1,6 +1,7 @@
 //! Tutors fitted by LSPI to a log of random teaching: the thesis's chapters 8 and 9.
 
 use super::bars::Histogram;
+use super::callers::RADIAL;
 use super::trial::{Figures, Series, bot, mean};
 use super::{Finding, Run};
 use crate::assemble::Bot;
@@ -10,6 +11,11 @@ use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Policy};
 use crate::simulate::student::{Ability, Class, GROUPS};
 use crate::simulate::{Channel, Simulation};
 use crate::task::tutor::{ANSWER, Course, EXAM, LESSON, QUESTION};
+
+const INFORMED: &str = "features = 'default'";
+const REACTIVE: &str = "features = 'observation'";
+const ECHO: &str = "features = 'echo'";
+const SHARED_READOUT: &str = "features = 'echo'\nshared_readout = true";
 
 /// What the thesis rewards. Turns cost nothing but their discount.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +53,7 @@ struct School {
 
 impl School {
     fn new(run: &Run, features: &str, prize: Prize, seed: u64) -> anyhow::Result<Self> {
-        let bot = bot(run, "french", &[&format!("features = '{features}'")], seed)?;
+        let bot = bot(run, "french", &[features], seed)?;
         Ok(Self { course: Course::load(bot.domain())?, bot, prize, seed, test_students: run.size(30, 200) })
     }
 
@@ -126,8 +132,8 @@ pub fn lessons(run: &Run) -> anyhow::Result<Vec<Finding>> {
     let sizes: &[usize] = run.size(&[200, 600], &[100, 300, 600, 1000, 2000, 5000]);
     let random = Habit(|_| [0.5, 0.5, 0.0]);
     let runs = run.each_seed(|seed| {
-        let school = School::new(run, "radial", Prize::Answers, seed)?;
-        let by_turns = School::new(run, "default", Prize::Answers, seed)?.score(&Habit(alternate), &GROUPS)?;
+        let school = School::new(run, RADIAL, Prize::Answers, seed)?;
+        let by_turns = School::new(run, INFORMED, Prize::Answers, seed)?.score(&Habit(alternate), &GROUPS)?;
         let by_chance = school.score(&random, &GROUPS)?;
         let scores = |policy: &Gaussian| Ok([school.score(policy, &GROUPS)?, by_turns, by_chance]);
         school.fit(&random, sizes)?.iter().map(scores).collect()
@@ -177,14 +183,15 @@ fn tutor(run: &Run, name: &str, features: &str, sizes: &[usize]) -> anyhow::Resu
 
 pub fn tutors(run: &Run) -> anyhow::Result<Vec<Finding>> {
     let sizes: &[usize] = run.size(&[500, 1000], &[500, 1000, 2000, 4000, 10_000]);
-    let echo = tutor(run, "echo state", "echo", sizes)?;
-    let informed = tutor(run, "informed", "default", sizes)?;
-    let reactive = tutor(run, "reactive", "observation", sizes)?.all;
+    let echo = tutor(run, "echo state", ECHO, sizes)?;
+    let shared = tutor(run, "echo state, shared readout", SHARED_READOUT, sizes)?.all;
+    let informed = tutor(run, "informed", INFORMED, sizes)?;
+    let reactive = tutor(run, "reactive", REACTIVE, sizes)?.all;
     let by_chance =
-        |seed| Ok(vec![School::new(run, "observation", Prize::Exam, seed)?.score(&RANDOM, &GROUPS)?; sizes.len()]);
+        |seed| Ok(vec![School::new(run, REACTIVE, Prize::Exam, seed)?.score(&RANDOM, &GROUPS)?; sizes.len()]);
     let random = Series::new("random", sizes, run.each_seed(by_chance)?);
 
-    let all = [&echo.all, &informed.all, &reactive, &random];
+    let all = [&echo.all, &shared, &informed.all, &reactive, &random];
     figures(run).draw("9.6", "Tutors that see little of the student", &all)?;
     figures(run).draw(
         "9.7",
@@ -199,7 +206,12 @@ pub fn tutors(run: &Run) -> anyhow::Result<Vec<Finding>> {
 
     let mut findings: Vec<Finding> = all.map(Series::finding).into();
     let gap = echo.all.minus(&informed.all);
-    findings.extend([gap.finding_at(1), gap.finding(), echo.all.minus(&reactive).finding()]);
+    findings.extend([
+        gap.finding_at(1),
+        gap.finding(),
+        echo.all.minus(&reactive).finding(),
+        shared.minus(&informed.all).finding(),
+    ]);
     findings.extend(echo.groups.iter().zip(&informed.groups).map(|(echo, informed)| echo.minus(informed).finding()));
     findings.extend(groups.iter().map(lessons));
     Histogram { title: "What the final tutors do", kinds: &["lesson", "question", "exam"], groups }

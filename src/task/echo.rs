@@ -18,16 +18,19 @@ use crate::policy::{Choices, Features, Inputs, Layout};
 #[serde(default)]
 pub struct EchoSettings {
     /// N_c
-    #[serde(deserialize_with = "range::count::<300, _>")]
+    #[serde(deserialize_with = "range::count::<200, _>")]
     pub units: usize,
     /// The spectral radius of Wᶜ: the nearer to 1, the longer the memory.
     #[serde(deserialize_with = "range::share")]
     pub radius: f64,
+    /// One set of output weights for all kinds of act, as in equation 9.3. Only the curve of tanh then
+    /// lets the best act depend on the history, so by default each kind has its own.
+    pub shared_readout: bool,
 }
 
 impl Default for EchoSettings {
     fn default() -> Self {
-        Self { units: 50, radius: 0.9 }
+        Self { units: 50, radius: 0.9, shared_readout: false }
     }
 }
 
@@ -43,15 +46,18 @@ pub struct Echo {
 }
 
 impl Echo {
-    pub fn new(task: Arc<dyn Task>, EchoSettings { units, radius }: EchoSettings, seed: u64) -> Self {
+    pub fn new(task: Arc<dyn Task>, EchoSettings { units, radius, shared_readout }: EchoSettings, seed: u64) -> Self {
         let (inputs, mut rng) = (Inputs::of(task.layout()), ChaCha8Rng::seed_from_u64(seed));
         let mut random = |columns| DMatrix::from_fn(units, columns, |_, _| rng.random_range(-1.0..1.0_f64));
         // Scaled so that many inputs drive tanh no further into saturation than a few do.
         let incoming = random(inputs.width()) * (3.0 / inputs.width() as f64).sqrt();
         let recurrent = random(units);
         let largest = recurrent.complex_eigenvalues().iter().map(|value| value.norm()).fold(0.0, f64::max);
-        let id = compact_str::format_compact!("echo/1({units},{radius},{seed},{})", task.layout().id);
-        let layout = Layout { id, common: 0, kinds: vec![("reservoir", 1 + units)] };
+        let own = task.layout().kinds.iter().map(|(kind, _)| *kind);
+        let readouts: Vec<&str> = if shared_readout { vec!["any"] } else { own.collect() };
+        let id =
+            compact_str::format_compact!("echo/1({}x{units},{radius},{seed},{})", readouts.len(), task.layout().id);
+        let layout = Layout { id, common: 0, kinds: readouts.into_iter().map(|kind| (kind, 1 + units)).collect() };
         Self { task, inputs, incoming, recurrent: recurrent * (radius / largest), layout }
     }
 
@@ -78,7 +84,8 @@ impl Echo {
     fn imagine(&self, state: &State, candidates: &Choices) -> Choices {
         let (echo, mut choices) = (self.echo(state), Choices::new(Vec::new()));
         for candidate in candidates.iter() {
-            choices.push(&self.layout, 0, [1.0].into_iter().chain(self.activity(echo.clone(), candidate)));
+            let readout = candidate.kind.min(self.layout.kinds.len() - 1);
+            choices.push(&self.layout, readout, [1.0].into_iter().chain(self.activity(echo.clone(), candidate)));
         }
         choices
     }
