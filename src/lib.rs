@@ -13,7 +13,9 @@ pub mod domain;
 pub mod learn;
 pub mod policy;
 pub mod reproduce;
+pub mod service;
 pub mod simulate;
+pub mod store;
 pub mod task;
 pub mod understand;
 

@@ -17,7 +17,7 @@ use crate::act::{Act, Hypothesis, Text};
 use crate::dialogue::{Input, Outcome};
 
 /// One call. As JSON, this is a line of what `turnwise export` writes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
     pub id: String,
@@ -38,7 +38,7 @@ pub struct Call {
     pub outcome: Option<Outcome>,
     /// What only a call that Turnwise held has: its replies' words, its decisions, and how it ended.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub record: Option<serde_json::Value>,
+    pub record: Option<Box<serde_json::value::RawValue>>,
 }
 
 fn yes() -> bool {

@@ -168,7 +168,8 @@ impl Manager {
         Ok(Turn { decision, acts: menu.acts, appraisal, heard, warnings })
     }
 
-    fn correction(&self, dialogue: &Dialogue, said: &crate::act::Act) -> Correction {
+    /// What it would mean for the last decision if `said` was spoken in its place.
+    pub fn correction(&self, dialogue: &Dialogue, said: &crate::act::Act) -> Correction {
         let (domain, state, said) = (&*self.domain, &dialogue.state, self.respelt(said));
         let is_scripted = matches!(said.kind, ActType::Hello | ActType::Bye | ActType::Handoff | ActType::Submit);
         let spoken = if is_scripted {
@@ -186,13 +187,18 @@ impl Manager {
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.
     pub fn infer_outcome(&self, dialogue: &Dialogue) -> Outcome {
+        self.infer_outcome_after(dialogue, &Input::default())
+    }
+
+    /// The same, where `ending` may name what was said in place of the last reply.
+    pub fn infer_outcome_after(&self, dialogue: &Dialogue, ending: &Input) -> Outcome {
         // The last reply counts as said: a caller may hang up content on hearing an offer.
         let mut last = dialogue.clone();
-        self.note_said(&mut last, &Input::default());
+        self.note_said(&mut last, ending);
         if let Some(grade) = self.task.grade(&last.state) {
             return Outcome::Reward(grade * self.domain.reward.success);
         }
-        match (&dialogue.reply.act.kind, &dialogue.reply.manner) {
+        match (&last.state.said.kind, &dialogue.reply.manner) {
             (ActType::Handoff, _) => Outcome::Failure,
             (ActType::Submit, _) | (_, Manner::Cancelled) => Outcome::Unknown,
             _ => self.task.verdict(&last.state).map_or(Outcome::Unknown, Outcome::of),

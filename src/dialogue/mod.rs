@@ -49,6 +49,10 @@ impl Dialogue {
         self.reply.act.kind == ActType::Submit
     }
 
+    pub fn time_zone(&self) -> Option<&str> {
+        self.time_zone.as_deref()
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }

@@ -15,6 +15,17 @@ pub enum Correction {
     NoCounterpart,
 }
 
+impl Correction {
+    /// Makes a step what really happened: another system's choice, of unknown probability.
+    pub fn apply(self, step: &mut Step) {
+        step.probability = None;
+        step.chosen = match self {
+            Self::Spoken(spoken) => Some(step.choices.adopt(spoken.get(0)) as u16),
+            Self::NoCounterpart => None,
+        };
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub step: Step,
@@ -66,11 +77,7 @@ pub fn episode(decisions: impl IntoIterator<Item = Decision>, outcome: Outcome, 
     let (mut steps, mut last_value) = (Vec::<Step>::new(), 0.0);
     for decision in decisions {
         if let (Some(correction), Some(earlier)) = (decision.correction, steps.last_mut()) {
-            earlier.probability = None;
-            earlier.chosen = match correction {
-                Correction::Spoken(spoken) => Some(earlier.choices.adopt(spoken.get(0)) as u16),
-                Correction::NoCounterpart => None,
-            };
+            correction.apply(earlier);
         }
         steps.push(decision.step);
         last_value = decision.value;

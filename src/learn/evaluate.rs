@@ -1,1 +1,277 @@
-//! Off-policy evaluation.
+//! Off-policy evaluation: what a policy would earn a dialogue, from a log that others made.
+//!
+//! Fitted Q evaluation needs only the log. The weighted doubly robust estimate (Thomas and Brunskill, 2016)
+//! corrects it by the logged probabilities. Both are means of one term an episode, which gives their intervals.
+
+use std::io;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::lspi::{self, Log, LspiError, Settings};
+use super::{Ending, Episode, Step};
+use crate::policy::{Gaussian, best};
+
+/// Importance weights are normalised step by step up to here, and by the last of these after it.
+const HORIZON: usize = 64;
+/// Longer returns than in learning lean less on the features being right.
+const LAMBDA: f64 = 0.95;
+
+/// Who acts.
+#[derive(Clone, Copy)]
+pub enum Actor<'a> {
+    /// Greedy on these weights.
+    Greedy(&'a [f64]),
+    /// Whoever made the log, exploration and all.
+    Logged,
+}
+
+impl Actor<'_> {
+    fn choice(self, step: &Step) -> usize {
+        match self {
+            Self::Greedy(weights) => best(&step.choices.values(weights)),
+            Self::Logged => step.chosen.map_or(0, usize::from),
+        }
+    }
+
+    /// How much likelier the actor was to make the logged choice than the logger was.
+    fn ratio(self, step: &Step) -> f64 {
+        match (self, step.probability) {
+            (Self::Logged, _) => 1.0,
+            (_, Some(probability)) if step.chosen == Some(self.choice(step) as u16) => 1.0 / f64::from(probability.max(1e-6)),
+            _ => 0.0,
+        }
+    }
+}
+
+/// A mean with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Interval {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    count: f64,
+    sum: f64,
+    squares: f64,
+    /// Variance that more terms would not show: what the estimate owes to the prior.
+    unseen: f64,
+}
+
+impl Moments {
+    fn add(&mut self, term: f64) {
+        self.merge(Self { count: 1.0, sum: term, squares: term * term, unseen: 0.0 });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.squares += other.squares;
+        self.unseen = self.unseen.max(other.unseen);
+    }
+
+    fn interval(&self) -> Option<Interval> {
+        let value = self.sum / self.count;
+        let margin = 1.96 * ((self.squares / self.count - value * value).max(0.0) / (self.count - 1.0) + self.unseen).sqrt();
+        (self.count > 1.0).then_some(Interval { value, low: value - margin, high: value + margin })
+    }
+}
+
+/// One method's estimates of two actors, and of the gap between them.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Contrast {
+    pub candidate: Interval,
+    pub incumbent: Interval,
+    pub difference: Interval,
+}
+
+/// Sums over held-out episodes. Those of several folds add up.
+#[derive(Clone, Copy, Default)]
+pub struct Evaluation {
+    /// Each holds the candidate, the incumbent and their difference.
+    fitted: [Moments; 3],
+    robust: [Moments; 3],
+    /// The candidate's importance weights of whole episodes.
+    weights: Moments,
+    logged: Moments,
+}
+
+fn contrast([candidate, incumbent, difference]: &[Moments; 3]) -> Option<Contrast> {
+    Some(Contrast { candidate: candidate.interval()?, incumbent: incumbent.interval()?, difference: difference.interval()? })
+}
+
+impl Evaluation {
+    #[must_use]
+    pub fn plus(mut self, other: Self) -> Self {
+        let ours = self.fitted.iter_mut().chain(&mut self.robust).chain([&mut self.weights, &mut self.logged]);
+        ours.zip(other.fitted.into_iter().chain(other.robust).chain([other.weights, other.logged])).for_each(|(ours, theirs)| ours.merge(theirs));
+        self
+    }
+
+    pub fn fitted_q(&self) -> Option<Contrast> {
+        contrast(&self.fitted)
+    }
+
+    /// Over the episodes whose probabilities are all known, if there are any.
+    pub fn doubly_robust(&self) -> Option<Contrast> {
+        contrast(&self.robust)
+    }
+
+    pub fn dialogues(&self) -> usize {
+        self.fitted[0].count as usize
+    }
+
+    pub fn dialogues_with_probabilities(&self) -> usize {
+        self.weights.count as usize
+    }
+
+    /// How many of the candidate's own dialogues the weighted ones are worth.
+    pub fn effective_sample_size(&self) -> f64 {
+        self.weights.sum.powi(2) / self.weights.squares.max(f64::MIN_POSITIVE)
+    }
+
+    /// What the dialogues with a known outcome really earned.
+    pub fn logged(&self) -> Option<Interval> {
+        self.logged.interval()
+    }
+
+    pub fn dialogues_with_outcomes(&self) -> usize {
+        self.logged.count as usize
+    }
+}
+
+fn has_probabilities(episode: &Episode) -> bool {
+    episode.steps.iter().all(|step| step.probability.is_some())
+}
+
+/// Folds every episode that has a step to learn from, a part at a time on all cores.
+fn fold_log<T: Send>(log: &dyn Log, zero: impl Fn() -> T + Sync, add: impl Fn(&mut T, &Episode) + Sync) -> io::Result<Vec<T>> {
+    let fold_part = |part| {
+        let mut total = zero();
+        log.read(part, &mut |episode| {
+            if episode.backwards(1.0).next().is_some() {
+                add(&mut total, episode);
+            }
+        })?;
+        Ok(total)
+    };
+    (0..log.parts()).into_par_iter().map(fold_part).collect()
+}
+
+/// One actor's fitted value function, and what its terms need.
+struct Model<'a> {
+    actor: Actor<'a>,
+    values: lspi::Values,
+    /// How the mean starting value moves with each transition's error, times the number of episodes.
+    leverage: Vec<f64>,
+    prior_variance: f64,
+    /// The mean importance weight after each step.
+    mean_weights: [f64; HORIZON],
+}
+
+impl<'a> Model<'a> {
+    fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, actor: Actor<'a>) -> Result<Self, LspiError> {
+        let values = lspi::evaluate(log, prior, settings, &|step| actor.choice(step))?;
+        let zero = || (vec![0.0; prior.width()], [0.0; HORIZON], 0.0, 0.0);
+        let parts = fold_log(log, zero, |(starts, weights, episodes, weighted), episode| {
+            episode.steps[0].choices.get(actor.choice(&episode.steps[0])).add_to(starts, 1.0);
+            *episodes += 1.0;
+            if has_probabilities(episode) {
+                *weighted += 1.0;
+                let mut weight = 1.0;
+                for (index, sum) in weights.iter_mut().enumerate() {
+                    weight *= episode.steps.get(index).filter(|_| weight > 0.0).map_or(1.0, |step| actor.ratio(step));
+                    *sum += weight;
+                }
+            }
+        })?;
+        let (episodes, weighted) = parts.iter().fold((0.0, 0.0), |(all, known), part| (all + part.2, known + part.3));
+        let starts: Vec<f64> = (0..prior.width()).map(|index| parts.iter().map(|part| part.0[index]).sum()).collect();
+        let leverage = values.leverage(&starts)?;
+        Ok(Self {
+            actor,
+            prior_variance: values.prior_variance(&leverage) / f64::max(episodes, 1.0).powi(2),
+            mean_weights: std::array::from_fn(|index| parts.iter().map(|part| part.1[index]).sum::<f64>() / f64::max(weighted, 1.0)),
+            values,
+            leverage,
+        })
+    }
+
+    /// The episode's term in the fitted estimate and in the robust one, and its importance weight.
+    fn terms(&self, episode: &Episode) -> (f64, f64, f64) {
+        let weights = &self.values.weights;
+        let value = |step: &Step| step.choices.get(self.actor.choice(step)).dot(weights);
+        let (mut errors, mut later_error, mut influence) = (Vec::with_capacity(episode.steps.len()), 0.0, 0.0);
+        for (step, reward, next) in episode.backwards(1.0) {
+            let taken = step.taken();
+            let error = taken.map_or(0.0, |taken| reward + next.map_or(0.0, value) - taken.dot(weights));
+            later_error = if taken.is_some() { error + LAMBDA * later_error } else { 0.0 };
+            influence += taken.map_or(0.0, |taken| taken.dot(&self.leverage)) * later_error;
+            errors.push(error);
+        }
+        let (mut weight, mut correction) = (1.0, 0.0);
+        for (index, (step, error)) in episode.steps.iter().zip(errors.iter().rev()).enumerate() {
+            weight *= if index < HORIZON { self.actor.ratio(step) } else { self.actor.ratio(step).min(1.0) };
+            correction += weight / self.mean_weights[index.min(HORIZON - 1)].max(f64::MIN_POSITIVE) * error;
+        }
+        let start = value(&episode.steps[0]);
+        (start + influence, start + correction, weight)
+    }
+}
+
+/// Estimates the undiscounted reward a dialogue of two actors, from a log that the candidate was not fitted on.
+pub fn evaluate(log: &dyn Log, prior: &Gaussian, settings: Settings, candidate: Actor<'_>, incumbent: Actor<'_>) -> Result<Evaluation, LspiError> {
+    let settings = Settings { discount: 1.0, lambda: LAMBDA, ..settings };
+    // The prior is loosened, so that what the log does not show widens the interval instead of being assumed.
+    let prior = Gaussian { mean: prior.mean.clone(), ..Gaussian::diffuse(prior.width(), settings.noise) };
+    let (ours, theirs) = (Model::fit(log, &prior, settings, candidate)?, Model::fit(log, &prior, settings, incumbent)?);
+    let add = |moments: &mut [Moments; 3], ours: f64, theirs: f64| moments.iter_mut().zip([ours, theirs, ours - theirs]).for_each(|(moments, term)| moments.add(term));
+    let parts = fold_log(log, Evaluation::default, |evaluation, episode| {
+        let ((our_fit, our_robust, weight), (their_fit, their_robust, _)) = (ours.terms(episode), theirs.terms(episode));
+        add(&mut evaluation.fitted, our_fit, their_fit);
+        if has_probabilities(episode) {
+            add(&mut evaluation.robust, our_robust, their_robust);
+            evaluation.weights.add(weight);
+        }
+        if matches!(episode.ending, Ending::Bonus(_)) {
+            evaluation.logged.add(episode.total());
+        }
+    })?;
+    let mut evaluation = parts.into_iter().fold(Evaluation::default(), Evaluation::plus);
+    let unseen = [ours.prior_variance, theirs.prior_variance, ours.prior_variance + theirs.prior_variance];
+    evaluation.fitted.iter_mut().zip(unseen).for_each(|(moments, unseen)| moments.unseen = unseen);
+    Ok(evaluation)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dialogue::Chooser;
+    use crate::simulate::{Channel, Population, Simulation};
+
+    #[test]
+    fn the_intervals_cover_the_simulators_true_value() {
+        let bot = crate::testing::bundled("town");
+        let prior = bot.prior.clone().unwrap();
+        let simulation = Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
+        let truth = simulation.test(Chooser::policy(&*prior.policy), 20_000, 0).unwrap().reward;
+        let covers = |seed: u64| {
+            let logger = Chooser { policy: &*prior.policy, rules: Some(0.2) };
+            let log: Vec<Episode> = (0..400).map(|call| simulation.call(logger, true, &mut Simulation::dice(seed, call)).unwrap().episode).collect();
+            let evaluation = evaluate(&&log[..], &prior.policy, prior.settings.into(), Actor::Greedy(prior.policy.weights()), Actor::Logged).unwrap();
+            [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| {
+                let Interval { low, high, .. } = contrast.unwrap().candidate;
+                (usize::from((low..high).contains(&truth)), high - low)
+            })
+        };
+        let trials: Vec<_> = (1..=100).map(covers).collect();
+        for method in 0..2 {
+            let (covered, width) = trials.iter().fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0));
+            println!("method {method}: {covered} of 100 cover {truth:.2}; mean width {width:.2}");
+            assert!(covered >= 85 && width < 6.0, "method {method}: {covered} of 100, mean width {width}");
+        }
+    }
+}

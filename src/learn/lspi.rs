@@ -156,37 +156,59 @@ impl<'a> Problem<'a> {
         Ok(parts?.into_iter().fold(zero(), Sums::plus))
     }
 
+    fn system(&self, sums: &Sums) -> DMatrix<f64> {
+        DMatrix::from_row_slice(self.prior_mean.len(), self.prior_mean.len(), &sums.system) + &self.ridge
+    }
+
     fn solve(&self, sums: &Sums) -> Result<Vec<f64>, LspiError> {
-        let width = self.prior_mean.len();
-        let system = DMatrix::from_row_slice(width, width, &sums.system) + &self.ridge;
-        let weights = system.lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean));
-        let weights = weights.filter(|weights| weights.iter().all(|weight| weight.is_finite()));
-        Ok(weights.ok_or(LspiError::Singular)?.as_slice().to_vec())
+        finite(self.system(sums).lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean)))
     }
 }
 
-/// The weights of the value function of a fixed `policy` (LSTD-Q).
-pub fn evaluate(
-    log: &dyn Log,
-    prior: &Gaussian,
-    settings: Settings,
-    policy: &(dyn Fn(&Step) -> usize + Sync),
-) -> Result<Vec<f64>, LspiError> {
+fn finite(solution: Option<DVector<f64>>) -> Result<Vec<f64>, LspiError> {
+    let solution = solution.filter(|solution| solution.iter().all(|entry| entry.is_finite()));
+    Ok(solution.ok_or(LspiError::Singular)?.as_slice().to_vec())
+}
+
+/// The value function of a fixed policy, with what is needed to say how sure it is.
+pub struct Values {
+    pub weights: Vec<f64>,
+    system: DMatrix<f64>,
+    /// noise² · P₀⁻¹: the covariance that the prior adds to the system's right-hand side.
+    prior_scatter: DMatrix<f64>,
+}
+
+impl Values {
+    /// A⁻ᵀμ: how μᵀθ moves with the right-hand side of the system.
+    pub fn leverage(&self, direction: &[f64]) -> Result<Vec<f64>, LspiError> {
+        finite(self.system.transpose().lu().solve(&DVector::from_column_slice(direction)))
+    }
+
+    /// The variance that μᵀθ owes to the prior, given its leverage.
+    pub fn prior_variance(&self, leverage: &[f64]) -> f64 {
+        let leverage = DVector::from_column_slice(leverage);
+        leverage.dot(&(&self.prior_scatter * &leverage))
+    }
+}
+
+/// LSTD-Q(λ) for a fixed `policy`.
+pub fn evaluate(log: &dyn Log, prior: &Gaussian, settings: Settings, policy: &(dyn Fn(&Step) -> usize + Sync)) -> Result<Values, LspiError> {
     let problem = Problem::new(log, prior, settings)?;
-    problem.solve(&problem.pass(false, &|step| (policy(step), false))?)
+    let sums = problem.pass(false, &|step| (policy(step), false))?;
+    Ok(Values { weights: problem.solve(&sums)?, system: problem.system(&sums), prior_scatter: problem.ridge * settings.noise })
 }
 
 /// Policy iteration from the prior's own policy. `on_iteration` is called after each pass.
-pub fn fit(
-    log: &dyn Log,
-    prior: &Gaussian,
-    settings: Settings,
-    mut on_iteration: impl FnMut(),
-) -> Result<Fit, LspiError> {
+pub fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, on_iteration: impl FnMut()) -> Result<Fit, LspiError> {
+    fit_from(prior.weights(), log, prior, settings, on_iteration)
+}
+
+/// The same from a better first `guess`, which saves passes and does not move the prior.
+pub fn fit_from(guess: &[f64], log: &dyn Log, prior: &Gaussian, settings: Settings, mut on_iteration: impl FnMut()) -> Result<Fit, LspiError> {
     let problem = Problem::new(log, prior, settings)?;
     let greedy = |step: &Step, weights: &[f64]| best(&step.choices.values(weights));
-    let first = problem.pass(true, &|step| (greedy(step, prior.weights()), false))?;
-    let (mut earlier, mut weights) = (prior.mean.to_vec(), problem.solve(&first)?);
+    let first = problem.pass(true, &|step| (greedy(step, guess), false))?;
+    let (mut earlier, mut weights) = (guess.to_vec(), problem.solve(&first)?);
     on_iteration();
 
     let mut changes: Vec<f64> = Vec::new();

@@ -1,0 +1,254 @@
+//! The three requests of a front end: start, turn and outcome.
+//!
+//! Each tries to append to the dialogue's run, from the cache if it can. A replica that is behind loses the
+//! append, reads the database and tries again. Refusals are only ever made from what the database says.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::head::{Cursor, Head, Lesson, Source};
+use super::{Access, Reply, Result, Service, ServiceError, webhook};
+use crate::act::Text;
+use crate::dialogue::{Chooser, Input, Opening, Outcome};
+use crate::domain::Manner;
+use crate::store::{Append, Due, EventKind, Header, encode};
+
+/// Each round of a race has a winner, so this many requests at once to one dialogue all get through.
+const MOST_ATTEMPTS: usize = 32;
+const LONGEST_ID: usize = 200;
+const LARGEST_REWARD: f64 = 1e6;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"domain": "town"}"#)]
+pub struct StartRequest {
+    pub domain: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learn: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<Text>,
+    /// Values that are known already.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub slots: BTreeMap<Text, Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"success": true}"#)]
+pub struct OutcomeRequest {
+    pub success: Option<bool>,
+    pub reward: Option<f64>,
+}
+
+impl OutcomeRequest {
+    fn outcome(self) -> Result<Outcome> {
+        match (self.success, self.reward) {
+            (Some(success), None) => Ok(Outcome::of(success)),
+            (None, Some(reward)) if reward.abs() <= LARGEST_REWARD => Ok(Outcome::Reward(reward as f32)),
+            (None, Some(_)) => Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}"))),
+            _ => Err(ServiceError::invalid("success", "either success or reward")),
+        }
+    }
+}
+
+pub(super) fn check_id(id: &str) -> Result<()> {
+    // A client would resolve "." and ".." out of the path, and never reach the dialogue again.
+    let is_usable = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control) && !matches!(id, "." | "..");
+    if is_usable { Ok(()) } else { Err(ServiceError::invalid("id", format!("1 to {LONGEST_ID} bytes of text with no control characters"))) }
+}
+
+pub(super) fn digest(text: &str) -> u64 {
+    Sha256::digest(text).iter().take(8).fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+}
+
+/// In order of time, so that a dialogue's rows sit beside those of its contemporaries. A clash only costs a retry.
+fn new_key() -> i64 {
+    Timestamp::now().as_microsecond() << 11 | i64::from(rand::random::<u16>() >> 5)
+}
+
+impl Service {
+    pub async fn start_dialogue(&self, access: &Access, request: StartRequest, explain: bool) -> Result<Reply> {
+        request.id.as_deref().map_or(Ok(()), check_id)?;
+        let served = self.domain(access, &request.domain)?;
+        let id = request.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
+        let edition = served.edition();
+        let opening = Opening { seed: digest(&id), learn: request.learn.unwrap_or(true), time_zone: request.time_zone.clone(), prefill: request.slots.clone() };
+        let dialogue = edition.bot.manager.open(opening, Timestamp::now())?;
+        let arm = edition.draw_arm(&dialogue);
+        let policy = edition.policy(arm);
+        let reply = Reply::new(&id, &edition.bot.manager, &dialogue, policy.info.version, None, explain.then_some(&*policy.learner))?;
+        let mut cursor = Cursor { key: 0, served: Arc::clone(&served), sequence: 0, head: Head::new(dialogue, arm, policy.info.version) };
+
+        for _ in 0..MOST_ATTEMPTS {
+            let has_room = served.metrics.open.get() < self.settings.most_open_dialogues;
+            (cursor.key, cursor.sequence) = (new_key(), -1);
+            let append = Append {
+                request: Some(serde_json::to_string(&request)?),
+                reply: Some(reply.0.clone()),
+                header: Some(Header { id: id.clone(), policy: policy.info.version }),
+                due: Some(Due::In(self.settings.idle)),
+                ..cursor.advance(EventKind::Start)
+            };
+            if has_room && self.writer.append(append).await? {
+                served.metrics.dialogues.inc();
+                served.metrics.open.inc();
+                self.cache.insert(id, cursor);
+                return Ok(reply);
+            }
+            let existing = self.store.read().await?.latest(&id).await?;
+            match existing {
+                Some(latest) => return self.replay(latest.key, 0, &request).await?.ok_or(ServiceError::IdTaken),
+                None if !has_room => return Err(ServiceError::Overloaded("open dialogues")),
+                None => {}
+            }
+        }
+        Err(ServiceError::Busy)
+    }
+
+    /// The stored reply to a turn, if this is the request that it answered.
+    async fn replay<T: PartialEq + serde::de::DeserializeOwned>(&self, key: i64, turn: u32, request: &T) -> Result<Option<Reply>> {
+        let stored = self.store.read().await?.exchange(key, turn).await?;
+        Ok(stored.filter(|(stored, _)| serde_json::from_str::<T>(stored).is_ok_and(|stored| stored == *request)).map(|(_, reply)| Reply(reply)))
+    }
+
+    /// The dialogue as the database has it.
+    pub(super) async fn load(&self, access: &Access, id: &str) -> Result<Cursor> {
+        let latest = self.store.read().await?.latest(id).await?.ok_or(ServiceError::UnknownDialogue)?;
+        let served = self.domain(access, &latest.domain).map_err(|_| ServiceError::UnknownDialogue)?;
+        Ok(Cursor::at(&latest, served)?)
+    }
+
+    /// Takes a dialogue out of the cache. It goes back only once its next event is committed.
+    fn take_cached(&self, access: &Access, id: &str) -> Option<Cursor> {
+        self.cache.remove(id).map(|(_, cursor)| cursor).filter(|cursor| access.may_use(&cursor.served.name))
+    }
+
+    pub async fn take_turn(&self, access: &Access, id: &str, input: &Input, explain: bool) -> Result<Reply> {
+        let began = Instant::now();
+        input.check()?;
+        let mut cached = self.take_cached(access, id);
+        for _ in 0..MOST_ATTEMPTS {
+            let is_fresh = cached.is_none();
+            let mut cursor = match cached.take() {
+                Some(cursor) => cursor,
+                None => self.load(access, id).await?,
+            };
+            if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.head.dialogue.turn).contains(&turn)) {
+                match is_fresh {
+                    true => return self.replay(cursor.key, turn, input).await?.ok_or(ServiceError::TurnTaken(turn)),
+                    false => continue,
+                }
+            }
+            let (append, reply) = match self.next_turn(&mut cursor, id, input, explain).await {
+                Ok(next) => next,
+                Err(refusal) if is_fresh => return Err(refusal),
+                Err(_) => continue,
+            };
+            let has_delivery = append.delivery.is_some();
+            if self.writer.append(append).await? {
+                let (served, act) = (&cursor.served, cursor.head.dialogue.reply.act.kind.name());
+                served.metrics.turns.inc();
+                served.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
+                self.metrics.acts.with_label_values(&[&*served.name, act]).inc();
+                tracing::debug!(domain = &*served.name, dialogue = cursor.key, turn = cursor.head.dialogue.turn, act, "turn");
+                if has_delivery {
+                    served.has_work.notify_one();
+                }
+                self.cache.insert(id.to_owned(), cursor);
+                return Ok(reply);
+            }
+        }
+        Err(ServiceError::Busy)
+    }
+
+    async fn next_turn(&self, cursor: &mut Cursor, id: &str, input: &Input, explain: bool) -> Result<(Append, Reply)> {
+        let head = &mut cursor.head;
+        // In shadow mode our goodbye was never said, so the call may go on.
+        let is_closed = head.dialogue.is_closed() && input.said.is_none();
+        match (head.expiry, head.outcome) {
+            (Some(_), _) => return Err(ServiceError::Expired),
+            (_, outcome) if outcome.is_some() || is_closed => return Err(ServiceError::Ended),
+            _ if input.turn.is_some_and(|turn| turn != head.dialogue.turn + 1) => return Err(ServiceError::OutOfOrder(head.dialogue.turn + 1)),
+            _ => {}
+        }
+        let edition = cursor.served.edition();
+        let (manager, policy) = (&edition.bot.manager, edition.policy(head.arm));
+        let from_webhook = match &manager.domain.webhook {
+            Some(hook) if head.dialogue.awaits_result() && input.said.is_none() => {
+                Some(Input { result: Some(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn).await?), ..Input::default() })
+            }
+            _ => None,
+        };
+        let chooser = Chooser::of(&manager.domain, &*policy.learner);
+        let turn = manager.turn(chooser, &mut head.dialogue, from_webhook.as_ref().unwrap_or(input), Timestamp::now())?;
+        let reply = Reply::new(id, manager, &head.dialogue, policy.info.version, Some(&turn), explain.then_some(&*policy.learner))?;
+
+        let sentence = input.hypotheses.iter().flatten().next().filter(|top| top.acts.is_none()).and_then(|top| top.text.as_deref());
+        edition.note_taught(sentence, &mut head.taught);
+        let dialogue = &head.dialogue;
+        let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty()) && matches!(dialogue.reply.manner, Manner::Missed(_));
+        let is_posted = dialogue.awaits_result() && manager.domain.webhook.is_some() && input.said.is_none();
+        let delivery = is_posted.then(|| webhook::body(id, &manager.domain, dialogue, Timestamp::now()));
+        let (due, lesson) = (dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)), dialogue.learn.then(|| encode(&Lesson::Decision(turn.decision))));
+        let append = Append {
+            request: Some(serde_json::to_string(input)?),
+            reply: Some(reply.0.clone()),
+            lesson,
+            due,
+            delivery,
+            ..cursor.advance(if is_missed { EventKind::MissedTurn } else { EventKind::Turn })
+        };
+        Ok((append, reply))
+    }
+
+    pub async fn report_outcome(&self, access: &Access, id: &str, request: OutcomeRequest) -> Result<Reply> {
+        let outcome = request.outcome()?;
+        let reply = |source| Reply(serde_json::json!({"id": id, "outcome": outcome.name(), "late": source == Source::Late}).to_string());
+        // Dialogues with an outcome are not cached, so a refusal below is always the database's.
+        let mut cached = self.take_cached(access, id);
+        for _ in 0..MOST_ATTEMPTS {
+            let mut cursor = match cached.take() {
+                Some(cursor) => cursor,
+                None => self.load(access, id).await?,
+            };
+            let source = match cursor.head.outcome {
+                None => Source::Sent,
+                Some((_, Source::Inferred)) => Source::Late,
+                Some((stored, source)) if stored == outcome => return Ok(reply(source)),
+                Some(_) => return Err(ServiceError::OutcomeTaken),
+            };
+            if self.conclude(&mut cursor, outcome, source).await? {
+                return Ok(reply(source));
+            }
+        }
+        Err(ServiceError::Busy)
+    }
+
+    /// Appends an outcome, and counts it if that wins.
+    pub(super) async fn conclude(&self, cursor: &mut Cursor, outcome: Outcome, source: Source) -> Result<bool> {
+        if !self.writer.append(cursor.conclude(outcome, source)).await? {
+            return Ok(false);
+        }
+        let Cursor { served, head, .. } = cursor;
+        let source_name = match source {
+            Source::Sent => "sent",
+            Source::Inferred => "inferred",
+            Source::Late => "late",
+        };
+        self.metrics.outcomes.with_label_values(&[&*served.name, outcome.name(), source_name, head.arm.name()]).inc();
+        if source != Source::Late {
+            served.metrics.open.dec();
+        }
+        let reward = served.edition().bot.domain().reward;
+        if let Some(bonus) = outcome.bonus(&reward) {
+            let total = bonus + reward.turn * head.dialogue.turn as f32;
+            self.metrics.reward.with_label_values(&[&*served.name, head.arm.name()]).observe(total.into());
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,121 @@
+//! A dialogue as the service keeps it: the manager's part, and how the call stands.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Served;
+use crate::dialogue::{Decision, Dialogue, Outcome};
+use crate::store::{self, Append, Due, EventKind, Latest, encode};
+
+/// Which policy holds a dialogue, from its start to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Arm {
+    Live,
+    Baseline(i64),
+    Canary(i64),
+}
+
+impl Arm {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Baseline(_) => "baseline",
+            Self::Canary(_) => "canary",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Sent,
+    Inferred,
+    /// Sent after one had been inferred.
+    Late,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expiry {
+    Idle,
+    /// We may have been unreachable, so the silence says nothing of the caller.
+    DuringOutage,
+}
+
+/// Stored with every event, so the last event is all that a replica needs to go on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub dialogue: Dialogue,
+    pub arm: Arm,
+    /// The version that gave the greeting.
+    pub policy: i64,
+    pub expiry: Option<Expiry>,
+    pub outcome: Option<(Outcome, Source)>,
+    /// The taught examples that its sentences matched.
+    pub taught: Vec<i64>,
+}
+
+/// What an event leaves for the learner. It holds nothing that a caller said.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lesson {
+    Decision(Decision),
+    Verdict { outcome: Outcome, arm: Arm, policy: i64, taught: Vec<i64> },
+}
+
+impl Head {
+    pub fn new(dialogue: Dialogue, arm: Arm, policy: i64) -> Self {
+        Self { dialogue, arm, policy, expiry: None, outcome: None, taught: Vec::new() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.dialogue.is_closed() || self.expiry.is_some() || self.outcome.is_some()
+    }
+
+    pub fn verdict(&self) -> Option<Lesson> {
+        let (outcome, _) = self.outcome.filter(|_| self.dialogue.learn)?;
+        Some(Lesson::Verdict { outcome, arm: self.arm, policy: self.policy, taught: self.taught.clone() })
+    }
+}
+
+/// The end of a dialogue's run, as last seen. If it is stale, the next append loses.
+#[derive(Clone)]
+pub struct Cursor {
+    pub key: i64,
+    pub served: Arc<Served>,
+    pub sequence: i64,
+    pub head: Head,
+}
+
+impl Cursor {
+    pub fn at(latest: &Latest, served: Arc<Served>) -> store::Result<Self> {
+        Ok(Self { key: latest.key, served, sequence: latest.sequence, head: store::decode(&latest.head)? })
+    }
+
+    /// Moves on by one event, which stores the head as it now is.
+    pub fn advance(&mut self, kind: EventKind) -> Append {
+        self.sequence += 1;
+        Append {
+            dialogue: self.key,
+            domain: Arc::clone(&self.served.name),
+            sequence: self.sequence,
+            kind,
+            turn: self.head.dialogue.turn,
+            request: None,
+            reply: None,
+            head: encode(&self.head),
+            lesson: None,
+            header: None,
+            due: None,
+            outcome: None,
+            delivery: None,
+        }
+    }
+
+    /// The event that gives the dialogue its outcome, and hands it to the learner.
+    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> Append {
+        self.head.outcome = Some((outcome, source));
+        let lesson = self.head.verdict().as_ref().map(encode);
+        Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome) }
+    }
+}

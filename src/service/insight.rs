@@ -1,0 +1,1 @@
+//! Looking back over stored dialogues, and into the policy.

@@ -1,0 +1,244 @@
+//! Online learning, by whichever replica holds the domain's lease.
+//!
+//! One transaction numbers a batch of finished dialogues, takes them off the queue and stores the policy that
+//! has learnt from them, so each counts exactly once, whatever crashes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::guard::{self, Rehearsal};
+use super::head::Lesson;
+use super::{Edition, Registry, Result, Served, Service, compute};
+use crate::dialogue::{self, Decision, Outcome};
+use crate::learn::{Episode, Learner, Refusal};
+use crate::policy::PolicyFile;
+use crate::store::{EpisodeFilter, Finished, Ledger, Origin, PolicyInfo, Status, StoredEpisode, decode, encode};
+
+/// The lease is taken only while there is work, so an idle server writes nothing.
+const LEASE: Duration = Duration::from_secs(3);
+const MOST_DIALOGUES: i64 = 1000;
+const MOST_EVENTS: i64 = 20_000;
+const THIN_EVERY: i64 = 16;
+
+/// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
+pub(super) fn assemble(decisions: Vec<Decision>, outcome: Outcome, reward: &crate::domain::Reward, dialogue: i64, at: i64, policy: i64) -> Option<(Episode, StoredEpisode)> {
+    // Where the feature set changed in mid-call, only what came after the change is kept.
+    let features = decisions.last()?.features.clone();
+    let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
+    let skipped = decisions.len() - kept;
+    let episode = dialogue::episode(decisions.into_iter().skip(skipped), outcome, reward);
+    let (outcome, bonus) = (outcome.name().into(), outcome.bonus(reward).map(f64::from));
+    let stored = StoredEpisode { number: 0, dialogue, at, policy, features: features.into(), outcome, bonus, turns: kept as i64, body: encode(&episode) };
+    Some((episode, stored))
+}
+
+/// One batch's work, done apart from the database.
+struct Batch {
+    edition: Arc<Edition>,
+    ledger: Ledger,
+    learner: Box<dyn Learner>,
+    /// The next version, if anything is learnt.
+    info: PolicyInfo,
+    taught: crate::learn::Lesson,
+    skipped: Vec<&'static str>,
+    finished: Vec<Finished>,
+    episodes: Vec<StoredEpisode>,
+    amendments: Vec<(i64, Outcome)>,
+    /// Successes and failures, by taught example.
+    credits: BTreeMap<i64, (i64, i64)>,
+}
+
+impl Batch {
+    fn learn(&mut self, stored: &StoredEpisode, episode: &Episode) {
+        self.info.seen = stored.number;
+        let result = match stored.features == self.edition.bot.layout().id {
+            true => self.learner.learn(episode).map_err(|refusal| if refusal == Refusal::NonFinite { "non_finite" } else { "indefinite" }),
+            false => Err("other_features"),
+        };
+        match result {
+            Ok(lesson) => {
+                self.info.dialogues_learnt += 1;
+                self.info.transitions_learnt += lesson.transitions as i64;
+                self.taught.transitions += lesson.transitions;
+                self.taught.innovation += lesson.innovation;
+                self.taught.uncertainty += lesson.uncertainty;
+            }
+            Err(reason) => self.skipped.push(reason),
+        }
+    }
+
+    /// Learns from stored episodes that the live policy has not seen, as after a promotion or an import.
+    fn replay(&mut self, episodes: &[StoredEpisode], up_to: i64) -> Result<()> {
+        for stored in episodes {
+            self.learn(stored, &stored.episode()?);
+        }
+        self.info.seen = up_to;
+        Ok(())
+    }
+
+    fn take(&mut self, finished: &Finished) -> Result<()> {
+        let (mut decisions, mut verdict) = (Vec::new(), None);
+        for bytes in &finished.lessons {
+            match decode(bytes)? {
+                Lesson::Decision(decision) => decisions.push(decision),
+                Lesson::Verdict { outcome, arm, policy, taught } => verdict = Some((outcome, arm, policy, taught)),
+            }
+        }
+        let Some((outcome, arm, policy, taught)) = verdict else { return Ok(()) };
+        let reward = self.edition.bot.domain().reward;
+        if let Some(bonus) = outcome.bonus(&reward) {
+            for id in taught {
+                let (successes, failures) = self.credits.entry(id).or_default();
+                *(if bonus > 0.0 { successes } else { failures }) += 1;
+            }
+        }
+        if finished.has_episode {
+            self.amendments.push((finished.dialogue, outcome));
+        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, finished.at, policy) {
+            self.ledger.episodes += 1;
+            let stored = StoredEpisode { number: self.ledger.episodes, ..stored };
+            guard::score(&mut self.ledger, arm, &episode, &reward);
+            if !self.ledger.frozen {
+                self.learn(&stored, &episode);
+            }
+            self.episodes.push(stored);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Teacher {
+    /// The fencing number, and when the lease was last renewed.
+    lease: Option<(i64, Instant)>,
+    rehearsal: Option<Rehearsal>,
+}
+
+impl Teacher {
+    async fn fence(&mut self, service: &Service, domain: &str) -> Result<Option<i64>> {
+        if self.lease.is_none_or(|(_, renewed)| renewed.elapsed() > LEASE / 3) {
+            let asked = Instant::now();
+            self.lease = service.store.write().await?.lease(domain, &service.holder, LEASE).await?.map(|fence| (fence, asked));
+        }
+        Ok(self.lease.map(|(fence, _)| fence))
+    }
+
+    pub async fn resign(&self, service: &Service, served: &Served) {
+        if self.lease.is_some()
+            && let Ok(mut link) = service.store.write().await
+        {
+            let _ = link.lease(&served.name, &service.holder, Duration::ZERO).await;
+        }
+    }
+
+    /// Learns one batch, if there is one and the lease is ours. Says whether more is waiting.
+    pub async fn work(&mut self, service: &Service, served: &Served, status: Status) -> Result<bool> {
+        let edition = served.edition();
+        let (bot, live) = (&edition.bot, &edition.live);
+        let is_behind = !status.ledger.frozen && live.info.seen < status.ledger.episodes;
+        if !(status.has_finished || is_behind) || edition.ledger != status.ledger {
+            served.metrics.lag.set(0.0);
+            return Ok(false);
+        }
+        let Some(fence) = self.fence(service, &served.name).await? else { return Ok(false) };
+        if !live.fits {
+            return Registry::new(&service.store, bot, "server").prepare().await.map(|_| false);
+        }
+
+        let mut link = service.store.read().await?;
+        let up_to = status.ledger.episodes.min(live.info.seen + MOST_DIALOGUES);
+        let (episodes, mut finished) = match is_behind {
+            true => (link.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?, Vec::new()),
+            false => (Vec::new(), link.finished(&served.name, MOST_DIALOGUES, MOST_EVENTS).await?),
+        };
+        drop(link);
+        let has_more = is_behind || finished.len() as i64 == MOST_DIALOGUES;
+        let (ledger, rehearsal, of) = (status.ledger.clone(), self.rehearsal.take(), Arc::clone(&edition));
+        let (batch, file, rehearsal, fault) = compute(move || {
+            let learner = of.bot.restore(&of.bot.save(&*of.live.learner)).map_err(super::ServiceError::Internal)?;
+            let info = PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..of.live.info.clone() };
+            let mut batch = Batch { edition: of, ledger, learner, info, taught: Default::default(), skipped: Vec::new(), finished: Vec::new(), episodes: Vec::new(), amendments: Vec::new(), credits: BTreeMap::new() };
+            if is_behind {
+                batch.replay(&episodes, up_to)?;
+            }
+            // In the order in which they ended, so that the result does not depend on how they fall into batches.
+            finished.sort_by_key(|finished| (finished.at, finished.dialogue));
+            finished.iter().try_for_each(|finished| batch.take(finished))?;
+            finished.sort_by_key(|finished| finished.dialogue);
+            batch.finished = finished;
+            let file = (batch.info.seen > batch.edition.live.info.seen).then(|| batch.edition.bot.save(&*batch.learner));
+            let mut rehearsal = rehearsal.filter(|rehearsal| rehearsal.is_of(&batch.edition)).unwrap_or_else(|| Rehearsal::new(&batch.edition));
+            let fault = guard::watch(&batch.ledger, batch.edition.bot.domain()).or_else(|| rehearsal.fault(&batch.edition, &*batch.learner, &batch.info));
+            Ok((batch, file, rehearsal, fault))
+        })
+        .await?;
+        self.rehearsal = Some(rehearsal);
+
+        if !commit(service, served, batch, file, fault, (status.revision, fence)).await? {
+            self.lease = None;
+        }
+        served.refresh(&service.store).await?;
+        Ok(has_more)
+    }
+}
+
+/// Stores a batch, unless the ledger has changed or the lease has passed on since it was read.
+async fn commit(service: &Service, served: &Served, mut batch: Batch, file: Option<PolicyFile>, fault: Option<String>, (revision, fence): (i64, i64)) -> Result<bool> {
+    let (name, ledger) = (&*served.name, &mut batch.ledger);
+    let (registry, reward) = (Registry::new(&service.store, &batch.edition.bot, "guard"), batch.edition.bot.domain().reward);
+    let mut link = service.store.begin().await?;
+    if !link.lock_ledger_as_learner(name, revision, fence).await? {
+        return Ok(false);
+    }
+    link.add_episodes(name, &batch.episodes).await?;
+    for (dialogue, outcome) in &batch.amendments {
+        link.amend_episode(*dialogue, outcome.name(), outcome.bonus(&reward).map(f64::from)).await?;
+    }
+    for (&id, &(successes, failures)) in &batch.credits {
+        link.credit_example(name, id, successes, failures).await?;
+        ledger.examples += 1;
+    }
+    if let Some(file) = &file {
+        ledger.live = link.add_policy(name, ledger, batch.info.clone(), file).await?.version;
+        if ledger.live % THIN_EVERY == 0 {
+            link.thin_policies(name, ledger).await?;
+        }
+    }
+    let mut actions = Vec::new();
+    if let Some(reason) = guard::withdraw_canary(ledger, &reward) {
+        link.record(name, "guard", &reason).await?;
+        actions.push(("canary_withdrawn", reason));
+    }
+    if let Some(reason) = fault {
+        let baseline = ledger.baseline;
+        // The counts go on: those dialogues were learnt from, and then unlearnt.
+        registry.restore(&mut link, ledger, baseline, &reason, Some(&batch.info)).await?;
+        link.record(name, "guard", &format!("rolled back to version {baseline}: {reason}")).await?;
+        actions.push(("rolled_back", reason));
+    }
+    link.save_ledger(name, ledger).await?;
+    // Last, so that the rows which a late outcome needs are locked for the shortest time.
+    link.dequeue(&batch.finished).await?;
+    link.commit().await?;
+
+    for (action, reason) in actions {
+        tracing::warn!(domain = name, action, reason, "the guard acted");
+        service.metrics.guard_actions.with_label_values(&[name, action]).inc();
+    }
+    batch.skipped.iter().for_each(|reason| service.metrics.skipped.with_label_values(&[name, reason]).inc());
+    let (metrics, taught) = (&served.metrics, batch.taught);
+    metrics.learnt_dialogues.inc_by((batch.info.dialogues_learnt - batch.edition.live.info.dialogues_learnt) as u64);
+    metrics.learnt_transitions.inc_by(taught.transitions as u64);
+    if let Some(oldest) = batch.finished.iter().map(|finished| finished.at).filter(|&at| at > 0).min() {
+        metrics.lag.set((Timestamp::now().as_millisecond() - oldest).max(0) as f64 / 1e3);
+    }
+    for (gauge, sum) in [(&metrics.innovation, taught.innovation), (&metrics.uncertainty, taught.uncertainty)] {
+        // A running mean over the last few hundred transitions.
+        let memory = if gauge.get() == 0.0 { 0.0 } else { 300.0 };
+        gauge.set((gauge.get() * memory + sum) / (memory + taught.transitions as f64).max(1.0));
+    }
+    Ok(true)
+}

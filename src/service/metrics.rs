@@ -1,0 +1,115 @@
+//! What operators watch. No label ever holds anything that a caller said.
+
+use prometheus::core::Collector;
+use prometheus::{
+    Gauge, GaugeVec, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
+    TextEncoder, exponential_buckets, linear_buckets,
+};
+
+pub struct Metrics {
+    registry: Registry,
+    pub refusals: IntCounterVec,
+    pub sockets: IntGauge,
+    pub(super) database_errors: IntCounter,
+    pub(super) batch_size: Histogram,
+    pub(super) batch_seconds: Histogram,
+    pub(super) reloads: IntCounterVec,
+    pub(super) acts: IntCounterVec,
+    pub(super) outcomes: IntCounterVec,
+    pub(super) reward: HistogramVec,
+    pub(super) skipped: IntCounterVec,
+    pub(super) guard_actions: IntCounterVec,
+    pub(super) deliveries: IntCounterVec,
+    counters: [IntCounterVec; 5],
+    gauges: [IntGaugeVec; 3],
+    readings: [GaugeVec; 3],
+    turn_seconds: HistogramVec,
+}
+
+/// One domain's own series, looked up once.
+pub struct DomainMetrics {
+    pub dialogues: IntCounter,
+    pub turns: IntCounter,
+    pub expired: IntCounter,
+    pub learnt_dialogues: IntCounter,
+    pub learnt_transitions: IntCounter,
+    pub open: IntGauge,
+    pub waiting: IntGauge,
+    pub version: IntGauge,
+    pub lag: Gauge,
+    pub innovation: Gauge,
+    pub uncertainty: Gauge,
+    pub turn_seconds: Histogram,
+}
+
+fn register<T: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<T>) -> prometheus::Result<T> {
+    let metric = metric?;
+    registry.register(Box::new(metric.clone())).map(|()| metric)
+}
+
+impl Metrics {
+    pub(super) fn new() -> prometheus::Result<Self> {
+        let registry = Registry::new_custom(Some("turnwise".into()), None)?;
+        let counter = |name, help, labels: &[&str]| register(&registry, IntCounterVec::new(Opts::new(name, help), labels));
+        let gauge = |name, help| register(&registry, IntGaugeVec::new(Opts::new(name, help), &["domain"]));
+        let reading = |name, help| register(&registry, GaugeVec::new(Opts::new(name, help), &["domain"]));
+        let spread = |name, help, buckets| HistogramOpts::new(name, help).buckets(buckets);
+        let seconds = exponential_buckets(0.000_25, 2.0, 15)?;
+        Ok(Self {
+            refusals: counter("refusals_total", "Requests that got a problem document, by its code", &["code"])?,
+            sockets: register(&registry, IntGauge::new("sockets", "Open WebSockets"))?,
+            database_errors: register(&registry, IntCounter::new("database_errors_total", "Commits and background queries that failed"))?,
+            batch_size: register(&registry, Histogram::with_opts(spread("commit_batch_size", "Events in one commit", exponential_buckets(1.0, 2.0, 10)?)))?,
+            batch_seconds: register(&registry, Histogram::with_opts(spread("commit_duration_seconds", "Time that one commit takes", seconds.clone())))?,
+            reloads: counter("reloads_total", "Reloads of domains and keys, by result", &["result"])?,
+            acts: counter("acts_total", "System acts chosen", &["domain", "act"])?,
+            outcomes: counter("outcomes_total", "Outcomes, by whether they were sent, inferred or late", &["domain", "outcome", "source", "arm"])?,
+            reward: register(&registry, HistogramVec::new(spread("reward", "Total reward of dialogues with a known outcome", linear_buckets(-25.0, 5.0, 10)?), &["domain", "arm"]))?,
+            skipped: counter("learner_skipped_total", "Dialogues not learnt from, by reason", &["domain", "reason"])?,
+            guard_actions: counter("guard_actions_total", "Canaries withdrawn and live policies rolled back", &["domain", "action"])?,
+            deliveries: counter("webhook_attempts_total", "Attempts to deliver a form, by result", &["domain", "result"])?,
+            counters: [
+                counter("dialogues_total", "Dialogues started", &["domain"])?,
+                counter("turns_total", "Turns committed", &["domain"])?,
+                counter("expired_total", "Dialogues that expired", &["domain"])?,
+                counter("learner_dialogues_total", "Dialogues learnt from", &["domain"])?,
+                counter("learner_transitions_total", "Transitions learnt from", &["domain"])?,
+            ],
+            gauges: [
+                gauge("open_dialogues", "Dialogues with no outcome yet, on all replicas")?,
+                gauge("learner_backlog", "Finished dialogues that wait for the learner, on all replicas")?,
+                gauge("policy_version", "The version that this replica serves")?,
+            ],
+            readings: [
+                reading("learner_lag_seconds", "How long the oldest dialogue of the last batch waited to be learnt")?,
+                reading("learner_innovation", "Running mean size of the gap between target and prediction")?,
+                reading("learner_uncertainty", "Running mean standard deviation of the values learnt from")?,
+            ],
+            turn_seconds: register(&registry, HistogramVec::new(spread("turn_duration_seconds", "Time from a turn's arrival to its commit", seconds), &["domain"]))?,
+            registry,
+        })
+    }
+
+    pub(super) fn of_domain(&self, name: &str) -> DomainMetrics {
+        let [dialogues, turns, expired, learnt_dialogues, learnt_transitions] = self.counters.each_ref().map(|all| all.with_label_values(&[name]));
+        let [open, waiting, version] = self.gauges.each_ref().map(|all| all.with_label_values(&[name]));
+        let [lag, innovation, uncertainty] = self.readings.each_ref().map(|all| all.with_label_values(&[name]));
+        // Series that alerts take the increase of must exist before their first event.
+        for reason in ["non_finite", "indefinite", "other_features"] {
+            self.skipped.with_label_values(&[name, reason]);
+        }
+        for action in ["canary_withdrawn", "rolled_back"] {
+            self.guard_actions.with_label_values(&[name, action]);
+        }
+        self.deliveries.with_label_values(&[name, "failed"]);
+        self.reloads.with_label_values(&["failed"]);
+        self.refusals.with_label_values(&["database_unavailable"]);
+        let turn_seconds = self.turn_seconds.with_label_values(&[name]);
+        DomainMetrics { dialogues, turns, expired, learnt_dialogues, learnt_transitions, open, waiting, version, lag, innovation, uncertainty, turn_seconds }
+    }
+
+    /// Prometheus's text format.
+    pub fn render(&self) -> String {
+        TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,133 @@
+//! Follows changes to domain folders and the key file. What cannot be loaded leaves the last good one serving.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use super::{KeySources, Service, compute, webhook};
+use crate::assemble::Bot;
+use crate::domain::{DomainError, Folder};
+
+const LOOK_EVERY: Duration = Duration::from_millis(400);
+
+/// Where a server's domains come from: a folder, or else the bundled ones.
+#[derive(Clone)]
+pub struct Shelf(pub Option<PathBuf>);
+
+fn load(folder: Folder) -> Result<Bot, DomainError> {
+    let bot = Bot::load(folder)?;
+    webhook::check(bot.domain()).map(|()| bot)
+}
+
+fn clash(bot: &Bot, other: &Folder) -> DomainError {
+    bot.domain().setting_error("name", format!("the domain in {other} has the same name"))
+}
+
+impl Shelf {
+    fn folders(&self) -> Result<Vec<Folder>, DomainError> {
+        self.0.as_deref().map_or_else(|| Ok(Folder::bundled()), Folder::all_under)
+    }
+
+    pub fn load_all(&self) -> Result<Vec<Bot>, DomainError> {
+        let mut bots: Vec<Bot> = Vec::new();
+        for folder in self.folders()? {
+            let bot = load(folder)?;
+            if let Some(other) = bots.iter().find(|other| other.domain().name == bot.domain().name) {
+                return Err(clash(&bot, &other.domain().folder));
+            }
+            bots.push(bot);
+        }
+        Ok(bots)
+    }
+
+    /// The domain of this name, for a command that works on its stored calls.
+    pub fn find(&self, name: &str) -> Result<Bot, DomainError> {
+        let (mut names, mut broken) = (Vec::new(), None);
+        for folder in self.folders()? {
+            match crate::domain::Domain::load(folder) {
+                Ok(domain) if domain.name == name => return Bot::new(domain),
+                Ok(domain) => names.push(domain.name),
+                Err(error) => broken = Some(error),
+            }
+        }
+        let place = self.0.as_ref().map_or("the bundled domains (see --domains)".into(), |root| root.display().to_string());
+        Err(broken.unwrap_or_else(|| DomainError::in_file(place, format!("no domain is called \"{name}\"; expected one of: {}", names.join(", ")))))
+    }
+
+    /// Each folder's files, and the key file, as they are now.
+    fn stamps(&self, key_file: Option<&Path>) -> BTreeMap<PathBuf, Stamp> {
+        let folders = self.folders().unwrap_or_default().into_iter().filter_map(|folder| match folder {
+            Folder::Disk(path) => Some(path),
+            Folder::Memory { .. } => None,
+        });
+        folders.chain(key_file.map(Path::to_owned)).map(|path| (path.clone(), stamp(&path))).collect()
+    }
+}
+
+type Stamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
+
+/// Only the kinds of file that a domain is made of: the database may live in the same folder.
+fn stamp(path: &Path) -> Stamp {
+    let is_source = |file: &Path| file == path || file.extension().is_some_and(|ending| ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known)));
+    let files = walkdir::WalkDir::new(path).max_depth(2).follow_links(true).sort_by_file_name().into_iter().flatten();
+    let files = files.filter(|file| file.file_type().is_file() && is_source(file.path()));
+    files.filter_map(|file| file.metadata().ok().map(|about| (file.into_path(), about.len(), about.modified().ok()))).collect()
+}
+
+impl Service {
+    /// Starts following `shelf` and the key file.
+    pub fn follow(self: &Arc<Self>, shelf: Shelf, keys: KeySources) {
+        let service = Arc::clone(self);
+        let mut loaded = shelf.stamps(keys.file.as_deref());
+        self.tasks.spawn(async move {
+            let mut seen = loaded.clone();
+            while service.pause(LOOK_EVERY).await {
+                let (shelf, key_file) = (shelf.clone(), keys.file.clone());
+                let Ok(now) = compute(move || Ok(shelf.stamps(key_file.as_deref()))).await else { continue };
+                // A file is read only once it has stopped changing, so never half written.
+                for (path, stamp) in now.iter().filter(|(path, stamp)| seen.get(*path) == Some(stamp)) {
+                    if loaded.get(path) != Some(stamp) && service.reload(path, &keys).await {
+                        loaded.insert(path.clone(), stamp.clone());
+                    }
+                }
+                seen = now;
+            }
+        });
+    }
+
+    /// Returns false if it should be tried again although the files have not changed.
+    async fn reload(self: &Arc<Self>, path: &Path, keys: &KeySources) -> bool {
+        let result = if keys.file.as_deref() == Some(path) {
+            keys.load().map(|keys| self.keys.store(Arc::new(keys)))
+        } else {
+            let folder = Folder::Disk(path.to_owned());
+            let Ok(loaded) = compute(move || Ok(load(folder))).await else { return false };
+            match loaded.and_then(|bot| self.check_name(bot)) {
+                Ok(bot) => match self.install(bot).await {
+                    Ok(()) => Ok(()),
+                    Err(error) => {
+                        self.trouble("reloading a domain", &error);
+                        return false;
+                    }
+                },
+                Err(error) => Err(error),
+            }
+        };
+        match &result {
+            Ok(()) => tracing::info!(path = %path.display(), "reloaded"),
+            Err(error) => tracing::error!(%error, "not reloaded; the last good version goes on serving"),
+        }
+        self.metrics.reloads.with_label_values(&[if result.is_ok() { "done" } else { "failed" }]).inc();
+        true
+    }
+
+    /// A copied folder must not take over the domain that it was copied from.
+    fn check_name(&self, bot: Bot) -> Result<Bot, DomainError> {
+        let serving = self.domains.load().get(&bot.domain().name).map(|served| served.edition().bot.domain().folder.clone());
+        match serving.filter(|folder| *folder != bot.domain().folder && folder.read("domain.toml").is_ok()) {
+            Some(other) => Err(clash(&bot, &other)),
+            None => Ok(bot),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! A reply, written once as JSON: the bytes that are stored are the bytes that are sent, now and on a retry.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Result;
+use crate::act::{Act, Text};
+use crate::dialogue::{Dialogue, Manager, Turn};
+use crate::policy::Policy;
+
+/// A JSON object.
+#[derive(Clone, Debug)]
+pub struct Reply(pub String);
+
+/// The parts of a reply that a channel needs.
+#[derive(Clone, Debug, Deserialize)]
+pub struct ReplyView {
+    pub id: String,
+    pub turn: u32,
+    pub act: Act,
+    pub text: String,
+    pub done: bool,
+}
+
+#[derive(Serialize)]
+struct Candidate<'a> {
+    act: &'a Act,
+    value: f64,
+    deviation: f64,
+    probability: f64,
+}
+
+#[derive(Serialize)]
+struct Written<'a> {
+    id: &'a str,
+    turn: u32,
+    act: &'a Act,
+    text: String,
+    done: bool,
+    policy: i64,
+    warnings: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    belief: Option<BTreeMap<Text, BTreeMap<Text, f32>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    candidates: Option<Vec<Candidate<'a>>>,
+}
+
+impl Reply {
+    /// The dialogue's last reply. With `explainer`, the policy that chose it, it also says why.
+    pub(super) fn new(id: &str, manager: &Manager, dialogue: &Dialogue, policy: i64, turn: Option<&Turn>, explainer: Option<&dyn Policy>) -> Result<Self> {
+        let candidates = |policy: &dyn Policy| {
+            let acts = turn.into_iter().flat_map(|turn| turn.acts.iter().enumerate().map(move |(index, act)| (turn, index, act)));
+            acts.map(|(turn, index, act)| Candidate {
+                act,
+                value: turn.appraisal.values[index],
+                deviation: policy.deviation(&turn.decision.step.choices, index),
+                probability: turn.appraisal.probabilities[index],
+            })
+            .collect()
+        };
+        let written = Written {
+            id,
+            turn: dialogue.turn,
+            act: &dialogue.reply.act,
+            text: manager.text(dialogue),
+            done: dialogue.is_closed(),
+            policy,
+            warnings: turn.map_or(&[], |turn| &turn.warnings),
+            belief: explainer.map(|_| dialogue.state.belief.marginals()),
+            candidates: explainer.map(candidates),
+        };
+        Ok(Self(serde_json::to_string(&written)?))
+    }
+
+    pub fn view(&self) -> Result<ReplyView> {
+        Ok(serde_json::from_str(&self.0)?)
+    }
+}

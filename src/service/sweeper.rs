@@ -1,0 +1,74 @@
+//! Deadlines: idle dialogues expire, ended ones get an inferred outcome, and old ones are forgotten.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+
+use super::head::{Cursor, Expiry, Source};
+use super::{Result, Served, Service};
+use crate::dialogue::Outcome;
+use crate::store::{Append, Due, EventKind, Latest};
+
+const BATCH: i64 = 500;
+
+/// Acts on a batch of passed deadlines, and says whether there may be more.
+pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
+    let overdue = service.store.read().await?.overdue(&served.name, BATCH).await?;
+    let limits = [service.settings.idle, service.settings.outcome_window].map(|limit| limit.as_millis() as i64);
+    let (mut ripe, mut active) = (Vec::new(), [Vec::new(), Vec::new()]);
+    for latest in &overdue {
+        match Cursor::at(latest, Arc::clone(served)) {
+            Ok(cursor) if latest.age >= limits[usize::from(cursor.head.is_done())] => ripe.push(act(service, latest, cursor)),
+            Ok(cursor) => active[usize::from(cursor.head.is_done())].push(cursor.key),
+            // Written by a later release: that one's replicas will see to it.
+            Err(error) => tracing::debug!(%error, dialogue = latest.key, "not swept"),
+        }
+    }
+    let swept = ripe.len() + active.iter().map(Vec::len).sum::<usize>();
+    for (dialogues, limit) in active.iter().zip(limits).filter(|(dialogues, _)| !dialogues.is_empty()) {
+        service.store.write().await?.postpone(dialogues, limit).await?;
+    }
+    try_join_all(ripe).await?;
+    Ok(swept == BATCH as usize)
+}
+
+/// A timer that loses its append does nothing: the next sweep looks at the deadline again.
+async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<()> {
+    service.cache.remove(&latest.id);
+    if cursor.head.outcome.is_some() {
+        return Ok(());
+    }
+    if cursor.head.is_done() {
+        let outcome = match cursor.head.expiry {
+            Some(Expiry::DuringOutage) => Outcome::Unknown,
+            _ => cursor.served.edition().bot.manager.infer_outcome(&cursor.head.dialogue),
+        };
+        return service.conclude(&mut cursor, outcome, Source::Inferred).await.map(drop);
+    }
+    let was_reachable = latest.at >= service.healthy_since.load(Ordering::Relaxed);
+    cursor.head.expiry = Some(if was_reachable { Expiry::Idle } else { Expiry::DuringOutage });
+    let append = Append { due: Some(Due::In(service.settings.outcome_window)), ..cursor.advance(EventKind::Expiry) };
+    if service.writer.append(append).await? {
+        cursor.served.metrics.expired.inc();
+    }
+    Ok(())
+}
+
+/// Applies the retention periods to every domain in the database, served or not.
+pub async fn forget_old(service: Arc<Service>) {
+    let (dialogues, episodes) = (service.settings.keep_dialogues, service.settings.keep_episodes);
+    let period = (dialogues.min(episodes) / 4).clamp(Duration::from_millis(250), Duration::from_secs(60));
+    let forget = async || -> Result<()> {
+        for domain in service.store.domain_names().await? {
+            while !service.stopping.is_cancelled() && service.store.forget_old(&domain, dialogues, episodes).await? {}
+        }
+        Ok(())
+    };
+    while service.pause(period).await {
+        if let Err(error) = forget().await {
+            service.trouble("retention", &error);
+        }
+    }
+}

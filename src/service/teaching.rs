@@ -1,0 +1,70 @@
+//! Teaching the understander while it runs. Examples live in the database, so every replica learns them.
+
+use std::sync::Arc;
+
+use super::calls::digest;
+use super::{Registry, Result, ServiceError};
+use crate::act::{Act, parse_acts};
+use crate::assemble::Bot;
+use crate::belief::{Reading, Situation};
+use crate::dialogue::Input;
+use crate::domain::fold;
+use crate::store::StoredExample;
+use crate::understand::Example;
+
+const LONGEST_SENTENCE: usize = 300;
+
+/// The same for every spelling of a sentence, and small enough for JavaScript to hold.
+pub(super) fn id_of(sentence: &str) -> i64 {
+    (digest(fold(sentence).trim_end_matches(['.', '?', '!', ' '])) >> 11) as i64
+}
+
+/// The bot, understanding these examples in place of any that it was taught before.
+pub(super) fn apply(mut bot: Bot, examples: &[StoredExample]) -> Bot {
+    let example = |stored: &StoredExample| {
+        // Laplace's rule of succession.
+        let weight = (stored.successes + 1) as f32 / (stored.successes + stored.failures + 2) as f32;
+        Some(Example { text: stored.text.clone(), acts: parse_acts(&stored.act).ok()?, weight })
+    };
+    let examples: Vec<Example> = examples.iter().filter_map(example).collect();
+    bot.manager.understander = Arc::new(bot.manager.understander.taught(bot.domain(), &examples));
+    bot
+}
+
+impl Registry<'_> {
+    pub async fn examples(&self) -> Result<Vec<StoredExample>> {
+        Ok(self.store.read().await?.examples(self.name()).await?)
+    }
+
+    pub async fn teach(&self, text: &str, notation: &str) -> Result<StoredExample> {
+        if !(1..=LONGEST_SENTENCE).contains(&text.trim().chars().count()) || text.contains(char::is_control) {
+            return Err(ServiceError::invalid("text", format!("a sentence of 1 to {LONGEST_SENTENCE} characters on one line")));
+        }
+        let acts = parse_acts(notation).map_err(|error| crate::dialogue::InputError::Invalid(format!("act: {error}")))?;
+        Input::of(vec![crate::act::Hypothesis::of_acts(acts.clone(), None)]).check()?;
+        // Heard as the answer to a question, so that an item may leave its slot out.
+        let domain = self.bot.domain();
+        let asked = Act::new(crate::act::ActType::Request, domain.slots.first().map(|slot| crate::act::Item::bare(slot.name.clone())));
+        let mut noise = Vec::new();
+        Reading::of(domain, Situation { said: &asked, offered: None }, jiff::Zoned::now().date(), &acts, 1.0, &mut noise);
+        if let Some(noise) = noise.first() {
+            return Err(ServiceError::invalid("act", format!("an act that the domain knows ({noise})")));
+        }
+        let act = acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|");
+        let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };
+        let (mut link, mut ledger) = self.open().await?;
+        link.put_example(self.name(), &example).await?;
+        ledger.examples += 1;
+        self.close(link, &ledger, &format!("taught example {}", example.id)).await?;
+        Ok(example)
+    }
+
+    pub async fn unteach(&self, id: i64) -> Result<()> {
+        let (mut link, mut ledger) = self.open().await?;
+        if !link.remove_example(self.name(), id).await? {
+            return Err(ServiceError::NotFound("example with this id".into()));
+        }
+        ledger.examples += 1;
+        self.close(link, &ledger, &format!("removed example {id}")).await
+    }
+}

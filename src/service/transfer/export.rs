@@ -1,0 +1,122 @@
+//! A domain's stored dialogues as corpus calls, a page at a time.
+
+use jiff::Timestamp;
+
+use super::{FORMAT, Record, RecordedEvent, Transitions};
+use crate::act::{Act, Hypothesis};
+use crate::corpus::{Call, Exchange};
+use crate::dialogue::Input;
+use crate::domain::Domain;
+use crate::service::head::Head;
+use crate::service::{Reply, Result, StartRequest};
+use crate::store::{Archived, Store, StoredEpisode, decode};
+
+const PAGE: i64 = 200;
+const WITHHELD: &str = "[withheld]";
+
+pub struct Exporter {
+    store: Store,
+    domain: String,
+    sensitive: Vec<String>,
+    last_key: Option<i64>,
+    /// Once the dialogues are done, the next episode to look at, and the last.
+    episodes: Option<(i64, i64)>,
+}
+
+impl Exporter {
+    pub fn new(store: Store, domain: &Domain) -> Self {
+        let sensitive = domain.attributes.iter().filter(|attribute| attribute.sensitive).map(|attribute| attribute.name.to_string());
+        Self { store, domain: domain.name.clone(), sensitive: sensitive.collect(), last_key: Some(i64::MIN), episodes: None }
+    }
+
+    /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
+    pub async fn page(&mut self) -> Result<Option<Vec<Call>>> {
+        let mut link = self.store.read().await?;
+        if let Some(after) = self.last_key {
+            let page = link.archive(&self.domain, after, PAGE).await?;
+            self.last_key = page.last().map(|archived| archived.key);
+            // A dialogue that was erased between two queries has no events to show.
+            let whole = page.into_iter().filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
+            return whole.map(|archived| self.call(archived)).collect::<Result<_>>().map(Some);
+        }
+        let (next, last) = match self.episodes {
+            Some(range) => range,
+            None => (link.first_episode(&self.domain).await?, link.status(&self.domain).await?.ledger.episodes),
+        };
+        if next > last {
+            return Ok(None);
+        }
+        self.episodes = Some((next + PAGE, last));
+        let bare = |episode: StoredEpisode| {
+            let (key, policy, started_at) = (episode.dialogue, episode.policy, episode.at);
+            self.call(Archived { key, id: format!("erased-{key}"), policy, started_at, outcome: None, events: Vec::new(), episode: Some(episode) })
+        };
+        link.bare_episodes(&self.domain, next..=next + PAGE - 1).await?.into_iter().map(bare).collect::<Result<_>>().map(Some)
+    }
+
+    fn call(&self, archived: Archived) -> Result<Call> {
+        let start: Option<StartRequest> = archived.events.first().and_then(|start| start.request.as_deref()).map(serde_json::from_str).transpose()?;
+        let start = start.unwrap_or_default();
+        let (mut turns, mut last) = (Vec::new(), None);
+        for event in archived.events.iter().filter(|event| event.kind.has_reply()) {
+            let reply = Reply(event.reply.clone().unwrap_or_default()).view()?;
+            if let Some(earlier) = last.replace(reply) {
+                let mut input: Input = serde_json::from_str(event.request.as_deref().unwrap_or_default())?;
+                let (said, prompt) = input.said.take().map_or((earlier.act, Some(earlier.text)), |said| (said, None));
+                turns.push(Exchange { said, prompt, input, label: None });
+            }
+        }
+        let event = |event: &crate::store::Event| -> Result<RecordedEvent> {
+            let (head, lesson) = (decode::<Head>(&event.head)?, event.lesson.as_deref().map(decode).transpose()?);
+            Ok(RecordedEvent { kind: event.kind, at: event.at, request: event.request.clone(), reply: event.reply.clone(), head, lesson })
+        };
+        let transitions = |stored: &StoredEpisode| -> Result<Transitions> {
+            Ok(Transitions { at: stored.at, features: stored.features.clone(), outcome: stored.outcome.clone(), episode: stored.episode()? })
+        };
+        let mut record = Record {
+            format: FORMAT,
+            domain: self.domain.clone(),
+            key: archived.key.to_string(),
+            policy: archived.policy,
+            events: archived.events.iter().map(event).collect::<Result<_>>()?,
+            transitions: archived.episode.as_ref().map(transitions).transpose()?,
+        };
+        let mut call = Call {
+            id: archived.id,
+            started: Timestamp::from_millisecond(archived.started_at).ok(),
+            learn: start.learn.unwrap_or(true),
+            time_zone: start.time_zone,
+            slots: start.slots,
+            turns,
+            last_said: last.map(|reply| reply.act),
+            outcome: record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome),
+            record: None,
+        };
+        if !self.sensitive.is_empty() {
+            record.events.clear();
+            self.withhold(&mut call);
+        }
+        Ok(Call { record: Some(serde_json::value::to_raw_value(&record)?), ..call })
+    }
+
+    /// Any sentence, key or misheard item may hold a sensitive value, so a caller's turns keep only their shape.
+    fn withhold(&self, call: &mut Call) {
+        let is_sensitive = |slot: &str| self.sensitive.iter().any(|name| name == slot);
+        let mask = |act: &mut Act, all: bool| {
+            for item in act.items.iter_mut().filter(|item| all || item.slot.as_deref().is_none_or(is_sensitive)) {
+                item.value = item.value.as_ref().map(|_| WITHHELD.into());
+            }
+        };
+        call.slots.values_mut().for_each(|value| *value = WITHHELD.into());
+        call.last_said.iter_mut().for_each(|act| mask(act, false));
+        for Exchange { said, prompt, input, .. } in &mut call.turns {
+            mask(said, prompt.take().is_none());
+            let masked = |mut hypothesis: Hypothesis| {
+                hypothesis.acts.iter_mut().flatten().for_each(|act| mask(act, true));
+                Hypothesis { text: hypothesis.text.map(|_| WITHHELD.into()), ..hypothesis }
+            };
+            let hypotheses = input.hypotheses.take().unwrap_or_default().into_iter().map(masked).collect();
+            *input = Input { result: input.result.take(), scale: input.scale, ..Input::of(hypotheses) };
+        }
+    }
+}

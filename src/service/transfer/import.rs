@@ -1,0 +1,124 @@
+//! A corpus call as rows to store: as they were, for a call that Turnwise held, or else replayed in shadow mode.
+
+use super::{FORMAT, Record};
+use crate::act::{Act, ActType};
+use crate::assemble::Bot;
+use crate::corpus::{Call, Source};
+use crate::dialogue::{Chooser, Input, InputError, Opening};
+use crate::learn::{Ending, Episode};
+use crate::policy::Policy;
+use crate::service::calls::{check_id, digest};
+use crate::service::head::{self, Arm, Head, Lesson};
+use crate::service::learner::assemble;
+use crate::service::{Reply, Result, ServiceError, StartRequest};
+use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
+
+pub struct Imported {
+    pub archived: Archived,
+    /// The system acts that followed a caller's turn, and those of them with no counterpart among ours.
+    pub acts: usize,
+    pub acts_without_counterpart: usize,
+}
+
+pub fn archive(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
+    check_id(&call.id)?;
+    let (archived, episode) = match &call.record {
+        Some(record) => restore(bot, call, serde_json::from_str(record.get()).map_err(|error| InputError::Invalid(format!("record: {error}")))?)?,
+        None => replay(bot, policy, call, source)?,
+    };
+    let steps = episode.as_ref().map_or(&[][..], |episode| &episode.steps);
+    Ok(Imported { archived, acts: steps.len(), acts_without_counterpart: steps.iter().filter(|step| step.chosen.is_none()).count() })
+}
+
+fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<Episode>)> {
+    let key = record.key.parse().ok().filter(|_| record.format == FORMAT).ok_or_else(|| ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one"))?;
+    if record.domain != bot.domain().name {
+        return Err(ServiceError::invalid("record.domain", format!("\"{}\", but the call is of \"{}\"", bot.domain().name, record.domain)));
+    }
+    // Features of another set are stored as they are, and never read under this one.
+    let is_sound = |features: &str, step: &crate::learn::Step| {
+        features != bot.layout().id || step.choices.fits(bot.layout()) && step.chosen.is_none_or(|chosen| usize::from(chosen) < step.choices.len())
+    };
+    let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
+        Some(Lesson::Decision(decision)) => {
+            let correction = match &decision.correction {
+                Some(crate::dialogue::Correction::Spoken(spoken)) => spoken.fits(bot.layout()) || decision.features != bot.layout().id,
+                _ => true,
+            };
+            correction && is_sound(&decision.features, &decision.step)
+        }
+        _ => true,
+    });
+    if !has_sound_decisions || !record.transitions.iter().all(|it| it.episode.steps.iter().all(|step| is_sound(&it.features, step))) {
+        return Err(ServiceError::invalid("record", "features as `turnwise export` wrote them"));
+    }
+    if record.events.is_empty() && record.transitions.is_none() {
+        return Err(ServiceError::invalid("record", "events or transitions; an unfinished call with sensitive slots has neither"));
+    }
+    let episode = record.transitions.as_ref().map(|it| StoredEpisode {
+        number: 0,
+        dialogue: key,
+        at: it.at,
+        policy: record.policy,
+        features: it.features.clone(),
+        outcome: it.outcome.clone(),
+        bonus: if let Ending::Bonus(bonus) = it.episode.ending { Some(bonus.into()) } else { None },
+        turns: it.episode.steps.len() as i64,
+        body: encode(&it.episode),
+    });
+    let outcome = record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome.name().into());
+    let events = record.events.into_iter().map(|it| Event {
+        kind: it.kind,
+        turn: it.head.dialogue.turn.into(),
+        at: it.at,
+        request: it.request,
+        reply: it.reply,
+        head: encode(&it.head),
+        lesson: it.lesson.as_ref().map(encode),
+    });
+    let archived = Archived { key, id: call.id.clone(), policy: record.policy, started_at: call.clock().as_millisecond(), outcome, events: events.collect(), episode };
+    Ok((archived, record.transitions.map(|it| it.episode)))
+}
+
+fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
+    let (manager, now) = (&bot.manager, call.clock());
+    let at = now.as_millisecond();
+    // From the whole call, so that it is known again after its dialogue is erased, and tells nothing of the id.
+    let key = -((digest(&format!("{}{}", bot.domain().name, serde_json::to_string(call)?)) >> 1) as i64) - 1;
+    let mut head = Head::new(manager.open(Opening { seed: digest(&call.id), ..call.opening() }, now)?, Arm::Live, 0);
+    let event = |kind, head: &Head, request: Option<String>, reply: Option<Reply>, lesson: Option<Lesson>| Event {
+        kind,
+        turn: head.dialogue.turn.into(),
+        at,
+        request,
+        reply: reply.map(|reply| reply.0),
+        head: encode(head),
+        lesson: lesson.as_ref().map(encode),
+    };
+    let start = StartRequest { domain: bot.domain().name.clone(), id: Some(call.id.clone()), learn: Some(call.learn), time_zone: call.time_zone.clone(), slots: call.slots.clone() };
+    let greeting = Reply::new(&call.id, manager, &head.dialogue, 0, None, None)?;
+    let mut events = vec![event(EventKind::Start, &head, Some(serde_json::to_string(&start)?), Some(greeting), None)];
+
+    let mut decisions = Vec::new();
+    for (index, exchange) in call.turns.iter().enumerate() {
+        let input = exchange.replay(source);
+        let located = |error| InputError::Invalid(format!("turns[{index}].input.{error}"));
+        let turn = manager.turn(Chooser::policy(policy), &mut head.dialogue, &input, now).map_err(located)?;
+        let reply = Reply::new(&call.id, manager, &head.dialogue, 0, Some(&turn), None)?;
+        events.push(event(EventKind::Turn, &head, Some(serde_json::to_string(&input)?), Some(reply), None));
+        decisions.push(turn.decision);
+    }
+    // No turn says what answered the last one: that is `last_said`, or else the call just ended.
+    let last_said = call.last_said.clone().unwrap_or(Act::bare(ActType::Bye));
+    let outcome = match call.outcome {
+        Some(outcome) => (outcome, head::Source::Sent),
+        None => (manager.infer_outcome_after(&head.dialogue, &Input { said: Some(last_said.clone()), ..Input::default() }), head::Source::Inferred),
+    };
+    if let Some(last) = decisions.last_mut() {
+        manager.correction(&head.dialogue, &last_said).apply(&mut last.step);
+    }
+    head.outcome = Some(outcome);
+    events.push(event(EventKind::Outcome, &head, None, None, None));
+    let (episode, stored) = assemble(decisions, outcome.0, &bot.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
+    Ok((Archived { key, id: call.id.clone(), policy: 0, started_at: at, outcome: Some(outcome.0.name().into()), events, episode: stored }, episode))
+}

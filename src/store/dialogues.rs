@@ -1,0 +1,123 @@
+//! Reading a dialogue's run of events, and its deadline.
+
+use serde::{Deserialize, Serialize};
+
+use super::link::{Arg, Row, args};
+use super::{Link, Result, StoreError};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Start = 0,
+    Turn = 1,
+    /// A turn whose words were not understood.
+    MissedTurn = 2,
+    Expiry = 3,
+    Outcome = 4,
+}
+
+impl EventKind {
+    pub(super) fn of(row: &Row) -> Result<Self> {
+        let code: i64 = row.get("kind")?;
+        let kinds = [Self::Start, Self::Turn, Self::MissedTurn, Self::Expiry, Self::Outcome];
+        kinds.into_iter().find(|&kind| kind as i64 == code).ok_or_else(|| StoreError::Unreadable(format!("event kind {code}")))
+    }
+
+    pub fn has_reply(self) -> bool {
+        matches!(self, Self::Start | Self::Turn | Self::MissedTurn)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub kind: EventKind,
+    pub turn: i64,
+    pub at: i64,
+    pub request: Option<String>,
+    pub reply: Option<String>,
+    /// The dialogue as it stood after the event.
+    pub head: Vec<u8>,
+    /// What the event leaves for the learner.
+    pub lesson: Option<Vec<u8>>,
+}
+
+impl Event {
+    pub(super) fn of(row: &Row) -> Result<Self> {
+        Ok(Self {
+            kind: EventKind::of(row)?,
+            turn: row.get("turn")?,
+            at: row.get("at")?,
+            request: row.get("request")?,
+            reply: row.get("reply")?,
+            head: row.get::<Option<_>>("head")?.unwrap_or_default(),
+            lesson: row.get("lesson")?,
+        })
+    }
+}
+
+/// The end of a dialogue's run.
+pub struct Latest {
+    pub key: i64,
+    pub id: String,
+    pub domain: String,
+    pub sequence: i64,
+    pub head: Vec<u8>,
+    /// When that event was stored, and how long ago that is, in milliseconds.
+    pub at: i64,
+    pub age: i64,
+}
+
+const LATEST: &str = "
+    SELECT key, id, dialogues.domain, events.sequence, head, at, (SELECT now FROM clock) - at AS age
+    FROM dialogues JOIN events ON events.dialogue = key
+        AND events.sequence = (SELECT max(sequence) FROM events WHERE dialogue = key)";
+
+impl Latest {
+    fn of(row: &Row) -> Result<Self> {
+        Ok(Self {
+            key: row.get("key")?,
+            id: row.get("id")?,
+            domain: row.get("domain")?,
+            sequence: row.get("sequence")?,
+            head: row.get("head")?,
+            at: row.get("at")?,
+            age: row.get("age")?,
+        })
+    }
+}
+
+impl Link {
+    pub async fn latest(&mut self, id: &str) -> Result<Option<Latest>> {
+        self.row(&format!("{LATEST} WHERE id = $1"), args![id]).await?.as_ref().map(Latest::of).transpose()
+    }
+
+    /// The request and reply of one turn.
+    pub async fn exchange(&mut self, dialogue: i64, turn: u32) -> Result<Option<(String, String)>> {
+        let sql = "SELECT request, reply FROM events WHERE dialogue = $1 AND sequence >= $2 AND turn = $2 AND kind <= 2 \
+                   AND reply IS NOT NULL ORDER BY sequence LIMIT 1";
+        self.row(sql, args![dialogue, i64::from(turn)]).await?.map(|row| Ok((row.get("request")?, row.get("reply")?))).transpose()
+    }
+
+    pub async fn events(&mut self, dialogue: i64) -> Result<Vec<Event>> {
+        self.rows("SELECT * FROM events WHERE dialogue = $1 ORDER BY sequence", args![dialogue]).await?.iter().map(Event::of).collect()
+    }
+
+    /// Dialogues whose deadline has passed, though they may have moved on since it was set.
+    pub async fn overdue(&mut self, domain: &str, most: i64) -> Result<Vec<Latest>> {
+        let due = "SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) ORDER BY due LIMIT $2";
+        self.rows(&format!("{LATEST} WHERE key IN ({due})"), args![domain, most]).await?.iter().map(Latest::of).collect()
+    }
+
+    /// Sets deadlines to `delay` milliseconds after each dialogue's last event, unless a later event has just set them.
+    pub async fn postpone(&mut self, dialogues: &[i64], delay: i64) -> Result<()> {
+        let sql = "UPDATE agenda SET due = $2 + (SELECT at FROM events WHERE dialogue = agenda.dialogue ORDER BY sequence DESC LIMIT 1) \
+                   WHERE dialogue IN (SELECT unnest($1)) AND due > 0 AND due <= (SELECT now FROM clock)";
+        self.run(sql, &[Arg::List(dialogues), delay.into()]).await
+    }
+
+    /// How many dialogues have no outcome yet, and how many wait for the learner.
+    pub async fn backlog(&mut self, domain: &str) -> Result<(i64, i64)> {
+        let sql = "SELECT count(*) FILTER (WHERE due > 0) AS open, count(*) FILTER (WHERE due = 0) AS waiting FROM agenda WHERE domain = $1";
+        self.row(sql, args![domain]).await?.map_or(Ok((0, 0)), |row| Ok((row.get("open")?, row.get("waiting")?)))
+    }
+}

@@ -1,0 +1,148 @@
+//! The learner's queue of finished dialogues, and the numbered episodes that they become.
+
+use super::link::{Arg, Row, args};
+use super::{Link, Result};
+use crate::learn::{Ending, Episode};
+
+/// A finished dialogue, with nothing that a caller said.
+pub struct Finished {
+    pub dialogue: i64,
+    /// Its last event when it was read. A late outcome after that keeps it in the queue.
+    pub sequence: i64,
+    pub is_erased: bool,
+    /// It is back for a late outcome.
+    pub has_episode: bool,
+    /// When its last event was stored.
+    pub at: i64,
+    pub lessons: Vec<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredEpisode {
+    pub number: i64,
+    pub dialogue: i64,
+    /// When the dialogue ended.
+    pub at: i64,
+    /// The version that was live when it began.
+    pub policy: i64,
+    pub features: String,
+    pub outcome: String,
+    /// The outcome's reward, if it is known. A late outcome changes this and not the body.
+    pub bonus: Option<f64>,
+    pub turns: i64,
+    pub body: Vec<u8>,
+}
+
+/// A stored episode, ending on the latest word about its outcome.
+pub fn decode_episode(body: &[u8], bonus: Option<f64>) -> Result<Episode> {
+    let episode: Episode = super::decode(body)?;
+    Ok(Episode { ending: bonus.map_or(episode.ending, |bonus| Ending::Bonus(bonus as f32)), ..episode })
+}
+
+impl StoredEpisode {
+    pub fn episode(&self) -> Result<Episode> {
+        decode_episode(&self.body, self.bonus)
+    }
+
+    pub(super) fn of(row: &Row) -> Result<Self> {
+        Ok(Self {
+            number: row.get("number")?,
+            dialogue: row.get("dialogue")?,
+            at: row.get("at")?,
+            policy: row.get("policy")?,
+            features: row.get("features")?,
+            outcome: row.get("outcome")?,
+            bonus: row.get("bonus")?,
+            turns: row.get("turns")?,
+            body: row.get("body")?,
+        })
+    }
+}
+
+/// Inclusive bounds on when episodes ended, and on the policy that held them.
+#[derive(Clone, Debug)]
+pub struct EpisodeFilter {
+    pub ended: std::ops::RangeInclusive<i64>,
+    pub policies: std::ops::RangeInclusive<i64>,
+}
+
+impl Default for EpisodeFilter {
+    fn default() -> Self {
+        Self { ended: i64::MIN..=i64::MAX, policies: i64::MIN..=i64::MAX }
+    }
+}
+
+impl Link {
+    /// The oldest finished dialogues: at least one, and then as many as have `most_events` between them.
+    pub async fn finished(&mut self, domain: &str, most: i64, most_events: i64) -> Result<Vec<Finished>> {
+        let sql = "SELECT dialogue, sequence, (SELECT key FROM dialogues WHERE key = agenda.dialogue) AS header, \
+                   (SELECT number FROM episodes WHERE dialogue = agenda.dialogue) AS episode \
+                   FROM agenda WHERE domain = $1 AND due = 0 LIMIT $2";
+        let (mut queue, mut events) = (Vec::new(), 0);
+        for row in self.rows(sql, args![domain, most]).await? {
+            let (is_erased, has_episode) = (row.get::<Option<i64>>("header")?.is_none(), row.get::<Option<i64>>("episode")?.is_some());
+            let finished = Finished { dialogue: row.get("dialogue")?, sequence: row.get("sequence")?, is_erased, has_episode, at: 0, lessons: Vec::new() };
+            events += finished.sequence;
+            queue.push(finished);
+            if events >= most_events {
+                break;
+            }
+        }
+        queue.sort_by_key(|finished| finished.dialogue);
+        let keys: Vec<i64> = queue.iter().map(|finished| finished.dialogue).collect();
+        let sql = "SELECT dialogue, at, lesson FROM events WHERE dialogue IN (SELECT unnest($1)) AND lesson IS NOT NULL ORDER BY dialogue, sequence";
+        for row in self.rows(sql, &[Arg::List(&keys)]).await? {
+            if let Ok(index) = keys.binary_search(&row.get("dialogue")?) {
+                queue[index].at = row.get("at")?;
+                queue[index].lessons.push(row.get("lesson")?);
+            }
+        }
+        Ok(queue)
+    }
+
+    /// Takes dialogues off the queue.
+    pub async fn dequeue(&mut self, finished: &[Finished]) -> Result<()> {
+        let keys = |wanted: fn(&Finished) -> bool| -> Vec<i64> { finished.iter().filter(|finished| wanted(finished)).map(|finished| finished.dialogue).collect() };
+        let sql = "DELETE FROM agenda WHERE dialogue IN (SELECT unnest($1)) RETURNING dialogue, domain, sequence";
+        for row in self.rows(sql, &[Arg::List(&keys(|_| true))]).await? {
+            let (dialogue, sequence): (i64, i64) = (row.get("dialogue")?, row.get("sequence")?);
+            if finished.binary_search_by_key(&dialogue, |finished| finished.dialogue).is_ok_and(|index| finished[index].sequence != sequence) {
+                let again = args![dialogue, row.get::<&str>("domain")?, sequence, 0].to_vec();
+                self.insert("agenda (dialogue, domain, sequence, due)", &[again], "").await?;
+            }
+        }
+        let erased = keys(|finished| finished.is_erased);
+        if !erased.is_empty() {
+            self.run("DELETE FROM events WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&erased)]).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn add_episodes(&mut self, domain: &str, episodes: &[StoredEpisode]) -> Result<()> {
+        let now = self.now().await?;
+        let rows: Vec<_> = episodes
+            .iter()
+            .map(|it| args![domain, it.number, it.dialogue, it.at, now, it.policy, it.features.as_str(), it.outcome.as_str(), it.bonus, it.turns, &it.body[..]].to_vec())
+            .collect();
+        self.insert("episodes (domain, number, dialogue, at, kept_at, policy, features, outcome, bonus, turns, body)", &rows, "").await.map(drop)
+    }
+
+    pub async fn amend_episode(&mut self, dialogue: i64, outcome: &str, bonus: Option<f64>) -> Result<()> {
+        self.run("UPDATE episodes SET outcome = $2, bonus = $3 WHERE dialogue = $1", args![dialogue, outcome, bonus]).await
+    }
+
+    /// The episodes with numbers in a range, in order.
+    pub async fn episodes(&mut self, domain: &str, numbers: std::ops::RangeInclusive<i64>, filter: &EpisodeFilter) -> Result<Vec<StoredEpisode>> {
+        let sql = "SELECT * FROM episodes WHERE domain = $1 AND number BETWEEN $2 AND $3 AND at BETWEEN $4 AND $5 \
+                   AND policy BETWEEN $6 AND $7 ORDER BY number";
+        let EpisodeFilter { ended, policies } = filter;
+        let bounds = args![domain, *numbers.start(), *numbers.end(), *ended.start(), *ended.end(), *policies.start(), *policies.end()];
+        self.rows(sql, bounds).await?.iter().map(StoredEpisode::of).collect()
+    }
+
+    /// The number of the oldest episode that retention has left.
+    pub async fn first_episode(&mut self, domain: &str) -> Result<i64> {
+        let row = self.row("SELECT number FROM episodes WHERE domain = $1 ORDER BY number LIMIT 1", args![domain]).await?;
+        row.map_or(Ok(1), |row| row.get("number"))
+    }
+}

@@ -1,0 +1,40 @@
+//! Sentences taught while running, and how the dialogues that used them went.
+
+use serde::Serialize;
+
+use super::link::args;
+use super::{Link, Result};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StoredExample {
+    pub id: i64,
+    pub text: String,
+    pub act: String,
+    pub successes: i64,
+    pub failures: i64,
+}
+
+impl Link {
+    pub async fn examples(&mut self, domain: &str) -> Result<Vec<StoredExample>> {
+        let rows = self.rows("SELECT * FROM examples WHERE domain = $1 ORDER BY sentence", args![domain]).await?;
+        rows.iter()
+            .map(|row| Ok(StoredExample { id: row.get("id")?, text: row.get("sentence")?, act: row.get("act")?, successes: row.get("successes")?, failures: row.get("failures")? }))
+            .collect()
+    }
+
+    /// Teaching a sentence again starts its record afresh.
+    pub async fn put_example(&mut self, domain: &str, example: &StoredExample) -> Result<()> {
+        let sql = "INSERT INTO examples (domain, id, sentence, act) VALUES ($1, $2, $3, $4) \
+                   ON CONFLICT (domain, id) DO UPDATE SET sentence = $3, act = $4, successes = 0, failures = 0";
+        self.run(sql, args![domain, example.id, example.text.as_str(), example.act.as_str()]).await
+    }
+
+    pub async fn remove_example(&mut self, domain: &str, id: i64) -> Result<bool> {
+        Ok(self.row("DELETE FROM examples WHERE domain = $1 AND id = $2 RETURNING id", args![domain, id]).await?.is_some())
+    }
+
+    pub async fn credit_example(&mut self, domain: &str, id: i64, successes: i64, failures: i64) -> Result<()> {
+        let sql = "UPDATE examples SET successes = successes + $3, failures = failures + $4 WHERE domain = $1 AND id = $2";
+        self.run(sql, args![domain, id, successes, failures]).await
+    }
+}

@@ -1,0 +1,1 @@
+//! Queries for looking back over stored dialogues.

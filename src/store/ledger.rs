@@ -1,0 +1,133 @@
+//! A domain's ledger (which policy serves, and how far learning has got), its lease, and its audit trail.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::link::{Row, args};
+use super::{Link, Result, StoreError};
+
+/// Weighted sums of dialogues' rewards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub weight: f64,
+    pub sum: f64,
+    pub squares: f64,
+}
+
+/// A policy on trial, beside the one that it must not fall far behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub challenger: Tally,
+    pub control: Tally,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Canary {
+    pub version: i64,
+    pub share: f64,
+    pub trial: Trial,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// The version that serves and learns; 0 before there is one.
+    pub live: i64,
+    /// The last version that an operator chose, or the starting one. Online learning is held against it.
+    pub baseline: i64,
+    /// What was live before the last promotion.
+    pub previous: Option<i64>,
+    pub canary: Option<Canary>,
+    /// The live policy against the baseline.
+    pub watch: Trial,
+    pub frozen: bool,
+    /// The last numbers given to a policy and to an episode.
+    pub versions: i64,
+    pub episodes: i64,
+    /// Rises whenever the taught examples change.
+    pub examples: i64,
+}
+
+/// A ledger as read, and the work that waits.
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub ledger: Ledger,
+    /// Rises with every write of the ledger.
+    pub revision: i64,
+    pub has_finished: bool,
+    pub has_overdue: bool,
+    pub has_deliveries: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AuditEntry {
+    pub at: Timestamp,
+    pub actor: String,
+    pub action: String,
+}
+
+fn ledger_of(row: &Row) -> Result<Ledger> {
+    serde_json::from_str(row.get("ledger")?).map_err(|error| StoreError::Unreadable(error.to_string()))
+}
+
+pub(super) fn timestamp(row: &Row, column: &str) -> Result<Timestamp> {
+    Timestamp::from_millisecond(row.get(column)?).map_err(|error| StoreError::Unreadable(error.to_string()))
+}
+
+impl Link {
+    pub async fn status(&mut self, domain: &str) -> Result<Status> {
+        let sql = "SELECT ledger, revision, \
+            (SELECT dialogue FROM agenda WHERE domain = $1 AND due = 0 LIMIT 1) AS finished, \
+            (SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue, \
+            (SELECT dialogue FROM deliveries WHERE domain = $1 AND due <= (SELECT now FROM clock) LIMIT 1) AS delivery \
+            FROM domains WHERE name = $1";
+        let Some(row) = self.row(sql, args![domain]).await? else { return Ok(Status::default()) };
+        let has = |column| row.get::<Option<i64>>(column).map(|found| found.is_some());
+        Ok(Status {
+            ledger: ledger_of(&row)?,
+            revision: row.get("revision")?,
+            has_finished: has("finished")?,
+            has_overdue: has("overdue")?,
+            has_deliveries: has("delivery")?,
+        })
+    }
+
+    /// Locks a ledger for the rest of the transaction, making it if need be. A learner that read it earlier will fail to commit.
+    pub async fn lock_ledger(&mut self, domain: &str) -> Result<Ledger> {
+        let sql = "INSERT INTO domains (name, revision) VALUES ($1, 1) \
+                   ON CONFLICT (name) DO UPDATE SET revision = domains.revision + 1 RETURNING ledger";
+        self.row(sql, args![domain]).await?.as_ref().map_or(Ok(Ledger::default()), ledger_of)
+    }
+
+    /// Locks a ledger for the lease holder, unless it has changed or the lease has passed to another.
+    pub async fn lock_ledger_as_learner(&mut self, domain: &str, revision: i64, fence: i64) -> Result<bool> {
+        let sql = "UPDATE domains SET revision = revision + 1 WHERE name = $1 AND revision = $2 AND fence = $3 RETURNING revision";
+        Ok(self.row(sql, args![domain, revision, fence]).await?.is_some())
+    }
+
+    /// Writes a ledger that this transaction has locked.
+    pub async fn save_ledger(&mut self, domain: &str, ledger: &Ledger) -> Result<()> {
+        let json = serde_json::to_string(ledger).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+        self.run("UPDATE domains SET ledger = $2 WHERE name = $1", args![domain, json.as_str()]).await
+    }
+
+    /// Takes or renews the lease for `term`, and returns its fencing number. A term of zero gives it up.
+    pub async fn lease(&mut self, domain: &str, holder: &str, term: Duration) -> Result<Option<i64>> {
+        let sql = "UPDATE domains SET fence = CASE holder WHEN $2 THEN fence ELSE fence + 1 END, holder = $2, \
+                   lease_until = (SELECT now FROM clock) + $3 \
+                   WHERE name = $1 AND (holder = $2 OR lease_until <= (SELECT now FROM clock)) RETURNING fence";
+        self.row(sql, args![domain, holder, term.as_millis() as i64]).await?.map(|row| row.get("fence")).transpose()
+    }
+
+    pub async fn record(&mut self, domain: &str, actor: &str, action: &str) -> Result<()> {
+        self.run("INSERT INTO audit (domain, at, actor, action) VALUES ($1, (SELECT now FROM clock), $2, $3)", args![domain, actor, action]).await
+    }
+
+    /// The latest entries, newest first.
+    pub async fn audit(&mut self, domain: &str, most: i64) -> Result<Vec<AuditEntry>> {
+        let rows = self.rows("SELECT * FROM audit WHERE domain = $1 ORDER BY at DESC LIMIT $2", args![domain, most]).await?;
+        rows.iter().map(|row| Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })).collect()
+    }
+}

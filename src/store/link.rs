@@ -1,0 +1,214 @@
+//! A connection to either database, so that each query is written once.
+
+use std::time::Duration;
+
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::{Arguments, AssertSqlSafe, Decode, PgConnection, Postgres, Row as _, Sqlite, SqliteConnection, Transaction, Type};
+
+use super::{Result, StoreError};
+
+/// How long any one statement may take. A link that has silently died must not hold a caller.
+pub(super) const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    Ok(tokio::time::timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
+}
+
+pub enum Link {
+    Postgres(PoolConnection<Postgres>),
+    PostgresTransaction(Transaction<'static, Postgres>),
+    Sqlite(PoolConnection<Sqlite>),
+    SqliteTransaction(Transaction<'static, Sqlite>),
+}
+
+enum Connection<'a> {
+    Postgres(&'a mut PgConnection),
+    Sqlite(&'a mut SqliteConnection),
+}
+
+/// A bound parameter.
+#[derive(Clone, Copy)]
+pub(super) enum Arg<'a> {
+    Integer(Option<i64>),
+    Real(Option<f64>),
+    Text(Option<&'a str>),
+    Bytes(Option<&'a [u8]>),
+    /// For `IN (SELECT unnest($1))`.
+    List(&'a [i64]),
+}
+
+macro_rules! arg_from {
+    ($($variant:ident: $type:ty),*) => {$(
+        impl<'a> From<$type> for Arg<'a> {
+            fn from(value: $type) -> Self {
+                Self::$variant(Some(value))
+            }
+        }
+
+        impl<'a> From<Option<$type>> for Arg<'a> {
+            fn from(value: Option<$type>) -> Self {
+                Self::$variant(value)
+            }
+        }
+    )*};
+}
+arg_from!(Integer: i64, Real: f64, Text: &'a str, Bytes: &'a [u8]);
+
+macro_rules! args {
+    ($($value:expr),* $(,)?) => { &[$(crate::store::link::Arg::from($value)),*] };
+}
+pub(super) use args;
+
+pub(super) enum Row {
+    Postgres(PgRow),
+    Sqlite(SqliteRow),
+}
+
+impl Row {
+    pub fn get<'r, T>(&'r self, column: &str) -> Result<T>
+    where
+        T: Decode<'r, Postgres> + Type<Postgres> + Decode<'r, Sqlite> + Type<Sqlite>,
+    {
+        let value = match self {
+            Self::Postgres(row) => row.try_get(column),
+            Self::Sqlite(row) => row.try_get(column),
+        };
+        value.map_err(|error| StoreError::Unreadable(error.to_string()))
+    }
+}
+
+type Bound<T> = std::result::Result<T, sqlx::error::BoxDynError>;
+
+fn for_postgres(args: &[Arg<'_>]) -> Bound<PgArguments> {
+    let mut bound = PgArguments::default();
+    for arg in args {
+        match *arg {
+            Arg::Integer(value) => bound.add(value),
+            Arg::Real(value) => bound.add(value),
+            // Postgres has no room in a text for a NUL.
+            Arg::Text(value) => bound.add(value.map(|text| text.replace('\0', "\u{fffd}"))),
+            Arg::Bytes(value) => bound.add(value),
+            Arg::List(values) => bound.add(values),
+        }?;
+    }
+    Ok(bound)
+}
+
+/// One array for each column of `rows`.
+fn for_postgres_by_column(bound: &mut PgArguments, rows: &[Vec<Arg<'_>>]) -> Bound<()> {
+    macro_rules! column {
+        ($index:expr, $variant:ident) => {
+            bound.add(rows.iter().map(|row| if let Arg::$variant(value) = row[$index] { value } else { None }).collect::<Vec<_>>())
+        };
+    }
+    for (index, first) in rows.first().into_iter().flatten().enumerate() {
+        match first {
+            Arg::Integer(_) | Arg::List(_) => column!(index, Integer),
+            Arg::Real(_) => column!(index, Real),
+            Arg::Text(_) => column!(index, Text),
+            Arg::Bytes(_) => column!(index, Bytes),
+        }?;
+    }
+    Ok(())
+}
+
+fn for_sqlite(args: &[Arg<'_>]) -> Bound<SqliteArguments> {
+    let mut bound = SqliteArguments::default();
+    for arg in args {
+        match *arg {
+            Arg::Integer(value) => bound.add(value),
+            Arg::Real(value) => bound.add(value),
+            Arg::Text(value) => bound.add(value),
+            Arg::Bytes(value) => bound.add(value),
+            Arg::List(values) => bound.add(format!("{values:?}")),
+        }?;
+    }
+    Ok(bound)
+}
+
+fn placeholders(count: usize) -> String {
+    (1..=count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
+}
+
+impl Link {
+    fn connection(&mut self) -> Connection<'_> {
+        match self {
+            Self::Postgres(connection) => Connection::Postgres(connection),
+            Self::PostgresTransaction(transaction) => Connection::Postgres(transaction),
+            Self::Sqlite(connection) => Connection::Sqlite(connection),
+            Self::SqliteTransaction(transaction) => Connection::Sqlite(transaction),
+        }
+    }
+
+    /// Runs a statement. Its text is always the program's own; users' text goes in `args`.
+    pub(super) async fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Row>> {
+        match self.connection() {
+            Connection::Postgres(_) => self.on_postgres(sql, for_postgres(args)).await,
+            Connection::Sqlite(connection) => {
+                let sql = AssertSqlSafe(sql.replace("unnest(", "value FROM json_each("));
+                let query = sqlx::query_with(sql, for_sqlite(args).map_err(sqlx::Error::Encode)?);
+                Ok(query.fetch_all(connection).await?.into_iter().map(Row::Sqlite).collect())
+            }
+        }
+    }
+
+    pub(super) async fn row(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Option<Row>> {
+        Ok(self.rows(sql, args).await?.pop())
+    }
+
+    pub(super) async fn run(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<()> {
+        self.rows(sql, args).await.map(drop)
+    }
+
+    async fn on_postgres(&mut self, sql: &str, bound: Bound<PgArguments>) -> Result<Vec<Row>> {
+        let Connection::Postgres(connection) = self.connection() else { return Ok(Vec::new()) };
+        let rows = in_time(sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?).fetch_all(connection)).await;
+        if let (Err(_), Self::Postgres(connection)) = (&rows, self) {
+            connection.close_on_drop();
+        }
+        Ok(rows?.into_iter().map(Row::Postgres).collect())
+    }
+
+    /// Runs a Postgres statement that takes one array for each column of `rows`.
+    pub(super) async fn by_column(&mut self, sql: &str, rows: &[Vec<Arg<'_>>]) -> Result<Vec<Row>> {
+        let mut bound = PgArguments::default();
+        self.on_postgres(sql, for_postgres_by_column(&mut bound, rows).map(|()| bound)).await
+    }
+
+    /// Inserts many rows into `table (columns)`, with `suffix` (a conflict clause, say) after them.
+    pub(super) async fn insert(&mut self, into: &str, rows: &[Vec<Arg<'_>>], suffix: &str) -> Result<Vec<Row>> {
+        let Some(width) = rows.first().map(Vec::len) else { return Ok(Vec::new()) };
+        if let Connection::Postgres(_) = self.connection() {
+            return self.by_column(&format!("INSERT INTO {into} SELECT * FROM unnest({}) {suffix}", placeholders(width)), rows).await;
+        }
+        // Sizes that are powers of two keep the number of prepared statements small.
+        let (mut returned, mut rest) = (Vec::new(), rows);
+        while !rest.is_empty() {
+            let chunk;
+            (chunk, rest) = rest.split_at(1 << rest.len().min(64).ilog2());
+            let values = vec![format!("({})", vec!["?"; width].join(",")); chunk.len()].join(",");
+            returned.extend(self.rows(&format!("INSERT INTO {into} VALUES {values} {suffix}"), &chunk.concat()).await?);
+        }
+        Ok(returned)
+    }
+
+    /// The database's clock, in milliseconds since 1970.
+    pub async fn now(&mut self) -> Result<i64> {
+        self.row("SELECT now FROM clock", &[]).await?.map_or(Ok(0), |row| row.get("now"))
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::PostgresTransaction(transaction) => in_time(transaction.commit()).await,
+            Self::SqliteTransaction(transaction) => Ok(transaction.commit().await?),
+            Self::Postgres(_) | Self::Sqlite(_) => Ok(()),
+        }
+    }
+}
+
+/// One integer column of some rows.
+pub(super) fn integers(rows: &[Row], column: &str) -> Result<Vec<i64>> {
+    rows.iter().map(|row| row.get(column)).collect()
+}
