@@ -4,6 +4,7 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::todo))]
 
 pub mod act;
+pub mod api;
 pub mod assemble;
 pub mod belief;
 pub mod cli;

@@ -4,10 +4,34 @@ use std::path::Path;
 
 use crate::corpus::{self, Record};
 use crate::domain::Domain;
+use crate::service::transfer::Exporter;
+use crate::store::Store;
 
 pub type Records = Box<dyn Iterator<Item = anyhow::Result<Record>>>;
 
 /// The calls of a corpus, or a database's calls to `domain`, one at a time.
-pub fn calls(corpus: &str, _domain: &Domain) -> anyhow::Result<Records> {
-    Ok(Box::new(corpus::read(Path::new(corpus))?.map(|record| Ok(record?))))
+pub fn calls(corpus: &str, domain: &Domain) -> anyhow::Result<Records> {
+    if !["sqlite:", "postgres://", "postgresql://"].iter().any(|scheme| corpus.starts_with(scheme)) {
+        return Ok(Box::new(corpus::read(Path::new(corpus))?.map(|record| Ok(record?))));
+    }
+    let runtime = tokio::runtime::Runtime::new()?;
+    let mut exporter = Some(Exporter::new(runtime.block_on(Store::open(corpus, false))?, domain));
+    let pages = std::iter::from_fn(move || {
+        let page = runtime.block_on(exporter.as_mut()?.page()).transpose();
+        if !matches!(page, Some(Ok(_))) {
+            // A pool lets go of its connections on the runtime.
+            runtime.block_on(async { exporter = None });
+        }
+        page
+    });
+    Ok(Box::new(pages.flat_map(|page| {
+        match page {
+            Ok(calls) => calls
+                .into_iter()
+                .filter(|call| !call.turns.is_empty())
+                .map(|call| Ok(Record { place: format!("dialogue {}", call.id), call }))
+                .collect(),
+            Err(error) => vec![Err(error.into())],
+        }
+    })))
 }

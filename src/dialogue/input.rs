@@ -58,6 +58,9 @@ pub struct Input {
     pub turn: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hypotheses: Option<Vec<Hypothesis>>,
+    /// Another product's output, which [`adapt`](super::recognisers::adapt) turns into hypotheses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recognised: Option<super::recognisers::Recognised>,
     /// The recogniser's sentences, when they were scored apart from the acts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcripts: Option<Vec<Hypothesis>>,

@@ -3,6 +3,7 @@
 mod input;
 mod listen;
 mod manager;
+pub mod recognisers;
 mod record;
 mod rules;
 

@@ -6,7 +6,6 @@ use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 use toml::Spanned;
 
-use super::error::suggest;
 use super::file::{CatalogEntry, DomainFile, Named, Phrases, Scalar, SlotEntry, in_order};
 use super::folder::DOMAIN_FILE;
 use super::prompts::Phrasebook;

@@ -12,7 +12,7 @@ mod spelling;
 mod table;
 
 pub use catalog::{Catalog, Row, Rows};
-pub use error::DomainError;
+pub use error::{DomainError, suggest};
 pub use folder::{Folder, decode};
 pub use prompts::{Manner, Prompts};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};

@@ -38,7 +38,9 @@ impl Actor<'_> {
     fn ratio(self, step: &Step) -> f64 {
         match (self, step.probability) {
             (Self::Logged, _) => 1.0,
-            (_, Some(probability)) if step.chosen == Some(self.choice(step) as u16) => 1.0 / f64::from(probability.max(1e-6)),
+            (_, Some(probability)) if step.chosen == Some(self.choice(step) as u16) => {
+                1.0 / f64::from(probability.max(1e-6))
+            }
             _ => 0.0,
         }
     }
@@ -75,7 +77,8 @@ impl Moments {
 
     fn interval(&self) -> Option<Interval> {
         let value = self.sum / self.count;
-        let margin = 1.96 * ((self.squares / self.count - value * value).max(0.0) / (self.count - 1.0) + self.unseen).sqrt();
+        let margin =
+            1.96 * ((self.squares / self.count - value * value).max(0.0) / (self.count - 1.0) + self.unseen).sqrt();
         (self.count > 1.0).then_some(Interval { value, low: value - margin, high: value + margin })
     }
 }
@@ -100,14 +103,19 @@ pub struct Evaluation {
 }
 
 fn contrast([candidate, incumbent, difference]: &[Moments; 3]) -> Option<Contrast> {
-    Some(Contrast { candidate: candidate.interval()?, incumbent: incumbent.interval()?, difference: difference.interval()? })
+    Some(Contrast {
+        candidate: candidate.interval()?,
+        incumbent: incumbent.interval()?,
+        difference: difference.interval()?,
+    })
 }
 
 impl Evaluation {
     #[must_use]
     pub fn plus(mut self, other: Self) -> Self {
         let ours = self.fitted.iter_mut().chain(&mut self.robust).chain([&mut self.weights, &mut self.logged]);
-        ours.zip(other.fitted.into_iter().chain(other.robust).chain([other.weights, other.logged])).for_each(|(ours, theirs)| ours.merge(theirs));
+        ours.zip(other.fitted.into_iter().chain(other.robust).chain([other.weights, other.logged]))
+            .for_each(|(ours, theirs)| ours.merge(theirs));
         self
     }
 
@@ -148,7 +156,11 @@ fn has_probabilities(episode: &Episode) -> bool {
 }
 
 /// Folds every episode that has a step to learn from, a part at a time on all cores.
-fn fold_log<T: Send>(log: &dyn Log, zero: impl Fn() -> T + Sync, add: impl Fn(&mut T, &Episode) + Sync) -> io::Result<Vec<T>> {
+fn fold_log<T: Send>(
+    log: &dyn Log,
+    zero: impl Fn() -> T + Sync,
+    add: impl Fn(&mut T, &Episode) + Sync,
+) -> io::Result<Vec<T>> {
     let fold_part = |part| {
         let mut total = zero();
         log.read(part, &mut |episode| {
@@ -194,7 +206,9 @@ impl<'a> Model<'a> {
         Ok(Self {
             actor,
             prior_variance: values.prior_variance(&leverage) / f64::max(episodes, 1.0).powi(2),
-            mean_weights: std::array::from_fn(|index| parts.iter().map(|part| part.1[index]).sum::<f64>() / f64::max(weighted, 1.0)),
+            mean_weights: std::array::from_fn(|index| {
+                parts.iter().map(|part| part.1[index]).sum::<f64>() / f64::max(weighted, 1.0)
+            }),
             values,
             leverage,
         })
@@ -223,14 +237,23 @@ impl<'a> Model<'a> {
 }
 
 /// Estimates the undiscounted reward a dialogue of two actors, from a log that the candidate was not fitted on.
-pub fn evaluate(log: &dyn Log, prior: &Gaussian, settings: Settings, candidate: Actor<'_>, incumbent: Actor<'_>) -> Result<Evaluation, LspiError> {
+pub fn evaluate(
+    log: &dyn Log,
+    prior: &Gaussian,
+    settings: Settings,
+    candidate: Actor<'_>,
+    incumbent: Actor<'_>,
+) -> Result<Evaluation, LspiError> {
     let settings = Settings { discount: 1.0, lambda: LAMBDA, ..settings };
     // The prior is loosened, so that what the log does not show widens the interval instead of being assumed.
     let prior = Gaussian { mean: prior.mean.clone(), ..Gaussian::diffuse(prior.width(), settings.noise) };
     let (ours, theirs) = (Model::fit(log, &prior, settings, candidate)?, Model::fit(log, &prior, settings, incumbent)?);
-    let add = |moments: &mut [Moments; 3], ours: f64, theirs: f64| moments.iter_mut().zip([ours, theirs, ours - theirs]).for_each(|(moments, term)| moments.add(term));
+    let add = |moments: &mut [Moments; 3], ours: f64, theirs: f64| {
+        moments.iter_mut().zip([ours, theirs, ours - theirs]).for_each(|(moments, term)| moments.add(term))
+    };
     let parts = fold_log(log, Evaluation::default, |evaluation, episode| {
-        let ((our_fit, our_robust, weight), (their_fit, their_robust, _)) = (ours.terms(episode), theirs.terms(episode));
+        let ((our_fit, our_robust, weight), (their_fit, their_robust, _)) =
+            (ours.terms(episode), theirs.terms(episode));
         add(&mut evaluation.fitted, our_fit, their_fit);
         if has_probabilities(episode) {
             add(&mut evaluation.robust, our_robust, their_robust);
@@ -256,12 +279,22 @@ mod tests {
     fn the_intervals_cover_the_simulators_true_value() {
         let bot = crate::testing::bundled("town");
         let prior = bot.prior.clone().unwrap();
-        let simulation = Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
+        let simulation =
+            Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
         let truth = simulation.test(Chooser::policy(&*prior.policy), 20_000, 0).unwrap().reward;
         let covers = |seed: u64| {
             let logger = Chooser { policy: &*prior.policy, rules: Some(0.2) };
-            let log: Vec<Episode> = (0..400).map(|call| simulation.call(logger, true, &mut Simulation::dice(seed, call)).unwrap().episode).collect();
-            let evaluation = evaluate(&&log[..], &prior.policy, prior.settings.into(), Actor::Greedy(prior.policy.weights()), Actor::Logged).unwrap();
+            let log: Vec<Episode> = (0..400)
+                .map(|call| simulation.call(logger, true, &mut Simulation::dice(seed, call)).unwrap().episode)
+                .collect();
+            let evaluation = evaluate(
+                &&log[..],
+                &prior.policy,
+                prior.settings.into(),
+                Actor::Greedy(prior.policy.weights()),
+                Actor::Logged,
+            )
+            .unwrap();
             [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| {
                 let Interval { low, high, .. } = contrast.unwrap().candidate;
                 (usize::from((low..high).contains(&truth)), high - low)
@@ -269,7 +302,9 @@ mod tests {
         };
         let trials: Vec<_> = (1..=100).map(covers).collect();
         for method in 0..2 {
-            let (covered, width) = trials.iter().fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0));
+            let (covered, width) = trials
+                .iter()
+                .fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0));
             println!("method {method}: {covered} of 100 cover {truth:.2}; mean width {width:.2}");
             assert!(covered >= 85 && width < 6.0, "method {method}: {covered} of 100, mean width {width}");
         }

@@ -161,7 +161,9 @@ impl<'a> Problem<'a> {
     }
 
     fn solve(&self, sums: &Sums) -> Result<Vec<f64>, LspiError> {
-        finite(self.system(sums).lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean)))
+        finite(
+            self.system(sums).lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean)),
+        )
     }
 }
 
@@ -192,10 +194,19 @@ impl Values {
 }
 
 /// LSTD-Q(λ) for a fixed `policy`.
-pub fn evaluate(log: &dyn Log, prior: &Gaussian, settings: Settings, policy: &(dyn Fn(&Step) -> usize + Sync)) -> Result<Values, LspiError> {
+pub fn evaluate(
+    log: &dyn Log,
+    prior: &Gaussian,
+    settings: Settings,
+    policy: &(dyn Fn(&Step) -> usize + Sync),
+) -> Result<Values, LspiError> {
     let problem = Problem::new(log, prior, settings)?;
     let sums = problem.pass(false, &|step| (policy(step), false))?;
-    Ok(Values { weights: problem.solve(&sums)?, system: problem.system(&sums), prior_scatter: problem.ridge * settings.noise })
+    Ok(Values {
+        weights: problem.solve(&sums)?,
+        system: problem.system(&sums),
+        prior_scatter: problem.ridge * settings.noise,
+    })
 }
 
 /// Policy iteration from the prior's own policy. `on_iteration` is called after each pass.
@@ -204,7 +215,13 @@ pub fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, on_iteration: im
 }
 
 /// The same from a better first `guess`, which saves passes and does not move the prior.
-pub fn fit_from(guess: &[f64], log: &dyn Log, prior: &Gaussian, settings: Settings, mut on_iteration: impl FnMut()) -> Result<Fit, LspiError> {
+pub fn fit_from(
+    guess: &[f64],
+    log: &dyn Log,
+    prior: &Gaussian,
+    settings: Settings,
+    mut on_iteration: impl FnMut(),
+) -> Result<Fit, LspiError> {
     let problem = Problem::new(log, prior, settings)?;
     let greedy = |step: &Step, weights: &[f64]| best(&step.choices.values(weights));
     let first = problem.pass(true, &|step| (greedy(step, guess), false))?;

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::head::{Cursor, Head, Lesson, Source};
 use super::{Access, Reply, Result, Service, ServiceError, webhook};
 use crate::act::Text;
-use crate::dialogue::{Chooser, Input, Opening, Outcome};
+use crate::dialogue::{Chooser, Input, Opening, Outcome, recognisers};
 use crate::domain::Manner;
 use crate::store::{Append, Due, EventKind, Header, encode};
 
@@ -50,7 +50,9 @@ impl OutcomeRequest {
         match (self.success, self.reward) {
             (Some(success), None) => Ok(Outcome::of(success)),
             (None, Some(reward)) if reward.abs() <= LARGEST_REWARD => Ok(Outcome::Reward(reward as f32)),
-            (None, Some(_)) => Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}"))),
+            (None, Some(_)) => {
+                Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}")))
+            }
             _ => Err(ServiceError::invalid("success", "either success or reward")),
         }
     }
@@ -59,7 +61,11 @@ impl OutcomeRequest {
 pub(super) fn check_id(id: &str) -> Result<()> {
     // A client would resolve "." and ".." out of the path, and never reach the dialogue again.
     let is_usable = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control) && !matches!(id, "." | "..");
-    if is_usable { Ok(()) } else { Err(ServiceError::invalid("id", format!("1 to {LONGEST_ID} bytes of text with no control characters"))) }
+    if is_usable {
+        Ok(())
+    } else {
+        Err(ServiceError::invalid("id", format!("1 to {LONGEST_ID} bytes of text with no control characters")))
+    }
 }
 
 pub(super) fn digest(text: &str) -> u64 {
@@ -77,12 +83,29 @@ impl Service {
         let served = self.domain(access, &request.domain)?;
         let id = request.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let edition = served.edition();
-        let opening = Opening { seed: digest(&id), learn: request.learn.unwrap_or(true), time_zone: request.time_zone.clone(), prefill: request.slots.clone() };
+        let opening = Opening {
+            seed: digest(&id),
+            learn: request.learn.unwrap_or(true),
+            time_zone: request.time_zone.clone(),
+            prefill: request.slots.clone(),
+        };
         let dialogue = edition.bot.manager.open(opening, Timestamp::now())?;
         let arm = edition.draw_arm(&dialogue);
         let policy = edition.policy(arm);
-        let reply = Reply::new(&id, &edition.bot.manager, &dialogue, policy.info.version, None, explain.then_some(&*policy.learner))?;
-        let mut cursor = Cursor { key: 0, served: Arc::clone(&served), sequence: 0, head: Head::new(dialogue, arm, policy.info.version) };
+        let reply = Reply::new(
+            &id,
+            &edition.bot.manager,
+            &dialogue,
+            policy.info.version,
+            None,
+            explain.then_some(&*policy.learner),
+        )?;
+        let mut cursor = Cursor {
+            key: 0,
+            served: Arc::clone(&served),
+            sequence: 0,
+            head: Head::new(dialogue, arm, policy.info.version),
+        };
 
         for _ in 0..MOST_ATTEMPTS {
             let has_room = served.metrics.open.get() < self.settings.most_open_dialogues;
@@ -111,9 +134,16 @@ impl Service {
     }
 
     /// The stored reply to a turn, if this is the request that it answered.
-    async fn replay<T: PartialEq + serde::de::DeserializeOwned>(&self, key: i64, turn: u32, request: &T) -> Result<Option<Reply>> {
+    async fn replay<T: PartialEq + serde::de::DeserializeOwned>(
+        &self,
+        key: i64,
+        turn: u32,
+        request: &T,
+    ) -> Result<Option<Reply>> {
         let stored = self.store.read().await?.exchange(key, turn).await?;
-        Ok(stored.filter(|(stored, _)| serde_json::from_str::<T>(stored).is_ok_and(|stored| stored == *request)).map(|(_, reply)| Reply(reply)))
+        Ok(stored
+            .filter(|(stored, _)| serde_json::from_str::<T>(stored).is_ok_and(|stored| stored == *request))
+            .map(|(_, reply)| Reply(reply)))
     }
 
     /// The dialogue as the database has it.
@@ -128,8 +158,9 @@ impl Service {
         self.cache.remove(id).map(|(_, cursor)| cursor).filter(|cursor| access.may_use(&cursor.served.name))
     }
 
-    pub async fn take_turn(&self, access: &Access, id: &str, input: &Input, explain: bool) -> Result<Reply> {
+    pub async fn take_turn(&self, access: &Access, id: &str, input: Input, explain: bool) -> Result<Reply> {
         let began = Instant::now();
+        let input = &recognisers::adapt(input)?;
         input.check()?;
         let mut cached = self.take_cached(access, id);
         for _ in 0..MOST_ATTEMPTS {
@@ -155,7 +186,13 @@ impl Service {
                 served.metrics.turns.inc();
                 served.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
                 self.metrics.acts.with_label_values(&[&*served.name, act]).inc();
-                tracing::debug!(domain = &*served.name, dialogue = cursor.key, turn = cursor.head.dialogue.turn, act, "turn");
+                tracing::debug!(
+                    domain = &*served.name,
+                    dialogue = cursor.key,
+                    turn = cursor.head.dialogue.turn,
+                    act,
+                    "turn"
+                );
                 if has_delivery {
                     served.has_work.notify_one();
                 }
@@ -173,28 +210,49 @@ impl Service {
         match (head.expiry, head.outcome) {
             (Some(_), _) => return Err(ServiceError::Expired),
             (_, outcome) if outcome.is_some() || is_closed => return Err(ServiceError::Ended),
-            _ if input.turn.is_some_and(|turn| turn != head.dialogue.turn + 1) => return Err(ServiceError::OutOfOrder(head.dialogue.turn + 1)),
+            _ if input.turn.is_some_and(|turn| turn != head.dialogue.turn + 1) => {
+                return Err(ServiceError::OutOfOrder(head.dialogue.turn + 1));
+            }
             _ => {}
         }
         let edition = cursor.served.edition();
         let (manager, policy) = (&edition.bot.manager, edition.policy(head.arm));
         let from_webhook = match &manager.domain.webhook {
-            Some(hook) if head.dialogue.awaits_result() && input.said.is_none() => {
-                Some(Input { result: Some(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn).await?), ..Input::default() })
-            }
+            Some(hook) if head.dialogue.awaits_result() && input.said.is_none() => Some(Input {
+                result: Some(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn).await?),
+                ..Input::default()
+            }),
             _ => None,
         };
         let chooser = Chooser::of(&manager.domain, &*policy.learner);
-        let turn = manager.turn(chooser, &mut head.dialogue, from_webhook.as_ref().unwrap_or(input), Timestamp::now())?;
-        let reply = Reply::new(id, manager, &head.dialogue, policy.info.version, Some(&turn), explain.then_some(&*policy.learner))?;
+        let turn =
+            manager.turn(chooser, &mut head.dialogue, from_webhook.as_ref().unwrap_or(input), Timestamp::now())?;
+        let reply = Reply::new(
+            id,
+            manager,
+            &head.dialogue,
+            policy.info.version,
+            Some(&turn),
+            explain.then_some(&*policy.learner),
+        )?;
 
-        let sentence = input.hypotheses.iter().flatten().next().filter(|top| top.acts.is_none()).and_then(|top| top.text.as_deref());
+        let sentence = input
+            .hypotheses
+            .iter()
+            .flatten()
+            .next()
+            .filter(|top| top.acts.is_none())
+            .and_then(|top| top.text.as_deref());
         edition.note_taught(sentence, &mut head.taught);
         let dialogue = &head.dialogue;
-        let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty()) && matches!(dialogue.reply.manner, Manner::Missed(_));
+        let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty())
+            && matches!(dialogue.reply.manner, Manner::Missed(_));
         let is_posted = dialogue.awaits_result() && manager.domain.webhook.is_some() && input.said.is_none();
         let delivery = is_posted.then(|| webhook::body(id, &manager.domain, dialogue, Timestamp::now()));
-        let (due, lesson) = (dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)), dialogue.learn.then(|| encode(&Lesson::Decision(turn.decision))));
+        let (due, lesson) = (
+            dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)),
+            dialogue.learn.then(|| encode(&Lesson::Decision(turn.decision))),
+        );
         let append = Append {
             request: Some(serde_json::to_string(input)?),
             reply: Some(reply.0.clone()),
@@ -208,7 +266,9 @@ impl Service {
 
     pub async fn report_outcome(&self, access: &Access, id: &str, request: OutcomeRequest) -> Result<Reply> {
         let outcome = request.outcome()?;
-        let reply = |source| Reply(serde_json::json!({"id": id, "outcome": outcome.name(), "late": source == Source::Late}).to_string());
+        let reply = |source| {
+            Reply(serde_json::json!({"id": id, "outcome": outcome.name(), "late": source == Source::Late}).to_string())
+        };
         // Dialogues with an outcome are not cached, so a refusal below is always the database's.
         let mut cached = self.take_cached(access, id);
         for _ in 0..MOST_ATTEMPTS {

@@ -94,7 +94,12 @@ const LEEWAY: f64 = 0.2;
 impl Rehearsal {
     pub fn new(edition: &Edition) -> Self {
         let last = (edition.live.info.dialogues_learnt, Instant::now());
-        Self { domain: Arc::clone(&edition.bot.manager.domain), baseline: edition.ledger.baseline, baseline_reward: None, last }
+        Self {
+            domain: Arc::clone(&edition.bot.manager.domain),
+            baseline: edition.ledger.baseline,
+            baseline_reward: None,
+            last,
+        }
     }
 
     pub fn is_of(&self, edition: &Edition) -> bool {
@@ -103,20 +108,34 @@ impl Rehearsal {
 
     pub fn fault(&mut self, edition: &Edition, learner: &dyn Learner, info: &PolicyInfo) -> Option<String> {
         let began = Instant::now();
-        if info.dialogues_learnt < self.last.0 + REHEARSE_EVERY || began < self.last.1 || self.domain.kind == Kind::Discovered {
+        if info.dialogues_learnt < self.last.0 + REHEARSE_EVERY
+            || began < self.last.1
+            || self.domain.kind == Kind::Discovered
+        {
             return None;
         }
-        let simulation = Simulation { manager: &edition.bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
+        let simulation = Simulation {
+            manager: &edition.bot.manager,
+            callers: &Population::Mixed,
+            channel: Channel::with_error_rate(0.15),
+        };
         let mean_reward = |learner: &dyn Learner| {
             let call = |number| simulation.call(Chooser::policy(learner), false, &mut Simulation::dice(0, number)).ok();
-            Some((0..REHEARSAL_CALLS).map(|number| Some(call(number)?.episode.total())).sum::<Option<f64>>()? / REHEARSAL_CALLS as f64)
+            Some(
+                (0..REHEARSAL_CALLS).map(|number| Some(call(number)?.episode.total())).sum::<Option<f64>>()?
+                    / REHEARSAL_CALLS as f64,
+            )
         };
         self.baseline_reward = self.baseline_reward.or_else(|| mean_reward(&*edition.baseline.learner));
         let (ours, theirs) = (mean_reward(learner)?, self.baseline_reward?);
         // Rehearsals take no more than a fiftieth of one core.
         self.last = (info.dialogues_learnt, Instant::now() + (50 * began.elapsed()).min(Duration::from_secs(60)));
         let is_ruined = ours < theirs - LEEWAY * f64::from(self.domain.reward.success);
-        is_ruined.then(|| format!("on simulated callers the live policy's mean reward was {ours:.1}, against {theirs:.1} for the baseline"))
+        is_ruined.then(|| {
+            format!(
+                "on simulated callers the live policy's mean reward was {ours:.1}, against {theirs:.1} for the baseline"
+            )
+        })
     }
 }
 

@@ -15,13 +15,19 @@ impl Service {
         events.truncate(cursor.sequence as usize + 1);
         let mut turns = Vec::new();
         for event in events.iter().filter(|event| event.kind.has_reply()) {
-            let (request, reply) = event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
+            let (request, reply) =
+                event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
             let mut turn: serde_json::Map<String, Value> = serde_json::from_str(reply)?;
             turn.remove("id");
             turn.insert("input".into(), serde_json::from_str(request)?);
             turn.insert("at".into(), json!(Timestamp::from_millisecond(event.at).ok()));
             if explain {
-                turn.insert("belief".into(), serde_json::from_str(&serde_json::to_string(&decode::<Head>(&event.head)?.dialogue.state.belief.marginals())?)?);
+                turn.insert(
+                    "belief".into(),
+                    serde_json::from_str(&serde_json::to_string(
+                        &decode::<Head>(&event.head)?.dialogue.state.belief.marginals(),
+                    )?)?,
+                );
             }
             turns.push(turn);
         }
@@ -46,7 +52,13 @@ impl Service {
     /// The last reply, marked done if the dialogue has ended in any way. For a channel that resumes a call.
     pub async fn last_reply(&self, access: &Access, id: &str) -> Result<ReplyView> {
         let cursor = self.load(access, id).await?;
-        let (_, reply) = self.store.read().await?.exchange(cursor.key, cursor.head.dialogue.turn).await?.ok_or(ServiceError::UnknownDialogue)?;
+        let (_, reply) = self
+            .store
+            .read()
+            .await?
+            .exchange(cursor.key, cursor.head.dialogue.turn)
+            .await?
+            .ok_or(ServiceError::UnknownDialogue)?;
         Ok(ReplyView { done: cursor.head.is_done(), ..super::Reply(reply).view()? })
     }
 

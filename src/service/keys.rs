@@ -83,7 +83,13 @@ impl KeySources {
         let mut entries = Vec::new();
         for (role, label, keys) in [(Role::Frontend, "frontend", &self.frontend), (Role::Admin, "admin", &self.admin)] {
             let keys = keys.iter().map(|key| key.trim()).filter(|key| !key.is_empty());
-            entries.extend((1..).zip(keys).map(|(number, key)| Entry { name: format!("{label} key {number}"), key: key.into(), role, domains: None, rate: None }));
+            entries.extend((1..).zip(keys).map(|(number, key)| Entry {
+                name: format!("{label} key {number}"),
+                key: key.into(),
+                role,
+                domains: None,
+                rate: None,
+            }));
         }
         if let Some(path) = &self.file {
             let name = path.display().to_string();
@@ -117,7 +123,10 @@ impl Keys {
             return Ok(Arc::clone(&self.anonymous));
         }
         let digest: [u8; 32] = Sha256::digest(key.ok_or(ServiceError::Unauthorized)?).into();
-        let matching = self.known.iter().fold(None, |found, (known, access)| if known.ct_eq(&digest).into() { Some(access) } else { found });
+        let matching = self
+            .known
+            .iter()
+            .fold(None, |found, (known, access)| if known.ct_eq(&digest).into() { Some(access) } else { found });
         let access = matching.ok_or(ServiceError::Unauthorized)?;
         match access.limiter.as_ref().is_none_or(|limiter| limiter.check().is_ok()) {
             true => Ok(Arc::clone(access)),

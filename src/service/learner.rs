@@ -24,14 +24,31 @@ const MOST_EVENTS: i64 = 20_000;
 const THIN_EVERY: i64 = 16;
 
 /// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
-pub(super) fn assemble(decisions: Vec<Decision>, outcome: Outcome, reward: &crate::domain::Reward, dialogue: i64, at: i64, policy: i64) -> Option<(Episode, StoredEpisode)> {
+pub(super) fn assemble(
+    decisions: Vec<Decision>,
+    outcome: Outcome,
+    reward: &crate::domain::Reward,
+    dialogue: i64,
+    at: i64,
+    policy: i64,
+) -> Option<(Episode, StoredEpisode)> {
     // Where the feature set changed in mid-call, only what came after the change is kept.
     let features = decisions.last()?.features.clone();
     let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
     let skipped = decisions.len() - kept;
     let episode = dialogue::episode(decisions.into_iter().skip(skipped), outcome, reward);
     let (outcome, bonus) = (outcome.name().into(), outcome.bonus(reward).map(f64::from));
-    let stored = StoredEpisode { number: 0, dialogue, at, policy, features: features.into(), outcome, bonus, turns: kept as i64, body: encode(&episode) };
+    let stored = StoredEpisode {
+        number: 0,
+        dialogue,
+        at,
+        policy,
+        features: features.into(),
+        outcome,
+        bonus,
+        turns: kept as i64,
+        body: encode(&episode),
+    };
     Some((episode, stored))
 }
 
@@ -55,7 +72,10 @@ impl Batch {
     fn learn(&mut self, stored: &StoredEpisode, episode: &Episode) {
         self.info.seen = stored.number;
         let result = match stored.features == self.edition.bot.layout().id {
-            true => self.learner.learn(episode).map_err(|refusal| if refusal == Refusal::NonFinite { "non_finite" } else { "indefinite" }),
+            true => self
+                .learner
+                .learn(episode)
+                .map_err(|refusal| if refusal == Refusal::NonFinite { "non_finite" } else { "indefinite" }),
             false => Err("other_features"),
         };
         match result {
@@ -97,7 +117,9 @@ impl Batch {
         }
         if finished.has_episode {
             self.amendments.push((finished.dialogue, outcome));
-        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, finished.at, policy) {
+        } else if let Some((episode, stored)) =
+            assemble(decisions, outcome, &reward, finished.dialogue, finished.at, policy)
+        {
             self.ledger.episodes += 1;
             let stored = StoredEpisode { number: self.ledger.episodes, ..stored };
             guard::score(&mut self.ledger, arm, &episode, &reward);
@@ -121,7 +143,8 @@ impl Teacher {
     async fn fence(&mut self, service: &Service, domain: &str) -> Result<Option<i64>> {
         if self.lease.is_none_or(|(_, renewed)| renewed.elapsed() > LEASE / 3) {
             let asked = Instant::now();
-            self.lease = service.store.write().await?.lease(domain, &service.holder, LEASE).await?.map(|fence| (fence, asked));
+            self.lease =
+                service.store.write().await?.lease(domain, &service.holder, LEASE).await?.map(|fence| (fence, asked));
         }
         Ok(self.lease.map(|(fence, _)| fence))
     }
@@ -151,7 +174,9 @@ impl Teacher {
         let mut link = service.store.read().await?;
         let up_to = status.ledger.episodes.min(live.info.seen + MOST_DIALOGUES);
         let (episodes, mut finished) = match is_behind {
-            true => (link.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?, Vec::new()),
+            true => {
+                (link.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?, Vec::new())
+            }
             false => (Vec::new(), link.finished(&served.name, MOST_DIALOGUES, MOST_EVENTS).await?),
         };
         drop(link);
@@ -159,8 +184,20 @@ impl Teacher {
         let (ledger, rehearsal, of) = (status.ledger.clone(), self.rehearsal.take(), Arc::clone(&edition));
         let (batch, file, rehearsal, fault) = compute(move || {
             let learner = of.bot.restore(&of.bot.save(&*of.live.learner)).map_err(super::ServiceError::Internal)?;
-            let info = PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..of.live.info.clone() };
-            let mut batch = Batch { edition: of, ledger, learner, info, taught: Default::default(), skipped: Vec::new(), finished: Vec::new(), episodes: Vec::new(), amendments: Vec::new(), credits: BTreeMap::new() };
+            let info =
+                PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..of.live.info.clone() };
+            let mut batch = Batch {
+                edition: of,
+                ledger,
+                learner,
+                info,
+                taught: Default::default(),
+                skipped: Vec::new(),
+                finished: Vec::new(),
+                episodes: Vec::new(),
+                amendments: Vec::new(),
+                credits: BTreeMap::new(),
+            };
             if is_behind {
                 batch.replay(&episodes, up_to)?;
             }
@@ -169,9 +206,13 @@ impl Teacher {
             finished.iter().try_for_each(|finished| batch.take(finished))?;
             finished.sort_by_key(|finished| finished.dialogue);
             batch.finished = finished;
-            let file = (batch.info.seen > batch.edition.live.info.seen).then(|| batch.edition.bot.save(&*batch.learner));
-            let mut rehearsal = rehearsal.filter(|rehearsal| rehearsal.is_of(&batch.edition)).unwrap_or_else(|| Rehearsal::new(&batch.edition));
-            let fault = guard::watch(&batch.ledger, batch.edition.bot.domain()).or_else(|| rehearsal.fault(&batch.edition, &*batch.learner, &batch.info));
+            let file =
+                (batch.info.seen > batch.edition.live.info.seen).then(|| batch.edition.bot.save(&*batch.learner));
+            let mut rehearsal = rehearsal
+                .filter(|rehearsal| rehearsal.is_of(&batch.edition))
+                .unwrap_or_else(|| Rehearsal::new(&batch.edition));
+            let fault = guard::watch(&batch.ledger, batch.edition.bot.domain())
+                .or_else(|| rehearsal.fault(&batch.edition, &*batch.learner, &batch.info));
             Ok((batch, file, rehearsal, fault))
         })
         .await?;
@@ -186,9 +227,17 @@ impl Teacher {
 }
 
 /// Stores a batch, unless the ledger has changed or the lease has passed on since it was read.
-async fn commit(service: &Service, served: &Served, mut batch: Batch, file: Option<PolicyFile>, fault: Option<String>, (revision, fence): (i64, i64)) -> Result<bool> {
+async fn commit(
+    service: &Service,
+    served: &Served,
+    mut batch: Batch,
+    file: Option<PolicyFile>,
+    fault: Option<String>,
+    (revision, fence): (i64, i64),
+) -> Result<bool> {
     let (name, ledger) = (&*served.name, &mut batch.ledger);
-    let (registry, reward) = (Registry::new(&service.store, &batch.edition.bot, "guard"), batch.edition.bot.domain().reward);
+    let (registry, reward) =
+        (Registry::new(&service.store, &batch.edition.bot, "guard"), batch.edition.bot.domain().reward);
     let mut link = service.store.begin().await?;
     if !link.lock_ledger_as_learner(name, revision, fence).await? {
         return Ok(false);

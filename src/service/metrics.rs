@@ -2,8 +2,8 @@
 
 use prometheus::core::Collector;
 use prometheus::{
-    Gauge, GaugeVec, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
-    TextEncoder, exponential_buckets, linear_buckets,
+    Gauge, GaugeVec, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts,
+    Registry, TextEncoder, exponential_buckets, linear_buckets,
 };
 
 pub struct Metrics {
@@ -42,7 +42,10 @@ pub struct DomainMetrics {
     pub turn_seconds: Histogram,
 }
 
-fn register<T: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<T>) -> prometheus::Result<T> {
+fn register<T: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<T>,
+) -> prometheus::Result<T> {
     let metric = metric?;
     registry.register(Box::new(metric.clone())).map(|()| metric)
 }
@@ -50,7 +53,8 @@ fn register<T: Collector + Clone + 'static>(registry: &Registry, metric: prometh
 impl Metrics {
     pub(super) fn new() -> prometheus::Result<Self> {
         let registry = Registry::new_custom(Some("turnwise".into()), None)?;
-        let counter = |name, help, labels: &[&str]| register(&registry, IntCounterVec::new(Opts::new(name, help), labels));
+        let counter =
+            |name, help, labels: &[&str]| register(&registry, IntCounterVec::new(Opts::new(name, help), labels));
         let gauge = |name, help| register(&registry, IntGaugeVec::new(Opts::new(name, help), &["domain"]));
         let reading = |name, help| register(&registry, GaugeVec::new(Opts::new(name, help), &["domain"]));
         let spread = |name, help, buckets| HistogramOpts::new(name, help).buckets(buckets);
@@ -58,16 +62,47 @@ impl Metrics {
         Ok(Self {
             refusals: counter("refusals_total", "Requests that got a problem document, by its code", &["code"])?,
             sockets: register(&registry, IntGauge::new("sockets", "Open WebSockets"))?,
-            database_errors: register(&registry, IntCounter::new("database_errors_total", "Commits and background queries that failed"))?,
-            batch_size: register(&registry, Histogram::with_opts(spread("commit_batch_size", "Events in one commit", exponential_buckets(1.0, 2.0, 10)?)))?,
-            batch_seconds: register(&registry, Histogram::with_opts(spread("commit_duration_seconds", "Time that one commit takes", seconds.clone())))?,
+            database_errors: register(
+                &registry,
+                IntCounter::new("database_errors_total", "Commits and background queries that failed"),
+            )?,
+            batch_size: register(
+                &registry,
+                Histogram::with_opts(spread(
+                    "commit_batch_size",
+                    "Events in one commit",
+                    exponential_buckets(1.0, 2.0, 10)?,
+                )),
+            )?,
+            batch_seconds: register(
+                &registry,
+                Histogram::with_opts(spread("commit_duration_seconds", "Time that one commit takes", seconds.clone())),
+            )?,
             reloads: counter("reloads_total", "Reloads of domains and keys, by result", &["result"])?,
             acts: counter("acts_total", "System acts chosen", &["domain", "act"])?,
-            outcomes: counter("outcomes_total", "Outcomes, by whether they were sent, inferred or late", &["domain", "outcome", "source", "arm"])?,
-            reward: register(&registry, HistogramVec::new(spread("reward", "Total reward of dialogues with a known outcome", linear_buckets(-25.0, 5.0, 10)?), &["domain", "arm"]))?,
+            outcomes: counter(
+                "outcomes_total",
+                "Outcomes, by whether they were sent, inferred or late",
+                &["domain", "outcome", "source", "arm"],
+            )?,
+            reward: register(
+                &registry,
+                HistogramVec::new(
+                    spread("reward", "Total reward of dialogues with a known outcome", linear_buckets(-25.0, 5.0, 10)?),
+                    &["domain", "arm"],
+                ),
+            )?,
             skipped: counter("learner_skipped_total", "Dialogues not learnt from, by reason", &["domain", "reason"])?,
-            guard_actions: counter("guard_actions_total", "Canaries withdrawn and live policies rolled back", &["domain", "action"])?,
-            deliveries: counter("webhook_attempts_total", "Attempts to deliver a form, by result", &["domain", "result"])?,
+            guard_actions: counter(
+                "guard_actions_total",
+                "Canaries withdrawn and live policies rolled back",
+                &["domain", "action"],
+            )?,
+            deliveries: counter(
+                "webhook_attempts_total",
+                "Attempts to deliver a form, by result",
+                &["domain", "result"],
+            )?,
             counters: [
                 counter("dialogues_total", "Dialogues started", &["domain"])?,
                 counter("turns_total", "Turns committed", &["domain"])?,
@@ -85,13 +120,20 @@ impl Metrics {
                 reading("learner_innovation", "Running mean size of the gap between target and prediction")?,
                 reading("learner_uncertainty", "Running mean standard deviation of the values learnt from")?,
             ],
-            turn_seconds: register(&registry, HistogramVec::new(spread("turn_duration_seconds", "Time from a turn's arrival to its commit", seconds), &["domain"]))?,
+            turn_seconds: register(
+                &registry,
+                HistogramVec::new(
+                    spread("turn_duration_seconds", "Time from a turn's arrival to its commit", seconds),
+                    &["domain"],
+                ),
+            )?,
             registry,
         })
     }
 
     pub(super) fn of_domain(&self, name: &str) -> DomainMetrics {
-        let [dialogues, turns, expired, learnt_dialogues, learnt_transitions] = self.counters.each_ref().map(|all| all.with_label_values(&[name]));
+        let [dialogues, turns, expired, learnt_dialogues, learnt_transitions] =
+            self.counters.each_ref().map(|all| all.with_label_values(&[name]));
         let [open, waiting, version] = self.gauges.each_ref().map(|all| all.with_label_values(&[name]));
         let [lag, innovation, uncertainty] = self.readings.each_ref().map(|all| all.with_label_values(&[name]));
         // Series that alerts take the increase of must exist before their first event.
@@ -105,7 +147,20 @@ impl Metrics {
         self.reloads.with_label_values(&["failed"]);
         self.refusals.with_label_values(&["database_unavailable"]);
         let turn_seconds = self.turn_seconds.with_label_values(&[name]);
-        DomainMetrics { dialogues, turns, expired, learnt_dialogues, learnt_transitions, open, waiting, version, lag, innovation, uncertainty, turn_seconds }
+        DomainMetrics {
+            dialogues,
+            turns,
+            expired,
+            learnt_dialogues,
+            learnt_transitions,
+            open,
+            waiting,
+            version,
+            lag,
+            innovation,
+            uncertainty,
+            turn_seconds,
+        }
     }
 
     /// Prometheus's text format.

@@ -23,7 +23,7 @@ mod writer;
 
 pub use calls::{OutcomeRequest, StartRequest};
 pub use error::ServiceError;
-pub use keys::{Access, Keys, KeySources, Role};
+pub use keys::{Access, KeySources, Keys, Role};
 pub use metrics::Metrics;
 pub use registry::Registry;
 pub use reload::Shelf;
@@ -112,7 +112,13 @@ impl Service {
             return served.replace(&self.store, bot).await;
         }
         let served = Arc::new(Served::new(&self.store, &self.metrics, bot).await?);
-        self.domains.rcu(|domains| domains.iter().chain([(&name, &served)]).map(|(name, served)| (name.clone(), Arc::clone(served))).collect::<BTreeMap<_, _>>());
+        self.domains.rcu(|domains| {
+            domains
+                .iter()
+                .chain([(&name, &served)])
+                .map(|(name, served)| (name.clone(), Arc::clone(served)))
+                .collect::<BTreeMap<_, _>>()
+        });
         self.tasks.spawn(steward::tend(Arc::clone(self), served));
         Ok(())
     }

@@ -31,8 +31,16 @@ impl<'a> Registry<'a> {
         Ok(self.store.read().await?.status(self.name()).await?.ledger)
     }
 
+    /// The ledger, which a domain that has never been served gets now. One that a server keeps is left as it is.
+    pub async fn existing(&self) -> Result<Ledger> {
+        let ledger = self.ledger().await?;
+        if ledger.live == 0 { self.prepare().await } else { Ok(ledger) }
+    }
+
     async fn find(&self, link: &mut Link, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
-        link.policy(self.name(), version).await?.ok_or_else(|| ServiceError::NotFound(format!("version {version} of this domain's policy")))
+        link.policy(self.name(), version)
+            .await?
+            .ok_or_else(|| ServiceError::NotFound(format!("version {version} of this domain's policy")))
     }
 
     pub async fn stored(&self, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
@@ -71,16 +79,28 @@ impl<'a> Registry<'a> {
         }
         let (mut link, mut ledger) = self.open().await?;
         let start = self.bot.save(&*self.bot.start());
-        let has_served = |info: &&PolicyInfo| !matches!(info.origin, Origin::Imported | Origin::Retrained) || info.version == ledger.live;
+        let has_served = |info: &&PolicyInfo| {
+            !matches!(info.origin, Origin::Imported | Origin::Retrained) || info.version == ledger.live
+        };
         let policies = link.policies(self.name()).await?;
-        let earlier = policies.iter().filter(has_served).find(|info| info.learner == start.learner && info.features == start.features);
+        let earlier = policies
+            .iter()
+            .filter(has_served)
+            .find(|info| info.learner == start.learner && info.features == start.features);
         match earlier {
             Some(info) if self.usable(&mut link, info.version).await.is_ok() => {
                 // Another replica may have got here first.
                 if info.version == ledger.live {
                     return Ok(ledger);
                 }
-                self.restore(&mut link, &mut ledger, info.version, "the domain's learner or features changed back", None).await?;
+                self.restore(
+                    &mut link,
+                    &mut ledger,
+                    info.version,
+                    "the domain's learner or features changed back",
+                    None,
+                )
+                .await?;
             }
             _ => {
                 let info = PolicyInfo { seen: ledger.episodes, ..PolicyInfo::default() };
@@ -89,15 +109,28 @@ impl<'a> Registry<'a> {
             }
         }
         (ledger.canary, ledger.previous) = (None, None);
-        self.close(link, &ledger, &format!("started {} on features {} as version {}", start.learner, start.features, ledger.live)).await?;
+        self.close(
+            link,
+            &ledger,
+            &format!("started {} on features {} as version {}", start.learner, start.features, ledger.live),
+        )
+        .await?;
         Ok(ledger)
     }
 
     /// Makes a copy of `version` live, as having seen every episode so far, so that none is replayed into it.
-    pub(super) async fn restore(&self, link: &mut Link, ledger: &mut Ledger, version: i64, why: &str, counts: Option<&PolicyInfo>) -> Result<()> {
+    pub(super) async fn restore(
+        &self,
+        link: &mut Link,
+        ledger: &mut Ledger,
+        version: i64,
+        why: &str,
+        counts: Option<&PolicyInfo>,
+    ) -> Result<()> {
         let (info, file) = self.usable(link, version).await?;
         let (origin, note) = (Origin::Restored, format!("version {version} again: {why}"));
-        let info = PolicyInfo { origin, note, seen: ledger.episodes, estimate: None, ..counts.cloned().unwrap_or(info) };
+        let info =
+            PolicyInfo { origin, note, seen: ledger.episodes, estimate: None, ..counts.cloned().unwrap_or(info) };
         let copy = link.add_policy(self.name(), ledger, info, &file).await?.version;
         put_in_charge(ledger, copy);
         Ok(())
@@ -134,7 +167,10 @@ impl<'a> Registry<'a> {
         if !force && self.bot.prior.is_some() {
             let comparison = retrain::compare(self, version, self.ledger().await?.live).await?;
             if comparison.verdict == retrain::Verdict::Worse {
-                return Err(ServiceError::Refused(format!("{} Force it to promote it all the same.", comparison.explanation)));
+                return Err(ServiceError::Refused(format!(
+                    "{} Force it to promote it all the same.",
+                    comparison.explanation
+                )));
             }
         }
         let (mut link, mut ledger) = self.open().await?;

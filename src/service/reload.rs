@@ -51,8 +51,14 @@ impl Shelf {
                 Err(error) => broken = Some(error),
             }
         }
-        let place = self.0.as_ref().map_or("the bundled domains (see --domains)".into(), |root| root.display().to_string());
-        Err(broken.unwrap_or_else(|| DomainError::in_file(place, format!("no domain is called \"{name}\"; expected one of: {}", names.join(", ")))))
+        let place =
+            self.0.as_ref().map_or("the bundled domains (see --domains)".into(), |root| root.display().to_string());
+        Err(broken.unwrap_or_else(|| {
+            DomainError::in_file(
+                place,
+                format!("no domain is called \"{name}\"; expected one of: {}", names.join(", ")),
+            )
+        }))
     }
 
     /// Each folder's files, and the key file, as they are now.
@@ -69,10 +75,17 @@ type Stamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
 /// Only the kinds of file that a domain is made of: the database may live in the same folder.
 fn stamp(path: &Path) -> Stamp {
-    let is_source = |file: &Path| file == path || file.extension().is_some_and(|ending| ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known)));
+    let is_source = |file: &Path| {
+        file == path
+            || file.extension().is_some_and(|ending| {
+                ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+            })
+    };
     let files = walkdir::WalkDir::new(path).max_depth(2).follow_links(true).sort_by_file_name().into_iter().flatten();
     let files = files.filter(|file| file.file_type().is_file() && is_source(file.path()));
-    files.filter_map(|file| file.metadata().ok().map(|about| (file.into_path(), about.len(), about.modified().ok()))).collect()
+    files
+        .filter_map(|file| file.metadata().ok().map(|about| (file.into_path(), about.len(), about.modified().ok())))
+        .collect()
 }
 
 impl Service {
@@ -124,7 +137,8 @@ impl Service {
 
     /// A copied folder must not take over the domain that it was copied from.
     fn check_name(&self, bot: Bot) -> Result<Bot, DomainError> {
-        let serving = self.domains.load().get(&bot.domain().name).map(|served| served.edition().bot.domain().folder.clone());
+        let serving =
+            self.domains.load().get(&bot.domain().name).map(|served| served.edition().bot.domain().folder.clone());
         match serving.filter(|folder| *folder != bot.domain().folder && folder.read("domain.toml").is_ok()) {
             Some(other) => Err(clash(&bot, &other)),
             None => Ok(bot),

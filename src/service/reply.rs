@@ -48,9 +48,18 @@ struct Written<'a> {
 
 impl Reply {
     /// The dialogue's last reply. With `explainer`, the policy that chose it, it also says why.
-    pub(super) fn new(id: &str, manager: &Manager, dialogue: &Dialogue, policy: i64, turn: Option<&Turn>, explainer: Option<&dyn Policy>) -> Result<Self> {
+    pub(super) fn new(
+        id: &str,
+        manager: &Manager,
+        dialogue: &Dialogue,
+        policy: i64,
+        turn: Option<&Turn>,
+        explainer: Option<&dyn Policy>,
+    ) -> Result<Self> {
         let candidates = |policy: &dyn Policy| {
-            let acts = turn.into_iter().flat_map(|turn| turn.acts.iter().enumerate().map(move |(index, act)| (turn, index, act)));
+            let acts = turn
+                .into_iter()
+                .flat_map(|turn| turn.acts.iter().enumerate().map(move |(index, act)| (turn, index, act)));
             acts.map(|(turn, index, act)| Candidate {
                 act,
                 value: turn.appraisal.values[index],

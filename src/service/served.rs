@@ -64,14 +64,19 @@ impl Edition {
     /// The edition for `ledger`, keeping from `earlier` what has not changed.
     async fn read(store: &Store, mut bot: Bot, ledger: Ledger, earlier: Option<&Self>) -> Result<Self> {
         let name = bot.domain().name.clone();
-        let mut versions: Vec<Arc<Version>> = earlier.into_iter().flat_map(|it| [&it.live, &it.baseline].into_iter().chain(&it.canary)).cloned().collect();
+        let mut versions: Vec<Arc<Version>> = earlier
+            .into_iter()
+            .flat_map(|it| [&it.live, &it.baseline].into_iter().chain(&it.canary))
+            .cloned()
+            .collect();
         let mut version = async |number: i64| -> Result<Arc<Version>> {
             if let Some(known) = versions.iter().find(|known| known.info.version == number) {
                 return Ok(Arc::clone(known));
             }
             let (info, file) = Registry::new(store, &bot, "").stored(number).await?;
             let restored = bot.restore(&file).ok();
-            let version = Arc::new(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| bot.start()) });
+            let version =
+                Arc::new(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| bot.start()) });
             versions.push(Arc::clone(&version));
             Ok(version)
         };
@@ -109,7 +114,13 @@ impl Served {
         let edition = Edition::read(store, bot, ledger, None).await?;
         let metrics = metrics.of_domain(&name);
         metrics.version.set(edition.ledger.live);
-        Ok(Self { name, metrics, has_work: Notify::new(), edition: ArcSwap::from_pointee(edition), revising: Mutex::new(()) })
+        Ok(Self {
+            name,
+            metrics,
+            has_work: Notify::new(),
+            edition: ArcSwap::from_pointee(edition),
+            revising: Mutex::new(()),
+        })
     }
 
     pub fn edition(&self) -> Arc<Edition> {

@@ -31,7 +31,12 @@ pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
 }
 
 /// Says whether more work is waiting.
-async fn round(service: &Arc<Service>, served: &Arc<Served>, teacher: &mut Teacher, counted: &mut Option<Instant>) -> Result<bool> {
+async fn round(
+    service: &Arc<Service>,
+    served: &Arc<Served>,
+    teacher: &mut Teacher,
+    counted: &mut Option<Instant>,
+) -> Result<bool> {
     let status = service.store.read().await?.status(&served.name).await?;
     if status.ledger != served.edition().ledger {
         served.refresh(&service.store).await?;

@@ -20,7 +20,9 @@ pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
     let (mut ripe, mut active) = (Vec::new(), [Vec::new(), Vec::new()]);
     for latest in &overdue {
         match Cursor::at(latest, Arc::clone(served)) {
-            Ok(cursor) if latest.age >= limits[usize::from(cursor.head.is_done())] => ripe.push(act(service, latest, cursor)),
+            Ok(cursor) if latest.age >= limits[usize::from(cursor.head.is_done())] => {
+                ripe.push(act(service, latest, cursor))
+            }
             Ok(cursor) => active[usize::from(cursor.head.is_done())].push(cursor.key),
             // Written by a later release: that one's replicas will see to it.
             Err(error) => tracing::debug!(%error, dialogue = latest.key, "not swept"),

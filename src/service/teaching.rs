@@ -6,8 +6,7 @@ use super::calls::digest;
 use super::{Registry, Result, ServiceError};
 use crate::act::{Act, parse_acts};
 use crate::assemble::Bot;
-use crate::belief::{Reading, Situation};
-use crate::dialogue::Input;
+use crate::dialogue::InputError;
 use crate::domain::fold;
 use crate::store::StoredExample;
 use crate::understand::Example;
@@ -38,18 +37,14 @@ impl Registry<'_> {
 
     pub async fn teach(&self, text: &str, notation: &str) -> Result<StoredExample> {
         if !(1..=LONGEST_SENTENCE).contains(&text.trim().chars().count()) || text.contains(char::is_control) {
-            return Err(ServiceError::invalid("text", format!("a sentence of 1 to {LONGEST_SENTENCE} characters on one line")));
+            return Err(ServiceError::invalid(
+                "text",
+                format!("a sentence of 1 to {LONGEST_SENTENCE} characters on one line"),
+            ));
         }
-        let acts = parse_acts(notation).map_err(|error| crate::dialogue::InputError::Invalid(format!("act: {error}")))?;
-        Input::of(vec![crate::act::Hypothesis::of_acts(acts.clone(), None)]).check()?;
-        // Heard as the answer to a question, so that an item may leave its slot out.
-        let domain = self.bot.domain();
-        let asked = Act::new(crate::act::ActType::Request, domain.slots.first().map(|slot| crate::act::Item::bare(slot.name.clone())));
-        let mut noise = Vec::new();
-        Reading::of(domain, Situation { said: &asked, offered: None }, jiff::Zoned::now().date(), &acts, 1.0, &mut noise);
-        if let Some(noise) = noise.first() {
-            return Err(ServiceError::invalid("act", format!("an act that the domain knows ({noise})")));
-        }
+        let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
+        let checked = Example { text: text.into(), acts, weight: 0.5 }.checked(self.bot.domain());
+        let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
         let act = acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|");
         let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };
         let (mut link, mut ledger) = self.open().await?;

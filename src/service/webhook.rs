@@ -23,6 +23,7 @@ const LONGEST_ANSWER: usize = 64 << 10;
 const UNANSWERED: Submission = Submission { accepted: false, slot: None };
 
 static CLIENT: LazyLock<reqwest::Result<reqwest::Client>> = LazyLock::new(|| {
+    #[expect(deprecated, reason = "ring is what the Postgres driver already links, and it builds without CMake")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // A redirect would take a caller's details somewhere that the operator did not name.
     reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()
@@ -41,7 +42,8 @@ pub fn check(domain: &Domain) -> std::result::Result<(), crate::domain::DomainEr
 }
 
 pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, now: Timestamp) -> String {
-    let slots: serde_json::Map<_, _> = dialogue.reply.act.stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
+    let slots: serde_json::Map<_, _> =
+        dialogue.reply.act.stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
     let time_zone = dialogue.time_zone().or(domain.time_zone.iana_name());
     json!({"dialogue": id, "domain": domain.name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now}).to_string()
 }
@@ -64,7 +66,8 @@ pub async fn await_result(store: &Store, hook: &Webhook, dialogue: i64, turn: u3
 pub async fn deliver_due(service: &Arc<Service>, served: &Arc<Served>) -> Result<()> {
     let domain = Arc::clone(&served.edition().bot.manager.domain);
     let Some(hook) = &domain.webhook else { return Ok(()) };
-    let due = service.store.write().await?.claim_deliveries(&served.name, hook.timeout + 2 * FIRST_PAUSE, AT_ONCE).await?;
+    let due =
+        service.store.write().await?.claim_deliveries(&served.name, hook.timeout + 2 * FIRST_PAUSE, AT_ONCE).await?;
     for delivery in due {
         let (service, domain, hook) = (Arc::clone(service), Arc::clone(&domain), hook.clone());
         service.tasks.clone().spawn(async move {
@@ -83,9 +86,19 @@ async fn attempt(service: &Service, domain: &Domain, hook: &Webhook, delivery: &
     let mut link = service.store.write().await?;
     let result = match answer {
         // A slot that the form does not have cannot be asked for again.
-        Ok(result) => Submission { slot: result.slot.filter(|slot| domain.slot_index(slot).is_some_and(|slot| domain.slots[slot].field().is_some())), ..result },
+        Ok(result) => Submission {
+            slot: result
+                .slot
+                .filter(|slot| domain.slot_index(slot).is_some_and(|slot| domain.slots[slot].field().is_some())),
+            ..result
+        },
         Err(reason) if delivery.attempts < MOST_ATTEMPTS => {
-            tracing::warn!(domain = domain.name, attempts = delivery.attempts, reason, "the webhook did not answer, and will be tried again");
+            tracing::warn!(
+                domain = domain.name,
+                attempts = delivery.attempts,
+                reason,
+                "the webhook did not answer, and will be tried again"
+            );
             let pause = (FIRST_PAUSE * (1 << (delivery.attempts - 1).clamp(0, 16))).min(LONGEST_PAUSE);
             return Ok(link.put_off_delivery(delivery, pause).await?);
         }
@@ -105,10 +118,18 @@ async fn post(hook: &Webhook, delivery: &Delivery) -> std::result::Result<Submis
         slot: Option<crate::act::Text>,
     }
     let reason = |error: reqwest::Error| error.without_url().to_string();
-    let (secret, now) = (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
+    let (secret, now) =
+        (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
     let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).map_err(|error| error.to_string())?;
-    let signature: String = mac.chain_update(format!("{now}.{}", delivery.body)).finalize().into_bytes().iter().map(|byte| format!("{byte:02x}")).collect();
-    let request = CLIENT.as_ref().map_err(ToString::to_string)?.post(&hook.url).timeout(hook.timeout).body(delivery.body.clone());
+    let signature: String = mac
+        .chain_update(format!("{now}.{}", delivery.body))
+        .finalize()
+        .into_bytes()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    let request =
+        CLIENT.as_ref().map_err(ToString::to_string)?.post(&hook.url).timeout(hook.timeout).body(delivery.body.clone());
     let mut response = request
         .header("content-type", "application/json")
         .header("idempotency-key", format!("{}-{}", delivery.dialogue, delivery.turn))
@@ -122,9 +143,13 @@ async fn post(hook: &Webhook, delivery: &Delivery) -> std::result::Result<Submis
     }
     let status = response.status();
     match serde_json::from_slice::<Answer>(&body) {
-        Ok(Answer { accepted, slot }) if status.is_success() || status.is_client_error() && !accepted => Ok(Submission { accepted, slot }),
+        Ok(Answer { accepted, slot }) if status.is_success() || status.is_client_error() && !accepted => {
+            Ok(Submission { accepted, slot })
+        }
         // A plain 200 from a hook that only stores what it gets.
-        Err(_) if status.is_success() && !body.windows(10).any(|word| word == b"\"accepted\"") => Ok(Submission { accepted: true, slot: None }),
+        Err(_) if status.is_success() && !body.windows(10).any(|word| word == b"\"accepted\"") => {
+            Ok(Submission { accepted: true, slot: None })
+        }
         _ => Err(format!("it answered {status} without a result")),
     }
 }

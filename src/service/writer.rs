@@ -19,13 +19,15 @@ pub struct Writer {
 impl Writer {
     pub fn start(store: Store, metrics: &Metrics) -> Self {
         let (queue, mut waiting) = mpsc::channel::<(Append, oneshot::Sender<Receipt>)>(QUEUE);
-        let (sizes, seconds, errors) = (metrics.batch_size.clone(), metrics.batch_seconds.clone(), metrics.database_errors.clone());
+        let (sizes, seconds, errors) =
+            (metrics.batch_size.clone(), metrics.batch_seconds.clone(), metrics.database_errors.clone());
         tokio::spawn(async move {
             let mut taken = Vec::new();
             while waiting.recv_many(&mut taken, LARGEST_BATCH).await > 0 {
                 // In key order, so that two replicas' batches cannot deadlock. Of two events for one place, the later loses.
                 taken.sort_by_key(|(append, _)| (append.dialogue, std::cmp::Reverse(append.sequence)));
-                let (mut batch, mut receipts) = (Vec::<Append>::with_capacity(taken.len()), Vec::with_capacity(taken.len()));
+                let (mut batch, mut receipts) =
+                    (Vec::<Append>::with_capacity(taken.len()), Vec::with_capacity(taken.len()));
                 for (append, receipt) in taken.drain(..) {
                     if batch.last().is_some_and(|last| last.dialogue == append.dialogue) {
                         let _ = receipt.send(Ok(false));
@@ -50,7 +52,12 @@ impl Writer {
                     }
                 }
                 for (append, receipt) in batch.iter().zip(receipts) {
-                    let _ = receipt.send(written.as_ref().map(|written| written.binary_search(&append.dialogue).is_ok()).map_err(String::clone));
+                    let _ = receipt.send(
+                        written
+                            .as_ref()
+                            .map(|written| written.binary_search(&append.dialogue).is_ok())
+                            .map_err(String::clone),
+                    );
                 }
             }
         });
@@ -60,7 +67,9 @@ impl Writer {
     /// Whether the event is committed. `false` means that another took its place, or that its dialogue is gone.
     pub async fn append(&self, append: Append) -> Result<bool> {
         let (receipt, answer) = oneshot::channel();
-        self.queue.try_send((append, receipt)).map_err(|_| ServiceError::Overloaded("turns waiting to be committed"))?;
+        self.queue
+            .try_send((append, receipt))
+            .map_err(|_| ServiceError::Overloaded("turns waiting to be committed"))?;
         Ok(answer.await.map_err(|_| ServiceError::Draining)?.map_err(StoreError::Database)?)
     }
 }

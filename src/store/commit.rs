@@ -49,7 +49,16 @@ impl Append {
     }
 
     fn event(&self) -> [Arg<'_>; 8] {
-        *args![self.dialogue, self.sequence, self.kind as i64, i64::from(self.turn), self.request.as_deref(), self.reply.as_deref(), &self.head[..], self.lesson.as_deref()]
+        *args![
+            self.dialogue,
+            self.sequence,
+            self.kind as i64,
+            i64::from(self.turn),
+            self.request.as_deref(),
+            self.reply.as_deref(),
+            &self.head[..],
+            self.lesson.as_deref()
+        ]
     }
 }
 
@@ -97,7 +106,11 @@ impl Store {
             .iter()
             .map(|append| {
                 let (id, policy) = append.header.as_ref().map(|header| (header.id.as_str(), header.policy)).unzip();
-                [&append.event()[..], args![&*append.domain, id, policy, append.delay(), append.outcome, append.delivery.as_deref()]].concat()
+                [
+                    &append.event()[..],
+                    args![&*append.domain, id, policy, append.delay(), append.outcome, append.delivery.as_deref()],
+                ]
+                .concat()
             })
             .collect();
         match self.write().await?.by_column(POSTGRES, &rows).await?.pop() {
@@ -111,20 +124,39 @@ impl Store {
 async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     let now = link.now().await?;
     let headers = batch.iter().filter_map(|append| {
-        append.header.as_ref().map(|header| args![append.dialogue, header.id.as_str(), &*append.domain, header.policy, now, now].to_vec())
+        append
+            .header
+            .as_ref()
+            .map(|header| args![append.dialogue, header.id.as_str(), &*append.domain, header.policy, now, now].to_vec())
     });
-    link.insert("dialogues (key, id, domain, policy, started_at, stored_at)", &headers.collect::<Vec<_>>(), "ON CONFLICT DO NOTHING").await?;
+    link.insert(
+        "dialogues (key, id, domain, policy, started_at, stored_at)",
+        &headers.collect::<Vec<_>>(),
+        "ON CONFLICT DO NOTHING",
+    )
+    .await?;
     let keys: Vec<i64> = batch.iter().map(|append| append.dialogue).collect();
-    let known = integers(&link.rows("SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?, "key")?;
+    let known = integers(
+        &link.rows("SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?,
+        "key",
+    )?;
 
-    let events: Vec<_> = batch.iter().filter(|append| known.contains(&append.dialogue)).map(|append| [&append.event()[..], args![now]].concat()).collect();
+    let events: Vec<_> = batch
+        .iter()
+        .filter(|append| known.contains(&append.dialogue))
+        .map(|append| [&append.event()[..], args![now]].concat())
+        .collect();
     let into = "events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)";
-    let written = integers(&link.insert(into, &events, "ON CONFLICT DO NOTHING RETURNING dialogue").await?, "dialogue")?;
+    let written =
+        integers(&link.insert(into, &events, "ON CONFLICT DO NOTHING RETURNING dialogue").await?, "dialogue")?;
 
     let mut agenda = Vec::new();
     for append in batch.iter().filter(|append| written.contains(&append.dialogue)) {
         if let Some(delay) = append.delay() {
-            agenda.push(args![append.dialogue, &*append.domain, append.sequence, if delay == 0 { 0 } else { now + delay }].to_vec());
+            agenda.push(
+                args![append.dialogue, &*append.domain, append.sequence, if delay == 0 { 0 } else { now + delay }]
+                    .to_vec(),
+            );
         }
         if let Some(outcome) = append.outcome {
             link.run("UPDATE dialogues SET outcome = $2 WHERE key = $1", args![append.dialogue, outcome]).await?;

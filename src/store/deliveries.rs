@@ -21,7 +21,16 @@ impl Link {
                    (SELECT dialogue, turn FROM deliveries WHERE domain = $1 AND due <= (SELECT now FROM clock) ORDER BY due LIMIT $3) \
                    RETURNING dialogue, turn, body, attempts";
         let rows = self.rows(sql, args![domain, term.as_millis() as i64, most]).await?;
-        rows.iter().map(|row| Ok(Delivery { dialogue: row.get("dialogue")?, turn: row.get("turn")?, body: row.get("body")?, attempts: row.get("attempts")? })).collect()
+        rows.iter()
+            .map(|row| {
+                Ok(Delivery {
+                    dialogue: row.get("dialogue")?,
+                    turn: row.get("turn")?,
+                    body: row.get("body")?,
+                    attempts: row.get("attempts")?,
+                })
+            })
+            .collect()
     }
 
     pub async fn put_off_delivery(&mut self, delivery: &Delivery, delay: Duration) -> Result<()> {
@@ -35,7 +44,9 @@ impl Link {
     }
 
     pub async fn delivery_result(&mut self, dialogue: i64, turn: u32) -> Result<Option<String>> {
-        let row = self.row("SELECT result FROM deliveries WHERE dialogue = $1 AND turn = $2", args![dialogue, i64::from(turn)]).await?;
+        let row = self
+            .row("SELECT result FROM deliveries WHERE dialogue = $1 AND turn = $2", args![dialogue, i64::from(turn)])
+            .await?;
         row.map_or(Ok(None), |row| row.get("result"))
     }
 }

@@ -20,7 +20,10 @@ impl EventKind {
     pub(super) fn of(row: &Row) -> Result<Self> {
         let code: i64 = row.get("kind")?;
         let kinds = [Self::Start, Self::Turn, Self::MissedTurn, Self::Expiry, Self::Outcome];
-        kinds.into_iter().find(|&kind| kind as i64 == code).ok_or_else(|| StoreError::Unreadable(format!("event kind {code}")))
+        kinds
+            .into_iter()
+            .find(|&kind| kind as i64 == code)
+            .ok_or_else(|| StoreError::Unreadable(format!("event kind {code}")))
     }
 
     pub fn has_reply(self) -> bool {
@@ -95,17 +98,28 @@ impl Link {
     pub async fn exchange(&mut self, dialogue: i64, turn: u32) -> Result<Option<(String, String)>> {
         let sql = "SELECT request, reply FROM events WHERE dialogue = $1 AND sequence >= $2 AND turn = $2 AND kind <= 2 \
                    AND reply IS NOT NULL ORDER BY sequence LIMIT 1";
-        self.row(sql, args![dialogue, i64::from(turn)]).await?.map(|row| Ok((row.get("request")?, row.get("reply")?))).transpose()
+        self.row(sql, args![dialogue, i64::from(turn)])
+            .await?
+            .map(|row| Ok((row.get("request")?, row.get("reply")?)))
+            .transpose()
     }
 
     pub async fn events(&mut self, dialogue: i64) -> Result<Vec<Event>> {
-        self.rows("SELECT * FROM events WHERE dialogue = $1 ORDER BY sequence", args![dialogue]).await?.iter().map(Event::of).collect()
+        self.rows("SELECT * FROM events WHERE dialogue = $1 ORDER BY sequence", args![dialogue])
+            .await?
+            .iter()
+            .map(Event::of)
+            .collect()
     }
 
     /// Dialogues whose deadline has passed, though they may have moved on since it was set.
     pub async fn overdue(&mut self, domain: &str, most: i64) -> Result<Vec<Latest>> {
         let due = "SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) ORDER BY due LIMIT $2";
-        self.rows(&format!("{LATEST} WHERE key IN ({due})"), args![domain, most]).await?.iter().map(Latest::of).collect()
+        self.rows(&format!("{LATEST} WHERE key IN ({due})"), args![domain, most])
+            .await?
+            .iter()
+            .map(Latest::of)
+            .collect()
     }
 
     /// Sets deadlines to `delay` milliseconds after each dialogue's last event, unless a later event has just set them.

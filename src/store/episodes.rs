@@ -80,8 +80,16 @@ impl Link {
                    FROM agenda WHERE domain = $1 AND due = 0 LIMIT $2";
         let (mut queue, mut events) = (Vec::new(), 0);
         for row in self.rows(sql, args![domain, most]).await? {
-            let (is_erased, has_episode) = (row.get::<Option<i64>>("header")?.is_none(), row.get::<Option<i64>>("episode")?.is_some());
-            let finished = Finished { dialogue: row.get("dialogue")?, sequence: row.get("sequence")?, is_erased, has_episode, at: 0, lessons: Vec::new() };
+            let (is_erased, has_episode) =
+                (row.get::<Option<i64>>("header")?.is_none(), row.get::<Option<i64>>("episode")?.is_some());
+            let finished = Finished {
+                dialogue: row.get("dialogue")?,
+                sequence: row.get("sequence")?,
+                is_erased,
+                has_episode,
+                at: 0,
+                lessons: Vec::new(),
+            };
             events += finished.sequence;
             queue.push(finished);
             if events >= most_events {
@@ -102,11 +110,16 @@ impl Link {
 
     /// Takes dialogues off the queue.
     pub async fn dequeue(&mut self, finished: &[Finished]) -> Result<()> {
-        let keys = |wanted: fn(&Finished) -> bool| -> Vec<i64> { finished.iter().filter(|finished| wanted(finished)).map(|finished| finished.dialogue).collect() };
+        let keys = |wanted: fn(&Finished) -> bool| -> Vec<i64> {
+            finished.iter().filter(|finished| wanted(finished)).map(|finished| finished.dialogue).collect()
+        };
         let sql = "DELETE FROM agenda WHERE dialogue IN (SELECT unnest($1)) RETURNING dialogue, domain, sequence";
         for row in self.rows(sql, &[Arg::List(&keys(|_| true))]).await? {
             let (dialogue, sequence): (i64, i64) = (row.get("dialogue")?, row.get("sequence")?);
-            if finished.binary_search_by_key(&dialogue, |finished| finished.dialogue).is_ok_and(|index| finished[index].sequence != sequence) {
+            if finished
+                .binary_search_by_key(&dialogue, |finished| finished.dialogue)
+                .is_ok_and(|index| finished[index].sequence != sequence)
+            {
                 let again = args![dialogue, row.get::<&str>("domain")?, sequence, 0].to_vec();
                 self.insert("agenda (dialogue, domain, sequence, due)", &[again], "").await?;
             }
@@ -122,27 +135,63 @@ impl Link {
         let now = self.now().await?;
         let rows: Vec<_> = episodes
             .iter()
-            .map(|it| args![domain, it.number, it.dialogue, it.at, now, it.policy, it.features.as_str(), it.outcome.as_str(), it.bonus, it.turns, &it.body[..]].to_vec())
+            .map(|it| {
+                args![
+                    domain,
+                    it.number,
+                    it.dialogue,
+                    it.at,
+                    now,
+                    it.policy,
+                    it.features.as_str(),
+                    it.outcome.as_str(),
+                    it.bonus,
+                    it.turns,
+                    &it.body[..]
+                ]
+                .to_vec()
+            })
             .collect();
-        self.insert("episodes (domain, number, dialogue, at, kept_at, policy, features, outcome, bonus, turns, body)", &rows, "").await.map(drop)
+        self.insert(
+            "episodes (domain, number, dialogue, at, kept_at, policy, features, outcome, bonus, turns, body)",
+            &rows,
+            "",
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn amend_episode(&mut self, dialogue: i64, outcome: &str, bonus: Option<f64>) -> Result<()> {
-        self.run("UPDATE episodes SET outcome = $2, bonus = $3 WHERE dialogue = $1", args![dialogue, outcome, bonus]).await
+        self.run("UPDATE episodes SET outcome = $2, bonus = $3 WHERE dialogue = $1", args![dialogue, outcome, bonus])
+            .await
     }
 
     /// The episodes with numbers in a range, in order.
-    pub async fn episodes(&mut self, domain: &str, numbers: std::ops::RangeInclusive<i64>, filter: &EpisodeFilter) -> Result<Vec<StoredEpisode>> {
+    pub async fn episodes(
+        &mut self,
+        domain: &str,
+        numbers: std::ops::RangeInclusive<i64>,
+        filter: &EpisodeFilter,
+    ) -> Result<Vec<StoredEpisode>> {
         let sql = "SELECT * FROM episodes WHERE domain = $1 AND number BETWEEN $2 AND $3 AND at BETWEEN $4 AND $5 \
                    AND policy BETWEEN $6 AND $7 ORDER BY number";
         let EpisodeFilter { ended, policies } = filter;
-        let bounds = args![domain, *numbers.start(), *numbers.end(), *ended.start(), *ended.end(), *policies.start(), *policies.end()];
+        let bounds = args![
+            domain,
+            *numbers.start(),
+            *numbers.end(),
+            *ended.start(),
+            *ended.end(),
+            *policies.start(),
+            *policies.end()
+        ];
         self.rows(sql, bounds).await?.iter().map(StoredEpisode::of).collect()
     }
 
     /// The number of the oldest episode that retention has left.
     pub async fn first_episode(&mut self, domain: &str) -> Result<i64> {
-        let row = self.row("SELECT number FROM episodes WHERE domain = $1 ORDER BY number LIMIT 1", args![domain]).await?;
+        let row =
+            self.row("SELECT number FROM episodes WHERE domain = $1 ORDER BY number LIMIT 1", args![domain]).await?;
         row.map_or(Ok(1), |row| row.get("number"))
     }
 }

@@ -18,7 +18,15 @@ impl Link {
     pub async fn examples(&mut self, domain: &str) -> Result<Vec<StoredExample>> {
         let rows = self.rows("SELECT * FROM examples WHERE domain = $1 ORDER BY sentence", args![domain]).await?;
         rows.iter()
-            .map(|row| Ok(StoredExample { id: row.get("id")?, text: row.get("sentence")?, act: row.get("act")?, successes: row.get("successes")?, failures: row.get("failures")? }))
+            .map(|row| {
+                Ok(StoredExample {
+                    id: row.get("id")?,
+                    text: row.get("sentence")?,
+                    act: row.get("act")?,
+                    successes: row.get("successes")?,
+                    failures: row.get("failures")?,
+                })
+            })
             .collect()
     }
 
@@ -30,11 +38,15 @@ impl Link {
     }
 
     pub async fn remove_example(&mut self, domain: &str, id: i64) -> Result<bool> {
-        Ok(self.row("DELETE FROM examples WHERE domain = $1 AND id = $2 RETURNING id", args![domain, id]).await?.is_some())
+        Ok(self
+            .row("DELETE FROM examples WHERE domain = $1 AND id = $2 RETURNING id", args![domain, id])
+            .await?
+            .is_some())
     }
 
     pub async fn credit_example(&mut self, domain: &str, id: i64, successes: i64, failures: i64) -> Result<()> {
-        let sql = "UPDATE examples SET successes = successes + $3, failures = failures + $4 WHERE domain = $1 AND id = $2";
+        let sql =
+            "UPDATE examples SET successes = successes + $3, failures = failures + $4 WHERE domain = $1 AND id = $2";
         self.run(sql, args![domain, id, successes, failures]).await
     }
 }

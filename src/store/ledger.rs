@@ -122,12 +122,21 @@ impl Link {
     }
 
     pub async fn record(&mut self, domain: &str, actor: &str, action: &str) -> Result<()> {
-        self.run("INSERT INTO audit (domain, at, actor, action) VALUES ($1, (SELECT now FROM clock), $2, $3)", args![domain, actor, action]).await
+        self.run(
+            "INSERT INTO audit (domain, at, actor, action) VALUES ($1, (SELECT now FROM clock), $2, $3)",
+            args![domain, actor, action],
+        )
+        .await
     }
 
     /// The latest entries, newest first.
     pub async fn audit(&mut self, domain: &str, most: i64) -> Result<Vec<AuditEntry>> {
-        let rows = self.rows("SELECT * FROM audit WHERE domain = $1 ORDER BY at DESC LIMIT $2", args![domain, most]).await?;
-        rows.iter().map(|row| Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })).collect()
+        let rows =
+            self.rows("SELECT * FROM audit WHERE domain = $1 ORDER BY at DESC LIMIT $2", args![domain, most]).await?;
+        rows.iter()
+            .map(|row| {
+                Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })
+            })
+            .collect()
     }
 }

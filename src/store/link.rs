@@ -5,7 +5,9 @@ use std::time::Duration;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{Arguments, AssertSqlSafe, Decode, PgConnection, Postgres, Row as _, Sqlite, SqliteConnection, Transaction, Type};
+use sqlx::{
+    Arguments, AssertSqlSafe, Decode, PgConnection, Postgres, Row as _, Sqlite, SqliteConnection, Transaction, Type,
+};
 
 use super::{Result, StoreError};
 
@@ -100,7 +102,11 @@ fn for_postgres(args: &[Arg<'_>]) -> Bound<PgArguments> {
 fn for_postgres_by_column(bound: &mut PgArguments, rows: &[Vec<Arg<'_>>]) -> Bound<()> {
     macro_rules! column {
         ($index:expr, $variant:ident) => {
-            bound.add(rows.iter().map(|row| if let Arg::$variant(value) = row[$index] { value } else { None }).collect::<Vec<_>>())
+            bound.add(
+                rows.iter()
+                    .map(|row| if let Arg::$variant(value) = row[$index] { value } else { None })
+                    .collect::<Vec<_>>(),
+            )
         };
     }
     for (index, first) in rows.first().into_iter().flatten().enumerate() {
@@ -164,7 +170,9 @@ impl Link {
 
     async fn on_postgres(&mut self, sql: &str, bound: Bound<PgArguments>) -> Result<Vec<Row>> {
         let Connection::Postgres(connection) = self.connection() else { return Ok(Vec::new()) };
-        let rows = in_time(sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?).fetch_all(connection)).await;
+        let rows =
+            in_time(sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?).fetch_all(connection))
+                .await;
         if let (Err(_), Self::Postgres(connection)) = (&rows, self) {
             connection.close_on_drop();
         }
@@ -181,7 +189,9 @@ impl Link {
     pub(super) async fn insert(&mut self, into: &str, rows: &[Vec<Arg<'_>>], suffix: &str) -> Result<Vec<Row>> {
         let Some(width) = rows.first().map(Vec::len) else { return Ok(Vec::new()) };
         if let Connection::Postgres(_) = self.connection() {
-            return self.by_column(&format!("INSERT INTO {into} SELECT * FROM unnest({}) {suffix}", placeholders(width)), rows).await;
+            return self
+                .by_column(&format!("INSERT INTO {into} SELECT * FROM unnest({}) {suffix}", placeholders(width)), rows)
+                .await;
         }
         // Sizes that are powers of two keep the number of prepared statements small.
         let (mut returned, mut rest) = (Vec::new(), rows);

@@ -66,7 +66,10 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 enum Pools {
     Postgres(PgPool),
     /// SQLite has one writer at a time, and queueing for it here is fairer than polling for its lock.
-    Sqlite { readers: SqlitePool, writer: SqlitePool },
+    Sqlite {
+        readers: SqlitePool,
+        writer: SqlitePool,
+    },
 }
 
 #[derive(Clone)]
@@ -79,15 +82,29 @@ impl Store {
     pub async fn open(url: &str, create: bool) -> Result<Self> {
         let migration = |error: sqlx::migrate::MigrateError| StoreError::Database(error.to_string());
         let pools = if url.starts_with("postgres://") || url.starts_with("postgresql://") {
-            let options = PgConnectOptions::from_str(url).map_err(|error| StoreError::Url(format!(" ({error})")))?.disable_statement_logging();
+            let options = PgConnectOptions::from_str(url)
+                .map_err(|error| StoreError::Url(format!(" ({error})")))?
+                .disable_statement_logging();
             // Migrating on a connection of its own reports why a database cannot be reached, where a pool would only time out.
             let mut first = link::in_time(options.connect()).await?;
-            sqlx::migrate!("migrations/postgres").set_ignore_missing(true).run_direct(None, &mut first, false).await.map_err(migration)?;
-            let pool = PgPoolOptions::new().max_connections(12).acquire_timeout(Duration::from_secs(2)).test_before_acquire(false);
+            sqlx::migrate!("migrations/postgres")
+                .set_ignore_missing(true)
+                .run_direct(None, &mut first, false)
+                .await
+                .map_err(migration)?;
+            let pool = PgPoolOptions::new()
+                .max_connections(12)
+                .acquire_timeout(Duration::from_secs(2))
+                .test_before_acquire(false);
             let pool = pool
-                .after_connect(|connection, _| Box::pin(async move { sqlx::raw_sql(POSTGRES_SESSION).execute(connection).await.map(drop) }))
+                .after_connect(|connection, _| {
+                    Box::pin(async move { sqlx::raw_sql(POSTGRES_SESSION).execute(connection).await.map(drop) })
+                })
                 .before_acquire(|connection, metadata| {
-                    Box::pin(async move { Ok(metadata.idle_for < Duration::from_secs(1) || sqlx::Connection::ping(connection).await.is_ok()) })
+                    Box::pin(async move {
+                        Ok(metadata.idle_for < Duration::from_secs(1)
+                            || sqlx::Connection::ping(connection).await.is_ok())
+                    })
                 });
             Pools::Postgres(pool.connect_lazy_with(options))
         } else if url.starts_with("sqlite:") && !url.contains(":memory:") {
@@ -99,8 +116,15 @@ impl Store {
                 .pragma("secure_delete", "on")
                 .page_size(16_384)
                 .disable_statement_logging();
-            let pool = |size| SqlitePoolOptions::new().max_connections(size).acquire_timeout(link::PATIENCE).test_before_acquire(false);
-            let unopened = |error| StoreError::Database(format!("{}: {}", options.get_filename().display(), StoreError::from(error)));
+            let pool = |size| {
+                SqlitePoolOptions::new()
+                    .max_connections(size)
+                    .acquire_timeout(link::PATIENCE)
+                    .test_before_acquire(false)
+            };
+            let unopened = |error| {
+                StoreError::Database(format!("{}: {}", options.get_filename().display(), StoreError::from(error)))
+            };
             let writer = pool(1).connect_with(options.clone()).await.map_err(unopened)?;
             sqlx::migrate!("migrations/sqlite").set_ignore_missing(true).run(&writer).await.map_err(migration)?;
             Pools::Sqlite { readers: pool(4).connect_lazy_with(options), writer }

@@ -62,23 +62,40 @@ impl PolicyInfo {
 
 impl Link {
     /// Stores a policy under the next version of a locked ledger.
-    pub async fn add_policy(&mut self, domain: &str, ledger: &mut Ledger, info: PolicyInfo, file: &PolicyFile) -> Result<PolicyInfo> {
+    pub async fn add_policy(
+        &mut self,
+        domain: &str,
+        ledger: &mut Ledger,
+        info: PolicyInfo,
+        file: &PolicyFile,
+    ) -> Result<PolicyInfo> {
         ledger.versions += 1;
-        let (origin, estimate) = (format!("{:?}", info.origin).to_lowercase(), info.estimate.map(|estimate| estimate.to_string()));
+        let (origin, estimate) =
+            (format!("{:?}", info.origin).to_lowercase(), info.estimate.map(|estimate| estimate.to_string()));
         let sql = format!(
             "INSERT INTO policies (domain, body, {INFO}) VALUES ($1, $2, $3, $4, $5, $6, (SELECT now FROM clock), $7, $8, $9, $10, $11) RETURNING {INFO}"
         );
         let body = file.to_bytes();
         let values = args![
-            domain, &body[..], ledger.versions, origin.as_str(), file.learner.as_str(), file.features.as_str(), info.seen,
-            info.dialogues_learnt, info.transitions_learnt, info.note.as_str(), estimate.as_deref(),
+            domain,
+            &body[..],
+            ledger.versions,
+            origin.as_str(),
+            file.learner.as_str(),
+            file.features.as_str(),
+            info.seen,
+            info.dialogues_learnt,
+            info.transitions_learnt,
+            info.note.as_str(),
+            estimate.as_deref(),
         ];
         PolicyInfo::of(&self.row(&sql, values).await?.ok_or_else(|| unreadable("an insert returned nothing"))?)
     }
 
     pub async fn policy(&mut self, domain: &str, version: i64) -> Result<Option<(PolicyInfo, PolicyFile)>> {
         let row = self.row("SELECT * FROM policies WHERE domain = $1 AND version = $2", args![domain, version]).await?;
-        row.map(|row| Ok((PolicyInfo::of(&row)?, PolicyFile::from_bytes(row.get("body")?).map_err(unreadable)?))).transpose()
+        row.map(|row| Ok((PolicyInfo::of(&row)?, PolicyFile::from_bytes(row.get("body")?).map_err(unreadable)?)))
+            .transpose()
     }
 
     /// Newest first.
@@ -90,7 +107,8 @@ impl Link {
     /// Keeps the oldest online checkpoint of each doubling of age, and any that the ledger names.
     pub async fn thin_policies(&mut self, domain: &str, ledger: &Ledger) -> Result<()> {
         let sql = "SELECT version, (SELECT now FROM clock) - created_at AS age FROM policies WHERE domain = $1 AND origin = 'online' ORDER BY version";
-        let named = [Some(ledger.live), Some(ledger.baseline), ledger.previous, ledger.canary.map(|canary| canary.version)];
+        let named =
+            [Some(ledger.live), Some(ledger.baseline), ledger.previous, ledger.canary.map(|canary| canary.version)];
         let (mut surplus, mut last_bracket) = (Vec::new(), None);
         for row in self.rows(sql, args![domain]).await? {
             let (version, bracket) = (row.get("version")?, row.get::<i64>("age")?.max(1).ilog2());
@@ -98,6 +116,10 @@ impl Link {
                 surplus.push(version);
             }
         }
-        self.run("DELETE FROM policies WHERE domain = $1 AND version IN (SELECT unnest($2))", &[domain.into(), Arg::List(&surplus)]).await
+        self.run(
+            "DELETE FROM policies WHERE domain = $1 AND version IN (SELECT unnest($2))",
+            &[domain.into(), Arg::List(&surplus)],
+        )
+        .await
     }
 }

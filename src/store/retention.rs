@@ -17,7 +17,9 @@ impl Link {
             format!("DELETE FROM dialogues WHERE key {listed}"),
             format!("DELETE FROM deliveries WHERE dialogue {listed}"),
             format!("DELETE FROM agenda WHERE dialogue {listed} AND due > 0"),
-            format!("DELETE FROM events WHERE dialogue {listed} AND NOT EXISTS (SELECT 1 FROM agenda WHERE agenda.dialogue = events.dialogue)"),
+            format!(
+                "DELETE FROM events WHERE dialogue {listed} AND NOT EXISTS (SELECT 1 FROM agenda WHERE agenda.dialogue = events.dialogue)"
+            ),
             // A finished dialogue keeps its features until the learner has had them.
             format!("UPDATE events SET request = NULL, reply = NULL, head = NULL WHERE dialogue {listed}"),
         ] {
@@ -38,7 +40,13 @@ impl Store {
 
     /// The domains that have stored anything, whether or not they are still served.
     pub async fn domain_names(&self) -> Result<Vec<String>> {
-        self.read().await?.rows("SELECT name FROM domains ORDER BY name", &[]).await?.iter().map(|row| row.get("name")).collect()
+        self.read()
+            .await?
+            .rows("SELECT name FROM domains ORDER BY name", &[])
+            .await?
+            .iter()
+            .map(|row| row.get("name"))
+            .collect()
     }
 
     /// Deletes a batch of what is past keeping, and says whether there may be more.
@@ -56,8 +64,15 @@ impl Store {
         }
         let mut transaction = self.begin().await?;
         transaction.erase(&dialogues).await?;
-        transaction.run("DELETE FROM episodes WHERE domain = $1 AND number IN (SELECT unnest($2))", &[domain.into(), Arg::List(&episodes)]).await?;
-        transaction.run("DELETE FROM audit WHERE domain = $1 AND at < $2", args![domain, before(keep_episodes)]).await?;
+        transaction
+            .run(
+                "DELETE FROM episodes WHERE domain = $1 AND number IN (SELECT unnest($2))",
+                &[domain.into(), Arg::List(&episodes)],
+            )
+            .await?;
+        transaction
+            .run("DELETE FROM audit WHERE domain = $1 AND at < $2", args![domain, before(keep_episodes)])
+            .await?;
         transaction.commit().await?;
         Ok(true)
     }

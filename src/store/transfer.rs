@@ -19,23 +19,50 @@ pub struct Archived {
 impl Link {
     /// A page of a domain's dialogues, in the order of their keys.
     pub async fn archive(&mut self, domain: &str, after: i64, most: i64) -> Result<Vec<Archived>> {
-        let headers = self.rows("SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 ORDER BY key LIMIT $3", args![domain, after, most]).await?;
+        let headers = self
+            .rows(
+                "SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 ORDER BY key LIMIT $3",
+                args![domain, after, most],
+            )
+            .await?;
         let keys = integers(&headers, "key")?;
         let mut events: HashMap<i64, Vec<Event>> = HashMap::default();
-        for row in self.rows("SELECT * FROM events WHERE dialogue IN (SELECT unnest($1)) ORDER BY dialogue, sequence", &[Arg::List(&keys)]).await? {
+        for row in self
+            .rows(
+                "SELECT * FROM events WHERE dialogue IN (SELECT unnest($1)) ORDER BY dialogue, sequence",
+                &[Arg::List(&keys)],
+            )
+            .await?
+        {
             events.entry(row.get("dialogue")?).or_default().push(Event::of(&row)?);
         }
-        let episodes = self.rows("SELECT * FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?;
-        let mut episodes = episodes.iter().map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?))).collect::<Result<HashMap<i64, _>>>()?;
+        let episodes =
+            self.rows("SELECT * FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?;
+        let mut episodes = episodes
+            .iter()
+            .map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?)))
+            .collect::<Result<HashMap<i64, _>>>()?;
         let archived = |(row, key): (&super::link::Row, i64)| {
             let (events, episode) = (events.remove(&key).unwrap_or_default(), episodes.remove(&key));
-            Ok(Archived { key, id: row.get("id")?, policy: row.get("policy")?, started_at: row.get("started_at")?, outcome: row.get("outcome")?, events, episode })
+            Ok(Archived {
+                key,
+                id: row.get("id")?,
+                policy: row.get("policy")?,
+                started_at: row.get("started_at")?,
+                outcome: row.get("outcome")?,
+                events,
+                episode,
+            })
         };
         headers.iter().zip(keys).map(archived).collect()
     }
 
     /// A page of the episodes whose dialogues have been erased, in the order of their numbers.
-    pub async fn bare_episodes(&mut self, domain: &str, numbers: std::ops::RangeInclusive<i64>) -> Result<Vec<StoredEpisode>> {
+    pub async fn bare_episodes(
+        &mut self,
+        domain: &str,
+        numbers: std::ops::RangeInclusive<i64>,
+    ) -> Result<Vec<StoredEpisode>> {
         let sql = "SELECT * FROM episodes WHERE domain = $1 AND number BETWEEN $2 AND $3 \
                    AND NOT EXISTS (SELECT 1 FROM dialogues WHERE key = dialogue) ORDER BY number";
         self.rows(sql, args![domain, *numbers.start(), *numbers.end()]).await?.iter().map(StoredEpisode::of).collect()
@@ -49,12 +76,18 @@ impl Store {
         let (mut ledger, now) = (link.lock_ledger(domain).await?, link.now().await?);
         let keys: Vec<i64> = batch.iter().map(|archived| archived.key).collect();
         // An episode without its dialogue marks an erasure, which an import must not undo.
-        let learnt = link.rows("SELECT dialogue FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?;
+        let learnt = link
+            .rows("SELECT dialogue FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)])
+            .await?;
         let mut taken: HashSet<i64> = integers(&learnt, "dialogue")?.into_iter().collect();
         let mut is_new: Vec<bool> = keys.iter().map(|&key| taken.insert(key)).collect();
 
         let whole = batch.iter().zip(&is_new).filter(|(archived, is_new)| **is_new && !archived.events.is_empty());
-        let headers: Vec<_> = whole.map(|(it, _)| args![it.key, it.id.as_str(), domain, it.policy, it.started_at, now, it.outcome.as_deref()].to_vec()).collect();
+        let headers: Vec<_> = whole
+            .map(|(it, _)| {
+                args![it.key, it.id.as_str(), domain, it.policy, it.started_at, now, it.outcome.as_deref()].to_vec()
+            })
+            .collect();
         let into = "dialogues (key, id, domain, policy, started_at, stored_at, outcome)";
         let opened = integers(&link.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 
@@ -65,14 +98,35 @@ impl Store {
                 continue;
             }
             for (sequence, it) in (0..).zip(&archived.events) {
-                events.push(args![archived.key, sequence, it.kind as i64, it.turn, it.at, it.request.as_deref(), it.reply.as_deref(), &it.head[..], it.lesson.as_deref()].to_vec());
+                events.push(
+                    args![
+                        archived.key,
+                        sequence,
+                        it.kind as i64,
+                        it.turn,
+                        it.at,
+                        it.request.as_deref(),
+                        it.reply.as_deref(),
+                        &it.head[..],
+                        it.lesson.as_deref()
+                    ]
+                    .to_vec(),
+                );
             }
             match &archived.episode {
                 Some(episode) => {
                     ledger.episodes += 1;
                     episodes.push(StoredEpisode { number: ledger.episodes, ..episode.clone() });
                 }
-                None => agenda.push(args![archived.key, domain, archived.events.len() as i64 - 1, if archived.outcome.is_some() { 0 } else { now }].to_vec()),
+                None => agenda.push(
+                    args![
+                        archived.key,
+                        domain,
+                        archived.events.len() as i64 - 1,
+                        if archived.outcome.is_some() { 0 } else { now }
+                    ]
+                    .to_vec(),
+                ),
             }
         }
         link.insert("events (dialogue, sequence, kind, turn, at, request, reply, head, lesson)", &events, "").await?;

@@ -39,7 +39,11 @@ pub type Progress = Arc<dyn Fn(&'static str, u64, u64) + Send + Sync>;
 
 fn prior_of(bot: &Bot) -> Result<&Prior> {
     let learner = &bot.domain().learning.learner;
-    bot.prior.as_ref().ok_or_else(|| ServiceError::Refused(format!("LSPI needs a linear learner that keeps a covariance, which {learner} here is not")))
+    bot.prior.as_ref().ok_or_else(|| {
+        ServiceError::Refused(format!(
+            "LSPI needs a linear learner that keeps a covariance, which {learner} here is not"
+        ))
+    })
 }
 
 fn linear(bot: &Bot, file: &PolicyFile) -> Result<Gaussian> {
@@ -50,10 +54,19 @@ fn linear(bot: &Bot, file: &PolicyFile) -> Result<Gaussian> {
 /// Judges one stored version against another.
 pub async fn compare(registry: &Registry<'_>, candidate: i64, incumbent: i64) -> Result<Comparison> {
     let (bot, prior) = (registry.bot, prior_of(registry.bot)?.clone());
-    let (ours, theirs) = (linear(bot, &registry.stored(candidate).await?.1)?, linear(bot, &registry.stored(incumbent).await?.1)?);
+    let (ours, theirs) =
+        (linear(bot, &registry.stored(candidate).await?.1)?, linear(bot, &registry.stored(incumbent).await?.1)?);
     let last = registry.ledger().await?.episodes;
     let spool = Spool::fill(registry, last - COMPARED_ON + 1..=last, &EpisodeFilter::default(), &|_, _, _| ()).await?;
-    let actors = move || evaluate(&spool.all(), &prior.policy, prior.settings.into(), Actor::Greedy(ours.weights()), Actor::Greedy(theirs.weights()));
+    let actors = move || {
+        evaluate(
+            &spool.all(),
+            &prior.policy,
+            prior.settings.into(),
+            Actor::Greedy(ours.weights()),
+            Actor::Greedy(theirs.weights()),
+        )
+    };
     Ok(Comparison::of(&compute(move || Ok(actors()?)).await?, format!("version {incumbent}"), &bot.domain().reward))
 }
 
@@ -65,13 +78,17 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         false => linear(bot, &bot.save(&*bot.start()))?,
     };
     let given = options.candidate.as_ref().map(|file| linear(bot, file)).transpose()?;
-    let before = registry.prepare().await?;
+    let before = registry.existing().await?;
     // Where rules serve the callers, it is what they earned that a new policy must match.
     let live = match bot.domain().learning.behaviour {
         Behaviour::Policy => Some(linear(bot, &registry.stored(before.live).await?.1)?),
         Behaviour::Rules => None,
     };
-    let incumbent = if live.is_some() { format!("the live policy (version {})", before.live) } else { "the logged behaviour".into() };
+    let incumbent = if live.is_some() {
+        format!("the live policy (version {})", before.live)
+    } else {
+        "the logged behaviour".into()
+    };
 
     let spool = Spool::fill(registry, 1..=before.episodes, &options.filter, &*progress).await?;
     let mut report = Report::new(registry.name(), spool.census.clone());
@@ -81,7 +98,9 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     }
     let (policy, changes, evaluation) = compute(move || {
         let incumbent = live.as_ref().map_or(Actor::Logged, |live| Actor::Greedy(live.weights()));
-        let judge = |log: &dyn lspi::Log, policy: &Gaussian| evaluate(log, &start, settings, Actor::Greedy(policy.weights()), incumbent);
+        let judge = |log: &dyn lspi::Log, policy: &Gaussian| {
+            evaluate(log, &start, settings, Actor::Greedy(policy.weights()), incumbent)
+        };
         if let Some(given) = given {
             return judge(&spool.all(), &given).map(|evaluation| (given, Vec::new(), evaluation)).map_err(Into::into);
         }
@@ -92,10 +111,19 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
             progress("fitting", (2 * FOLD_ITERATIONS + FINAL_ITERATIONS) as u64, passes);
         };
         let on_fold = lspi::Settings { most_iterations: FOLD_ITERATIONS, ..settings };
-        let (first, second) = (lspi::fit(&spool.half(0), &start, on_fold, &mut tick)?, lspi::fit(&spool.half(1), &start, on_fold, &mut tick)?);
+        let (first, second) = (
+            lspi::fit(&spool.half(0), &start, on_fold, &mut tick)?,
+            lspi::fit(&spool.half(1), &start, on_fold, &mut tick)?,
+        );
         let evaluation = judge(&spool.half(1), &first.policy)?.plus(judge(&spool.half(0), &second.policy)?);
         let guess = (&first.policy.mean + &second.policy.mean) / 2.0;
-        let whole = lspi::fit_from(&guess.to_vec(), &spool.all(), &start, lspi::Settings { most_iterations: FINAL_ITERATIONS, ..settings }, &mut tick)?;
+        let whole = lspi::fit_from(
+            &guess.to_vec(),
+            &spool.all(),
+            &start,
+            lspi::Settings { most_iterations: FINAL_ITERATIONS, ..settings },
+            &mut tick,
+        )?;
         Ok((whole.policy, vec![first.changes, second.changes], evaluation))
     })
     .await?;
@@ -111,7 +139,9 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         estimate: Some(serde_json::to_value(&comparison)?),
         ..PolicyInfo::default()
     };
-    let file = options.candidate.unwrap_or_else(|| PolicyFile::new(&bot.domain().learning.learner, &bot.layout().id, policy.parameters()));
+    let file = options
+        .candidate
+        .unwrap_or_else(|| PolicyFile::new(&bot.domain().learning.learner, &bot.layout().id, policy.parameters()));
     bot.restore(&file).map_err(ServiceError::Refused)?;
     let version = link.add_policy(registry.name(), &mut ledger, info, &file).await?.version;
     let obstacle = match comparison.verdict {
@@ -124,7 +154,9 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     if obstacle.is_none() {
         promote_in(&mut ledger, version);
     }
-    report.decision = obstacle.map_or(format!("Promoted as version {version}."), |obstacle| format!("Stored as version {version}, and not promoted: {obstacle}."));
+    report.decision = obstacle.map_or(format!("Promoted as version {version}."), |obstacle| {
+        format!("Stored as version {version}, and not promoted: {obstacle}.")
+    });
     registry.close(link, &ledger, &format!("retrained. {}", report.decision)).await?;
     Ok(Report { version: Some(version), promoted: obstacle.is_none(), estimate: Some(comparison), changes, ..report })
 }

@@ -44,19 +44,36 @@ pub struct Comparison {
 
 impl Comparison {
     pub(super) fn of(evaluation: &Evaluation, incumbent: String, reward: &Reward) -> Self {
-        let (dialogues, size, margin) = (evaluation.dialogues(), evaluation.effective_sample_size(), MARGIN * f64::from(reward.success));
+        let (dialogues, size, margin) =
+            (evaluation.dialogues(), evaluation.effective_sample_size(), MARGIN * f64::from(reward.success));
         let fitted_q = evaluation.fitted_q();
-        let doubly_robust = evaluation.doubly_robust().filter(|_| 2 * evaluation.dialogues_with_probabilities() > dialogues);
+        let doubly_robust =
+            evaluation.doubly_robust().filter(|_| 2 * evaluation.dialogues_with_probabilities() > dialogues);
         let is_thin = doubly_robust.is_some() && size < LEAST_EFFECTIVE_SIZE;
-        let (method, decisive) = if doubly_robust.is_some() && !is_thin { ("doubly_robust", doubly_robust) } else { ("fitted_q", fitted_q) };
-        let cannot_tell = |why: String| (Verdict::CannotTell, format!("The log cannot tell whether it is worse than {incumbent}: {why}."));
+        let (method, decisive) =
+            if doubly_robust.is_some() && !is_thin { ("doubly_robust", doubly_robust) } else { ("fitted_q", fitted_q) };
+        let cannot_tell = |why: String| {
+            (Verdict::CannotTell, format!("The log cannot tell whether it is worse than {incumbent}: {why}."))
+        };
         let (verdict, explanation) = match decisive.map(|contrast| contrast.difference) {
-            _ if dialogues < FEWEST_DIALOGUES => cannot_tell(format!("it has {dialogues} dialogues, and {FEWEST_DIALOGUES} are needed")),
-            _ if 2 * evaluation.dialogues_with_outcomes() < dialogues => cannot_tell("most of its dialogues have no known outcome".into()),
-            Some(gap) if gap.high < 0.0 && gap.low <= -margin => (Verdict::Worse, format!("It is worse than {incumbent}: the difference is {gap}.")),
-            _ if is_thin => cannot_tell(format!("too few logged dialogues went as it would have had them go (effective sample size {size:.0})")),
-            Some(gap) if gap.low > 0.0 => (Verdict::Better, format!("It is better than {incumbent}: the difference is {gap}.")),
-            Some(gap) if gap.low > -margin => (Verdict::NoWorse, format!("It is no worse than {incumbent}: the difference is {gap}.")),
+            _ if dialogues < FEWEST_DIALOGUES => {
+                cannot_tell(format!("it has {dialogues} dialogues, and {FEWEST_DIALOGUES} are needed"))
+            }
+            _ if 2 * evaluation.dialogues_with_outcomes() < dialogues => {
+                cannot_tell("most of its dialogues have no known outcome".into())
+            }
+            Some(gap) if gap.high < 0.0 && gap.low <= -margin => {
+                (Verdict::Worse, format!("It is worse than {incumbent}: the difference is {gap}."))
+            }
+            _ if is_thin => cannot_tell(format!(
+                "too few logged dialogues went as it would have had them go (effective sample size {size:.0})"
+            )),
+            Some(gap) if gap.low > 0.0 => {
+                (Verdict::Better, format!("It is better than {incumbent}: the difference is {gap}."))
+            }
+            Some(gap) if gap.low > -margin => {
+                (Verdict::NoWorse, format!("It is no worse than {incumbent}: the difference is {gap}."))
+            }
             Some(gap) => cannot_tell(format!("the difference is {gap}, which does not rule out a loss of {margin}")),
             None => cannot_tell("it is empty".into()),
         };
@@ -112,7 +129,15 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(domain: &str, census: Census) -> Self {
-        Self { domain: domain.into(), census, version: None, promoted: false, decision: String::new(), estimate: None, changes: Vec::new() }
+        Self {
+            domain: domain.into(),
+            census,
+            version: None,
+            promoted: false,
+            decision: String::new(),
+            estimate: None,
+            changes: Vec::new(),
+        }
     }
 
     /// A page that stands alone.
@@ -120,30 +145,64 @@ impl Report {
         let mut so_far = 0.0;
         let period = |&[count, sum, squares]: &[f64; 3]| {
             so_far += count;
-            Point { x: so_far, y: sum / count, margin: 1.96 * ((squares / count - (sum / count).powi(2)).max(0.0) / count).sqrt() }
+            Point {
+                x: so_far,
+                y: sum / count,
+                margin: 1.96 * ((squares / count - (sum / count).powi(2)).max(0.0) / count).sqrt(),
+            }
         };
         let logged: Vec<Point> = self.census.periods.iter().filter(|period| period[0] > 0.0).map(period).collect();
-        let level = |Interval { value, high, .. }| [logged.first(), logged.last()].into_iter().flatten().map(|end| Point { x: end.x, y: value, margin: high - value }).collect();
-        let candidate = self.estimate.as_ref().and_then(|estimate| estimate.reward).map(|reward| Curve { name: "candidate, estimated".into(), points: level(reward) });
-        let rewards: Vec<Curve> = [Curve { name: "logged".into(), points: logged.clone() }].into_iter().chain(candidate).collect();
+        let level = |Interval { value, high, .. }| {
+            [logged.first(), logged.last()]
+                .into_iter()
+                .flatten()
+                .map(|end| Point { x: end.x, y: value, margin: high - value })
+                .collect()
+        };
+        let candidate = self
+            .estimate
+            .as_ref()
+            .and_then(|estimate| estimate.reward)
+            .map(|reward| Curve { name: "candidate, estimated".into(), points: level(reward) });
+        let rewards: Vec<Curve> =
+            [Curve { name: "logged".into(), points: logged.clone() }].into_iter().chain(candidate).collect();
         let fold = |(fold, changes): (usize, &Vec<f64>)| Curve {
             name: format!("half {}", fold + 1),
-            points: (1..).zip(changes).map(|(iteration, share)| Point { x: f64::from(iteration), y: 100.0 * share, margin: 0.0 }).collect(),
+            points: (1..)
+                .zip(changes)
+                .map(|(iteration, share)| Point { x: f64::from(iteration), y: 100.0 * share, margin: 0.0 })
+                .collect(),
         };
         let folds: Vec<Curve> = self.changes.iter().enumerate().map(fold).collect();
         let charts = [
             Chart { title: "Reward over the log", x_label: "dialogues", y_label: "mean reward", curves: &rewards },
-            Chart { title: "Convergence of LSPI", x_label: "iteration", y_label: "choices changed (%)", curves: &folds },
+            Chart {
+                title: "Convergence of LSPI",
+                x_label: "iteration",
+                y_label: "choices changed (%)",
+                curves: &folds,
+            },
         ];
-        let charts = charts.iter().filter(|chart| !chart.curves.is_empty()).map(Chart::to_svg).collect::<std::io::Result<Vec<_>>>()?;
-        let context = minijinja::context! { report => minijinja::value::Serde(self), summary => self.census.to_string(), charts };
-        minijinja::Environment::new().render_named_str("report.html", include_str!("report.html"), context).map_err(std::io::Error::other)
+        let charts = charts
+            .iter()
+            .filter(|chart| !chart.curves.is_empty())
+            .map(Chart::to_svg)
+            .collect::<std::io::Result<Vec<_>>>()?;
+        let context =
+            minijinja::context! { report => minijinja::value::Serde(self), summary => self.census.to_string(), charts };
+        minijinja::Environment::new()
+            .render_named_str("report.html", include_str!("report.html"), context)
+            .map_err(std::io::Error::other)
     }
 }
 
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} transitions in {} dialogues, {} of them with no known outcome.", self.transitions, self.dialogues, self.unknown_outcomes)?;
+        write!(
+            f,
+            "{} transitions in {} dialogues, {} of them with no known outcome.",
+            self.transitions, self.dialogues, self.unknown_outcomes
+        )?;
         if self.acts_without_counterpart > 0 {
             write!(f, " {:.1}% of the system's acts had no counterpart.", 100.0 * self.share_without_counterpart)?;
         }

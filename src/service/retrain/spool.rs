@@ -47,7 +47,9 @@ impl Census {
         self.periods.resize(self.periods.len().max(period + 1), [0.0; 3]);
         match episode.ending {
             Ending::Estimate(_) => self.unknown_outcomes += 1,
-            Ending::Bonus(_) => self.periods[period].iter_mut().zip(0..).for_each(|(sum, power)| *sum += episode.total().powi(power)),
+            Ending::Bonus(_) => {
+                self.periods[period].iter_mut().zip(0..).for_each(|(sum, power)| *sum += episode.total().powi(power))
+            }
         }
     }
 }
@@ -58,13 +60,20 @@ pub struct Spool {
 }
 
 impl Spool {
-    pub async fn fill(registry: &Registry<'_>, numbers: RangeInclusive<i64>, filter: &EpisodeFilter, progress: &(dyn Fn(&'static str, u64, u64) + Sync)) -> Result<Self> {
+    pub async fn fill(
+        registry: &Registry<'_>,
+        numbers: RangeInclusive<i64>,
+        filter: &EpisodeFilter,
+        progress: &(dyn Fn(&'static str, u64, u64) + Sync),
+    ) -> Result<Self> {
         let (store, name) = (registry.store, registry.name());
         let (first, last) = (store.read().await?.first_episode(name).await?.max(*numbers.start()), *numbers.end());
         let files = (0..FILES).map(|_| NamedTempFile::new()).collect::<io::Result<Vec<_>>>()?;
         let mut writers: Vec<_> = files.iter().map(|file| BufWriter::new(file.as_file())).collect();
         let mut census = Census::default();
-        let page = move |from: i64| async move { store.read().await?.episodes(name, from..=last.min(from + PAGE - 1), filter).await };
+        let page = move |from: i64| async move {
+            store.read().await?.episodes(name, from..=last.min(from + PAGE - 1), filter).await
+        };
         let mut pages = futures_util::stream::iter((first..=last).step_by(PAGE as usize)).map(page).buffered(2);
         while let Some(page) = pages.next().await {
             for stored in page? {

@@ -25,8 +25,18 @@ pub struct Exporter {
 
 impl Exporter {
     pub fn new(store: Store, domain: &Domain) -> Self {
-        let sensitive = domain.attributes.iter().filter(|attribute| attribute.sensitive).map(|attribute| attribute.name.to_string());
-        Self { store, domain: domain.name.clone(), sensitive: sensitive.collect(), last_key: Some(i64::MIN), episodes: None }
+        let sensitive = domain
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.sensitive)
+            .map(|attribute| attribute.name.to_string());
+        Self {
+            store,
+            domain: domain.name.clone(),
+            sensitive: sensitive.collect(),
+            last_key: Some(i64::MIN),
+            episodes: None,
+        }
     }
 
     /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
@@ -36,7 +46,8 @@ impl Exporter {
             let page = link.archive(&self.domain, after, PAGE).await?;
             self.last_key = page.last().map(|archived| archived.key);
             // A dialogue that was erased between two queries has no events to show.
-            let whole = page.into_iter().filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
+            let whole =
+                page.into_iter().filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
             return whole.map(|archived| self.call(archived)).collect::<Result<_>>().map(Some);
         }
         let (next, last) = match self.episodes {
@@ -49,13 +60,27 @@ impl Exporter {
         self.episodes = Some((next + PAGE, last));
         let bare = |episode: StoredEpisode| {
             let (key, policy, started_at) = (episode.dialogue, episode.policy, episode.at);
-            self.call(Archived { key, id: format!("erased-{key}"), policy, started_at, outcome: None, events: Vec::new(), episode: Some(episode) })
+            self.call(Archived {
+                key,
+                id: format!("erased-{key}"),
+                policy,
+                started_at,
+                outcome: None,
+                events: Vec::new(),
+                episode: Some(episode),
+            })
         };
-        link.bare_episodes(&self.domain, next..=next + PAGE - 1).await?.into_iter().map(bare).collect::<Result<_>>().map(Some)
+        link.bare_episodes(&self.domain, next..=next + PAGE - 1)
+            .await?
+            .into_iter()
+            .map(bare)
+            .collect::<Result<_>>()
+            .map(Some)
     }
 
     fn call(&self, archived: Archived) -> Result<Call> {
-        let start: Option<StartRequest> = archived.events.first().and_then(|start| start.request.as_deref()).map(serde_json::from_str).transpose()?;
+        let start: Option<StartRequest> =
+            archived.events.first().and_then(|start| start.request.as_deref()).map(serde_json::from_str).transpose()?;
         let start = start.unwrap_or_default();
         let (mut turns, mut last) = (Vec::new(), None);
         for event in archived.events.iter().filter(|event| event.kind.has_reply()) {
@@ -68,10 +93,22 @@ impl Exporter {
         }
         let event = |event: &crate::store::Event| -> Result<RecordedEvent> {
             let (head, lesson) = (decode::<Head>(&event.head)?, event.lesson.as_deref().map(decode).transpose()?);
-            Ok(RecordedEvent { kind: event.kind, at: event.at, request: event.request.clone(), reply: event.reply.clone(), head, lesson })
+            Ok(RecordedEvent {
+                kind: event.kind,
+                at: event.at,
+                request: event.request.clone(),
+                reply: event.reply.clone(),
+                head,
+                lesson,
+            })
         };
         let transitions = |stored: &StoredEpisode| -> Result<Transitions> {
-            Ok(Transitions { at: stored.at, features: stored.features.clone(), outcome: stored.outcome.clone(), episode: stored.episode()? })
+            Ok(Transitions {
+                at: stored.at,
+                features: stored.features.clone(),
+                outcome: stored.outcome.clone(),
+                episode: stored.episode()?,
+            })
         };
         let mut record = Record {
             format: FORMAT,

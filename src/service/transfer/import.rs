@@ -23,37 +23,59 @@ pub struct Imported {
 pub fn archive(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
     check_id(&call.id)?;
     let (archived, episode) = match &call.record {
-        Some(record) => restore(bot, call, serde_json::from_str(record.get()).map_err(|error| InputError::Invalid(format!("record: {error}")))?)?,
+        Some(record) => restore(
+            bot,
+            call,
+            serde_json::from_str(record.get()).map_err(|error| InputError::Invalid(format!("record: {error}")))?,
+        )?,
         None => replay(bot, policy, call, source)?,
     };
     let steps = episode.as_ref().map_or(&[][..], |episode| &episode.steps);
-    Ok(Imported { archived, acts: steps.len(), acts_without_counterpart: steps.iter().filter(|step| step.chosen.is_none()).count() })
+    Ok(Imported {
+        archived,
+        acts: steps.len(),
+        acts_without_counterpart: steps.iter().filter(|step| step.chosen.is_none()).count(),
+    })
 }
 
 fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<Episode>)> {
-    let key = record.key.parse().ok().filter(|_| record.format == FORMAT).ok_or_else(|| ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one"))?;
+    let key = record.key.parse().ok().filter(|_| record.format == FORMAT).ok_or_else(|| {
+        ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one")
+    })?;
     if record.domain != bot.domain().name {
-        return Err(ServiceError::invalid("record.domain", format!("\"{}\", but the call is of \"{}\"", bot.domain().name, record.domain)));
+        return Err(ServiceError::invalid(
+            "record.domain",
+            format!("\"{}\", but the call is of \"{}\"", bot.domain().name, record.domain),
+        ));
     }
     // Features of another set are stored as they are, and never read under this one.
     let is_sound = |features: &str, step: &crate::learn::Step| {
-        features != bot.layout().id || step.choices.fits(bot.layout()) && step.chosen.is_none_or(|chosen| usize::from(chosen) < step.choices.len())
+        features != bot.layout().id
+            || step.choices.fits(bot.layout())
+                && step.chosen.is_none_or(|chosen| usize::from(chosen) < step.choices.len())
     };
     let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
         Some(Lesson::Decision(decision)) => {
             let correction = match &decision.correction {
-                Some(crate::dialogue::Correction::Spoken(spoken)) => spoken.fits(bot.layout()) || decision.features != bot.layout().id,
+                Some(crate::dialogue::Correction::Spoken(spoken)) => {
+                    spoken.fits(bot.layout()) || decision.features != bot.layout().id
+                }
                 _ => true,
             };
             correction && is_sound(&decision.features, &decision.step)
         }
         _ => true,
     });
-    if !has_sound_decisions || !record.transitions.iter().all(|it| it.episode.steps.iter().all(|step| is_sound(&it.features, step))) {
+    if !has_sound_decisions
+        || !record.transitions.iter().all(|it| it.episode.steps.iter().all(|step| is_sound(&it.features, step)))
+    {
         return Err(ServiceError::invalid("record", "features as `turnwise export` wrote them"));
     }
     if record.events.is_empty() && record.transitions.is_none() {
-        return Err(ServiceError::invalid("record", "events or transitions; an unfinished call with sensitive slots has neither"));
+        return Err(ServiceError::invalid(
+            "record",
+            "events or transitions; an unfinished call with sensitive slots has neither",
+        ));
     }
     let episode = record.transitions.as_ref().map(|it| StoredEpisode {
         number: 0,
@@ -76,7 +98,15 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
         head: encode(&it.head),
         lesson: it.lesson.as_ref().map(encode),
     });
-    let archived = Archived { key, id: call.id.clone(), policy: record.policy, started_at: call.clock().as_millisecond(), outcome, events: events.collect(), episode };
+    let archived = Archived {
+        key,
+        id: call.id.clone(),
+        policy: record.policy,
+        started_at: call.clock().as_millisecond(),
+        outcome,
+        events: events.collect(),
+        episode,
+    };
     Ok((archived, record.transitions.map(|it| it.episode)))
 }
 
@@ -95,7 +125,13 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
         head: encode(head),
         lesson: lesson.as_ref().map(encode),
     };
-    let start = StartRequest { domain: bot.domain().name.clone(), id: Some(call.id.clone()), learn: Some(call.learn), time_zone: call.time_zone.clone(), slots: call.slots.clone() };
+    let start = StartRequest {
+        domain: bot.domain().name.clone(),
+        id: Some(call.id.clone()),
+        learn: Some(call.learn),
+        time_zone: call.time_zone.clone(),
+        slots: call.slots.clone(),
+    };
     let greeting = Reply::new(&call.id, manager, &head.dialogue, 0, None, None)?;
     let mut events = vec![event(EventKind::Start, &head, Some(serde_json::to_string(&start)?), Some(greeting), None)];
 
@@ -112,13 +148,28 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
     let last_said = call.last_said.clone().unwrap_or(Act::bare(ActType::Bye));
     let outcome = match call.outcome {
         Some(outcome) => (outcome, head::Source::Sent),
-        None => (manager.infer_outcome_after(&head.dialogue, &Input { said: Some(last_said.clone()), ..Input::default() }), head::Source::Inferred),
+        None => (
+            manager.infer_outcome_after(&head.dialogue, &Input { said: Some(last_said.clone()), ..Input::default() }),
+            head::Source::Inferred,
+        ),
     };
     if let Some(last) = decisions.last_mut() {
         manager.correction(&head.dialogue, &last_said).apply(&mut last.step);
     }
     head.outcome = Some(outcome);
     events.push(event(EventKind::Outcome, &head, None, None, None));
-    let (episode, stored) = assemble(decisions, outcome.0, &bot.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
-    Ok((Archived { key, id: call.id.clone(), policy: 0, started_at: at, outcome: Some(outcome.0.name().into()), events, episode: stored }, episode))
+    let (episode, stored) =
+        assemble(decisions, outcome.0, &bot.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
+    Ok((
+        Archived {
+            key,
+            id: call.id.clone(),
+            policy: 0,
+            started_at: at,
+            outcome: Some(outcome.0.name().into()),
+            events,
+            episode: stored,
+        },
+        episode,
+    ))
 }

@@ -1,0 +1,88 @@
+//! `turnwise import`.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::database::{StoredDomain, actor};
+use super::terminal::{print, print_json};
+use crate::corpus::{self, Source};
+use crate::service::Registry;
+use crate::service::transfer::archive;
+
+const BATCH: usize = 200;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: StoredDomain,
+    /// For another system's log: listen to its understood acts (slu), its recognised words (asr), or both
+    #[arg(long, default_value = "both")]
+    input: Source,
+    #[arg(long)]
+    json: bool,
+    /// DSTC2 as published, or JSON Lines (gzipped if it ends in .gz)
+    corpus: PathBuf,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    imported: usize,
+    already_there: usize,
+    bad: usize,
+    acts: usize,
+    acts_without_counterpart: usize,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let mut records = corpus::read(&args.corpus)?;
+    let ((store, bot), actor) = (args.target.open(true).await?, actor());
+    Registry::new(&store, &bot, &actor).existing().await?;
+    let (name, policy, mut report) = (&bot.domain().name, bot.start(), Report::default());
+    loop {
+        let batch: Vec<_> = records.by_ref().take(BATCH).collect();
+        if batch.is_empty() {
+            break;
+        }
+        let convert = |record: Result<corpus::Record, _>| {
+            record.and_then(|record| {
+                archive(&bot, &*policy, &record.call, args.input).map_err(|error| record.error(error))
+            })
+        };
+        let (mut archived, mut counts) = (Vec::new(), Vec::new());
+        for converted in batch.into_par_iter().map(convert).collect::<Vec<_>>() {
+            match converted {
+                Ok(imported) => {
+                    counts.push((imported.acts, imported.acts_without_counterpart));
+                    archived.push(imported.archived);
+                }
+                Err(error) => {
+                    eprintln!("{error}");
+                    report.bad += 1;
+                }
+            }
+        }
+        for (is_new, (acts, without)) in store.import(name, &archived).await?.into_iter().zip(counts) {
+            *(if is_new { &mut report.imported } else { &mut report.already_there }) += 1;
+            report.acts += acts;
+            report.acts_without_counterpart += without;
+        }
+    }
+    let Report { imported, already_there, bad, acts, acts_without_counterpart } = report;
+    if imported > 0 {
+        store.write().await?.record(name, &actor, &format!("imported {imported} dialogues")).await?;
+    }
+    let share = 100.0 * acts_without_counterpart as f64 / acts.max(1) as f64;
+    match args.json {
+        true => print_json(&report)?,
+        false => print(format!(
+            "Imported {imported} dialogues; {already_there} were there already. {share:.1}% of the system's {acts} acts had no counterpart."
+        ))?,
+    }
+    anyhow::ensure!(
+        bad == 0,
+        "{bad} records could not be read; mend them and import the file again, which adds only what is new"
+    );
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! The real binary against real databases, in one test binary so that it links once.
+
+#[macro_use]
+mod harness;
+
+mod access;
+mod authoring;
+mod channels;
+mod commands;
+mod console;
+mod corpora;
+mod deploy;
+mod dialogues;
+mod durability;
+mod faults;
+mod forms;
+mod learners;
+mod learning;
+mod limits;
+mod monitoring;
+mod outcomes;
+mod privacy;
+mod retraining;
+mod sockets;
