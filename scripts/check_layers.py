@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 CORE = ["act", "domain", "understand", "belief", "policy", "learn", "task", "dialogue", "assemble"]
-CORE += ["simulate", "corpus", "reproduce"]
+CORE += ["authoring", "simulate", "corpus", "reproduce"]
 LAYERS = [*CORE, "store", "service", "api", "cli"]
 
 

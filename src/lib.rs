@@ -6,6 +6,7 @@
 pub mod act;
 pub mod api;
 pub mod assemble;
+pub mod authoring;
 pub mod belief;
 pub mod cli;
 pub mod corpus;

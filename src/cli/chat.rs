@@ -5,8 +5,8 @@ use std::io::{BufRead, IsTerminal};
 use jiff::Timestamp;
 
 use super::terminal::print;
-use crate::act::{Hypothesis, parse_acts};
 use crate::assemble::Bot;
+use crate::authoring::typed;
 use crate::dialogue::{Chooser, Input, Opening, Submission};
 use crate::domain::Folder;
 
@@ -18,17 +18,6 @@ pub struct Args {
     /// Show the belief and each candidate's value
     #[arg(long)]
     explain: bool,
-}
-
-/// A typed line: acts in the usual notation, or else words. An empty line is silence.
-pub fn typed(line: &str) -> Input {
-    let line = line.trim();
-    let acts = parse_acts(line).ok().filter(|acts| acts.iter().all(|act| !act.kind.name().contains(' ')));
-    Input::of(match acts {
-        _ if line.is_empty() => Vec::new(),
-        Some(acts) => vec![Hypothesis::of_acts(acts, Some(1.0))],
-        None => vec![Hypothesis::of_text(line, Some(1.0))],
-    })
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

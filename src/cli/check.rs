@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn describe(bot: &Bot) -> String {
+pub fn describe(bot: &Bot) -> String {
     let domain = bot.domain();
     let slot = |slot: &crate::domain::Slot| match domain.vocabulary(slot) {
         Some(vocabulary) => format!("{} ({})", slot.name, vocabulary.spellings().len()),

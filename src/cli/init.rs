@@ -1,8 +1,90 @@
 //! `turnwise init`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::{Context, ensure};
+
+use super::check::describe;
+use super::terminal::{print, read_text, write_file};
+use crate::assemble::Bot;
+use crate::authoring::{Draft, draft};
+use crate::domain::{Folder, Language, Table, identifier};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A CSV or JSON file with one row for each thing that callers may be offered
+    catalog: PathBuf,
+    /// The folder to write [default: the domain's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The domain's name [default: from the catalog's file name]
+    #[arg(long)]
+    name: Option<String>,
+    /// What one row is, such as "hotel" [default: from the name]
+    #[arg(long)]
+    entity: Option<String>,
+    /// The column that names a row [default: a guess]
+    #[arg(long, value_name = "COLUMN")]
+    key: Option<String>,
+    #[arg(long, default_value = "en", value_parser = ["en", "fr"])]
+    language: String,
+}
+
+/// Words of a file's name that say nothing of what is in it.
+const FILLERS: [&str; 8] = ["db", "data", "list", "catalog", "catalogue", "export", "sheet1", "our"];
+
+/// `hotels` is about a `hotel`.
+fn entity_of(name: &str, language: Language) -> String {
+    let last = name
+        .rsplit(['_', '-'])
+        .find(|word| word.len() > 2 && word.chars().all(char::is_alphabetic) && !FILLERS.contains(word));
+    match last {
+        None => if language == Language::Fr { "lieu" } else { "place" }.to_owned(),
+        Some(word) if word.ends_with("ies") && language == Language::En => format!("{}y", &word[..word.len() - 3]),
+        Some(word) if word.ends_with("ss") => word.to_owned(),
+        Some(word) => word.strip_suffix('s').unwrap_or(word).to_owned(),
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let path = args.catalog.display().to_string();
+    let is_workbook = args
+        .catalog
+        .extension()
+        .is_some_and(|ending| ["xlsx", "xls", "ods", "numbers"].iter().any(|known| ending.eq_ignore_ascii_case(known)));
+    ensure!(!is_workbook, "{path}: expected CSV or JSON; in the spreadsheet, save the sheet as \"CSV UTF-8\"");
+    let text = read_text(&args.catalog)?;
+    let stem = identifier(&args.catalog.file_stem().unwrap_or_default().to_string_lossy());
+    let telling: Vec<&str> =
+        stem.split('_').filter(|word| word.is_ascii() && !word.is_empty() && !FILLERS.contains(word)).collect();
+    let name = args.name.unwrap_or_else(|| if telling.is_empty() { "catalog".into() } else { telling.join("_") });
+    let language = if args.language == "fr" { Language::Fr } else { Language::En };
+    let entity = args.entity.unwrap_or_else(|| entity_of(&name.to_lowercase(), language));
+    let file = if Table::is_json(&path) { "catalog.json" } else { "catalog.csv" };
+    let settings = draft(
+        &Table::parse(&path, &text)?,
+        &path,
+        &Draft { name: &name, entity: &entity, language, file, key: args.key.as_deref() },
+    )?;
+
+    // Nothing is written unless it loads, and nothing is overwritten.
+    let files = [(file, text), ("domain.toml", settings)];
+    let bot = Bot::load(Folder::in_memory("", files.clone())).map_err(|error| match error.file == file {
+        true => crate::domain::DomainError { file: path, ..error },
+        false => error,
+    })?;
+    let out = args.out.unwrap_or_else(|| name.into());
+    for (file, text) in &files {
+        let path = out.join(file);
+        ensure!(
+            !path.exists() || read_text(&path)? == *text,
+            "{} is there already; choose another folder with --out",
+            path.display()
+        );
+    }
+    std::fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
+    files.iter().try_for_each(|(file, text)| write_file(&out.join(file), text))?;
+    print(describe(&bot))?;
+    eprintln!("Wrote {}. Next: turnwise chat --domain {}", out.join("domain.toml").display(), out.display());
+    Ok(())
 }

@@ -1,8 +1,44 @@
 //! `turnwise test`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use super::Fault;
+use super::terminal::{print, read_text};
+use crate::assemble::Bot;
+use crate::authoring::Script;
+use crate::dialogue::Chooser;
+use crate::domain::Folder;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, default_value = ".", value_name = "DIR|NAME")]
+    domain: String,
+    /// Scripts, or folders of *.txt scripts [default: the domain's tests folder]
+    scripts: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let bot = Bot::load(Folder::locate(&args.domain)?)?;
+    let roots = if args.scripts.is_empty() { vec![PathBuf::from(&args.domain).join("tests")] } else { args.scripts };
+    let mut scripts = Vec::new();
+    for root in &roots {
+        for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
+            let path = entry.map_err(|error| anyhow::anyhow!("{error}"))?.into_path();
+            if path.is_file() && (path == *root || path.extension().is_some_and(|ending| ending == "txt")) {
+                scripts.push(Script::parse(&path.display().to_string(), &read_text(&path)?)?);
+            }
+        }
+    }
+    anyhow::ensure!(!scripts.is_empty(), "{}: there are no *.txt scripts here", roots[0].display());
+
+    let policy = bot.start();
+    let results: Vec<_> = scripts
+        .iter()
+        .flat_map(|script| script.run(&bot.manager, Chooser::of(bot.domain(), &*policy), jiff::Timestamp::now()))
+        .collect();
+    let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+    failures.iter().try_for_each(print)?;
+    print(format!("{} passed, {} failed", results.len() - failures.len(), failures.len()))?;
+    if failures.is_empty() { Ok(()) } else { Err(Fault("not every dialogue went as scripted".into()).into()) }
 }

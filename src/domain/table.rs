@@ -30,7 +30,7 @@ impl Table {
         Ok(table)
     }
 
-    pub(super) fn is_json(file: &str) -> bool {
+    pub fn is_json(file: &str) -> bool {
         file.to_ascii_lowercase().ends_with(".json")
     }
 

@@ -1,0 +1,169 @@
+//! Scripted conversations: what a caller says, and what the bot must answer.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::act::{Act, Hypothesis, Item, Text, parse_acts};
+use crate::dialogue::{Chooser, Dialogue, Input, Manager, Opening, recognisers};
+use crate::domain::{DomainError, fold};
+
+/// A typed line: acts in the usual notation, or else words. An empty line is silence.
+pub fn typed(line: &str) -> Input {
+    let line = line.trim();
+    let acts =
+        parse_acts(line).ok().filter(|acts| acts.iter().all(|act| !matches!(act.kind, crate::act::ActType::Other(_))));
+    Input::of(match acts {
+        _ if line.is_empty() => Vec::new(),
+        Some(acts) => vec![Hypothesis::of_acts(acts, Some(1.0))],
+        None => vec![Hypothesis::of_text(line, Some(1.0))],
+    })
+}
+
+enum Step {
+    Clock(Timestamp),
+    Zone(Text),
+    Say(Box<Input>),
+    /// Any one of these.
+    Act(Vec<Act>),
+    Words(Text),
+    Belief(String, String),
+    NewDialogue,
+}
+
+impl Step {
+    fn read(line: &str) -> Result<Self, String> {
+        let mut characters = line.chars();
+        let (mark, rest) = (characters.next(), characters.as_str().trim());
+        match mark {
+            Some('-') if line == "---" => Ok(Self::NewDialogue),
+            Some('>') if rest.starts_with('{') => serde_json::from_str(rest).map(Self::Say).map_err(|error| error.to_string()),
+            Some('>') => Ok(Self::Say(Box::new(typed(rest)))),
+            Some('<') => parse_acts(rest).map(Self::Act).map_err(|error| error.to_string()),
+            Some('~') if !rest.is_empty() => Ok(Self::Words(fold(rest))),
+            Some('=') => {
+                let (slot, value) = rest.split_once('=').ok_or("expected = slot=value")?;
+                Ok(Self::Belief(slot.trim().into(), value.trim().trim_matches('"').into()))
+            }
+            Some('@') if TimeZone::get(rest).is_ok() => Ok(Self::Zone(rest.into())),
+            Some('@') => rest.parse().map(Self::Clock).map_err(|_| "expected a moment such as 2027-01-04T12:00:00Z, or a zone such as Europe/Paris".into()),
+            _ => Err("expected a line that starts with > (the caller), < (an act), ~ (words), = (a belief), @ (the clock), # or ---".into()),
+        }
+    }
+}
+
+pub struct Script {
+    file: String,
+    steps: Vec<(usize, Step)>,
+}
+
+/// The first line of a dialogue that did not hold.
+pub type Failure = DomainError;
+
+/// The type must be the same, and each expected item must be there, with its value if one is given.
+fn fits(expected: &Act, act: &Act) -> bool {
+    let is_same = |a: &Option<Text>, b: &Option<Text>| a.as_deref().map(fold) == b.as_deref().map(fold);
+    let is_there = |wanted: &Item| {
+        act.items.iter().any(|item| {
+            is_same(&item.slot, &wanted.slot)
+                && (wanted.value.is_none() || is_same(&item.value, &wanted.value) && item.negated == wanted.negated)
+        })
+    };
+    expected.kind == act.kind && expected.items.iter().all(is_there)
+}
+
+struct Run<'a> {
+    manager: &'a Manager,
+    chooser: Chooser<'a>,
+    now: Timestamp,
+    time_zone: Option<Text>,
+    dialogue: Option<Dialogue>,
+}
+
+impl Run<'_> {
+    fn take(&mut self, step: &Step) -> Result<(), String> {
+        match step {
+            Step::Clock(now) => self.now = *now,
+            Step::Zone(_) if self.dialogue.is_some() => {
+                return Err("the zone must be set before the dialogue begins".into());
+            }
+            Step::Zone(zone) => self.time_zone = Some(zone.clone()),
+            _ => return self.converse(step),
+        }
+        Ok(())
+    }
+
+    fn converse(&mut self, step: &Step) -> Result<(), String> {
+        let manager = self.manager;
+        let dialogue = match &mut self.dialogue {
+            Some(dialogue) => dialogue,
+            none => none.insert(
+                manager
+                    .open(Opening { time_zone: self.time_zone.clone(), ..Opening::default() }, self.now)
+                    .map_err(|error| error.to_string())?,
+            ),
+        };
+        let but =
+            |dialogue: &Dialogue| format!("but the bot said {} \"{}\"", dialogue.reply.act, manager.text(dialogue));
+        match step {
+            Step::Say(input) if dialogue.is_closed() && input.said.is_none() => {
+                Err(format!("the caller goes on, {}", but(dialogue)))
+            }
+            Step::Say(input) => {
+                let turn = recognisers::adapt(Input::clone(input))
+                    .and_then(|input| manager.turn(self.chooser, dialogue, &input, self.now));
+                turn.map(drop).map_err(|error| error.to_string())
+            }
+            Step::Act(acts) if !acts.iter().any(|expected| fits(expected, &dialogue.reply.act)) => Err(format!(
+                "expected {}, {}",
+                acts.iter().map(Act::to_string).collect::<Vec<_>>().join(" or "),
+                but(dialogue)
+            )),
+            Step::Words(words) if !fold(&manager.text(dialogue)).contains(words.as_str()) => {
+                Err(format!("expected the words \"{words}\", {}", but(dialogue)))
+            }
+            Step::Belief(slot, value) => {
+                let belief = &dialogue.state.belief.slots
+                    [manager.domain.slot_index(slot).ok_or(format!("there is no slot \"{slot}\""))?];
+                let believed = belief.values.first().filter(|(_, p)| *p > 0.5).map_or("", |(value, _)| value);
+                if fold(believed) == fold(value) {
+                    Ok(())
+                } else {
+                    Err(format!("expected {slot}={value}, but the bot believes {slot}={believed}"))
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Script {
+    pub fn parse(file: &str, text: &str) -> Result<Self, DomainError> {
+        let lines =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let read = |(number, line)| {
+            Step::read(line).map(|step| (number, step)).map_err(|message| DomainError::at_line(file, number, message))
+        };
+        let steps: Vec<_> = lines.map(read).collect::<Result<_, _>>()?;
+        if !steps.iter().any(|(_, step)| matches!(step, Step::Act(_) | Step::Words(_) | Step::Belief(..))) {
+            return Err(DomainError::in_file(
+                file,
+                "it expects nothing, so it cannot fail; add a line that starts with <, ~ or =",
+            ));
+        }
+        Ok(Self { file: file.into(), steps })
+    }
+
+    /// Holds each dialogue, without exploration. The clock and the zone carry over from one to the next.
+    pub fn run(&self, manager: &Manager, chooser: Chooser<'_>, now: Timestamp) -> Vec<Result<(), Failure>> {
+        let mut run = Run { manager, chooser, now, time_zone: None, dialogue: None };
+        let dialogues =
+            self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
+        let hold = |steps: &[(usize, Step)]| {
+            run.dialogue = None;
+            steps.iter().try_for_each(|(line, step)| {
+                run.take(step).map_err(|message| Failure::at_line(&self.file, *line, message))
+            })
+        };
+        dialogues.map(hold).collect()
+    }
+}
