@@ -5,9 +5,8 @@ use std::time::Duration;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{
-    Arguments, AssertSqlSafe, Decode, PgConnection, Postgres, Row as _, Sqlite, SqliteConnection, Transaction, Type,
-};
+use sqlx::{Arguments, AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Type};
+use tokio::time::timeout;
 
 use super::{Result, StoreError};
 
@@ -15,19 +14,40 @@ use super::{Result, StoreError};
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    Ok(tokio::time::timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
+    Ok(timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
 }
 
-pub enum Link {
+/// A connection on loan from a pool.
+///
+/// Transactions are kept here rather than by sqlx, whose rollback trusts the connection: on one that has silently
+/// died it waits for ever, and the pool is a place short. Closing the connection is a rollback that cannot fail.
+pub struct Link {
+    connection: Connection,
+    /// Set inside a transaction, and after an error.
+    must_close: bool,
+}
+
+pub(super) enum Connection {
     Postgres(PoolConnection<Postgres>),
-    PostgresTransaction(Transaction<'static, Postgres>),
     Sqlite(PoolConnection<Sqlite>),
-    SqliteTransaction(Transaction<'static, Sqlite>),
 }
 
-enum Connection<'a> {
-    Postgres(&'a mut PgConnection),
-    Sqlite(&'a mut SqliteConnection),
+impl From<Connection> for Link {
+    fn from(connection: Connection) -> Self {
+        Self { connection, must_close: false }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        match &mut self.connection {
+            Connection::Postgres(connection) if self.must_close => connection.close_on_drop(),
+            Connection::Sqlite(connection) if self.must_close => connection.close_on_drop(),
+            // The pool pings a connection that comes back, with no time limit of its own.
+            Connection::Postgres(connection) => drop(tokio::spawn(timeout(PATIENCE, connection.return_to_pool()))),
+            Connection::Sqlite(_) => {}
+        }
+    }
 }
 
 /// A bound parameter.
@@ -139,23 +159,20 @@ fn placeholders(count: usize) -> String {
 }
 
 impl Link {
-    fn connection(&mut self) -> Connection<'_> {
-        match self {
-            Self::Postgres(connection) => Connection::Postgres(connection),
-            Self::PostgresTransaction(transaction) => Connection::Postgres(transaction),
-            Self::Sqlite(connection) => Connection::Sqlite(connection),
-            Self::SqliteTransaction(transaction) => Connection::Sqlite(transaction),
-        }
+    pub(super) async fn begin(mut self) -> Result<Self> {
+        self.must_close = true;
+        let sql = if let Connection::Sqlite(_) = self.connection { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        self.run(sql, &[]).await.map(|()| self)
     }
 
     /// Runs a statement. Its text is always the program's own; users' text goes in `args`.
     pub(super) async fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Row>> {
-        match self.connection() {
+        match &mut self.connection {
             Connection::Postgres(_) => self.on_postgres(sql, for_postgres(args)).await,
             Connection::Sqlite(connection) => {
                 let sql = AssertSqlSafe(sql.replace("unnest(", "value FROM json_each("));
                 let query = sqlx::query_with(sql, for_sqlite(args).map_err(sqlx::Error::Encode)?);
-                Ok(query.fetch_all(connection).await?.into_iter().map(Row::Sqlite).collect())
+                Ok(query.fetch_all(&mut **connection).await?.into_iter().map(Row::Sqlite).collect())
             }
         }
     }
@@ -169,13 +186,10 @@ impl Link {
     }
 
     async fn on_postgres(&mut self, sql: &str, bound: Bound<PgArguments>) -> Result<Vec<Row>> {
-        let Connection::Postgres(connection) = self.connection() else { return Ok(Vec::new()) };
-        let rows =
-            in_time(sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?).fetch_all(connection))
-                .await;
-        if let (Err(_), Self::Postgres(connection)) = (&rows, self) {
-            connection.close_on_drop();
-        }
+        let Connection::Postgres(connection) = &mut self.connection else { return Ok(Vec::new()) };
+        let query = sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?);
+        let rows = in_time(query.fetch_all(&mut **connection)).await;
+        self.must_close |= rows.is_err();
         Ok(rows?.into_iter().map(Row::Postgres).collect())
     }
 
@@ -188,7 +202,7 @@ impl Link {
     /// Inserts many rows into `table (columns)`, with `suffix` (a conflict clause, say) after them.
     pub(super) async fn insert(&mut self, into: &str, rows: &[Vec<Arg<'_>>], suffix: &str) -> Result<Vec<Row>> {
         let Some(width) = rows.first().map(Vec::len) else { return Ok(Vec::new()) };
-        if let Connection::Postgres(_) = self.connection() {
+        if let Connection::Postgres(_) = self.connection {
             return self
                 .by_column(&format!("INSERT INTO {into} SELECT * FROM unnest({}) {suffix}", placeholders(width)), rows)
                 .await;
@@ -209,12 +223,11 @@ impl Link {
         self.row("SELECT now FROM clock", &[]).await?.map_or(Ok(0), |row| row.get("now"))
     }
 
-    pub async fn commit(self) -> Result<()> {
-        match self {
-            Self::PostgresTransaction(transaction) => in_time(transaction.commit()).await,
-            Self::SqliteTransaction(transaction) => Ok(transaction.commit().await?),
-            Self::Postgres(_) | Self::Sqlite(_) => Ok(()),
-        }
+    /// Ends a transaction that [`Store::begin`](super::Store::begin) began.
+    pub async fn commit(mut self) -> Result<()> {
+        self.run("COMMIT", &[]).await?;
+        self.must_close = false;
+        Ok(())
     }
 }
 

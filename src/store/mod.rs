@@ -31,11 +31,16 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, PgPool, SqlitePool};
 
+use self::link::Connection;
+
 /// Every query is a lookup by key, but a plan cached while a table was new and small would scan it
 /// for ever after. The time-out frees the locks of a replica that was paused inside a transaction.
 const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; \
     SET enable_mergejoin = off; SET jit = off; SET idle_in_transaction_session_timeout = '4s'; \
     SET client_min_messages = warning";
+
+/// Short enough that a request can pass over a few dead connections, and still open a new one in time.
+const PING_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -102,8 +107,11 @@ impl Store {
                 })
                 .before_acquire(|connection, metadata| {
                     Box::pin(async move {
-                        Ok(metadata.idle_for < Duration::from_secs(1)
-                            || sqlx::Connection::ping(connection).await.is_ok())
+                        if metadata.idle_for >= Duration::from_secs(1) {
+                            let ping = tokio::time::timeout(PING_PATIENCE, sqlx::Connection::ping(connection));
+                            ping.await.map_err(std::io::Error::from)??;
+                        }
+                        Ok(true)
                     })
                 });
             Pools::Postgres(pool.connect_lazy_with(options))
@@ -137,8 +145,8 @@ impl Store {
     /// A connection for queries that change nothing.
     pub async fn read(&self) -> Result<Link> {
         Ok(match &self.pools {
-            Pools::Postgres(pool) => Link::Postgres(pool.acquire().await?),
-            Pools::Sqlite { readers, .. } => Link::Sqlite(readers.acquire().await?),
+            Pools::Postgres(pool) => Connection::Postgres(pool.acquire().await?).into(),
+            Pools::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?).into(),
         })
     }
 
@@ -146,16 +154,13 @@ impl Store {
     pub async fn write(&self) -> Result<Link> {
         match &self.pools {
             Pools::Postgres(_) => self.read().await,
-            Pools::Sqlite { writer, .. } => Ok(Link::Sqlite(writer.acquire().await?)),
+            Pools::Sqlite { writer, .. } => Ok(Connection::Sqlite(writer.acquire().await?).into()),
         }
     }
 
     /// A transaction, which rolls back unless it is committed.
     pub async fn begin(&self) -> Result<Link> {
-        Ok(match &self.pools {
-            Pools::Postgres(pool) => Link::PostgresTransaction(link::in_time(pool.begin()).await?),
-            Pools::Sqlite { writer, .. } => Link::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
-        })
+        self.write().await?.begin().await
     }
 
     pub async fn ping(&self) -> Result<()> {
