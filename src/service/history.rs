@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::head::Head;
-use super::{Access, ReplyView, Result, Service, ServiceError};
+use super::head::{Cursor, Head};
+use super::{Access, ReplyView, Result, Service, ServiceError, sweeper};
 use crate::store::decode;
 
 impl Service {
@@ -66,6 +66,11 @@ impl Service {
     pub async fn erase_dialogue(&self, access: &Access, id: &str) -> Result<()> {
         let latest = self.store.read().await?.latest(id).await?;
         let latest = latest.filter(|latest| access.may_use(&latest.domain)).ok_or(ServiceError::UnknownDialogue)?;
+        // A call that has just ended cannot wait for its outcome any longer, but can still be learnt from.
+        let cursor = self.domain(access, &latest.domain).ok().and_then(|served| Cursor::at(&latest, served).ok());
+        if let Some(mut cursor) = cursor.filter(|cursor| cursor.head.is_done() && cursor.head.outcome.is_none()) {
+            sweeper::infer_outcome(self, &mut cursor).await?;
+        }
         let mut transaction = self.store.begin().await?;
         transaction.erase(&[latest.key]).await?;
         transaction.record(&latest.domain, &access.name, "erased a dialogue").await?;

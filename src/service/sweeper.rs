@@ -43,11 +43,7 @@ async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<(
         return Ok(());
     }
     if cursor.head.is_done() {
-        let outcome = match cursor.head.expiry {
-            Some(Expiry::DuringOutage) => Outcome::Unknown,
-            _ => cursor.served.edition().bot.manager.infer_outcome(&cursor.head.dialogue),
-        };
-        return service.conclude(&mut cursor, outcome, Source::Inferred).await.map(drop);
+        return infer_outcome(service, &mut cursor).await;
     }
     let was_reachable = latest.at >= service.healthy_since.load(Ordering::Relaxed);
     cursor.head.expiry = Some(if was_reachable { Expiry::Idle } else { Expiry::DuringOutage });
@@ -56,6 +52,15 @@ async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<(
         cursor.served.metrics.expired.inc();
     }
     Ok(())
+}
+
+/// Gives a dialogue that has ended the outcome that its turns suggest, unless another event gets there first.
+pub(super) async fn infer_outcome(service: &Service, cursor: &mut Cursor) -> Result<()> {
+    let outcome = match cursor.head.expiry {
+        Some(Expiry::DuringOutage) => Outcome::Unknown,
+        _ => cursor.served.edition().bot.manager.infer_outcome(&cursor.head.dialogue),
+    };
+    service.conclude(cursor, outcome, Source::Inferred).await.map(drop)
 }
 
 /// Applies the retention periods to every domain in the database, served or not.

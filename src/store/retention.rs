@@ -17,6 +17,8 @@ impl Link {
             format!("DELETE FROM dialogues WHERE key {listed}"),
             format!("DELETE FROM deliveries WHERE dialogue {listed}"),
             format!("DELETE FROM agenda WHERE dialogue {listed} AND due > 0"),
+            // A learner that read the dialogue before now must read it again, or it would leave the events behind.
+            format!("UPDATE agenda SET sequence = sequence + 1 WHERE dialogue {listed}"),
             format!(
                 "DELETE FROM events WHERE dialogue {listed} AND NOT EXISTS (SELECT 1 FROM agenda WHERE agenda.dialogue = events.dialogue)"
             ),
@@ -58,8 +60,10 @@ impl Store {
         let dialogues = integers(&link.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
         let sql = "SELECT number FROM (SELECT number, kept_at FROM episodes WHERE domain = $1 ORDER BY number LIMIT $3) AS oldest WHERE kept_at < $2";
         let episodes = integers(&link.rows(sql, args![domain, before(keep_episodes), BATCH]).await?, "number")?;
+        let sql = "SELECT at FROM audit WHERE domain = $1 AND at < $2 LIMIT 1";
+        let has_old_audit = link.row(sql, args![domain, before(keep_episodes)]).await?.is_some();
         drop(link);
-        if dialogues.is_empty() && episodes.is_empty() {
+        if dialogues.is_empty() && episodes.is_empty() && !has_old_audit {
             return Ok(false);
         }
         let mut transaction = self.begin().await?;
@@ -74,6 +78,6 @@ impl Store {
             .run("DELETE FROM audit WHERE domain = $1 AND at < $2", args![domain, before(keep_episodes)])
             .await?;
         transaction.commit().await?;
-        Ok(true)
+        self.flush_log().await.map(|()| true)
     }
 }
