@@ -145,7 +145,9 @@ impl Metrics {
         }
         self.deliveries.with_label_values(&[name, "failed"]);
         self.reloads.with_label_values(&["failed"]);
-        self.refusals.with_label_values(&["database_unavailable"]);
+        for code in ["database_unavailable", "overloaded", "rate_limited", "internal"] {
+            self.refusals.with_label_values(&[code]);
+        }
         let turn_seconds = self.turn_seconds.with_label_values(&[name]);
         DomainMetrics {
             dialogues,

@@ -1,5 +1,6 @@
 //! One task a domain on each replica: it follows the ledger, and does whatever work the database has waiting.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,8 @@ use super::{Result, Served, Service, sweeper, webhook};
 /// How often the database is asked. A new policy reaches every replica within two ticks.
 const TICK: Duration = Duration::from_millis(200);
 const COUNT_EVERY: Duration = Duration::from_secs(2);
+/// While a batch is being learnt, the lease is renewed this often, each time for three times as long.
+const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
     let mut teacher = Teacher::default();
@@ -51,5 +54,19 @@ async fn round(
         webhook::deliver_due(service, served).await?;
     }
     let has_more_overdue = status.has_overdue && sweeper::sweep(service, served).await?;
-    Ok(teacher.work(service, served, status).await? || has_more_overdue)
+    tokio::select! {
+        has_more = teacher.work(service, served, status) => Ok(has_more? || has_more_overdue),
+        never = keep_lease(service, served) => match never {},
+    }
+}
+
+/// Without this, two replicas whose batches outlast the lease would take it from each other, and neither would commit.
+async fn keep_lease(service: &Service, served: &Served) -> Infallible {
+    loop {
+        tokio::time::sleep(HEARTBEAT).await;
+        // A failure is left for the batch's own commit to meet and report.
+        if let Ok(mut link) = service.store.write().await {
+            let _ = link.lease(&served.name, &service.holder, 3 * HEARTBEAT).await;
+        }
+    }
 }
