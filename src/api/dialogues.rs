@@ -81,6 +81,7 @@ async fn read(
 }
 
 async fn erase(State(app): Shared, Caller(access): Caller, Path(id): Path<String>) -> Answer<StatusCode> {
+    let _permit = app.permit()?;
     app.service.erase_dialogue(&access, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

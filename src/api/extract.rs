@@ -15,6 +15,9 @@ use super::problem::{Answer, Problem};
 use super::{App, LARGEST_BODY};
 use crate::service::{Access, Registry, Role, Served, ServiceError};
 
+/// Every connection may hold a body of this size. A larger one counts as a request in hand while it arrives.
+const SMALL_BODY: u64 = 16 << 10;
+
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, key) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| key.trim())
@@ -127,10 +130,12 @@ impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
             )
         };
         let body = request.into_body();
+        let size = axum::body::HttpBody::size_hint(&body);
         // A body that is only somewhat too large is read up to the limit, so that its sender is listening for the answer.
-        if axum::body::HttpBody::size_hint(&body).lower() > 4 * LIMIT as u64 {
+        if size.lower() > 4 * LIMIT as u64 {
             return Err(too_large());
         }
+        let _permit = size.upper().is_none_or(|size| size > SMALL_BODY).then(|| app.permit()).transpose()?;
         match tokio::time::timeout(app.limits.client_timeout, Limited::new(body, LIMIT).collect()).await {
             Ok(Ok(body)) => Ok(Self(body.to_bytes())),
             Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,8 +21,10 @@ use super::routes::Routes;
 use super::{App, LARGEST_BODY, Shared};
 use crate::service::{Reply, ServiceError};
 
-/// With this many messages unanswered, a socket is not read until one is.
-const MOST_UNANSWERED: usize = 256;
+/// With this many bytes unanswered, a socket is not read until some are answered.
+const MOST_UNANSWERED: usize = 1 << 20;
+/// A message counts for at least this many bytes, so at most 256 are unanswered.
+const LEAST_WEIGHT: usize = 4 << 10;
 /// A peer that answers neither of two pings is gone.
 const PING_EVERY: Duration = Duration::from_secs(30);
 
@@ -72,6 +75,7 @@ struct Letter {
     kind: String,
     /// What the same request would have as its body over HTTP.
     body: String,
+    weight: usize,
 }
 
 impl Letter {
@@ -89,7 +93,8 @@ impl Letter {
                 return Err(ServiceError::invalid("id", "the dialogue's id"));
             }
             let explain = fields.remove("explain").is_some_and(|explain| explain.get() == "true");
-            Ok(Self { reference: reference.clone(), id, explain, kind, body: serde_json::to_string(&fields)? })
+            let (body, weight) = (serde_json::to_string(&fields)?, json.len().max(LEAST_WEIGHT));
+            Ok(Self { reference: reference.clone(), id, explain, kind, body, weight })
         };
         read().map_err(|error| (reference.clone(), error.into()))
     }
@@ -119,8 +124,8 @@ fn envelope(app: &App, reference: Option<&RawValue>, answer: Answer<Reply>) -> M
 
 async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
     let answer =
-        async |letter: Letter| (envelope(app, letter.reference.as_deref(), letter.handle(app, key).await), letter.id);
-    let mut running = FuturesUnordered::new();
+        async |letter: Letter| (envelope(app, letter.reference.as_deref(), letter.handle(app, key).await), letter);
+    let (mut running, mut answered) = (FuturesUnordered::new(), VecDeque::new());
     // For each dialogue with a message running, the messages behind it.
     let mut waiting: HashMap<String, VecDeque<Letter>> = HashMap::default();
     let (mut unanswered, mut pings_unheard) = (0, 0);
@@ -128,8 +133,10 @@ async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
     let (code, reason) = loop {
         let outgoing = tokio::select! {
             biased;
-            Some((message, id)) = running.next() => {
-                unanswered -= 1;
+            Some((message, Letter { id, weight, .. })) = async {
+                if answered.is_empty() { running.next().await } else { answered.pop_front() }
+            } => {
+                unanswered -= weight;
                 if let Some(Entry::Occupied(mut queue)) = Option::map(id, |id| waiting.entry(id)) {
                     match queue.get_mut().pop_front() {
                         Some(next) => running.push(Box::pin(answer(next))),
@@ -149,7 +156,7 @@ async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
                 };
                 match Letter::open(&json) {
                     Ok(letter) => {
-                        unanswered += 1;
+                        unanswered += letter.weight;
                         match letter.id.clone().map(|id| waiting.entry(id)) {
                             Some(Entry::Occupied(mut queue)) => queue.get_mut().push_back(letter),
                             entry => {
@@ -170,8 +177,14 @@ async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
                 Message::Ping(Default::default())
             }
         };
-        if !send(app, &mut socket, outgoing).await {
-            return;
+        // Requests hold database connections, so they go on while a slow peer keeps us waiting.
+        let mut sending = pin!(send(app, &mut socket, outgoing));
+        loop {
+            tokio::select! {
+                biased;
+                is_taken = &mut sending => if is_taken { break } else { return },
+                Some(done) = running.next() => answered.push_back(done),
+            }
         }
     };
     send(app, &mut socket, Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
