@@ -8,7 +8,7 @@ use super::terminal::{print, print_json, progress, read_text, share, write_file,
 use crate::assemble::Bot;
 use crate::corpus::imitate::Imitation;
 use crate::dialogue::Chooser;
-use crate::domain::{Domain, Folder};
+use crate::domain::{Domain, Folder, Kind};
 use crate::learn::Learner;
 use crate::simulate::plot::{Chart, Curve, Point};
 use crate::simulate::{Callers, Channel, Figures, Population, Simulation};
@@ -85,6 +85,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         domain.learning.learner = learner;
         domain.learning.options.clear();
     }
+    let is_discovered_form = domain.kind == Kind::Discovered && domain.key_slot().is_none();
+    anyhow::ensure!(!is_discovered_form, "{}: there are no simulated callers for a discovered form", args.domain);
+    anyhow::ensure!(args.caller.is_none() || domain.kind != Kind::Tutor, "--caller: expected a search or a form");
     let bot = Bot::new(domain)?;
     let imitation = args.caller.as_deref().map(read_caller).transpose()?;
     let callers = imitation.as_ref().map_or::<&dyn Callers, _>(&args.habits, |imitation| imitation);

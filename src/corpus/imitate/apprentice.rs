@@ -10,7 +10,7 @@ const TEMPERATURE: f64 = 0.01;
 /// A policy with a smaller share of a mixture is left out of it.
 const LEAST_SHARE: f64 = 1e-4;
 /// Bounds the search when the margin will not close.
-pub const MOST_POLICIES: usize = 150;
+pub const MOST_POLICIES: usize = 300;
 
 /// How the policies that the search found become one caller.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub struct Style {
 
 /// A member of the paper's Π.
 struct Pupil {
-    /// The θ that it is optimal for.
+    /// The θ that it is optimal for, with the margin t as its length.
     reward: Vec<f64>,
     values: Vec<f64>,
     policy: Vec<f64>,
@@ -69,12 +69,12 @@ impl<S: Ord + Copy, A: Ord + Copy> Apprenticeship<S, A> {
             let gap: Vec<f64> = expert.iter().zip(&expectations).map(|(expert, pupil)| expert - pupil).collect();
             pupils.push(Pupil { reward, values, policy, expectations, distance: dot(&gap, &gap).sqrt() });
             hull.add(gap);
-            let (margin, direction) = hull.margin();
+            reward = hull.nearest();
+            let margin = dot(&reward, &reward).sqrt();
             on_margin(margin);
             if margin <= tolerance || pupils.len() == MOST_POLICIES {
                 return Ok(Self { visits: mdp.observed(experts, 1.0), mdp, pupils, hull });
             }
-            reward = direction;
             values = mdp.solve(&reward)?;
             policy = mdp.greedy(&values);
         }
@@ -84,9 +84,14 @@ impl<S: Ord + Copy, A: Ord + Copy> Apprenticeship<S, A> {
         &self.pupils[best(&Vec::from_iter(self.pupils.iter().map(|pupil| -pupil.distance)))]
     }
 
-    /// The reward whose optimal policy came nearest to the expert.
-    pub fn reward(&self) -> &[f64] {
-        &self.nearest().reward
+    /// The recovered θ, as a unit vector: the one that the nearest policy is optimal for, or for the blend,
+    /// the sum of all that were tried, each by the margin that it had.
+    pub fn reward(&self, mixer: Mixer) -> Vec<f64> {
+        let pupils = if mixer == Mixer::Blend { &self.pupils[..] } else { std::slice::from_ref(self.nearest()) };
+        let mut reward = vec![0.0; self.visits.len()];
+        pupils.iter().for_each(|pupil| add_scaled(&mut reward, 1.0, &pupil.reward));
+        let norm = dot(&reward, &reward).sqrt().max(f64::MIN_POSITIVE);
+        reward.iter().map(|entry| entry / norm).collect()
     }
 
     pub fn policies(&self) -> usize {
@@ -94,7 +99,8 @@ impl<S: Ord + Copy, A: Ord + Copy> Apprenticeship<S, A> {
     }
 
     pub fn margin(&self) -> f64 {
-        self.hull.margin().0
+        let nearest = self.hull.nearest();
+        dot(&nearest, &nearest).sqrt()
     }
 
     pub fn mix(&self, mixer: Mixer) -> Vec<Style> {
@@ -148,9 +154,9 @@ impl<S: Ord + Copy, A: Ord + Copy> Apprenticeship<S, A> {
 mod tests {
     use super::*;
 
-    /// Seven callers in ten stay for a second turn.
+    /// Nine callers in ten stay for a second turn.
     fn apprenticeship() -> Apprenticeship<u8, &'static str> {
-        let call = |n| if n < 7 { vec![(0, "stay"), (1, "leave")] } else { vec![(0, "leave")] };
+        let call = |n| if n < 9 { vec![(0, "stay"), (1, "leave")] } else { vec![(0, "leave")] };
         Apprenticeship::serve(&Vec::from_iter((0..10).map(call)), &[], 1e-4, |_| ()).unwrap()
     }
 
@@ -158,15 +164,16 @@ mod tests {
     fn the_best_policy_does_what_most_callers_do() {
         let learnt = apprenticeship();
         let styles = learnt.mix(Mixer::Best);
-        assert_eq!(styles[0].policy.len(), 3);
-        assert!(styles[0].policy[1] >= 0.5 && learnt.reward()[1] >= learnt.reward()[0]);
+        assert_eq!(learnt.mdp.pairs()[..2], [(0, "leave"), (0, "stay")]);
+        assert_eq!(styles[0].policy[..2], [0.0, 1.0]);
+        assert!(learnt.reward(Mixer::Best)[1] > learnt.reward(Mixer::Best)[0]);
     }
 
     #[test]
     fn the_blend_does_each_thing_as_often_as_the_callers() {
         let learnt = apprenticeship();
         let styles = learnt.mix(Mixer::Blend);
-        assert!((styles[0].policy[1] - 0.7).abs() < 1e-3 && (learnt.length(&styles) - 1.7).abs() < 1e-3);
-        assert!((learnt.similarity(&styles) - (1.4 / 2.0 + 0.3 / 3.0) / 1.7).abs() < 1e-9);
+        assert!((styles[0].policy[1] - 0.9).abs() < 1e-3 && (learnt.length(&styles) - 1.9).abs() < 1e-3);
+        assert!((learnt.similarity(&styles) - (1.8 / 2.0 + 0.1 / 3.0) / 1.9).abs() < 1e-9);
     }
 }

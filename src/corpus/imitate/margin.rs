@@ -56,12 +56,11 @@ impl Hull {
         &self.shares
     }
 
-    /// The margin t, and the unit vector θ that attains it.
-    pub fn margin(&self) -> (f64, Vec<f64>) {
+    /// t·θ: its length is the margin, and its direction attains it.
+    pub fn nearest(&self) -> Vec<f64> {
         let mut nearest = vec![0.0; self.gaps.first().map_or(0, Vec::len)];
         self.gaps.iter().zip(&self.shares).for_each(|(gap, &share)| add_scaled(&mut nearest, share, gap));
-        let margin = dot(&nearest, &nearest).sqrt();
-        (margin, nearest.iter().map(|entry| entry / margin.max(f64::MIN_POSITIVE)).collect())
+        nearest
     }
 }
 
@@ -73,8 +72,8 @@ mod tests {
     fn the_margin_is_the_distance_to_the_nearest_face() {
         let mut hull = Hull::default();
         [[5.0, 5.0], [2.0, 3.0], [2.0, -1.0]].into_iter().for_each(|gap| hull.add(gap.into()));
-        let (margin, direction) = hull.margin();
-        assert!((margin - 2.0).abs() < 1e-6 && (direction[0] - 1.0).abs() < 1e-6, "{margin} {direction:?}");
+        let nearest = hull.nearest();
+        assert!((nearest[0] - 2.0).abs() < 1e-6 && nearest[1].abs() < 1e-6, "{nearest:?}");
         assert!(hull.shares().iter().zip([0.0, 0.25, 0.75]).all(|(share, exact)| (share - exact).abs() < 1e-6));
     }
 }

@@ -49,9 +49,9 @@ struct Reward {
 
 impl Study<'_> {
     pub fn fit(&self, mixer: Mixer) -> Fit {
-        let (learnt, styles) = (&self.learnt, self.learnt.mix(mixer));
+        let (learnt, styles, theta) = (&self.learnt, self.learnt.mix(mixer), self.learnt.reward(mixer));
         let mut reward = Vec::from_iter(self.common_views().map(|(when, pairs, turns)| {
-            let mut moves = Vec::from_iter(pairs.map(|pair| (learnt.mdp.pairs()[pair].1, learnt.reward()[pair])));
+            let mut moves = Vec::from_iter(pairs.map(|pair| (learnt.mdp.pairs()[pair].1, theta[pair])));
             moves.sort_by(|a, b| b.1.total_cmp(&a.1));
             Reward { when, turns, moves }
         }));
