@@ -36,7 +36,7 @@ fn a_search_or_a_form_discovered_without_labels_serves_its_callers() {
         let simulation =
             Simulation { manager: &manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.05) };
         let figures = simulation.test(Chooser::policy(&*bot.start()), 200, 2).unwrap();
-        assert!(figures.success > 0.7, "{name}: {figures:?}");
+        assert!(figures.success > 0.8, "{name}: {figures:?}");
     }
 }
 

@@ -91,8 +91,8 @@ impl Task for Discovered {
         let by_rules = acts[preferred].clone();
         let is_exhausted = acts.iter().any(|act| act.kind == ActType::Canthelp);
         acts.retain(|act| self.action(domain, act).is_some() && !(is_exhausted && act.kind == ActType::Offer));
-        // A state is too coarse to tell that this very act has just been tried.
-        acts.retain(|act| *act != state.said);
+        // A state is too coarse to tell that this very act has just been tried. Only an answer bears repeating.
+        acts.retain(|act| *act != state.said || act.kind == ActType::Inform);
         if acts.is_empty() {
             acts.push(by_rules.clone());
         }
