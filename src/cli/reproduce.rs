@@ -18,7 +18,7 @@ pub struct Args {
     /// Small runs, which show that the experiments work and little else
     #[arg(long)]
     quick: bool,
-    /// Independent runs of each [default: 20, or 2 with --quick]
+    /// Independent runs of each [default: 20, or 4 with --quick]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: Option<u64>,
     /// Where the SVG charts and CSV tables go
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let experiments = chosen(&args)?;
     let Args { quick, seeds, out, corpus, domain, .. } = args;
     std::fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
-    let run = Run { quick, seeds: seeds.unwrap_or(if quick { 2 } else { 20 }), out, corpus, domain };
+    let run = Run { quick, seeds: seeds.unwrap_or(if quick { 4 } else { 20 }), out, corpus, domain };
 
     let bar = progress("reproducing", experiments.len());
     for Experiment { name, description, run: experiment, .. } in experiments {

@@ -81,6 +81,8 @@ pub fn off_policy(run: &Run) -> anyhow::Result<Vec<Finding>> {
     // Not in the thesis: the default learner on its features, and then on ours.
     let fixed_point = online.learn("fixed-point KTD-Q", &[RADIAL])?.tested;
     let default = online.learn("default features and learner", &[])?.tested;
+    // Zero weights take the first act on the menu, which shows how much the menu does alone.
+    let untrained = Online { stops: &[0], ..online }.learn("zero weights", KTD_Q)?.tested;
 
     let (figures, [best, worst]) = (figures(run, "mean reward in test"), network.extremes());
     let controls = [ktd_control.named("KTD-Q, while learning"), q_control.named("Q-learning, while learning")];
@@ -92,7 +94,7 @@ pub fn off_policy(run: &Run) -> anyhow::Result<Vec<Finding>> {
     figures.draw("5.11", "KTD-Q on a network", &[&network, &best, &worst, &ktd.named("linear")])?;
     figures.draw("6.2", "A third probability in the state", &[&network, &third])?;
     Ok(findings(
-        &[&ktd, &q_learning, &network, &best, &worst, &third, &fixed_point, &default],
+        &[&ktd, &q_learning, &network, &best, &worst, &third, &fixed_point, &default, &untrained],
         &[(&ktd, &q_learning), (&network, &ktd), (&third, &network), (&fixed_point, &ktd)],
     ))
 }
