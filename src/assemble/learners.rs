@@ -11,8 +11,8 @@ use super::options::Options;
 use super::{NewLearner, Prior};
 use crate::domain::{Behaviour, DomainError};
 use crate::learn::{
-    BatchLspi, Exploration, Exploring, FirstOrder, FirstOrderSettings, GpSarsa, GpSettings, Ktd, KtdSettings, Learner,
-    Observation, Swarm, Target, Unscented, range,
+    BatchLspi, Exploration, Exploring, FirstOrder, GpSarsa, GpSettings, Ktd, KtdSettings, Learner, Observation, Swarm,
+    Target, Unscented, range,
 };
 use crate::policy::{Linear, Network, Root};
 
@@ -178,9 +178,7 @@ fn gp_sarsa(ground: &Ground, options: &mut Options<'_>, _: Target) -> Result<Bui
 
 fn first_order(ground: &Ground, options: &mut Options<'_>, target: Target) -> Result<Built, DomainError> {
     forbid_network(options)?;
-    let settings: FirstOrderSettings = options.rest()?;
-    let prior = prior(ground, KtdSettings { discount: settings.discount, ..KtdSettings::default() });
-    Ok(Built::new(FirstOrder::new(prior.policy.mean.to_vec(), settings, target), Doubt::Absent, Some(prior)))
+    Ok(Built::new(FirstOrder::new(ground.start().mean.to_vec(), options.rest()?, target), Doubt::Absent, None))
 }
 
 #[derive(Deserialize)]

@@ -62,13 +62,15 @@ fn the_thesis_value_functions_have_the_published_numbers_of_weights() {
 }
 
 #[test]
-fn a_learner_with_a_prior_goes_on_from_what_retraining_leaves() {
-    for learning in ["observation = 'unscented'", "learner = 'ktd-sarsa'", "learner = 'sarsa'", "learner = 'lspi'"] {
+fn a_learner_with_a_prior_takes_and_gives_a_mean_and_covariance() {
+    for learning in ["observation = 'unscented'", "learner = 'ktd-sarsa'", "learner = 'lspi'"] {
         let bot = bot("french", learning).unwrap();
         let retrained = Gaussian::clone(&bot.prior.as_ref().unwrap().policy).scaled(2.0).parameters();
         let mut learner = bot.start();
         learner.restore(&retrained).unwrap();
-        assert_eq!(learner.parameters().mean, retrained.mean, "{learning}");
+        let saved = Gaussian::from_parameters(&learner.parameters(), bot.layout().width()).unwrap().parameters();
+        assert_eq!(saved.mean, retrained.mean, "{learning}");
+        assert!(saved.covariance.iter().zip(&retrained.covariance).all(|(a, b)| (a - b).abs() < 1e-9), "{learning}");
     }
 }
 

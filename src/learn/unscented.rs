@@ -65,8 +65,10 @@ impl Learner for Unscented {
         Ok(lesson)
     }
 
+    /// A linear function's covariance is saved beside its root, for offline retraining to start from.
     fn parameters(&self) -> Parameters {
-        self.belief.parameters()
+        let covariance = self.function.is_linear().then(|| self.belief.gaussian().parameters().covariance);
+        Parameters { covariance: covariance.unwrap_or_default(), ..self.belief.parameters() }
     }
 
     fn restore(&mut self, parameters: &Parameters) -> Result<(), String> {
@@ -133,9 +135,8 @@ mod tests {
                 });
             }
         }
-        let root = DMatrix::from_fn(width, width, |i, j| fast.belief.row(i).nth(j).unwrap_or(0.0));
+        assert!((fast.belief.gaussian().matrix() - covariance).amax() < 1e-8, "{target:?}");
         assert!((DVector::from_vec(fast.belief.mean) - mean).amax() < 1e-8, "{target:?}");
-        assert!((&root * root.transpose() - covariance).amax() < 1e-8, "{target:?}");
     }
 
     #[test]

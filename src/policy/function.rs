@@ -52,8 +52,15 @@ pub trait QFunction: Send + Sync {
     /// The same as 2p + 1 calls of `value`, but reading only the rows of the root that the features touch.
     fn at_sigma_points(&self, belief: &Root, features: Features<'_>) -> Sigma;
 
+    fn is_linear(&self) -> bool {
+        false
+    }
+
     /// μ = E[Q_θ], which is what the filter fits. Only for a linear function is it the value at the mean weights.
     fn expected(&self, belief: &Root, features: Features<'_>) -> f64 {
+        if self.is_linear() {
+            return self.value(&belief.mean, features);
+        }
         self.at_sigma_points(belief, features).expectation(|value| value)
     }
 }
@@ -73,7 +80,7 @@ impl QFunction for Linear {
         Sigma { central, above: moved(reach), below: moved(-reach) }
     }
 
-    fn expected(&self, belief: &Root, features: Features<'_>) -> f64 {
-        features.dot(&belief.mean)
+    fn is_linear(&self) -> bool {
+        true
     }
 }

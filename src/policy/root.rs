@@ -1,7 +1,9 @@
 //! Weights with their uncertainty in square-root form: θ ~ N(mean, LLᵀ), with L the Cholesky factor.
 //!
-//! A correction takes one factor to the next in a single pass (Carlson, 1973), so that the
-//! covariance is never formed or factorised, and cannot become indefinite.
+//! A correction takes one factor to the next in a single pass (Carlson, 1973), so that a
+//! step never forms or factorises the covariance, and it cannot become indefinite.
+
+use nalgebra::DMatrix;
 
 use super::{Gaussian, Parameters, add_scaled, are_sound};
 
@@ -37,6 +39,16 @@ impl Root {
         Ok(Self::from_lower(gaussian.mean.to_vec(), |i, j| lower[(i, j)]))
     }
 
+    /// With the covariance multiplied out, which costs as much as a hundred corrections.
+    pub fn gaussian(&self) -> Gaussian {
+        let mut upper = DMatrix::zeros(self.width(), self.width());
+        for (i, mut column) in upper.column_iter_mut().enumerate() {
+            column.iter_mut().zip(self.row(i)).for_each(|(slot, entry)| *slot = entry);
+        }
+        let covariance = upper.transpose() * upper;
+        Gaussian::from_lower(self.mean.clone(), |i, j| covariance[(i, j)])
+    }
+
     /// From a mean and what [`Root::factor`] gave.
     pub fn from_parts(mean: &[f64], factor: &[f64]) -> Result<Self, String> {
         if factor.len() != Self::triangle(mean.len()) || !are_sound(mean) || !are_sound(factor) {
@@ -45,7 +57,7 @@ impl Root {
         Ok(Self { mean: mean.to_vec(), factor: factor.to_vec() })
     }
 
-    /// From [`Root::parameters`], or from a mean and covariance such as LSPI leaves.
+    /// From [`Root::parameters`], or from just a mean and covariance such as LSPI leaves.
     pub fn from_parameters(parameters: &Parameters, width: usize) -> Result<Self, String> {
         if parameters.extra.is_empty() || parameters.mean.len() != width {
             return Self::of(&Gaussian::from_parameters(parameters, width)?);
