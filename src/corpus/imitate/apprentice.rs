@@ -10,7 +10,7 @@ const TEMPERATURE: f64 = 0.01;
 /// A policy with a smaller share of a mixture is left out of it.
 const LEAST_SHARE: f64 = 1e-4;
 /// Bounds the search when the margin will not close.
-pub const MOST_POLICIES: usize = 300;
+pub const MOST_POLICIES: usize = 150;
 
 /// How the policies that the search found become one caller.
 #[derive(Clone, Copy, Debug, PartialEq)]
