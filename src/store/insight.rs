@@ -1,1 +1,155 @@
-//! Queries for looking back over stored dialogues.
+//! Queries for looking back over stored dialogues. Each reads a bounded number of rows, however many there are.
+
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::ledger::timestamp;
+use super::link::{Arg, Row, args};
+use super::{Link, Result};
+
+/// The most rows that one search looks through.
+const REACH: i64 = 10_000;
+
+/// A place in the order in which dialogues were stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub stored_at: i64,
+    pub key: i64,
+}
+
+impl Place {
+    fn of(row: &Row) -> Result<Self> {
+        Ok(Self { stored_at: row.get("stored_at")?, key: row.get("key")? })
+    }
+}
+
+pub struct DialogueFilter<'a> {
+    pub since: i64,
+    pub before: Place,
+    /// An outcome's name, or `open` for none.
+    pub outcome: Option<&'a str>,
+    pub policies: RangeInclusive<i64>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub started_at: Timestamp,
+    pub policy: i64,
+    pub outcome: Option<String>,
+    pub turns: i64,
+    /// The caller's first turn.
+    pub opening: Option<Value>,
+}
+
+impl Listed {
+    fn of(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get("id")?,
+            started_at: timestamp(row, "started_at")?,
+            policy: row.get("policy")?,
+            outcome: row.get("outcome")?,
+            turns: row.get::<Option<i64>>("turns")?.unwrap_or(0),
+            opening: row.get::<Option<&str>>("opening")?.and_then(|request| serde_json::from_str(request).ok()),
+        })
+    }
+}
+
+/// A turn whose words were not understood.
+pub struct MissedTurn {
+    pub dialogue: String,
+    pub turn: i64,
+    pub at: Timestamp,
+    pub request: String,
+}
+
+/// An episode without its steps.
+pub struct Score {
+    pub number: i64,
+    pub at: Timestamp,
+    pub policy: i64,
+    pub bonus: Option<f64>,
+    pub turns: i64,
+}
+
+const NEWEST_FIRST: &str = "ORDER BY stored_at DESC, key DESC";
+
+impl Link {
+    /// Up to `most` dialogues, newest first, and the place to go on from unless there are no more.
+    /// A page may be short and still have a sequel: few of the dialogues within reach may match.
+    pub async fn search_dialogues(
+        &mut self,
+        domain: &str,
+        filter: &DialogueFilter<'_>,
+        most: usize,
+    ) -> Result<(Vec<Listed>, Option<Place>)> {
+        let DialogueFilter { since, before, outcome, policies } = filter;
+        let in_range = format!(
+            "SELECT * FROM dialogues WHERE domain = $1 AND stored_at BETWEEN $2 AND $3 \
+             AND (stored_at < $3 OR key < $4) {NEWEST_FIRST}"
+        );
+        let range = args![domain, *since, before.stored_at, before.key];
+        let sql = format!(
+            "SELECT *, (SELECT turn FROM events WHERE dialogue = page.key ORDER BY sequence DESC LIMIT 1) AS turns, \
+                (SELECT request FROM events WHERE dialogue = page.key AND sequence = 1) AS opening \
+             FROM (SELECT * FROM ({in_range} LIMIT {REACH}) AS reached \
+                WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 \
+                {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
+        );
+        let wanted = args![*outcome, *policies.start(), *policies.end(), most as i64 + 1];
+        let mut rows = self.rows(&sql, &[&range[..], wanted].concat()).await?;
+        let next = if rows.len() > most {
+            rows.truncate(most);
+            rows.last().map(Place::of)
+        } else {
+            self.row(&format!("{in_range} LIMIT 1 OFFSET {}", REACH - 1), range).await?.as_ref().map(Place::of)
+        };
+        Ok((rows.iter().map(Listed::of).collect::<Result<_>>()?, next.transpose()?))
+    }
+
+    /// This domain's share of the latest missed turns, newest first.
+    pub async fn missed_turns(&mut self, domain: &str, most: i64) -> Result<Vec<MissedTurn>> {
+        let sql = format!(
+            "SELECT id, turn, at, request \
+             FROM (SELECT dialogue, turn, at, request FROM events WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
+             CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND request IS NOT NULL \
+             ORDER BY at DESC, turn DESC LIMIT $2"
+        );
+        let missed = |row: &Row| {
+            Ok(MissedTurn {
+                dialogue: row.get("id")?,
+                turn: row.get("turn")?,
+                at: timestamp(row, "at")?,
+                request: row.get("request")?,
+            })
+        };
+        self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()
+    }
+
+    /// The episodes with these numbers, in order.
+    pub async fn scores(&mut self, domain: &str, numbers: &[i64]) -> Result<Vec<Score>> {
+        let sql = "SELECT number, at, policy, bonus, turns FROM episodes \
+                   WHERE domain = $1 AND number IN (SELECT unnest($2)) ORDER BY number";
+        let score = |row: &Row| {
+            Ok(Score {
+                number: row.get("number")?,
+                at: timestamp(row, "at")?,
+                policy: row.get("policy")?,
+                bonus: row.get("bonus")?,
+                turns: row.get("turns")?,
+            })
+        };
+        self.rows(sql, &[domain.into(), Arg::List(numbers)]).await?.iter().map(score).collect()
+    }
+
+    /// The number and body of each of these episodes that was made with `features`.
+    pub async fn bodies(&mut self, domain: &str, features: &str, numbers: &[i64]) -> Result<Vec<(i64, Vec<u8>)>> {
+        let sql =
+            "SELECT number, body FROM episodes WHERE domain = $1 AND features = $2 AND number IN (SELECT unnest($3))";
+        let rows = self.rows(sql, &[domain.into(), features.into(), Arg::List(numbers)]).await?;
+        rows.iter().map(|row| Ok((row.get("number")?, row.get("body")?))).collect()
+    }
+}

@@ -1,1 +1,0 @@
-//! Looking back over stored dialogues, and into the policy.

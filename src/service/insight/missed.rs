@@ -1,0 +1,48 @@
+//! The sentences that were not understood, and are still worth teaching.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::act::Text;
+use crate::dialogue::Input;
+use crate::service::teaching::id_of;
+use crate::service::{Registry, Result};
+use crate::store::insight::MissedTurn;
+
+const TURNS_READ: i64 = 2000;
+const SENTENCES_LISTED: usize = 100;
+
+/// A sentence, with the last time that it was said.
+#[derive(Serialize)]
+pub struct Missed {
+    text: Text,
+    count: usize,
+    at: Timestamp,
+    dialogue: String,
+    turn: i64,
+}
+
+fn top_sentence(request: &str) -> Option<Text> {
+    serde_json::from_str::<Input>(request).ok()?.hypotheses?.into_iter().next()?.text
+}
+
+impl Registry<'_> {
+    /// The commonest first, without those that have been taught since.
+    pub async fn missed(&self) -> Result<Vec<Missed>> {
+        let taught: HashSet<i64> = self.examples().await?.iter().map(|example| example.id).collect();
+        let turns = self.store.read().await?.missed_turns(self.name(), TURNS_READ).await?;
+        let mut sentences = HashMap::default();
+        for MissedTurn { dialogue, turn, at, request } in turns {
+            let Some(text) = top_sentence(&request) else { continue };
+            sentences.entry(id_of(&text)).or_insert(Missed { text, count: 0, at, dialogue, turn }).count += 1;
+        }
+        sentences.retain(|id, _| !taught.contains(id));
+        let mut sentences: Vec<Missed> = sentences.into_values().collect();
+        sentences.sort_by_key(|missed| Reverse((missed.count, missed.at, missed.turn)));
+        sentences.truncate(SENTENCES_LISTED);
+        Ok(sentences)
+    }
+}

@@ -1,0 +1,67 @@
+//! Finding stored dialogues by outcome, date and policy.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::service::{Registry, Result, ServiceError};
+use crate::store::insight::{DialogueFilter, Listed, Place};
+
+const OUTCOMES: [&str; 5] = ["success", "failure", "reward", "unknown", "open"];
+const USUAL_PAGE: usize = 50;
+const LARGEST_PAGE: usize = 200;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    outcome: Option<String>,
+    since: Option<Timestamp>,
+    until: Option<Timestamp>,
+    min_policy: Option<i64>,
+    max_policy: Option<i64>,
+    limit: Option<usize>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Page {
+    dialogues: Vec<Listed>,
+    next: Option<String>,
+}
+
+fn write_cursor(Place { stored_at, key }: Place) -> String {
+    format!("{stored_at}_{key}")
+}
+
+fn read_cursor(cursor: &str) -> Option<Place> {
+    let (stored_at, key) = cursor.split_once('_')?;
+    Some(Place { stored_at: stored_at.parse().ok()?, key: key.parse().ok()? })
+}
+
+impl Search {
+    fn filter(&self) -> Result<DialogueFilter<'_>> {
+        let outcome = self.outcome.as_deref();
+        if outcome.is_some_and(|outcome| !OUTCOMES.contains(&outcome)) {
+            return Err(ServiceError::invalid("outcome", format!("one of: {}", OUTCOMES.join(", "))));
+        }
+        let end = Place { stored_at: self.until.map_or(i64::MAX, Timestamp::as_millisecond), key: i64::MIN };
+        let resumed = self.cursor.as_deref().map_or(Some(end), read_cursor);
+        Ok(DialogueFilter {
+            since: self.since.map_or(i64::MIN, Timestamp::as_millisecond),
+            before: resumed.ok_or_else(|| ServiceError::invalid("cursor", "the \"next\" of an earlier page"))?.min(end),
+            outcome,
+            policies: self.min_policy.unwrap_or(i64::MIN)..=self.max_policy.unwrap_or(i64::MAX),
+        })
+    }
+}
+
+impl Registry<'_> {
+    pub async fn search(&self, search: &Search) -> Result<Page> {
+        let (filter, limit) = (search.filter()?, search.limit.unwrap_or(USUAL_PAGE));
+        if !(1..=LARGEST_PAGE).contains(&limit) {
+            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_PAGE}")));
+        }
+        let (dialogues, next) = self.store.read().await?.search_dialogues(self.name(), &filter, limit).await?;
+        Ok(Page { dialogues, next: next.map(write_cursor) })
+    }
+}
