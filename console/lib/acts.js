@@ -1,0 +1,37 @@
+// Acts and callers' turns as text.
+
+/** @import { Act, Hypothesis, Input, Item } from "./types.js" */
+
+/** @param {string} text */
+const word = (text) => (/^[^\s!(),="|\\]+$/.test(text) ? text : `"${text.replace(/[\\"]/g, "\\$&")}"`);
+
+/** @param {Item} item */
+export function itemNotation({ slot, value, negated }) {
+  const relation = negated ? "!=" : value == null ? "" : "=";
+  return `${slot == null ? "" : word(slot)}${relation}${value == null ? "" : word(value)}`;
+}
+
+/** The field's usual notation: `inform(food=thai)`. @param {Act | Act[] | string} act @returns {string} */
+export function notation(act) {
+  if (typeof act === "string") return act;
+  if (Array.isArray(act)) return act.map(notation).join("|");
+  return `${word(act.type)}(${(act.items ?? []).map(itemNotation).join(",")})`;
+}
+
+/** Whether a typed line is meant as acts, not as words. @param {string} line */
+export const isNotation = (line) => /^\w+\(.*\)$/.test(line);
+
+/** Best first; without scores, as they came. @param {Hypothesis[]} hypotheses */
+export const ranked = (hypotheses) => hypotheses.toSorted((a, b) => (b.score ?? -1e9) - (a.score ?? -1e9));
+
+/** A caller's turn in one line, and which kind of line that is. @param {Input} input */
+export function gist({ hypotheses = [], transcripts = [], dtmf, result }) {
+  if (result) {
+    const refusal = result.slot ? `rejects the ${result.slot}` : "rejects it";
+    return { kind: "event", text: `The back end ${result.accepted ? "accepts it" : refusal}` };
+  }
+  if (dtmf != null) return { kind: "event", text: `Keys ${dtmf}` };
+  const [top] = ranked(hypotheses.length ? hypotheses : transcripts);
+  if (top?.text) return { kind: "words", text: top.text };
+  return top?.act ? { kind: "act", text: notation(top.act) } : { kind: "event", text: "Silence" };
+}

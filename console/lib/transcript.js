@@ -1,0 +1,86 @@
+// A dialogue's turns, one of them selected and explained beside the rest.
+
+import { gist, isNotation, notation } from "./acts.js";
+import { fill, h } from "./dom.js";
+import { inspect } from "./inspector.js";
+import { actCode } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Turn } from "./types.js" */
+
+/** @type {Record<string, number | undefined>} */
+const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+
+/** @param {Turn} turn */
+function bubbles({ turn, input, typed, text, act }) {
+  const said = typed ? { text: typed, kind: isNotation(typed) ? "act" : "words" } : gist(input);
+  return [
+    turn > 0 &&
+      h(
+        "span",
+        { class: `bubble caller ${said.kind}`, dir: "auto" },
+        said.kind === "act" ? actCode(said.text) : said.text,
+      ),
+    h("span", { class: "bubble system" }, h("span", { dir: "auto" }, text), actCode(notation(act))),
+  ];
+}
+
+export class Transcript {
+  /** @type {Turn[]} */
+  turns = [];
+  selected = 0;
+  #list = h("div", { class: "turns", role: "log", "aria-label": "Turns", onkeydown: (event) => this.#onKey(event) });
+  #inspector = h("aside", { class: "inspector stack", "aria-label": "The selected turn" });
+  /** @type {HTMLButtonElement[]} */
+  #buttons = [];
+
+  /** @param {Child} footer What goes under the turns. */
+  constructor(footer) {
+    this.element = h(
+      "div",
+      { class: "split" },
+      h("section", { class: "card chat" }, this.#list, footer),
+      this.#inspector,
+    );
+  }
+
+  /** Shows these turns, and selects one. Those that are already shown stay, so only new ones are announced.
+   * @param {Turn[]} turns */
+  show(turns, selected = turns.length - 1) {
+    if (turns[0] !== this.turns[0]) {
+      this.#buttons = [];
+      fill(this.#list);
+    }
+    this.turns = [...turns];
+    for (let index = this.#buttons.length; index < turns.length; index++) {
+      const onclick = () => this.select(index);
+      this.#buttons.push(h("button", { type: "button", class: "turn", onclick }, bubbles(turns[index])));
+      this.#list.append(this.#buttons[index]);
+    }
+    this.select(selected);
+  }
+
+  /** @param {number} index */
+  select(index) {
+    this.selected = Math.max(0, Math.min(index, this.turns.length - 1));
+    for (const [place, button] of this.#buttons.entries()) {
+      button.ariaCurrent = String(place === this.selected);
+      button.tabIndex = place === this.selected ? 0 : -1;
+    }
+    fill(this.#inspector, inspect(this.turns[this.selected]));
+    // Only the list scrolls, never the page; and not before the view is on it.
+    requestAnimationFrame(() => {
+      const { offsetTop = 0, offsetHeight = 0 } = this.#buttons.at(this.selected) ?? {};
+      this.#list.scrollTop = offsetTop - Math.max(0, this.#list.clientHeight - offsetHeight) / 2;
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const step = STEPS[event.key];
+    if (!step || event.altKey) return;
+    event.preventDefault();
+    this.select(this.selected + step);
+    this.#buttons[this.selected].focus({ preventScroll: true });
+  }
+}

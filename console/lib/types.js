@@ -1,0 +1,73 @@
+// The shapes of the API's answers, as far as the console reads them, and of a view.
+
+/**
+ * @typedef {{slot?: string, value?: string, negated?: boolean}} Item
+ * @typedef {{type: string, items?: Item[]}} Act
+ * @typedef {{act?: Act | Act[] | string, text?: string, score?: number}} Hypothesis
+ * @typedef {Record<string, Record<string, number>>} Belief
+ * @typedef {{act: Act, value: number, deviation: number, probability: number}} Candidate
+ * @typedef {{name: string, label: string, type: string | null, values: string[]}} Slot
+ * @typedef {{name: string, kind: string, slots: Slot[], attributes: string[], has_webhook: boolean}} Domain
+ */
+
+/**
+ * @typedef {object} Input A caller's turn, or at turn 0 the request that started the dialogue.
+ * @property {number} [turn]
+ * @property {Hypothesis[]} [hypotheses]
+ * @property {Hypothesis[]} [transcripts]
+ * @property {string} [scale]
+ * @property {string} [dtmf]
+ * @property {{accepted: boolean, slot?: string}} [result]
+ * @property {string} [time_zone]
+ * @property {Record<string, string>} [slots]
+ */
+
+/**
+ * @typedef {object} Turn A reply, with the input that it answered.
+ * @property {number} turn
+ * @property {Act} act
+ * @property {string} text
+ * @property {boolean} done
+ * @property {number} policy
+ * @property {string[]} warnings
+ * @property {Input} input
+ * @property {string} [at]
+ * @property {Belief} [belief]
+ * @property {Candidate[]} [candidates]
+ * @property {string} [typed] What was typed in Talk, before any noise.
+ * @property {Hypothesis[]} [meanings] What that may mean.
+ */
+
+/**
+ * @typedef {object} Dialogue
+ * @property {string} id
+ * @property {string} domain
+ * @property {string} arm
+ * @property {boolean} learn
+ * @property {Turn[]} turns
+ * @property {Belief} belief
+ * @property {{outcome: string, source: string} | null} outcome
+ */
+
+/**
+ * @typedef {object} Overview The live policy.
+ * @property {number} version
+ * @property {number} baseline
+ * @property {string} learner
+ * @property {string} features
+ * @property {number} dialogues_learnt
+ * @property {number} dialogues_finished
+ * @property {boolean} frozen
+ * @property {{version: number, share: number, arms: Record<"canary" | "live", Arm>} | null} canary
+ * @typedef {{dialogues: number, reward: number | null}} Arm
+ */
+
+/**
+ * @typedef {object} Visit
+ * @property {Domain} domain
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborted when the view is left.
+ * @typedef {(visit: Visit) => Promise<HTMLElement>} View
+ */
+
+export {};

@@ -1,0 +1,109 @@
+// The small parts that every view is made of.
+
+import { fill, h } from "./dom.js";
+import { capitalised, spelt } from "./format.js";
+
+/** @import { Attributes, Child } from "./dom.js" */
+
+/** @param {string} title @param {Child} lead @param {Child} actions @param {...Child} content */
+export function page(title, lead, actions, ...content) {
+  const heading = h("div", {}, h("h1", {}, title), h("p", { class: "muted" }, lead));
+  return h("div", { class: "page" }, h("header", {}, heading, h("div", { class: "row" }, actions)), ...content);
+}
+
+/** @param {string} title @param {Child} lead @param {...Child} content */
+export function card(title, lead, ...content) {
+  const heading = h("header", {}, h("h2", {}, title), lead && h("p", { class: "muted" }, lead));
+  return h("section", { class: "card" }, heading, ...content);
+}
+
+/** Says why there is nothing here, and what to do. @param {string} title @param {Child} advice @param {Child} [action] */
+export function empty(title, advice, action) {
+  return h("div", { class: "empty" }, h("strong", {}, title), h("p", { class: "muted" }, advice), action);
+}
+
+/** @param {string} label @param {() => unknown} onclick @param {string} [look] */
+export const button = (label, onclick, look) => h("button", { type: "button", class: look, onclick }, label);
+
+/** @param {string} label @param {...Child} control */
+export const field = (label, ...control) => h("label", { class: "field" }, h("span", {}, label), ...control);
+
+/** @param {Attributes} attributes @param {string[][]} options Values with their labels.
+ * @param {string | null} chosen @param {(value: string) => unknown} [onChoose] */
+export function select(attributes, options, chosen, onChoose) {
+  const list = options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  return h("select", { ...attributes, onchange: (event) => onChoose?.(event.target.value) }, list);
+}
+
+/** A form that never leaves the page. @param {string} look @param {() => unknown} onSubmit @param {...Child} content */
+export function form(look, onSubmit, ...content) {
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    onSubmit();
+  };
+  return h("form", { class: look, onsubmit }, ...content);
+}
+
+/** @param {string} name Its colour comes from the style sheet, by this name. */
+export const badge = (name) => h("span", { class: "badge", "data-name": name }, spelt(name));
+
+/** Acts in notation, which wrap between their items. @param {string} notation */
+export function actCode(notation) {
+  const items = notation.match(/(?:"(?:\\.|[^"\\])*"|[^,|])*[,|]?/g) ?? [];
+  return h("code", { class: "items" }, ...items.map((item) => item && h("span", {}, item)));
+}
+
+/** On a narrow screen each row becomes a block, and its cells are labelled. @param {string[]} columns @param {Child[][]} rows */
+export function table(columns, rows) {
+  const heads = columns.map((column) => h("th", { scope: "col" }, column));
+  const cell = (/** @type {Child} */ content, /** @type {number} */ index) =>
+    h("td", { "data-label": columns[index] }, content);
+  const body = rows.map((cells) => h("tr", {}, cells.map(cell)));
+  return h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, body));
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** A place for what came of an action, which screen readers announce. */
+export class Notice {
+  element = h("p", { class: "notice", role: "status" });
+  #isBusy = false;
+
+  /** @param {string} text */
+  say(text, tone = "plain") {
+    this.element.dataset.tone = tone;
+    fill(this.element, text);
+  }
+
+  /** @param {unknown} error */
+  complain = (error) => this.say(capitalised(messageOf(error)), "bad");
+
+  /** Does some work, unless other work is under way, and shows why if it fails. @param {() => Promise<unknown>} work */
+  async attempt(work) {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    this.say("");
+    await work().catch(this.complain);
+    this.#isBusy = false;
+  }
+}
+
+/**
+ * Asks before something that callers will notice.
+ * @param {string} title @param {string} action @param {...Child} content @returns {Promise<boolean>}
+ */
+export function agree(title, action, ...content) {
+  const cancel = button("Cancel", () => dialog.close());
+  const buttons = h("div", { class: "row end" }, cancel, h("button", { class: "primary" }, action));
+  const question = form("stack", () => dialog.close("yes"), h("h2", {}, title), ...content, buttons);
+  const dialog = h("dialog", { "aria-label": title }, question);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    }),
+  );
+}
