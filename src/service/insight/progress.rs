@@ -15,7 +15,7 @@ use crate::store::insight::Score;
 
 const MOST_PERIODS: i64 = 24;
 /// Means over fewer dialogues than this are mostly noise.
-const SHORTEST_PERIOD: i64 = 20;
+const SHORTEST_PERIOD: i64 = 10;
 /// A longer period is sampled evenly: this many dialogues for its means, and fewer, being read whole, for its acts.
 const SCORED: i64 = 500;
 const DECODED: i64 = 20;
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn periods_cover_every_dialogue_once() {
-        assert_eq!(divide(1..66), [1..22, 22..44, 44..66]);
+        assert_eq!(divide(1..36), [1..12, 12..24, 24..36]);
         assert!(divide(1..1).is_empty());
     }
 
