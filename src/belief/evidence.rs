@@ -100,6 +100,8 @@ pub struct Reading {
     pub aside: Option<usize>,
     /// A value that its field does not allow.
     pub disallowed: Option<Box<Item>>,
+    /// Whether it names a value that was believed already.
+    pub repeats: bool,
     pub(super) names_offer: bool,
     /// How many of its parts made no sense.
     pub(super) oddities: u8,
@@ -117,6 +119,11 @@ impl Reading {
         let mut resolver = Resolver { domain, situation, today, warnings, reading: Self { score, ..Self::default() } };
         acts.iter().for_each(|act| resolver.act(act));
         let mut reading = resolver.reading;
+        // "No, Sunday" must not unseat Thursday when Sunday cannot be had.
+        if reading.disallowed.is_some() {
+            reading.cues = 1 << Cue::Inform as u32;
+            reading.mentions.retain(|mention| mention.stance != Stance::Denied);
+        }
         if reading.cues == 0 {
             reading.add(Cue::Null);
         }

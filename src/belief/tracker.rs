@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::scorer::{Contest, Scorer};
 use super::slots::{self, FIRST_VALUE, UNCAUGHT};
-use super::{Belief, Cue, Cues, Heard, Situation, SlotBelief, Stance, fade, revise, weigher};
+use super::{Belief, Cue, Cues, Heard, Mention, Situation, SlotBelief, Stance, fade, revise, weigher};
 use crate::act::{ActType, DONTCARE, Text};
 use crate::domain::Domain;
 
@@ -87,7 +87,9 @@ impl Tracker {
         let contest = weigher::contest(domain, belief, heard, situation);
         onlooker.hypotheses(&contest, heard);
         for (reading, weight) in heard.readings.iter_mut().zip(self.hypotheses.judge(&contest)) {
-            reading.weight = weight;
+            let is_known = |wanted: &Mention| belief.slots[wanted.slot].probability(&wanted.value) > 0.5;
+            let repeats = reading.wanted().any(is_known);
+            (reading.weight, reading.repeats) = (weight, repeats);
         }
         heard.words.iter_mut().for_each(|reading| reading.weight = reading.score);
         heard.cues = Cues::total(&heard.readings, |reading| reading.weight);

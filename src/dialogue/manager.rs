@@ -182,7 +182,12 @@ impl Manager {
 
     /// The words of the dialogue's last reply.
     pub fn text(&self, dialogue: &Dialogue) -> String {
-        self.domain.say(&dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt)
+        self.domain.say(
+            &dialogue.reply.act,
+            &dialogue.reply.manner,
+            dialogue.attempt,
+            dialogue.state.search.offer.is_some(),
+        )
     }
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.

@@ -30,7 +30,9 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
 pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard, hinted_goodbye: bool) -> Option<Utterance> {
     let says = |cue| heard.scored.of(cue) > 0.5;
     let said = &dialogue.state.said;
-    let was_invited_to_leave = said.kind == ActType::Reqmore;
+    // Before an offer, "anything else?" asks for more wishes.
+    let was_invited_to_leave =
+        said.kind == ActType::Reqmore && (dialogue.state.search.offer.is_some() || hinted_goodbye);
     let has_more = !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
     let (kind, manner) =
         if says(Cue::Handoff) || dialogue.misses >= domain.limits.misses || dialogue.turn >= domain.limits.turns {

@@ -116,6 +116,12 @@ impl Prompts {
     }
 }
 
+/// What a cell such as `yes` or `Non` says.
+fn truth(value: &str) -> Option<bool> {
+    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
+    if is_among(["yes", "oui", "true"]) { Some(true) } else { is_among(["no", "non", "false"]).then_some(false) }
+}
+
 /// An item in words.
 struct Spoken<'a> {
     item: &'a Item,
@@ -165,7 +171,7 @@ impl Domain {
     }
 
     /// The words for an act. `attempt` counts how often it has just been said, and picks the rephrasing.
-    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8) -> String {
+    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8, has_offer: bool) -> String {
         let about = |item: &Item| Act::new(ActType::Confirm, [item.clone()]);
         let preface = match manner {
             Manner::Plain => String::new(),
@@ -186,11 +192,24 @@ impl Domain {
         let prompt = match act.kind {
             ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
+            ActType::Reqmore if self.kind == Kind::Search && !has_offer => "invite",
+            ActType::Request if self.is_yes_or_no(act) => "request_yes_no",
             ActType::Reqmore if self.kind == Kind::Search && self.fields().next().is_some() => "offer_form",
             _ => act.kind.name(),
         };
         let sentence = self.render(prompt, act, attempt);
         if preface.is_empty() { sentence } else { format!("{preface} {sentence}") }
+    }
+
+    /// Whether a request is for a slot that holds only yes or no, and has no wording of its own.
+    fn is_yes_or_no(&self, request: &Act) -> bool {
+        let Some(slot) = request.asked_slot().and_then(|slot| self.slot_index(slot)).map(|slot| &self.slots[slot])
+        else {
+            return false;
+        };
+        let is_flag = |values: &[Text]| values.len() <= 2 && values.iter().all(|value| truth(value).is_some());
+        self.vocabulary(slot).is_some_and(|vocabulary| is_flag(vocabulary.spellings()))
+            && !self.prompts.wordings.contains_key(&compact_str::format_compact!("request.{}", slot.name))
     }
 
     fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
@@ -241,10 +260,10 @@ impl Domain {
         let pattern = match written {
             DONTCARE => &words.any,
             NOT_AVAILABLE => &words.unknown,
-            _ => own_phrase(&fold(written)).or_else(|| own_phrase("")).unwrap_or(match written {
-                "yes" | "Yes" | "oui" | "Oui" => &words.yes,
-                "no" | "No" | "non" | "Non" => &words.no,
-                _ => &words.stated,
+            _ => own_phrase(&fold(written)).or_else(|| own_phrase("")).unwrap_or(match truth(written) {
+                Some(true) => &words.yes,
+                Some(false) => &words.no,
+                None => &words.stated,
             }),
         };
         let value = self.spoken_value(slot, written);

@@ -146,7 +146,11 @@ pub fn policy(
             Ok(simulation.call(chooser, true, dice)?.episode)
         })?);
         let start = Gaussian { mean: policy.mean.clone(), ..Gaussian::diffuse(width, BLANK_VARIANCE) };
-        policy = lspi::fit(&&log[..], &start, lspi::Settings { most_iterations: 3, ..settings }, || ())?.policy;
+        policy = lspi::fit(&&log[..], &start, lspi::Settings { most_iterations: 2, ..settings }, || ())?.policy;
+        // Half steps after the first, since whole ones make policy iteration swing between two policies.
+        if round > 0 {
+            policy.mean = (&policy.mean + &start.mean) / 2.0;
+        }
         let test = |simulation: Simulation<'_>, dice: &mut Dice| {
             Ok(simulation.call(Chooser::policy(&policy), false, dice)?.score())
         };

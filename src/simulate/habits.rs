@@ -25,6 +25,10 @@ pub struct Habits {
     pub changes_mind: f64,
     /// Says what has changed when they do.
     pub explains: f64,
+    /// Having taken to an offer, does not like to hear of another in its place.
+    pub attached: f64,
+    /// Once they have an offer, forgets a wish that they had not yet told.
+    pub forgetful: f64,
     /// Takes a turn to say thanks.
     pub courteous: f64,
     /// Wants something that few rows have.
@@ -79,6 +83,8 @@ impl Population {
             changes_mind: dice.random_range(0.0..0.3),
             explains: dice.random_range(0.3..1.0),
             courteous: dice.random_range(0.0..0.4),
+            attached: dice.random_range(0.0..0.6),
+            forgetful: dice.random_range(0.0..0.3),
             picky: 0.6,
             unrealistic: 0.08,
             by_name: 0.04,

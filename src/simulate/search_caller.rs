@@ -221,9 +221,16 @@ impl<'a> SearchCaller<'a> {
             self.questions.iter_mut().for_each(|(_, is_answered)| *is_answered = false);
             self.wishes.iter_mut().for_each(|wish| wish.is_assured = false);
         }
-        self.offer = None;
+        let earlier = self.offer.take().filter(|earlier| Some(earlier) != name.as_ref());
         if let Some(objection) = self.object(said, self.habits.attentive, dice) {
             return objection;
+        }
+        if let Some(earlier) = earlier.filter(|_| dice.random_bool(self.habits.attached)) {
+            return if dice.random_bool(0.5) {
+                Act::new(ActType::Negate, [Item::new(self.key().clone(), earlier)])
+            } else {
+                Act::bare(ActType::Reqalts)
+            };
         }
         let Some(name) = name.filter(|name| !self.declined.contains(name)) else { return Act::bare(ActType::Reqalts) };
         let is_by_name = self.wish_for(self.key()).is_some();
@@ -253,7 +260,7 @@ impl<'a> SearchCaller<'a> {
         }
         for wish in &mut self.wishes {
             wish.is_assured |= said.value_of(&self.domain.slots[wish.slot].name).is_some();
-            wish.is_told |= wish.is_assured && dice.random_bool(0.5);
+            wish.is_told |= dice.random_bool(if wish.is_assured { 0.5 } else { self.habits.forgetful / 2.0 });
         }
         let unsure = self.wishes.iter().position(|wish| wish.matters() && !wish.is_assured);
         if let Some(wish) = unsure.filter(|_| dice.random_bool(self.habits.checks)) {
@@ -272,6 +279,17 @@ impl<'a> SearchCaller<'a> {
             (_, None) if self.offer.is_none() => Some(self.inform(dice.random_range(0..self.wishes.len()), dice)),
             (_, question) => question,
         }
+    }
+
+    /// Asked for more when they have told it all, they say so, or say it all again.
+    fn sum_up(&mut self, dice: &mut Dice) -> Act {
+        let wishes = self
+            .wishes
+            .iter()
+            .filter(|wish| wish.matters())
+            .map(|wish| Item::new(self.name_of(wish.slot).clone(), wish.value.clone()));
+        let again = Act::new(ActType::Inform, wishes);
+        if again.items.is_empty() || dice.random_bool(0.5) { Act::bare(ActType::Negate) } else { again }
     }
 
     fn give_ground(&mut self, said: &Act, dice: &mut Dice) -> Act {
@@ -312,6 +330,7 @@ impl<'a> SearchCaller<'a> {
             }
             ActType::Offer | ActType::Inform => self.consider(said, dice),
             ActType::Canthelp => self.give_ground(said, dice),
+            ActType::Reqmore if self.offer.is_none() && self.untold().is_none() => self.sum_up(dice),
             _ => self
                 .go_on(dice)
                 .unwrap_or_else(|| Act::bare(if dice.random_bool(0.6) { ActType::Negate } else { ActType::Bye })),

@@ -7,7 +7,7 @@ use crate::belief::Cue;
 use crate::policy::{Choices, Layout};
 use crate::task::grounding::{bases, doubt, lead, runner_up, share};
 
-const COMMON: usize = 30;
+const COMMON: usize = 31;
 /// The features of the situation that every kind of act has its own weights for.
 const CONTEXT: usize = 10;
 
@@ -17,11 +17,12 @@ pub fn layout() -> Layout {
         ("confirm", 9),
         ("select", 3),
         ("confreq", 8),
-        ("offer", 16),
+        ("offer", 20),
         ("inform", 6),
         ("canthelp", 5),
         ("reqmore", 4),
         ("repeat", 2),
+        ("invite", 8),
     ];
     let kinds = own.map(|(kind, width)| (kind, 1 + CONTEXT + width)).into_iter().chain([("scripted", 5)]).collect();
     Layout { id: "search/1".into(), common: COMMON, kinds }
@@ -36,6 +37,8 @@ pub struct Describer<'a> {
     /// How many constraints the caller has given, and the probability that all of those are heard right.
     given: f32,
     confidence: f32,
+    /// How far they are through a usual number of wishes, indifference that they volunteered included.
+    told: f32,
     context: [f32; CONTEXT],
 }
 
@@ -58,7 +61,12 @@ impl<'a> Describer<'a> {
             share((survey.matches as f32).max(1.0).ln(), 5.0),
             share(given, 3.0),
         ];
-        Self { layout, survey, standing, taken_up, given, confidence, context }
+        let wishes = survey
+            .slots
+            .iter()
+            .map(|odds| if odds.belief.asked == 0 { 1.0 - odds.not_said } else { lead(odds.belief) });
+        let told = share(wishes.sum::<f32>(), 3.0).max(survey.state.search.all_told);
+        Self { layout, survey, standing, taken_up, given, confidence, told, context }
     }
 
     /// The features that say how well the dialogue is going, whatever is said next.
@@ -90,6 +98,7 @@ impl<'a> Describer<'a> {
             share(state.repeats, 4.0),
             share(memory.offers, 5.0),
             share(memory.canthelps, 3.0),
+            memory.all_told,
         ]);
         Choices::new(common)
     }
@@ -112,7 +121,7 @@ impl<'a> Describer<'a> {
                     &[
                         odds.not_said,
                         open,
-                        open * share(self.given, 3.0),
+                        open * self.told,
                         belief.uncaught,
                         4.0 * doubt(belief),
                         asked,
@@ -179,6 +188,24 @@ impl<'a> Describer<'a> {
                 let is_best = f32::from(self.is_standing(self.survey.best));
                 push(7, &[cue(Cue::Thanks).max(cue(Cue::Ack)), is_best, self.confidence, cue(Cue::Inform)]);
             }
+            Plan::Invite => {
+                let open = share(self.survey.exposure(self.survey.best.row, |_| false), 4.0);
+                let (memory, many_slots) = (&state.search, share(slots.len() as f32, 12.0));
+                let invitations = share(memory.invitations, 3.0);
+                push(
+                    9,
+                    &[
+                        open,
+                        open * (1.0 - self.told),
+                        self.told,
+                        many_slots,
+                        memory.all_told,
+                        invitations,
+                        share(memory.lost, 1.0),
+                        self.confidence,
+                    ],
+                );
+            }
             Plan::Repeat => push(
                 8,
                 &[
@@ -191,7 +218,7 @@ impl<'a> Describer<'a> {
                 let gives_up = f32::from(act.kind == ActType::Handoff);
                 choices.push(
                     self.layout,
-                    9,
+                    10,
                     [1.0, closes, closes * self.standing, gives_up, f32::from(act.kind == ActType::Reqmore)],
                 );
             }
@@ -214,7 +241,7 @@ impl<'a> Describer<'a> {
         (1.0 - suit, self.survey.exposure(prospect.row, is_heard))
     }
 
-    fn offer(&self, prospect: Prospect, act: &Act) -> [f32; 16] {
+    fn offer(&self, prospect: Prospect, act: &Act) -> [f32; 20] {
         let Survey { state, slots, .. } = self.survey;
         let is_again = f32::from(self.is_standing(prospect));
         let (risk, exposure) = self.unheard_risk(prospect, act);
@@ -224,17 +251,17 @@ impl<'a> Describer<'a> {
             .offer
             .as_ref()
             .is_some_and(|offer| act.stated().skip(1).any(|(attribute, _)| !offer.has_told(attribute)));
-        let few_given = 1.0 - share(self.given, 3.0);
+        let (untold, is_first) = (1.0 - self.told, f32::from(state.search.offers == 0));
         [
             prospect.suit,
             prospect.suit.powi(2),
             self.confidence,
             risk,
             exposure,
-            exposure * few_given,
+            exposure * untold,
             exposure * share(state.search.lost, 1.0),
             open,
-            open * few_given,
+            open * untold,
             1.0 - share(self.given, 1.0),
             slots.iter().map(gain).fold(0.0, f32::max).min(1.0),
             is_again,
@@ -242,6 +269,10 @@ impl<'a> Describer<'a> {
             is_again * self.taken_up,
             (1.0 - is_again) * self.taken_up * self.standing,
             state.cues.of(Cue::Reqalts),
+            is_first * exposure,
+            is_first * untold,
+            is_first * exposure * untold,
+            is_first * (1.0 - self.confidence),
         ]
     }
 }

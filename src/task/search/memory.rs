@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType, Text};
-use crate::belief::{Cue, Heard, Stance, Weighted, fade, revise};
+use crate::belief::{Cue, Heard, Reading, Stance, Weighted, fade, revise};
 use crate::domain::{Domain, Row};
 
 const MOST_DECLINED: usize = 64;
@@ -47,10 +47,13 @@ pub struct SearchMemory {
     pub declined: Weighted,
     /// Attributes that they asked about and have not been told.
     pub pending: Weighted,
-    /// Attributes that they have ever asked about, and will want to hear of the next offer too.
-    pub interests: Weighted,
     /// How many of their turns were probably lost whole, constraints and all.
     pub lost: f32,
+    /// The names of earlier offers that were replaced.
+    pub replaced: Weighted,
+    /// The probability that the caller has no wish left to tell, since an open question brought nothing new.
+    pub all_told: f32,
+    pub invitations: u8,
     pub offers: u8,
     pub canthelps: u8,
 }
@@ -63,6 +66,8 @@ impl SearchMemory {
 
     pub(super) fn note_said(&mut self, domain: &Domain, said: &Act) {
         self.canthelps = self.canthelps.saturating_add((said.kind == ActType::Canthelp).into());
+        self.invitations =
+            self.invitations.saturating_add((said.kind == ActType::Reqmore && self.offer.is_none()).into());
         let key = &domain.attributes[domain.catalog.key()].name;
         let Some(name) = said.value_of(key).filter(|_| matches!(said.kind, ActType::Offer | ActType::Inform)) else {
             return;
@@ -74,7 +79,7 @@ impl SearchMemory {
         };
         if !self.offer.as_ref().is_some_and(is_same) {
             self.offers = self.offers.saturating_add(1);
-            self.offer = None;
+            self.offer.take().inspect(|old| revise(&mut self.replaced, &old.name, MOST_QUESTIONS, |_| 1.0));
         }
         let offer = self.offer.get_or_insert_with(|| Offer { name: name.into(), told: Vec::new(), taken_up: 0.0 });
         for (attribute, value) in attributes().filter(|(attribute, _)| domain.attribute_index(attribute).is_some()) {
@@ -87,21 +92,15 @@ impl SearchMemory {
 
     pub(super) fn note_heard(&mut self, domain: &Domain, said: &Act, heard: &Heard) {
         let cue = |cue| heard.cues.of(cue);
-        self.lost =
-            0.8 * self.lost + if said.kind == ActType::Repeat { -0.8 * self.lost } else { 0.0 } + cue(Cue::Null);
+        // Saying it again makes good what was lost.
+        self.lost = cue(Cue::Null) + if said.kind == ActType::Repeat { 0.0 } else { 0.8 * self.lost };
+        if said.kind == ActType::Reqmore && self.offer.is_none() {
+            self.all_told = heard
+                .weight_where(|reading| !reading.has(Cue::Null) && (reading.mentions.is_empty() || reading.repeats));
+        }
         self.note_questions(domain, heard);
 
-        // New constraints make a new search, in which an earlier refusal may not hold.
         let key = domain.key_slot();
-        fade(
-            &mut self.declined,
-            1.0 - 0.2
-                * heard.weight_where(|reading| {
-                    reading.wanted().any(|wanted| {
-                        said.value_of(&domain.slots[wanted.slot].name).is_some() && said.kind == ActType::Canthelp
-                    })
-                }),
-        );
         for reading in &heard.readings {
             for name in reading.mentions.iter().filter(|mention| Some(mention.slot) == key) {
                 let change = if name.stance == Stance::Denied { reading.weight } else { -reading.weight };
@@ -109,7 +108,7 @@ impl SearchMemory {
             }
         }
         let Some(offer) = &mut self.offer else { return };
-        let is_bare_no = |reading: &crate::belief::Reading| reading.has(Cue::Negate) && reading.mentions.is_empty();
+        let is_bare_no = |reading: &Reading| reading.has(Cue::Negate) && reading.mentions.is_empty();
         let refusal = match said.kind {
             ActType::Canthelp => 0.0,
             ActType::Offer => cue(Cue::Reqalts) + heard.weight_where(is_bare_no),
@@ -130,12 +129,13 @@ impl SearchMemory {
             |&attribute: &usize| attribute < domain.catalog.width() && attribute != domain.catalog.key();
         for reading in &heard.readings {
             let add = |p: f32| (p + reading.weight).min(1.0);
-            for attribute in reading.requests.iter().map(|&attribute| attribute as usize).filter(is_answerable) {
-                revise(&mut self.pending, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
-                revise(&mut self.interests, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
-            }
             let checked = reading.mentions.iter().filter(|mention| mention.stance == Stance::Checked);
-            for attribute in checked.map(|mention| domain.slots[mention.slot].attribute).filter(is_answerable) {
+            let asked = reading
+                .requests
+                .iter()
+                .map(|&attribute| attribute as usize)
+                .chain(checked.map(|mention| domain.slots[mention.slot].attribute));
+            for attribute in asked.filter(is_answerable) {
                 revise(&mut self.pending, &domain.attributes[attribute].name, MOST_QUESTIONS, add);
             }
         }

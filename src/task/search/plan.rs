@@ -12,6 +12,7 @@ use crate::task::grounding::{self, best_two, doubt, is_contested, lead};
 const MOST_ATTRIBUTES: usize = 5;
 /// A question this likely is answered along with the others: a spare answer costs less than a turn.
 const WORTH_ANSWERING: f32 = 0.05;
+const MOST_INVITATIONS: u8 = 4;
 
 /// An act before it is put into items. Numbers are slot indices.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,11 +20,17 @@ pub enum Plan {
     Request(usize),
     Confirm(usize),
     Select(usize),
-    Confreq { checked: usize, asked: usize },
+    Confreq {
+        checked: usize,
+        asked: usize,
+    },
     Offer(Prospect),
     Inform(Prospect),
     Canthelp,
+    /// "Anything else?", after an offer.
     Reqmore,
+    /// The same before one, as an open question: with many slots it beats asking for each.
+    Invite,
     Repeat,
     Scripted,
 }
@@ -38,18 +45,22 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     let (slots, beliefs) = (&survey.slots, &survey.state.belief.slots);
     let mut plans = SmallVec::new();
 
+    let (memory, to_ask) = (&survey.state.search, best_two(slots.iter().map(gain).enumerate()));
     let subject = survey.named.filter(|named| named.suit > 0.5).or(survey.standing);
-    let answerable = subject.filter(|_| survey.pending() > WORTH_ANSWERING);
+    let answerable = subject.filter(|_| survey.pending() > WORTH_ANSWERING && !survey.is_torn);
     plans.extend(answerable.map(Plan::Inform));
     // A clear question gets its answer, not the whole offer over again.
-    if !(answerable.is_some_and(|subject| subject.row == survey.best.row) && survey.pending() > 0.5) {
+    let is_answered = answerable.is_some_and(|subject| subject.row == survey.best.row) && survey.pending() > 0.5;
+    // Nobody wants a row picked at random before they have had the chance to say what they want.
+    let is_blind = beliefs.iter().all(|belief| lead(belief) < 0.3) && survey.standing.is_none() && survey.matches > 3;
+    let has_had_chance = to_ask[0].is_none() || survey.state.turns > 4 || survey.state.cues.of(Cue::Reqalts) > 0.5;
+    if !(is_answered || survey.is_torn || is_blind && !has_had_chance) {
         plans.push(Plan::Offer(survey.best));
     }
     if survey.matches == 0 {
         plans.push(Plan::Canthelp);
     }
 
-    let to_ask = best_two(slots.iter().map(gain).enumerate());
     let blocking = |slot: usize| if slots.get(slot).is_some_and(|odds| odds.blocks) { 2.0 } else { 1.0 };
     let to_check = best_two((0..=slots.len()).map(|slot| (slot, doubt(&beliefs[slot]) * blocking(slot))));
     plans.extend(to_ask.into_iter().flatten().map(Plan::Request));
@@ -62,6 +73,8 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     }
     if survey.standing.is_some() {
         plans.push(Plan::Reqmore);
+    } else if memory.invitations < MOST_INVITATIONS && memory.all_told < 0.9 && survey.matches > 1 {
+        plans.push(Plan::Invite);
     }
     if survey.state.cues.of(Cue::Null) > 0.15 {
         plans.push(Plan::Repeat);
@@ -97,7 +110,7 @@ impl Plan {
             Self::Offer(prospect) => read_out(survey, ActType::Offer, prospect.row),
             Self::Inform(prospect) => read_out(survey, ActType::Inform, prospect.row),
             Self::Canthelp => canthelp(survey),
-            Self::Reqmore => Act::bare(ActType::Reqmore),
+            Self::Reqmore | Self::Invite => Act::bare(ActType::Reqmore),
             Self::Repeat => Act::bare(ActType::Repeat),
             Self::Scripted => Act::bare(ActType::Null),
         }
@@ -121,7 +134,7 @@ impl Plan {
             ActType::Offer => named().map(Self::Offer),
             ActType::Inform => named().map(Self::Inform),
             ActType::Canthelp => Some(Self::Canthelp),
-            ActType::Reqmore => Some(Self::Reqmore),
+            ActType::Reqmore => Some(if survey.standing.is_some() { Self::Reqmore } else { Self::Invite }),
             ActType::Repeat => Some(Self::Repeat),
             _ => None,
         }
@@ -129,7 +142,7 @@ impl Plan {
 }
 
 /// A row's name, then the attributes that most need saying: open questions, then, in an offer, the
-/// slots where a misunderstanding may hide, what they asked of earlier offers, and what tells matches apart.
+/// slots where a misunderstanding may hide, and what tells matches apart.
 fn read_out(survey: &Survey<'_>, kind: ActType, row: Row) -> Act {
     let (domain, memory) = (survey.domain, &survey.state.search);
     let earlier = memory.offer.as_ref().filter(|_| survey.standing.is_some_and(|standing| standing.row == row));
@@ -142,13 +155,12 @@ fn read_out(survey: &Survey<'_>, kind: ActType, row: Row) -> Act {
             return question;
         }
         let is_news = !earlier.is_some_and(|offer| offer.has_told(name));
-        let interest = Some(weight_of(&memory.interests, name)).filter(|&p| p > 0.3 && is_news).unwrap_or(0.0);
         let as_slot = survey.slots.iter().find(|odds| odds.column == column).map_or(0.0, |odds| {
             let at_stake = 1.0 - odds.not_said - odds.belief.probability(DONTCARE);
             let untold = 0.05 + 0.4 * odds.not_said * (1.0 - odds.commonness(value));
             4.0 * at_stake.max(0.0) + if is_news { untold } else { 0.01 }
         });
-        question + interest + as_slot
+        question + as_slot
     };
     let columns = (0..domain.catalog.width()).filter(|&column| column != domain.catalog.key());
     let mut needs: SmallVec<[(usize, f32); 16]> =
@@ -172,6 +184,9 @@ fn canthelp(survey: &Survey<'_>) -> Act {
         items.extend(denied.map(|(value, _)| item(value).negate()));
     }
     let catalog = &survey.domain.catalog;
+    if survey.is_torn {
+        items.splice(..0, grounding::leading(&survey.state.belief.slots[survey.slots.len()]));
+    }
     for row in &survey.declined_matches {
         let item = Item::new(survey.domain.attributes[catalog.key()].name.clone(), catalog.name(row).clone()).negate();
         if !items.contains(&item) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use crate::act::DONTCARE;
+use crate::act::{ActType, DONTCARE};
 use crate::belief::{SlotBelief, weight_of};
 use crate::domain::{Domain, Row, Rows, ValueId};
 use crate::task::State;
@@ -70,6 +70,8 @@ pub struct Survey<'a> {
     pub standing: Option<Prospect>,
     /// The row that the caller most probably asked for by name, and that probability.
     pub named: Option<Prospect>,
+    /// The caller has gone back by name to an offer that was given up because it lacks what they want.
+    pub is_torn: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -99,11 +101,13 @@ impl<'a> Survey<'a> {
             best: Prospect { row: 0, suit: 0.0 },
             standing: None,
             named: None,
+            is_torn: false,
         };
         let declined = state.search.declined.iter().filter(|(_, p)| *p > 0.5);
         let declined: Rows = declined.flat_map(|(name, _)| catalog.rows_named(name)).collect();
         survey.count_matches(&declined);
         survey.choose(&declined);
+        survey.check_named();
         survey
     }
 
@@ -196,6 +200,19 @@ impl<'a> Survey<'a> {
         };
         let ranked = rows.into_iter().map(|row| merit(self.prospect(row)));
         ranked.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(prospect, _)| prospect)
+    }
+
+    fn check_named(&mut self) {
+        let catalog = &self.domain.catalog;
+        let was_replaced = |named: &Prospect| {
+            named.suit > 0.5 && weight_of(&self.state.search.replaced, catalog.name(named.row)) > 0.0
+        };
+        let Some(Prospect { row, .. }) = self.named.filter(was_replaced) else { return };
+        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|id| Some(id) != catalog.value_id(row, odds.column));
+        if self.slots.iter().any(lacks) && self.state.said.kind != ActType::Canthelp {
+            self.slots.iter_mut().for_each(|odds| odds.blocks = lacks(odds));
+            (self.is_torn, self.matches, self.declined_matches) = (true, 0, Rows::new());
+        }
     }
 
     fn names(&self) -> &'a SlotBelief {
