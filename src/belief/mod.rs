@@ -114,12 +114,34 @@ impl Belief {
         }
     }
 
-    /// Each slot's values, given that the caller's value is not one that we missed. The rest is "not said".
-    pub fn marginals(&self) -> BTreeMap<Text, BTreeMap<Text, f32>> {
-        let marginal = |slot: &SlotBelief| {
-            let caught = (1.0 - slot.uncaught).max(0.5);
-            slot.values.iter().map(|(value, p)| (value.clone(), (p / caught * 1e4).floor() / 1e4)).collect()
-        };
+    /// Each slot's values. What they leave of 1 is "not said", or "said, but not caught".
+    pub fn marginals(&self) -> Marginals {
+        let marginal = |slot: &SlotBelief| slot.values.iter().map(|(value, p)| (value.clone(), rounded(*p))).collect();
         self.slots.iter().map(|slot| (slot.slot.clone(), marginal(slot))).collect()
     }
+
+    /// The same with "not caught" shared among the values that were not heard, so that the rest is "not said" alone.
+    pub fn complete_marginals(&self, domain: &Domain) -> Marginals {
+        let mut marginals = self.marginals();
+        for (slot, belief) in domain.slots.iter().zip(&self.slots).filter(|(_, belief)| belief.uncaught > NEGLIGIBLE) {
+            let known = domain.vocabulary(slot).map_or(&[][..], |vocabulary| vocabulary.spellings());
+            let all = std::iter::once(DONTCARE).chain(known.iter().map(Text::as_str));
+            let unheard: Vec<&str> = all.filter(|value| belief.probability(value) == 0.0).take(MOST_UNHEARD).collect();
+            let share = rounded(belief.uncaught / unheard.len().max(1) as f32);
+            marginals
+                .entry(slot.name.clone())
+                .or_default()
+                .extend(unheard.into_iter().map(|value| (value.into(), share)));
+        }
+        marginals
+    }
+}
+
+pub type Marginals = BTreeMap<Text, BTreeMap<Text, f32>>;
+
+const MOST_UNHEARD: usize = 100;
+
+/// Downward, so that a slot never sums past 1.
+fn rounded(p: f32) -> f32 {
+    (p * 1e4).floor() / 1e4
 }

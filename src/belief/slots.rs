@@ -7,7 +7,7 @@ use super::{Belief, Cue, Heard, Reading, Situation, Stance};
 use crate::act::{ActType, DONTCARE, Text};
 use crate::domain::{Domain, Rows, Source};
 
-pub const SHARED: usize = 24;
+pub const SHARED: usize = 29;
 pub const OWN: usize = 28;
 
 /// Where "not said" and "not caught" stand among the rivals; the values follow.
@@ -83,7 +83,8 @@ pub fn contest(
         }
     }
     let is_at_stake = spoken.is_some() && !(values.is_empty() && before.uncaught < 0.05);
-    if !(is_mentioned || is_asked || is_at_stake) {
+    let may_be_missed = matches!(slot.source, Source::Column) && heard.cues.of(Cue::Null) > 0.3;
+    if !(is_mentioned || is_asked || is_at_stake || may_be_missed) {
         return None;
     }
 
@@ -127,6 +128,11 @@ pub fn contest(
         in_words(Cue::Affirm) - in_words(Cue::Negate),
         domain.vocabulary(slot).map_or(1.0, |vocabulary| (vocabulary.spellings().len() as f32).ln_1p().min(6.0) / 5.0),
         f32::from(situation.offered.is_some()),
+        f32::from(is_mentioned),
+        f32::from(said.kind == ActType::Hello),
+        f32::from(said.kind == ActType::Canthelp),
+        f32::from(said.asked_slot().is_some_and(|asked| asked != slot.name)),
+        1.0 / domain.slots.len() as f32,
     ];
 
     // The plain rule: new evidence displaces old belief in proportion to its weight.

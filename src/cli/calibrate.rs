@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use rand::SeedableRng;
 
 use super::terminal::{progress, write_json};
-use crate::assemble::{Bot, TRACKER_FILE};
+use crate::assemble::TRACKER_FILE;
 use crate::belief::{LabelledDialogue, Schedule, Tracker, calibrate};
 use crate::corpus::{self, Source, tracking};
 use crate::dialogue::Manager;
 use crate::domain::Folder;
-use crate::simulate::Dice;
+use crate::simulate::{Dice, fit};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,7 +57,8 @@ pub fn train(start: &Tracker, dialogues: &[LabelledDialogue<'_>], schedule: Sche
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    // Not with the domain's own model, which may be the very thing that needs replacing.
+    let manager = fit::blank_manager(Folder::locate(&args.domain)?, &Tracker::fitted()?)?;
     let dialogues = read_labelled(&manager, &args.corpus, &[args.input])?;
     let mut tracker = train(&Tracker::fitted()?, &dialogues, SCHEDULE, args.seed);
     tracker.fitted_on = format!("{} labelled calls, starting from a model of: {}", dialogues.len(), tracker.fitted_on);

@@ -6,7 +6,6 @@ use rand::SeedableRng;
 
 use super::calibrate::{read_labelled, train};
 use super::terminal::write_json;
-use crate::assemble::Bot;
 use crate::belief::{Schedule, Tracker};
 use crate::corpus::Source;
 use crate::dialogue::Manager;
@@ -45,8 +44,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let with = |managers: &[Manager], tracker: &Tracker| -> Vec<Manager> {
         managers.iter().map(|manager| manager.clone().with_tracker(tracker.clone())).collect()
     };
-    let (searches, forms) = (fit::invent(Kind::Search, args.seed)?, fit::invent(Kind::Form, args.seed)?);
-    let real = args.corpus_domain.as_deref().map(|domain| Bot::load(Folder::locate(domain)?)).transpose()?;
+    let (searches, forms) =
+        (fit::invent(Kind::Search, &blank, args.seed)?, fit::invent(Kind::Form, &blank, args.seed)?);
+    let real =
+        args.corpus_domain.as_deref().map(|domain| fit::blank_manager(Folder::locate(domain)?, &blank)).transpose()?;
 
     // Calls are held with the plain rule first, then with the first fit, whose questions are more like the final one's.
     let mut tracker = blank.clone();
@@ -54,8 +55,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let (searches, forms) = (with(&searches, &tracker), with(&forms, &tracker));
         let mut dialogues = fit::labelled(&searches, calls / (2 - round), args.seed + round as u64)?;
         dialogues.extend(fit::labelled(&forms, calls / 8, args.seed + round as u64)?);
-        if let Some((bot, corpus)) = real.as_ref().zip(args.corpus.as_ref()) {
-            dialogues.extend(read_labelled(&bot.manager, corpus, &[Source::Slu, Source::Asr, Source::Both])?);
+        if let Some((manager, corpus)) = real.as_ref().zip(args.corpus.as_ref()) {
+            dialogues.extend(read_labelled(manager, corpus, &[Source::Slu, Source::Asr, Source::Both])?);
         }
         tracker = train(&tracker, &dialogues, SCHEDULE, args.seed);
     }

@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::terminal::{print_json, read_text};
 use crate::assemble::Bot;
-use crate::belief::{Belief, Tracker};
+use crate::belief::Tracker;
 use crate::corpus::{Source, tracking};
 use crate::domain::Folder;
 
@@ -39,7 +39,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             id: String,
             turns: Vec<T>,
         }
-        print_json(&Line { id: record.call.id, turns: beliefs.iter().map(Belief::marginals).collect() })?;
+        print_json(&Line {
+            id: record.call.id,
+            turns: beliefs.iter().map(|belief| belief.complete_marginals(&manager.domain)).collect(),
+        })?;
     }
     Ok(())
 }

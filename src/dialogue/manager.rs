@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, rules};
 use crate::act::ActType;
 use crate::belief::{Cue, Heard, Tracker};
-use crate::domain::{Behaviour, Domain, Manner};
+use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
 use crate::learn::Step;
 use crate::policy::{Appraisal, Occasion, Policy, around, sample};
 use crate::task::{Menu, State, Task, Utterance};
@@ -182,12 +182,15 @@ impl Manager {
 
     /// The words of the dialogue's last reply.
     pub fn text(&self, dialogue: &Dialogue) -> String {
-        self.domain.say(
-            &dialogue.reply.act,
-            &dialogue.reply.manner,
-            dialogue.attempt,
-            dialogue.state.search.offer.is_some(),
-        )
+        let state = &dialogue.state;
+        let stage = match state.belief.slots.iter().any(|slot| slot.values.iter().any(|(_, p)| *p > 0.5)) {
+            _ if self.domain.kind != Kind::Search || state.search.offer.is_some() || state.cues.of(Cue::Bye) > 0.5 => {
+                Stage::Settled
+            }
+            true => Stage::Searching,
+            false => Stage::Blank,
+        };
+        self.domain.say(&dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt, stage)
     }
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.

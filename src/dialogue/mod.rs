@@ -58,3 +58,6 @@ impl Dialogue {
         self.seed
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -14,7 +14,7 @@ mod table;
 pub use catalog::{Catalog, Row, Rows};
 pub use error::{DomainError, suggest};
 pub use folder::{Folder, decode};
-pub use prompts::{Manner, Prompts};
+pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Slot, Source};
 pub use spelling::{ValueId, Vocabulary, fold, identifier};
@@ -131,3 +131,6 @@ impl Domain {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -34,6 +34,15 @@ pub enum Manner {
     Verbatim(String),
 }
 
+/// How far a search has got, which decides what "anything else?" means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Blank,
+    Searching,
+    /// Something has been offered, or this is no search.
+    Settled,
+}
+
 /// The built-in wording of one language.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -171,7 +180,7 @@ impl Domain {
     }
 
     /// The words for an act. `attempt` counts how often it has just been said, and picks the rephrasing.
-    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8, has_offer: bool) -> String {
+    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8, stage: Stage) -> String {
         let about = |item: &Item| Act::new(ActType::Confirm, [item.clone()]);
         let preface = match manner {
             Manner::Plain => String::new(),
@@ -192,7 +201,8 @@ impl Domain {
         let prompt = match act.kind {
             ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
-            ActType::Reqmore if self.kind == Kind::Search && !has_offer => "invite",
+            ActType::Reqmore if stage == Stage::Blank => "invite_first",
+            ActType::Reqmore if stage == Stage::Searching => "invite",
             ActType::Request if self.is_yes_or_no(act) => "request_yes_no",
             ActType::Reqmore if self.kind == Kind::Search && self.fields().next().is_some() => "offer_form",
             _ => act.kind.name(),

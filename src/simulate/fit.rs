@@ -1,17 +1,20 @@
 //! Fits the shipped defaults on made-up domains, across callers' habits and recognisers.
 
+use std::sync::Arc;
+
 use rand::SeedableRng;
 use rayon::prelude::*;
 
 use super::{Caller, Channel, Dice, Figures, Population, Simulation, clock, invented};
 use crate::act::{Act, ActType, DONTCARE};
-use crate::assemble::Bot;
-use crate::belief::{Cue, LabelledDialogue, Reading, Stance, Truth};
+use crate::belief::{Cue, LabelledDialogue, Reading, Stance, Tracker, Truth};
 use crate::dialogue::{Chooser, InputError, Manager};
-use crate::domain::{Domain, DomainError, Kind};
+use crate::domain::{Domain, DomainError, Folder, Kind};
 use crate::learn::lspi::{self, LspiError};
 use crate::learn::{Episode, KtdSettings};
 use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Policy, around, best};
+use crate::task::{Form, Search, Task};
+use crate::understand::Understander;
 
 const DOMAINS: usize = 60;
 /// The variance of each weight before any call.
@@ -33,11 +36,20 @@ pub enum FitError {
     Lspi(#[from] LspiError),
 }
 
+/// A manager that owes nothing to the shipped defaults, which may be out of date.
+pub fn blank_manager(folder: Folder, tracker: &Tracker) -> Result<Manager, DomainError> {
+    let domain = Domain::load(folder)?;
+    let task: Arc<dyn Task> =
+        if domain.kind == Kind::Form { Arc::new(Form::default()) } else { Arc::new(Search::default()) };
+    let understander = Understander::new(&domain)?;
+    Ok(Manager::new(Arc::new(domain), task, tracker.clone(), understander))
+}
+
 /// Managers of made-up domains of one kind.
-pub fn invent(kind: Kind, seed: u64) -> Result<Vec<Manager>, DomainError> {
+pub fn invent(kind: Kind, tracker: &Tracker, seed: u64) -> Result<Vec<Manager>, DomainError> {
     let mut dice = Dice::seed_from_u64(seed);
     let mut folder = || if kind == Kind::Form { invented::form(&mut dice) } else { invented::search(&mut dice) };
-    (0..DOMAINS).map(|_| Ok(Bot::load(folder())?.manager)).collect()
+    (0..DOMAINS).map(|_| blank_manager(folder(), tracker)).collect()
 }
 
 /// Makes `calls` calls on all cores, each with its own domain, caller and recogniser.

@@ -87,7 +87,7 @@ impl<'a> SearchCaller<'a> {
         }
         let is_slot = |column: usize| domain.slots.iter().any(|slot| slot.attribute == column);
         let askable: Vec<usize> = (0..domain.catalog.width())
-            .filter(|&column| column != domain.catalog.key() && (!is_slot(column) || dice.random_bool(0.3)))
+            .filter(|&column| column != domain.catalog.key() && (!is_slot(column) || dice.random_bool(0.5)))
             .collect();
         let count = dice.random_range(0..=2);
         Self {
@@ -208,6 +208,16 @@ impl<'a> SearchCaller<'a> {
         Some(Act::new(ActType::Request, items))
     }
 
+    /// Names a row, perhaps with a question about it.
+    fn ask_for(&self, name: Item, dice: &mut Dice) -> Act {
+        match self.questions.first().filter(|_| dice.random_bool(0.5)) {
+            Some(&(column, _)) => {
+                Act::new(ActType::Request, [name, Item::bare(self.domain.attributes[column].name.clone())])
+            }
+            None => Act::new(ActType::Inform, [name]),
+        }
+    }
+
     /// Replaces a wish by another value or by indifference.
     fn change(&mut self, wish: usize, dice: &mut Dice) {
         let slot = self.wishes[wish].slot;
@@ -226,15 +236,21 @@ impl<'a> SearchCaller<'a> {
             return objection;
         }
         if let Some(earlier) = earlier.filter(|_| dice.random_bool(self.habits.attached)) {
-            return if dice.random_bool(0.5) {
-                Act::new(ActType::Negate, [Item::new(self.key().clone(), earlier)])
-            } else {
-                Act::bare(ActType::Reqalts)
+            return match [ActType::Negate, ActType::Confirm, ActType::Inform, ActType::Reqalts].choose(dice) {
+                Some(ActType::Reqalts) | None => Act::bare(ActType::Reqalts),
+                Some(kind) => Act::new(kind.clone(), [Item::new(self.key().clone(), earlier)]),
             };
         }
         let Some(name) = name.filter(|name| !self.declined.contains(name)) else { return Act::bare(ActType::Reqalts) };
         let is_by_name = self.wish_for(self.key()).is_some();
         if !std::mem::replace(&mut self.has_weighed_an_offer, true) && !is_by_name {
+            if dice.random_bool(self.habits.by_name) {
+                let slot = self.domain.constraints().len();
+                self.wishes =
+                    vec![Wish { slot, value: any_value(self.domain, slot, dice), is_told: false, is_assured: false }];
+                let name = self.tell(0);
+                return self.ask_for(name, dice);
+            }
             if dice.random_bool(self.habits.browses) {
                 self.declined.push(name);
                 return Act::bare(ActType::Reqalts);
@@ -262,7 +278,7 @@ impl<'a> SearchCaller<'a> {
             wish.is_assured |= said.value_of(&self.domain.slots[wish.slot].name).is_some();
             wish.is_told |= dice.random_bool(if wish.is_assured { 0.5 } else { self.habits.forgetful / 2.0 });
         }
-        let unsure = self.wishes.iter().position(|wish| wish.matters() && !wish.is_assured);
+        let unsure = self.wishes.iter().position(|wish| wish.matters() && (!wish.is_assured || dice.random_bool(0.15)));
         if let Some(wish) = unsure.filter(|_| dice.random_bool(self.habits.checks)) {
             return Act::new(ActType::Confirm, [self.tell(wish)]);
         }
@@ -300,7 +316,7 @@ impl<'a> SearchCaller<'a> {
         let acceptable = |item: &&Item| item.negated && item.slot.as_ref() == Some(self.key());
         if let Some(earlier) = said.items.iter().find(acceptable).filter(|_| dice.random_bool(0.6)) {
             self.declined.clear();
-            return Act::new(ActType::Inform, [Item { negated: false, ..earlier.clone() }]);
+            return self.ask_for(Item { negated: false, ..earlier.clone() }, dice);
         }
         let named: Vec<usize> = said.stated().filter_map(|(slot, _)| self.wish_for(slot)).collect();
         match named.choose(dice).filter(|_| dice.random_bool(0.9)) {

@@ -54,6 +54,8 @@ fn settle_answers(acts: &mut Vec<Act>, said: &Act, setting: &Setting<'_>) {
     let answer = |is_yes: bool| {
         let slot = open?;
         let value = match setting.lexicon.truths(slot.attribute) {
+            // "Do you need parking?" "No" rules nothing out.
+            Some(_) if !is_yes && slot.field().is_none() => DONTCARE,
             Some([yes, no]) => (if is_yes { yes } else { no }).as_str(),
             None => (!is_yes && !has_values && slot.field()?.optional).then_some(DONTCARE)?,
         };

@@ -1,1 +1,107 @@
-//! To come.
+//! From a spreadsheet to a served bot, and changing it while it runs.
+
+use serde_json::json;
+
+use crate::harness::*;
+
+const CLEAN: &str =
+    "name,area,parking,phone\nAlder,north,yes,01\nBirch,north,no,02\nCedar,south,yes,03\nDamson,south,yes,04\n";
+
+fn init(catalog: &str) -> (Scratch, Ran) {
+    let files = Scratch::with(&[("hotels.csv", catalog)]);
+    let ran = run(&["init", &files.path("hotels.csv"), "--out", &files.path("hotels")]);
+    (files, ran)
+}
+
+#[test]
+fn init_gives_one_talking_bot_however_the_catalog_was_saved() {
+    let saved = format!(
+        "\u{feff}Our hotels;;;\r\n;;;\r\n{}",
+        CLEAN.replace(',', " ;").replace('\n', "\r\n\r\n").replace("name ;area", "Name;AREA")
+    );
+    let [(clean, first), (messy, second)] = [CLEAN, &saved].map(init);
+    assert_eq!([first.ok(), second.ok()], ["hotels: ok, 4 rows; slots: area (2), parking (2), name (4)\n"; 2]);
+    assert_eq!(clean.read("hotels/domain.toml"), messy.read("hotels/domain.toml"));
+    let talk = run_with_input(
+        &["chat", "--domain", &messy.path("hotels")],
+        "a hotel in the north with parking\nwhat's their number?\nthanks, bye\n",
+    )
+    .ok();
+    assert!(
+        talk.contains("How about Alder?") && talk.contains("the phone number is 01") && talk.ends_with("[bye()]\n"),
+        "{talk}"
+    );
+
+    clean.write("hotels/domain.toml", "# mine");
+    assert!(
+        run(&["init", &clean.path("hotels.csv"), "--out", &clean.path("hotels")])
+            .refusal()
+            .contains("is there already")
+    );
+    assert!(init(&CLEAN.replace("Birch", "")).1.refusal().contains("hotels.csv:3: this row has no \"name\""));
+}
+
+#[test]
+fn check_explains_a_bad_domain_by_file_and_line() {
+    let domain = Scratch::bundled("town", "[learning]\nlambda = 7");
+    let line = domain.read("domain.toml").lines().count();
+    assert!(
+        run(&["check", domain.root()])
+            .refusal()
+            .contains(&format!("domain.toml:{line}: [learning] lambda: expected a number from 0 to 1"))
+    );
+}
+
+#[test]
+fn a_script_fails_at_the_line_that_does_not_hold() {
+    let (files, _) = init(CLEAN);
+    files.write(
+        "hotels/tests/calls.txt",
+        "> north, with parking\n< offer(name=Alder)\n---\n> south, with parking\n= area=north\n",
+    );
+    let ran = run(&["test", "--domain", &files.path("hotels")]);
+    assert!(
+        ran.code == 1
+            && ran
+                .stdout
+                .ends_with("calls.txt:5: expected area=north, but the bot believes area=south\n1 passed, 1 failed\n"),
+        "{}",
+        ran.stdout
+    );
+    files.write("hotels/tests/calls.txt", "> north\n");
+    assert!(run(&["test", "--domain", &files.path("hotels")]).refusal().contains("it expects nothing"));
+}
+
+#[test]
+fn a_domain_reloads_under_an_open_dialogue_and_a_broken_one_does_not() {
+    let ((files, _), database) = (init(CLEAN), Database::sqlite());
+    let server = Server::new(&database, &["--domains", files.root()]);
+    let id = server.start_with(&json!({"domain": "hotels", "learn": false}));
+    assert!(said(&server.turn(&id, &act("inform(area=north,parking=yes)")).ok()).starts_with("offer(name=Alder"));
+
+    let settings = files.read("hotels/domain.toml");
+    files.write("hotels/domain.toml", &settings.replace("slots.area", "slots.aera"));
+    eventually("the reload fails", || server.metric("turnwise_reloads_total", &["failed"]) == 1.0);
+    assert_eq!(said(&server.turn(&id, &act("request(phone)")).ok()), "inform(name=Alder,phone=01)");
+
+    files.write("hotels/catalog.csv", "name,stars,parking,area,phone\nElm,2,no,east,05\nAlder,3,yes,North,99\n");
+    files.write("hotels/domain.toml", &settings.replace("[slots.area]", "[slots.stars]\n[slots.area]"));
+    eventually("it is reloaded", || server.get("/v1/domains").text.contains("stars"));
+    assert_eq!(said(&server.turn(&id, &act("request(phone)")).ok()), "inform(name=Alder,phone=99)");
+    assert!(server.dialogue(&id)["belief"]["area"]["North"].as_f64() > Some(0.9));
+}
+
+on_both_databases! {
+    fn a_taught_sentence_is_understood_kept_and_weighted_by_success(database) {
+        let mut server = Server::new(database, &[]);
+        let teach = |server: &Server, act: &str| server.post("/v1/admin/domains/town/examples", &json!({"text": "money is no object", "act": act}));
+        assert!(teach(&server, "inform(price=dear)").problem(422, "invalid_request").starts_with("act:"));
+        teach(&server, "inform(pricerange=expensive)").ok();
+        server.restart();
+        let id = server.start("town");
+        server.turn(&id, &words("Money is no object!")).ok();
+        assert!(server.dialogue(&id)["belief"]["pricerange"]["expensive"].as_f64() > Some(0.5));
+        server.outcome(&id, true).ok();
+        eventually("it is credited", || server.get("/v1/admin/domains/town/examples").ok()["examples"][0]["successes"] == 1);
+    }
+}

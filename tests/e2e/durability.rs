@@ -1,1 +1,50 @@
-//! To come.
+//! What survives `kill -9`.
+
+use crate::harness::callers::Phone;
+use crate::harness::*;
+
+on_both_databases! {
+    fn an_open_dialogue_goes_on_after_a_kill(database) {
+        let mut server = Server::new(database, &[]);
+        let id = server.start_with(&serde_json::json!({"domain": "town", "learn": false}));
+        let offer = server.turn(&id, &act("inform(kind=museum,area=north)")).ok();
+        server.restart();
+        let answer = server.turn(&id, &numbered(2, act("request(phone)"))).ok();
+        assert_eq!((&answer["act"]["type"], &answer["act"]["items"][0]), (&"inform".into(), &offer["act"]["items"][0]));
+    }
+}
+
+on_both_databases! {
+    fn two_hundred_updates_equal_a_hundred_a_kill_and_a_hundred(database) {
+        // Rules choose the acts, so that both runs hold the same dialogues whenever each policy is published.
+        let domain = Scratch::bundled("town", "[learning]\nbehaviour = \"rules\"");
+        let (phone, other) = (Phone::to("town"), Database::sqlite());
+        let straight = Server::new(&other, &["--domains", domain.root()]);
+        phone.call(&straight, 0..200);
+        straight.await_learnt("town", 200);
+
+        let mut broken = Server::new(database, &["--domains", domain.root()]);
+        let start = broken.weights("town");
+        phone.call(&broken, 0..100);
+        broken.restart();
+        phone.call(&broken, 100..200);
+        broken.await_learnt("town", 200);
+        assert!(broken.weights("town") == straight.weights("town") && start != straight.weights("town"));
+        assert_eq!(database.integers("SELECT number FROM episodes ORDER BY number"), (1..=200).collect::<Vec<_>>());
+    }
+}
+
+/// The file was written by the first release. It must never be regenerated.
+#[test]
+fn what_the_first_release_stored_opens_whole() {
+    let database = Database::sqlite();
+    drop(Server::new(&database, &[]));
+    database.integers(include_str!("stored/first-release.sql"));
+    let server = Server::new(&database, &[]);
+    assert_eq!(server.dialogue("finished")["turns"][1]["input"]["hypotheses"][0]["text"], "a museum in the north");
+    assert_eq!(server.dialogue("booking")["belief"]["name"].as_object().unwrap().keys().next().unwrap(), "Ana Ruiz");
+    let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
+    assert_eq!(report["dialogues"].as_u64().unwrap() + report["left_out"].as_u64().unwrap(), 1);
+    let export = run(&["export", "--domain", "town", "--database", &database.url]).ok();
+    assert!(export.contains("\"transitions\":{") && export.contains("\"decision\":{"), "{export}");
+}

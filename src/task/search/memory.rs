@@ -124,11 +124,12 @@ impl SearchMemory {
     }
 
     fn note_questions(&mut self, domain: &Domain, heard: &Heard) {
-        fade(&mut self.pending, 0.6);
+        fade(&mut self.pending, if self.offer.is_some() { 0.4 } else { 0.8 });
         let is_answerable =
             |&attribute: &usize| attribute < domain.catalog.width() && attribute != domain.catalog.key();
         for reading in &heard.readings {
-            let add = |p: f32| (p + reading.weight).min(1.0);
+            // Context may not talk us out of answering what was plainly asked.
+            let add = |p: f32| (p + reading.weight.max(if reading.score > 0.5 { reading.score } else { 0.0 })).min(1.0);
             let checked = reading.mentions.iter().filter(|mention| mention.stance == Stance::Checked);
             let asked = reading
                 .requests

@@ -11,7 +11,7 @@ use crate::task::grounding::{self, best_two, doubt, is_contested, lead};
 /// The most attributes that one turn reads out.
 const MOST_ATTRIBUTES: usize = 5;
 /// A question this likely is answered along with the others: a spare answer costs less than a turn.
-const WORTH_ANSWERING: f32 = 0.05;
+const WORTH_ANSWERING: f32 = 0.12;
 const MOST_INVITATIONS: u8 = 4;
 
 /// An act before it is put into items. Numbers are slot indices.
@@ -49,12 +49,15 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     let subject = survey.named.filter(|named| named.suit > 0.5).or(survey.standing);
     let answerable = subject.filter(|_| survey.pending() > WORTH_ANSWERING && !survey.is_torn);
     plans.extend(answerable.map(Plan::Inform));
-    // A clear question gets its answer, not the whole offer over again.
-    let is_answered = answerable.is_some_and(|subject| subject.row == survey.best.row) && survey.pending() > 0.5;
+    // A clear question about the best row gets its answer, and nothing else.
+    if answerable.is_some_and(|subject| subject.row == survey.best.row && subject.suit > 0.2) && survey.pending() > 0.5
+    {
+        return plans;
+    }
     // Nobody wants a row picked at random before they have had the chance to say what they want.
     let is_blind = beliefs.iter().all(|belief| lead(belief) < 0.3) && survey.standing.is_none() && survey.matches > 3;
     let has_had_chance = to_ask[0].is_none() || survey.state.turns > 4 || survey.state.cues.of(Cue::Reqalts) > 0.5;
-    if !(is_answered || survey.is_torn || is_blind && !has_had_chance) {
+    if !(survey.is_torn || is_blind && !has_had_chance) {
         plans.push(Plan::Offer(survey.best));
     }
     if survey.matches == 0 {
@@ -72,7 +75,7 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
         );
     }
     if survey.standing.is_some() {
-        plans.push(Plan::Reqmore);
+        plans.extend((survey.pending() < 0.5).then_some(Plan::Reqmore));
     } else if memory.invitations < MOST_INVITATIONS && memory.all_told < 0.9 && survey.matches > 1 {
         plans.push(Plan::Invite);
     }

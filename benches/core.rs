@@ -1,0 +1,127 @@
+//! The costs inside the process: a turn, a large catalog and a Kalman update.
+
+use std::fmt::Write;
+use std::hint::black_box;
+use std::time::Instant;
+
+use rand::{RngExt, SeedableRng};
+use turnwise::act::Hypothesis;
+use turnwise::assemble::Bot;
+use turnwise::dialogue::{Chooser, Dialogue, Input};
+use turnwise::domain::Folder;
+use turnwise::simulate::{Channel, Dice, Population, Simulation, clock};
+
+const SLOTS: [(&str, usize); 11] = [
+    ("colour", 8),
+    ("maker", 40),
+    ("size", 3),
+    ("finish", 5),
+    ("origin", 120),
+    ("grade", 4),
+    ("season", 4),
+    ("shape", 10),
+    ("range", 3),
+    ("fabric", 25),
+    ("style", 2),
+];
+
+/// A pronounceable word for each number.
+fn word(number: usize) -> String {
+    let syllable = |digit: usize| ["ba", "de", "fi", "go", "ku", "la", "me", "ni", "po", "ru"][digit % 10];
+    (0..6).map(|place| syllable(number * 7919 / 10_usize.pow(place))).collect()
+}
+
+fn catalog(rows: usize) -> Folder {
+    let mut dice = Dice::seed_from_u64(1);
+    let slots: String = SLOTS.iter().map(|(name, _)| format!("[slots.{name}]\n")).collect();
+    let mut text = format!("name,{},phone", SLOTS.map(|(name, _)| name).join(","));
+    for row in 0..rows {
+        write!(text, "\n{} house", word(10_000 + row)).unwrap();
+        for (slot, (_, size)) in SLOTS.iter().enumerate() {
+            write!(text, ",{}", word(200 * slot + (dice.random::<f64>().powi(2) * *size as f64) as usize)).unwrap();
+        }
+        write!(text, ",{row}").unwrap();
+    }
+    let settings = format!("name = \"bench\"\n[catalog]\nfile = \"c.csv\"\nkey = \"name\"\n{slots}");
+    Folder::in_memory("bench", [("domain.toml", settings), ("c.csv", text)])
+}
+
+/// The median of nine runs, in microseconds for each of the `count` things that a run does.
+fn micros(count: usize, mut run: impl FnMut()) -> f64 {
+    let mut times = [0.0; 9].map(|_| {
+        let began = Instant::now();
+        run();
+        began.elapsed().as_secs_f64() * 1e6 / count as f64
+    });
+    times.sort_by(f64::total_cmp);
+    times[4]
+}
+
+fn simulation(bot: &Bot) -> Simulation<'_> {
+    Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) }
+}
+
+/// The turns of simulated calls, each with five hypotheses, and the dialogue as it stood before each.
+fn turns(bot: &Bot, in_words: bool) -> Vec<(Dialogue, Input)> {
+    let (policy, mut turns, mut noise) = (bot.start(), Vec::new(), Dice::seed_from_u64(2));
+    for call in 0..300 {
+        let record =
+            |dialogue: &Dialogue, _: &dyn turnwise::simulate::Caller, meant: &turnwise::act::Act, _: &Input| {
+                let hypothesis = |(rank, score): (usize, &f64)| {
+                    let channel = Channel::with_error_rate(if rank == 0 { 0.15 } else { 1.0 });
+                    let acts = channel.transmit(bot.domain(), meant, &mut noise).swap_remove(0).acts.unwrap();
+                    let items = acts[0].items.iter().flat_map(|item| [&item.value, &item.slot]).flatten();
+                    let sentence =
+                        items.fold("well i would like".to_owned(), |sentence, word| format!("{sentence} {word}"));
+                    if in_words {
+                        Hypothesis::of_text(sentence, Some(*score))
+                    } else {
+                        Hypothesis::of_acts(acts, Some(*score))
+                    }
+                };
+                turns.push((
+                    dialogue.clone(),
+                    Input::of([0.7, 0.12, 0.06, 0.04, 0.02].iter().enumerate().map(hypothesis).collect()),
+                ));
+            };
+        simulation(bot).watch(Chooser::policy(&*policy), true, &mut Simulation::dice(1, call), record).unwrap();
+    }
+    turns
+}
+
+/// With exploration and the reply's words, and a copy of the state thrown in.
+fn time_turns(bot: &Bot, in_words: bool) -> f64 {
+    let (policy, turns) = (bot.start(), turns(bot, in_words));
+    micros(turns.len(), || {
+        for (before, input) in &turns {
+            let mut dialogue = before.clone();
+            black_box(bot.manager.turn(Chooser::policy(&*policy), &mut dialogue, input, clock()).unwrap());
+            black_box(bot.manager.text(&dialogue));
+        }
+    })
+}
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    for rows in [150, 100_000, 1_000_000] {
+        let (folder, began) = (catalog(rows), Instant::now());
+        let bot = Bot::load(folder).unwrap();
+        let seconds = began.elapsed().as_secs_f64();
+        let (acts, words) = (time_turns(&bot, false), time_turns(&bot, true));
+        println!(
+            "{rows:>9} rows: loaded in {seconds:.3} s; a turn takes {acts:.1} µs from acts and {words:.1} µs from words"
+        );
+    }
+
+    let bot = Bot::load(catalog(150)).unwrap();
+    let mut learner = bot.start();
+    let call = |number| {
+        simulation(&bot).call(Chooser::policy(&*learner), true, &mut Simulation::dice(1, number)).unwrap().episode
+    };
+    let episodes: Vec<_> = (0..1000).map(call).collect();
+    let steps = episodes.iter().map(|episode| episode.steps.len()).sum();
+    let update = micros(steps, || episodes.iter().for_each(|episode| assert!(learner.learn(episode).is_ok())));
+    println!("one KTD-Q update of {} weights takes {update:.2} µs", bot.layout().width());
+}
