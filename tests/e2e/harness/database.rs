@@ -1,13 +1,13 @@
 //! Throwaway databases: a SQLite file, or a database in a Postgres cluster that the tests start.
 
-use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use sqlx::{AssertSqlSafe, Connection, Row};
+use sqlx::{AssertSqlSafe, Connection, Decode, Postgres, Row, Sqlite, Type};
 
 use super::{Scratch, free_port, tool};
 
@@ -80,6 +80,20 @@ impl Cluster {
         self.run("pg_ctl", &["stop", "--wait", "--mode=immediate"]);
     }
 
+    /// Starts it afresh, whether or not it has stopped by itself.
+    pub fn restart(&self) {
+        let _ = self.command(&self.programs.join("pg_ctl")).args(["stop", "--wait", "--mode=immediate"]).output();
+        self.start();
+    }
+
+    /// Writes a file of the data folder, as Postgres wants it: its own, and private.
+    pub fn configure(&self, name: &str, text: &str) {
+        let (file, owner) = (self.data.join(name), self.data.metadata().unwrap());
+        std::fs::write(&file, text).unwrap();
+        std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+        chown(&file, Some(owner.uid()), Some(owner.gid())).unwrap();
+    }
+
     pub fn database(&self) -> Database {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test{}", COUNT.fetch_add(1, Ordering::Relaxed));
@@ -107,6 +121,11 @@ impl Database {
         Self { url: format!("sqlite://{}", home.path("test.db")), _home: Some(home) }
     }
 
+    /// A SQLite file in a folder that the test keeps.
+    pub fn sqlite_in(folder: &str) -> Self {
+        Self { url: format!("sqlite://{folder}/test.db"), _home: None }
+    }
+
     /// A new database in the cluster that the tests share.
     pub fn postgres() -> Option<Self> {
         static SHARED: LazyLock<Option<Cluster>> = LazyLock::new(Cluster::new);
@@ -115,6 +134,13 @@ impl Database {
 
     /// Runs SQL, and returns the first column of its rows.
     pub fn integers(&self, sql: &str) -> Vec<i64> {
+        self.column(sql)
+    }
+
+    fn column<T>(&self, sql: &str) -> Vec<T>
+    where
+        T: for<'r> Decode<'r, Postgres> + for<'r> Decode<'r, Sqlite> + Type<Postgres> + Type<Sqlite>,
+    {
         macro_rules! query {
             ($connection:ty) => {{
                 let mut connection = <$connection>::connect(&self.url).await.unwrap();
@@ -127,6 +153,23 @@ impl Database {
         runtime.block_on(async {
             if self.url.starts_with("sqlite") { query!(sqlx::SqliteConnection) } else { query!(sqlx::PgConnection) }
         })
+    }
+
+    /// All that it holds, in lower case: the bytes of SQLite's files, or every row of every table of Postgres's.
+    pub fn contents(&self) -> String {
+        let parts: Vec<String> = match self.url.strip_prefix("sqlite://") {
+            Some(file) => {
+                let read = |ending| std::fs::read(format!("{file}{ending}")).unwrap_or_default();
+                ["", "-wal"].map(|ending| String::from_utf8_lossy(&read(ending)).into_owned()).into()
+            }
+            None => {
+                let tables: Vec<String> =
+                    self.column("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'");
+                let rows = |table| self.column(&format!("SET bytea_output = escape; SELECT it::text FROM {table} it"));
+                tables.iter().flat_map(rows).collect()
+            }
+        };
+        parts.concat().to_ascii_lowercase()
     }
 
     /// The number of rows in `from`, a table with perhaps a `WHERE`.

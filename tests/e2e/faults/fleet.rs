@@ -1,0 +1,90 @@
+//! Two replicas on a Postgres of their own, behind HAProxy as `deploy/haproxy` sets it up.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::cable::Cable;
+use super::traffic::Traffic;
+use crate::deploy::{Daemon, project_file};
+use crate::harness::{Client, Cluster, Database, Server, eventually, free_port, signal, tool};
+
+pub struct Fleet {
+    /// Through the load balancer.
+    pub client: Client,
+    pub replicas: [Server; 2],
+    /// Each replica's link to the database.
+    pub cables: [Cable; 2],
+    pub database: Database,
+    pub cluster: Cluster,
+    _balancer: Daemon,
+}
+
+pub fn town_server(database_url: &str, args: &[&str]) -> Server {
+    Server::with_variables(database_url, args, &[("TURNWISE_DOMAINS", &project_file("config/domains/town"))])
+}
+
+pub fn is_ready(client: &Client) -> bool {
+    client.try_send("GET", "/readyz", "").is_ok_and(|response| response.status == 200)
+}
+
+impl Fleet {
+    pub fn new() -> Option<Self> {
+        let (haproxy, cluster) = (tool("haproxy")?, Cluster::new()?);
+        let (database, cables) = (cluster.database(), [(); 2].map(|()| Cable::to(cluster.port)));
+        let address = || format!("127.0.0.1:{}", free_port());
+        let replicas = cables
+            .each_ref()
+            .map(|cable| town_server(&cable.reroute(&database.url), &["--listen", &address(), "--drain", "3s"]));
+        let (front, [one, two]) = (address(), replicas.each_ref().map(|it| it.url.trim_start_matches("http://")));
+        let balancer = Daemon::start(
+            Command::new(haproxy).args(["-q", "-db", "-f", &project_file("deploy/haproxy/haproxy.cfg")]).envs([
+                ("LISTEN", front.as_str()),
+                ("REPLICA_1", one),
+                ("REPLICA_2", two),
+            ]),
+        );
+        let client = Client::new(&format!("http://{front}"));
+        eventually("the load balancer is up", || is_ready(&client));
+        Some(Self { client, replicas, cables, database, cluster, _balancer: balancer })
+    }
+
+    fn learnt_by(&self, replica: usize) -> f64 {
+        self.replicas[replica].metric("turnwise_learner_dialogues_total", &[])
+    }
+
+    /// The replica that learns next. There must be traffic.
+    fn leader(&self) -> usize {
+        let (before, mut leader) = ([0, 1].map(|replica| self.learnt_by(replica)), None);
+        eventually("a replica learns", || {
+            leader = (0..2).find(|&replica| self.learnt_by(replica) > before[replica]);
+            leader.is_some()
+        });
+        leader.unwrap()
+    }
+
+    /// Pauses the leader until the other replica has learnt in its place, and returns how long the lease took to pass.
+    pub fn pause_leader(&self, traffic: &Traffic) -> Duration {
+        let leader = self.leader();
+        let fence = || self.database.integers("SELECT fence FROM domains");
+        let (process, other) = (self.replicas[leader].process_id(), 1 - leader);
+        let (old_fence, learnt) = (fence(), self.learnt_by(other));
+        signal(process, "STOP");
+        let paused = Instant::now();
+        // The lines may all be stuck on the paused replica, and a lease is taken only for work.
+        traffic.call(&self.replicas[other]);
+        eventually("the lease passes on", || fence() > old_fence || self.learnt_by(other) > learnt);
+        let failover = paused.elapsed();
+        eventually("the other replica learns", || self.learnt_by(other) > learnt);
+        signal(process, "CONT");
+        failover
+    }
+
+    /// Waits until the load balancer sends turns to both replicas. There must be traffic.
+    pub fn await_both_serving(&self) {
+        for replica in &self.replicas {
+            let turns = || replica.metric("turnwise_turns_total", &[]);
+            let before = turns();
+            eventually("the replica takes turns", || turns() > before);
+        }
+    }
+}
