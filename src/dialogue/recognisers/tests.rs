@@ -1,0 +1,141 @@
+//! Each vendor's shape and quirks, on payloads written for these tests.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+fn turn(source: &str, output: &Value) -> Input {
+    serde_json::from_value(json!({"turn": 3, "recognised": {"source": source, "output": output}})).unwrap()
+}
+
+/// A hypothesis as `act "text" score`, without the parts that it lacks.
+fn written(hypothesis: &Hypothesis) -> String {
+    let acts = hypothesis.acts.iter().flatten().map(ToString::to_string);
+    let text = hypothesis.text.iter().map(|text| format!("'{text}'"));
+    acts.chain(text).chain(hypothesis.score.map(|score| format!("{:.2}", score.0))).collect::<Vec<_>>().join(" ")
+}
+
+fn heard(source: &str, output: Value) -> Vec<String> {
+    let input = adapt(turn(source, &output)).unwrap();
+    assert_eq!((input.check(), input.turn, &input.recognised), (Ok(()), Some(3), &None));
+    input.hypotheses.unwrap().iter().map(written).collect()
+}
+
+fn refusal(source: &str, output: Value) -> String {
+    adapt(turn(source, &output)).unwrap_err().to_string()
+}
+
+#[test]
+fn rasas_intents_become_acts_and_its_invented_fallback_is_dropped() {
+    let ranking = json!([
+        {"name": "nlu_fallback", "confidence": 0.7},
+        {"name": "find_place", "confidence": 0.5},
+        {"name": "negate", "confidence": 0.3},
+    ]);
+    let entities = json!([{"entity": "food", "value": "thai", "start": 0, "end": 4}]);
+    let parse = json!({"text": "thai", "intent": ranking[0], "intent_ranking": ranking, "entities": entities});
+    assert_eq!(heard("rasa", parse), ["inform(food=thai) 'thai' 0.50", "negate(food=thai) 'thai' 0.30", "'thai' 0.20"]);
+}
+
+#[test]
+fn an_intent_that_says_nothing_leaves_the_sentence_to_our_own_understander() {
+    let parse = |text, name| json!({"text": text, "intent": {"name": name, "confidence": 1.0}, "entities": []});
+    assert_eq!(heard("rasa", parse("the number", "ask_phone")), ["'the number' 1.00"]);
+    assert_eq!(heard("rasa", parse("Ada", "inform")), ["'Ada' 1.00"]);
+    assert_eq!(heard("rasa", parse("Ada", "nlu_fallback")), ["'Ada'"]);
+    assert_eq!(heard("rasa", parse("", "inform")), [""; 0]);
+}
+
+#[test]
+fn an_interval_gives_its_start_or_else_its_end() {
+    let entities = json!([{"entity": "stars", "value": {"from": 3, "to": 5}}, {"entity": "size", "value": {"from": null, "to": 8}}]);
+    let parse = json!({"intent": {"name": "inform", "confidence": 0.9}, "entities": entities});
+    assert_eq!(heard("rasa", parse), ["inform(stars=3,size=8) 0.90"]);
+}
+
+#[test]
+fn a_buttons_payload_is_a_sure_act_and_anything_else_is_words() {
+    let meaning = |message| rasa::payload(message).as_ref().map(written);
+    assert_eq!(meaning("/affirm").unwrap(), "affirm() 1.00");
+    assert_eq!(meaning(r#"/choose@0.5{"parking": true}"#).unwrap(), "inform(parking=yes) 0.50");
+    assert_eq!(meaning(r#"/request{"phone": null}"#).unwrap(), "request(phone) 1.00");
+    assert_eq!(meaning("/start_over").unwrap(), "'start over' 1.00");
+    assert_eq!(["affirm", "/", "/inform{food", "/ is a slash", "/affirm@-1"].map(meaning), [const { None }; 5]);
+}
+
+#[test]
+fn lexs_api_has_wrapped_scores_null_slots_and_an_unscored_fallback() {
+    let slots = json!({"area": null, "food": {"value": {"originalValue": "tie", "interpretedValue": "thai"}}});
+    let fallback = json!({"intent": {"name": "FallbackIntent", "slots": {}}});
+    let found = json!({"intent": {"name": "FindPlace", "slots": slots}, "nluConfidence": {"score": 0.8}});
+    assert_eq!(heard("lex", json!({"interpretations": [fallback, found]})), ["inform(food=thai) 0.80"]);
+    assert_eq!(heard("lex", json!({"interpretations": [fallback]})), ["null()"]);
+}
+
+#[test]
+fn a_lambda_event_gives_each_transcription_with_the_slots_of_this_turn_alone() {
+    let slot = |value| json!({"shape": "Scalar", "value": {"originalValue": "?", "resolvedValues": [value]}});
+    let transcription = |area, score| {
+        json!({"transcription": area, "transcriptionConfidence": score,
+            "resolvedContext": {"intent": "FindPlace"}, "resolvedSlots": {"area": slot(area)}})
+    };
+    let intent = json!({"name": "FindPlace", "slots": {"food": slot("thai"), "area": slot("north")}});
+    let event = json!({
+        "inputTranscript": "north",
+        "interpretations": [{"intent": intent, "nluConfidence": 1}],
+        "transcriptions": [transcription("north", 0.7), transcription("south", 0.2)],
+    });
+    assert_eq!(heard("lex", event), ["inform(area=north) 'north' 0.70", "inform(area=south) 'south' 0.20"]);
+}
+
+#[test]
+fn googles_results_are_pieces_of_one_utterance_and_zero_is_no_score() {
+    let results = json!([
+        {"alternatives": [{"transcript": "thai food", "confidence": 0.9}, {"transcript": "tie food", "confidence": 0.0}]},
+        {"alternatives": [{}]},
+        {"alternatives": [{"transcript": " up north", "confidence": 0.8}, {"transcript": " up forth"}]},
+    ]);
+    let expected = ["'thai food up north' 0.80", "'tie food up north'", "'thai food up forth'"];
+    assert_eq!(heard("google", json!({"results": results})), expected);
+    assert_eq!(heard("google", json!({"totalBilledTime": "2s", "requestId": "7"})), [""; 0]);
+}
+
+#[test]
+fn azures_list_is_sorted_and_its_repeats_count_once() {
+    let entry =
+        |display: &str, score| json!({"Confidence": score, "Lexical": display.to_lowercase(), "Display": display});
+    let list = [entry("tie food", 0.7), entry("thai food", 0.8), entry("Thai food.", 0.9)];
+    let result = json!({"RecognitionStatus": "Success", "NBest": list});
+    assert_eq!(heard("azure", result), ["'Thai food.' 0.90", "'tie food' 0.70"]);
+    assert_eq!(heard("azure", json!({"RecognitionStatus": "Success", "DisplayText": "Yes."})), ["'Yes.'"]);
+    assert_eq!(heard("azure", json!({"RecognitionStatus": "InitialSilenceTimeout"})), [""; 0]);
+}
+
+#[test]
+fn deepgrams_segments_make_a_turn_only_together() {
+    let channel = |words| json!({"alternatives": [{"transcript": words, "confidence": 0.9}]});
+    let segment = |words, is_final: bool, ends: bool| json!({"type": "Results", "channel": channel(words), "is_final": is_final, "speech_final": ends});
+    let end = json!({"type": "UtteranceEnd", "channel": [0, 1]});
+    let messages =
+        json!([segment("tie", false, false), segment("thai", true, false), segment("food", true, false), end]);
+    assert_eq!(heard("deepgram", messages), ["'thai food' 0.90"]);
+    assert_eq!(heard("deepgram", segment("yes", true, true)), ["'yes' 0.90"]);
+    assert_eq!(heard("deepgram", json!({"results": {"channels": [channel("no")]}})), ["'no' 0.90"]);
+    assert!(refusal("deepgram", segment("thai", true, false)).starts_with("recognised.output.speech_final: "));
+}
+
+#[test]
+fn a_shape_that_is_not_the_vendors_is_refused_by_its_field() {
+    let fields = ["intent", "interpretations", "results", "RecognitionStatus", "channel"];
+    for (source, field) in ["rasa", "lex", "google", "azure", "deepgram"].into_iter().zip(fields) {
+        assert_eq!(refusal(source, json!({"words": "hello"})), format!("recognised.output: missing field `{field}`"));
+    }
+    let message = refusal("azure", json!({"RecognitionStatus": "Success", "NBest": [{"Confidence": "high"}]}));
+    assert!(message.starts_with("recognised.output.NBest[0].Confidence: "), "{message}");
+}
+
+#[test]
+fn a_turn_is_recognised_output_or_hypotheses_but_not_both() {
+    let both = Input { hypotheses: Some(Vec::new()), ..turn("google", &json!({})) };
+    assert!(adapt(both).unwrap_err().to_string().starts_with("recognised: "));
+}
