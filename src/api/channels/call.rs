@@ -1,0 +1,99 @@
+//! A dialogue as every channel holds it: begun or resumed by its id, with submitted forms seen through.
+
+use std::sync::Arc;
+
+use crate::act::ActType;
+use crate::api::App;
+use crate::dialogue::{Input, InputError, Submission};
+use crate::domain::Domain;
+use crate::service::{Access, ReplyView, Result, Served, ServiceError, StartRequest};
+
+/// Leave to hold dialogues in one domain.
+#[derive(Clone)]
+pub struct Line {
+    pub app: Arc<App>,
+    pub access: Arc<Access>,
+    pub served: Arc<Served>,
+}
+
+impl Line {
+    pub fn domain(&self) -> Arc<Domain> {
+        Arc::clone(&self.served.edition().bot.manager.domain)
+    }
+
+    /// The dialogue that `channel` knows as `name`.
+    pub fn call(&self, channel: &str, name: &str) -> Call {
+        Call { line: self.clone(), id: format!("{channel}:{}:{name}", self.served.name) }
+    }
+
+    /// Counts and logs a failure that the caller is spared. The text of an input's error may hold their words.
+    pub fn note(&self, error: &ServiceError) {
+        let (domain, (status, code)) = (&*self.served.name, error.status_and_code());
+        self.app.service.metrics.refusals.with_label_values(&[code]).inc();
+        match status {
+            500 => tracing::error!(domain, %error, "a channel's turn failed"),
+            _ => tracing::warn!(domain, code, "a channel's turn was refused"),
+        }
+    }
+}
+
+pub struct Call {
+    pub line: Line,
+    pub id: String,
+}
+
+impl Call {
+    /// The last reply as it is stored, if the dialogue has begun.
+    pub async fn last(&self) -> Result<Option<ReplyView>> {
+        match self.line.app.service.last_reply(&self.line.access, &self.id).await {
+            Err(ServiceError::UnknownDialogue) => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+
+    pub async fn start(&self) -> Result<ReplyView> {
+        let Line { app, access, served } = &self.line;
+        let request = StartRequest { domain: served.name.to_string(), id: Some(self.id.clone()), ..Default::default() };
+        app.service.start_dialogue(access, request, false).await?.view()
+    }
+
+    /// What the caller should be answering now.
+    pub async fn resume(&self) -> Result<ReplyView> {
+        self.see_through(self.last().await?.ok_or(ServiceError::UnknownDialogue)?).await
+    }
+
+    pub async fn start_or_resume(&self) -> Result<ReplyView> {
+        match self.resume().await {
+            Err(ServiceError::UnknownDialogue) => self.start().await,
+            reply => reply,
+        }
+    }
+
+    /// Takes a turn. If the dialogue has moved on, a reply was lost on its way, and the caller gets that.
+    pub async fn answer(&self, input: Input) -> Result<ReplyView> {
+        match async { self.see_through(self.turn(input).await?).await }.await {
+            Err(
+                ServiceError::TurnTaken(_)
+                | ServiceError::OutOfOrder(_)
+                | ServiceError::Input(InputError::ResultExpected),
+            ) => self.resume().await,
+            reply => reply,
+        }
+    }
+
+    async fn turn(&self, input: Input) -> Result<ReplyView> {
+        self.line.app.service.take_turn(&self.line.access, &self.id, input, false).await?.view()
+    }
+
+    /// No channel can answer a `submit`. The service waits for the domain's webhook; with none, the form is accepted.
+    async fn see_through(&self, reply: ReplyView) -> Result<ReplyView> {
+        if reply.act.kind != ActType::Submit || reply.done {
+            return Ok(reply);
+        }
+        let input = match self.line.domain().webhook {
+            Some(_) => Input::of(Vec::new()),
+            None => Input { result: Some(Submission { accepted: true, slot: None }), ..Input::default() },
+        };
+        self.turn(Input { turn: Some(reply.turn + 1), ..input }).await
+    }
+}

@@ -1,0 +1,78 @@
+//! A vendor's request: whom it is from, which domain it is for, and where the next one should go.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, Uri};
+
+use super::call::Line;
+use super::phone::Progress;
+use crate::api::App;
+use crate::api::extract::{Path, bearer};
+use crate::api::problem::{Answer, Problem};
+use crate::service::{Access, Role, ServiceError};
+
+pub struct Hook {
+    pub app: Arc<App>,
+    pub uri: Uri,
+    domain: String,
+    headers: HeaderMap,
+}
+
+impl FromRequestParts<Arc<App>> for Hook {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+        let Path(domain) = Path::from_request_parts(parts, app).await?;
+        Ok(Self { app: Arc::clone(app), uri: parts.uri.clone(), domain, headers: parts.headers.clone() })
+    }
+}
+
+impl Hook {
+    /// Empty if there is none.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    /// This server as the vendor sees it.
+    pub fn base(&self) -> String {
+        self.app.channels.public_url.clone().unwrap_or_else(|| format!("http://{}", self.header("host")))
+    }
+
+    /// This route again, for a call that has got so far. Vendors resolve a relative URL against the one they called.
+    pub fn again(&self, progress: Progress) -> String {
+        format!("{}{}?{progress}", self.app.channels.public_url.as_deref().unwrap_or_default(), self.uri.path())
+    }
+
+    /// Admits the holder of a key, which is in the usual header or else is `token`.
+    pub fn admit(&self, token: Option<&str>) -> Result<Line, ServiceError> {
+        self.line(self.app.admit(&self.headers, bearer(&self.headers).or(token))?)
+    }
+
+    /// Admits a request that `verify` finds signed with the secret of `flag`. With no secret, the usual rules hold.
+    pub fn admit_signed(
+        &self,
+        flag: &str,
+        secret: Option<&str>,
+        verify: impl FnOnce(&str) -> Result<(), String>,
+    ) -> Answer<Line> {
+        // Anyone could sign with an empty secret.
+        let Some(secret) = secret.filter(|secret| !secret.is_empty()) else {
+            return self.admit(None).map_err(|error| match error {
+                ServiceError::Unauthorized | ServiceError::Forbidden(_) => {
+                    let detail = format!("no signature can be checked, since the server was started without {flag}");
+                    Problem::new(StatusCode::FORBIDDEN, "channel_not_configured", detail)
+                }
+                error => error.into(),
+            });
+        };
+        verify(secret).map_err(|reason| Problem::new(StatusCode::FORBIDDEN, "bad_signature", reason))?;
+        Ok(self.line(Arc::new(Access::unlimited("channel", Role::Frontend)))?)
+    }
+
+    fn line(&self, access: Arc<Access>) -> Result<Line, ServiceError> {
+        let served = self.app.service.domain(&access, &self.domain)?;
+        Ok(Line { app: Arc::clone(&self.app), access, served })
+    }
+}

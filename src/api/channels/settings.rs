@@ -1,0 +1,43 @@
+//! What the operator tells the channels.
+
+use axum::http::Uri;
+
+/// Flags of `turnwise serve`, which are also `TURNWISE_*` variables and settings of its file.
+#[derive(Clone, clap::Args)]
+pub struct ChannelSettings {
+    /// Where vendors reach this server, such as https://bot.example.com; Twilio signs it
+    #[arg(long, value_name = "URL", value_parser = public_url)]
+    pub(super) public_url: Option<String>,
+    /// Checks that requests come from your Twilio account
+    #[arg(long, value_name = "TOKEN")]
+    pub(super) twilio_auth_token: Option<String>,
+    /// The webhook secret of your jambonz account
+    #[arg(long, value_name = "SECRET")]
+    pub(super) jambonz_secret: Option<String>,
+    /// Dialled when a call is handed to a person; without it such a call is hung up
+    #[arg(long, value_name = "NUMBER", value_parser = phone_number)]
+    pub(super) handoff_number: Option<String>,
+    /// For each language, the accent that is heard and spoken, such as en-GB [default: en-US,fr-FR]
+    #[arg(long, value_delimiter = ',', value_name = "TAGS")]
+    pub(super) speech_locales: Vec<String>,
+    /// How long a caller may stay silent after a prompt
+    #[arg(long, default_value_t = 5, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=60))]
+    pub(super) silence_seconds: u64,
+}
+
+fn public_url(text: &str) -> Result<String, &'static str> {
+    let is_base = |url: Uri| matches!(url.scheme_str(), Some("http" | "https")) && !text.contains(['?', '#', '@']);
+    match text.parse().is_ok_and(is_base) {
+        true => Ok(text.trim_end_matches('/').to_owned()),
+        false => Err("expected a URL such as https://bot.example.com, with no query or password"),
+    }
+}
+
+fn phone_number(text: &str) -> Result<String, &'static str> {
+    let number = text.replace([' ', '-'], "");
+    let digits = number.strip_prefix('+').unwrap_or(&number);
+    match !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => Ok(number),
+        false => Err("expected a number such as +441632960000"),
+    }
+}

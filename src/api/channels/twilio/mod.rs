@@ -1,0 +1,101 @@
+//! Twilio's webhooks: `<Gather>`, the connection to ConversationRelay, and the status callback.
+
+mod relay;
+mod twiml;
+
+use axum::extract::ws::WebSocketUpgrade;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::http::StatusCode;
+
+use self::relay::Ending;
+use self::twiml::{Draft, Twiml};
+use super::call::{Call, Line};
+use super::hook::Hook;
+use super::phone::{self, MOST_RETRIES, Next, Progress, Prompt};
+use super::signature::{self, Fields};
+use super::speech::hints;
+use crate::api::extract::{Body, Query};
+use crate::api::problem::Answer;
+use crate::api::socket;
+use crate::service::ServiceError;
+
+/// Gather and ConversationRelay share it, so that either can take over a call from the other.
+const CHANNEL: &str = "twilio";
+
+fn admit(hook: &Hook, base: &str, fields: &Fields) -> Answer<Line> {
+    hook.admit_signed("--twilio-auth-token", hook.app.channels.twilio_auth_token.as_deref(), |token| {
+        let url = format!("{base}{}", hook.uri.path_and_query().map_or("/", |path| path.as_str()));
+        let settings = hook.header("x-twilio-webhooks-signature-settings");
+        signature::twilio(token, &url, fields, hook.header("x-twilio-signature"), settings)
+    })
+}
+
+fn socket_base(hook: &Hook) -> String {
+    hook.base().replacen("http", "ws", 1)
+}
+
+/// The fields of a webhook. Those with the caller's number are signed, and never read.
+struct Form(Fields);
+
+impl Form {
+    fn admit(hook: &Hook, body: &[u8]) -> Answer<(Call, Self)> {
+        let form = Self(form_urlencoded::parse(body).into_owned().collect());
+        let line = admit(hook, &hook.base(), &form.0)?;
+        match form.get("CallSid") {
+            "" => Err(ServiceError::invalid("CallSid", "the call's id").into()),
+            sid => Ok((line.call(CHANNEL, sid), form)),
+        }
+    }
+
+    /// Empty if there is none.
+    fn get(&self, name: &str) -> &str {
+        self.0.iter().find(|(field, _)| field == name).map_or("", |(_, value)| value)
+    }
+}
+
+pub async fn gather(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Twiml> {
+    let (call, form) = Form::admit(&hook, &body)?;
+    let score = form.get("Confidence").parse().ok().filter(|score| (0.0..=1.0).contains(score));
+    let input = phone::heard(form.get("Digits"), form.get("SpeechResult"), score);
+    Ok(play(&hook, &call.line, &phone::respond(&call, progress, input).await))
+}
+
+fn play(hook: &Hook, line: &Line, Prompt { text, next }: &Prompt) -> Twiml {
+    let (domain, settings) = (line.domain(), &line.app.channels);
+    let twiml = Draft::new(settings, domain.language);
+    match next {
+        Next::Listen(question) => {
+            twiml.gather(text, question, &hook.again(question.progress), &hints(&domain, question.act.asked_slot()))
+        }
+        Next::HangUp => twiml.say(text).hang_up(),
+        Next::HandOff => twiml.say(text).hand_off(),
+    }
+}
+
+/// Connects a call to ConversationRelay. Twilio comes back here when the session ends, or its socket breaks.
+pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Twiml> {
+    let (Call { line, .. }, form) = Form::admit(&hook, &body)?;
+    let domain = line.domain();
+    let twiml = Draft::new(&line.app.channels, domain.language);
+    Ok(match Ending::of(form.get("HandoffData")) {
+        Some(Ending::Handoff) => twiml.hand_off(),
+        Some(Ending::Bye) => twiml.hang_up(),
+        None if form.get("CallStatus") == "completed" => twiml.hang_up(),
+        None if progress.retries > MOST_RETRIES => play(&hook, &line, &Prompt::apology(&line)),
+        None => {
+            let action = hook.again(Progress { retries: progress.retries + 1, ..progress });
+            twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &hints(&domain, None))
+        }
+    })
+}
+
+pub async fn upgrade(hook: Hook, upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>) -> Answer {
+    let line = admit(&hook, &socket_base(&hook), &Fields::new())?;
+    socket::accept(&hook.app, upgrade, async move |socket| relay::converse(&line, socket).await)
+}
+
+pub async fn status(hook: Hook, Body(body): Body) -> Answer<StatusCode> {
+    let (call, form) = Form::admit(&hook, &body)?;
+    phone::note_status(&call, form.get("CallStatus")).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

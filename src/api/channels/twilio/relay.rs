@@ -1,0 +1,148 @@
+//! One ConversationRelay session. Twilio reports neither silence nor the end of a run of keys, so we time both.
+
+use std::time::Duration;
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
+
+use super::CHANNEL;
+use crate::api::channels::call::Line;
+use crate::api::channels::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
+use crate::api::socket::send;
+use crate::dialogue::Input;
+
+/// About 150 words a minute. Twilio does not say when it has finished speaking.
+const TIME_A_CHARACTER: Duration = Duration::from_millis(70);
+const MOST_KEYS: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+enum Event {
+    Setup {
+        call_sid: String,
+    },
+    Prompt {
+        voice_prompt: String,
+        last: Option<bool>,
+    },
+    Dtmf {
+        digit: char,
+    },
+    Interrupt {
+        #[serde(default)]
+        utterance_until_interrupt: String,
+    },
+    Error,
+    /// No message of Twilio's: none came in time.
+    #[serde(skip)]
+    Quiet,
+}
+
+/// Why we ended a session, as its `handoffData` tells the webhook that takes the call back.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Bye,
+    Handoff,
+}
+
+impl Ending {
+    pub fn of(handoff_data: &str) -> Option<Self> {
+        Self::deserialize(&serde_json::from_str::<Value>(handoff_data).ok()?["reason"]).ok()
+    }
+}
+
+/// Its methods give `None` once the socket has closed, or the server is closing.
+struct Session<'a> {
+    line: &'a Line,
+    socket: WebSocket,
+}
+
+pub async fn converse(line: &Line, socket: WebSocket) {
+    let mut session = Session { line, socket };
+    session.hold_call().await;
+    // A call that is not over comes back to its webhook, and goes on over another socket.
+    let code = if line.app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
+    send(&line.app, &mut session.socket, Message::Close(Some(CloseFrame { code, reason: "".into() }))).await;
+}
+
+impl Session<'_> {
+    async fn hold_call(&mut self) -> Option<()> {
+        let patience = self.line.app.limits.client_timeout;
+        let Event::Setup { call_sid } = self.receive(Instant::now() + patience).await? else { return None };
+        let call = self.line.call(CHANNEL, &call_sid);
+        let (mut progress, mut input) = (Progress::default(), Input::default());
+        let (reason, spoken_at) = loop {
+            let Prompt { text, next } = phone::respond(&call, progress, input.clone()).await;
+            self.send(json!({"type": "text", "token": text, "last": true})).await?;
+            let spoken_at = Instant::now() + TIME_A_CHARACTER * text.chars().count() as u32;
+            let question = match next {
+                Next::Listen(question) => question,
+                Next::HangUp => break (Ending::Bye, spoken_at),
+                Next::HandOff => break (Ending::Handoff, spoken_at),
+            };
+            let heard = self.listen(&question, spoken_at).await?;
+            progress = question.progress;
+            // A turn that is tried again still answers the reply before our apology, as far as that was heard.
+            let interrupted_after =
+                if progress.retries > 0 { input.interrupted_after } else { heard.interrupted_after };
+            input = Input { interrupted_after, ..heard };
+        };
+        // Ending at once could cut the last words off.
+        self.wait_until(spoken_at).await?;
+        self.send(json!({"type": "end", "handoffData": json!({"reason": reason, "dialogue": call.id}).to_string()}))
+            .await?;
+        // Twilio closes the socket when it has acted on that.
+        self.wait_until(Instant::now() + patience).await
+    }
+
+    /// The caller's next turn: a sentence, a run of keys, or silence.
+    async fn listen(&mut self, question: &Question, spoken_at: Instant) -> Option<Input> {
+        let silence = Duration::from_secs(self.line.app.channels.silence_seconds);
+        let (mut keys, mut interrupted_after, mut deadline) = (String::new(), None, spoken_at + silence);
+        let sentence = loop {
+            match self.receive(deadline).await? {
+                Event::Prompt { last: Some(false), .. } => deadline = deadline.max(Instant::now() + silence),
+                Event::Prompt { voice_prompt, .. } => break voice_prompt,
+                Event::Dtmf { digit: '#' } | Event::Quiet => break String::new(),
+                Event::Dtmf { digit } => {
+                    keys.push(digit);
+                    if question.takes_one_key() || keys.len() >= MOST_KEYS {
+                        break String::new();
+                    }
+                    deadline = Instant::now() + KEY_PAUSE;
+                }
+                Event::Interrupt { utterance_until_interrupt } => {
+                    interrupted_after.get_or_insert(utterance_until_interrupt);
+                    deadline = Instant::now() + silence;
+                }
+                // Its description may quote our message, and so the caller.
+                Event::Error => tracing::warn!("ConversationRelay reported an error; Twilio's console has it"),
+                Event::Setup { .. } => {}
+            }
+        };
+        Some(Input { interrupted_after, ..phone::heard(&keys, &sentence, None) })
+    }
+
+    async fn wait_until(&mut self, deadline: Instant) -> Option<()> {
+        while !matches!(self.receive(deadline).await?, Event::Quiet) {}
+        Some(())
+    }
+
+    /// The next event that we know. Twilio adds others from time to time.
+    async fn receive(&mut self, deadline: Instant) -> Option<Event> {
+        loop {
+            let incoming = self.line.app.closing.run_until_cancelled(timeout_at(deadline, self.socket.recv())).await?;
+            let Ok(message) = incoming else { return Some(Event::Quiet) };
+            if let Ok(event) = serde_json::from_slice(&message?.ok()?.into_data()) {
+                return Some(event);
+            }
+        }
+    }
+
+    async fn send(&mut self, message: Value) -> Option<()> {
+        send(&self.line.app, &mut self.socket, Message::text(message.to_string())).await.then_some(())
+    }
+}

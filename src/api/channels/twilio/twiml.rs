@@ -1,0 +1,94 @@
+//! Writes TwiML, with every text and attribute escaped.
+
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use quick_xml::escape::escape;
+
+use crate::api::channels::ChannelSettings;
+use crate::api::channels::phone::Question;
+use crate::api::channels::speech::locale;
+use crate::domain::Language;
+
+/// A whole response.
+pub struct Twiml(String);
+
+/// The verbs so far. Each of those that pass the call on ends the response.
+pub struct Draft<'a> {
+    settings: &'a ChannelSettings,
+    locale: &'a str,
+    verbs: String,
+}
+
+/// `content` is XML already.
+fn element(name: &str, attributes: &[(&str, &str)], content: &str) -> String {
+    let given = attributes.iter().filter(|(_, value)| !value.is_empty());
+    let attributes: String = given.map(|(name, value)| format!(" {name}=\"{}\"", escape(*value))).collect();
+    format!("<{name}{attributes}>{content}</{name}>")
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(settings: &'a ChannelSettings, language: Language) -> Self {
+        Self { settings, locale: locale(settings, language), verbs: String::new() }
+    }
+
+    fn speech(&self, text: &str) -> String {
+        element("Say", &[("language", self.locale)], &escape(text))
+    }
+
+    fn end(self, verb: &str) -> Twiml {
+        Twiml(format!(r#"<?xml version="1.0" encoding="UTF-8"?><Response>{}{verb}</Response>"#, self.verbs))
+    }
+
+    pub fn say(mut self, text: &str) -> Self {
+        self.verbs += &self.speech(text);
+        self
+    }
+
+    pub fn hang_up(self) -> Twiml {
+        self.end("<Hangup/>")
+    }
+
+    pub fn hand_off(self) -> Twiml {
+        match &self.settings.handoff_number {
+            Some(number) => self.end(&element("Dial", &[], &escape(number))),
+            None => self.hang_up(),
+        }
+    }
+
+    pub fn gather(self, text: &str, question: &Question, action: &str, hints: &[String]) -> Twiml {
+        let attributes = [
+            ("input", "dtmf speech"),
+            ("action", action),
+            ("actionOnEmptyResult", "true"),
+            ("timeout", &self.settings.silence_seconds.to_string()),
+            ("speechTimeout", "auto"),
+            ("numDigits", if question.takes_one_key() { "1" } else { "" }),
+            ("language", self.locale),
+            ("hints", &hints.join(",")),
+        ];
+        // Only what is said inside a Gather can be cut off.
+        let inside = if question.reads_back() { String::new() } else { self.speech(text) };
+        let draft = if question.reads_back() { self.say(text) } else { self };
+        draft.end(&element("Gather", &attributes, &inside))
+    }
+
+    pub fn connect(self, socket: &str, action: &str, hints: &[String]) -> Twiml {
+        let attributes = [
+            ("url", socket),
+            ("language", self.locale),
+            ("dtmfDetection", "true"),
+            // Twilio says how much of a prompt was heard only when it is speech that cuts it off.
+            ("interruptible", "speech"),
+            // These keep our silence timer from firing in the middle of a long sentence.
+            ("partialPrompts", "true"),
+            ("hints", &hints.join(",")),
+        ];
+        self.end(&element("Connect", &[("action", action)], &element("ConversationRelay", &attributes, "")))
+    }
+}
+
+impl IntoResponse for Twiml {
+    fn into_response(self) -> Response {
+        ([(header::CONTENT_TYPE, "text/xml; charset=utf-8")], self.0).into_response()
+    }
+}
