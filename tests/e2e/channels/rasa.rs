@@ -1,0 +1,125 @@
+//! Chats over Rasa's REST channel.
+
+use sha2::{Digest, Sha256};
+
+use super::*;
+use crate::harness::Cluster;
+
+struct Chat {
+    server: Client,
+    path: String,
+    id: String,
+    buttons: Value,
+}
+
+impl Chat {
+    fn open(server: &Client, domain: &str) -> Self {
+        let path = format!("/channels/rasa/{domain}/webhooks/rest/webhook");
+        Self { server: server.clone(), path, id: String::new(), buttons: Value::Null }
+    }
+}
+
+impl Handset for Chat {
+    fn dialogue_id(&self) -> String {
+        self.id.clone()
+    }
+
+    fn say(&mut self, sentence: &str) -> String {
+        let response = self.server.post(&self.path, &json!({"sender": CALLER, "message": sentence}));
+        self.id = response.headers.get("turnwise-dialogue").map_or("", |id| id.to_str().unwrap()).to_owned();
+        let [mut message]: [Value; 1] = serde_json::from_value(response.ok()).unwrap();
+        assert_eq!(message["recipient_id"], CALLER);
+        self.buttons = message["buttons"].take();
+        message["text"].as_str().unwrap().to_owned()
+    }
+}
+
+#[test]
+fn a_sender_finds_a_place_and_books_a_visit() {
+    let database = Database::sqlite();
+    let server = serve(&database, &[]);
+    find_thai_food(&server, &mut Chat::open(&server, "town"));
+    book_a_visit(&server, &mut Chat::open(&server, "appointments"));
+    assert_log_is_discreet(&server);
+}
+
+#[test]
+fn a_sender_outlives_dialogues_and_servers_and_no_first_message_is_lost() {
+    let database = Database::sqlite();
+    let (mut server, mut ids) = (Server::new(&database, &[]), std::collections::BTreeSet::new());
+    for round in 0..7 {
+        let mut chat = Chat::open(&server, "town");
+        chat.say("greek food");
+        assert!(ids.insert(chat.dialogue_id()));
+        if round == 5 {
+            server.restart();
+            chat.server = server.clone();
+        }
+        chat.say("/bye");
+        let dialogue = server.dialogue(&chat.dialogue_id());
+        assert_eq!((&dialogue["turn"], &dialogue["done"]), (&json!(2), &json!(true)));
+        assert_eq!(dialogue["turns"][1]["input"]["hypotheses"][0]["text"], "greek food");
+    }
+}
+
+#[test]
+fn a_chat_goes_on_past_midnight() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let yesterday = jiff::Timestamp::now().in_tz("UTC").unwrap().date().yesterday().unwrap();
+    let sender = u128::from_be_bytes(Sha256::digest(CALLER)[..16].try_into().unwrap());
+    let id = server.start_with(&json!({"domain": "town", "id": format!("rasa:town:{sender:032x}:{yesterday}:0")}));
+    let mut chat = Chat::open(&server, "town");
+    chat.say("a museum");
+    assert_eq!(chat.dialogue_id(), id);
+}
+
+#[test]
+fn a_widget_that_opens_gets_the_greeting_or_the_question_that_stands() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let mut chat = Chat::open(&server, "town");
+    assert!(chat.say("/get_started").starts_with("Hello, this is the town guide."));
+    assert_eq!(chat.say("a hotel"), chat.say("/get_started"));
+    assert_eq!(turns(&server, &chat).len(), 2);
+}
+
+#[test]
+fn buttons_answer_confirmations_and_payloads_fill_slots() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let mut chat = Chat::open(&server, "appointments");
+    talk_until(&server, &mut chat, r#"/inform{"name": "Ada Byron", "time": "09:30"}"#, &DETAILS, "confirm");
+    assert_eq!(chat.buttons, json!([{"title": "Yes", "payload": "/affirm"}, {"title": "No", "payload": "/negate"}]));
+    chat.say("/affirm");
+    let inputs: Vec<String> = turns(&server, &chat).iter().map(|turn| turn["input"].to_string()).collect();
+    assert!(inputs[1].contains(r#""slot":"name","value":"Ada Byron""#), "{}", inputs[1]);
+    assert!(inputs.iter().any(|input| input.contains(r#""type":"affirm""#)));
+}
+
+#[test]
+fn a_key_goes_in_the_header_or_the_query_and_bad_input_is_named() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--frontend-keys", "key"]);
+    let (path, body) = (Chat::open(&server, "town").path, json!({"sender": "a/b", "message": "hello"}));
+    server.post(&path, &body).problem(401, "unauthorized");
+    server.post(&format!("{path}?token=wrong"), &body).problem(401, "unauthorized");
+    server.post(&format!("{path}?token=key"), &body).ok();
+    let client = server.with_key("key");
+    client.post(&path, &body).ok();
+    client.post(&path.replace("town", "city"), &body).problem(404, "unknown_domain");
+    assert!(
+        client
+            .post(&path, &json!({"message": "a".repeat(2001)}))
+            .problem(422, "invalid_request")
+            .starts_with("message")
+    );
+}
+
+#[test]
+fn a_sender_gets_an_apology_while_the_database_is_down() {
+    let Some(cluster) = Cluster::new() else { return };
+    let server = Server::new(&cluster.database(), &[]);
+    cluster.crash();
+    assert_eq!(Chat::open(&server, "town").say("hello"), "Sorry, something has gone wrong. Please try again later.");
+}

@@ -1,0 +1,171 @@
+//! Calls over Twilio's ConversationRelay.
+
+use std::net::TcpStream;
+use std::time::Duration;
+
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Message, WebSocket};
+
+use super::twilio::Twilio;
+use super::*;
+
+struct Session {
+    socket: WebSocket<TcpStream>,
+    domain: &'static str,
+    /// Where Twilio goes when the session is over.
+    action: String,
+    first_words: String,
+}
+
+fn upgrade(server: &Client, path: &str, signature: &str) -> Result<WebSocket<TcpStream>, String> {
+    let address = server.url.strip_prefix("http://").unwrap();
+    let mut request = format!("ws://{address}{path}").into_client_request().unwrap();
+    request.headers_mut().insert("x-twilio-signature", signature.parse().unwrap());
+    let stream = TcpStream::connect(address).unwrap();
+    stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    tungstenite::client(request, stream).map(|(socket, _)| socket).map_err(|error| error.to_string())
+}
+
+impl Session {
+    fn dial(twilio: &Twilio, server: &Client, domain: &'static str) -> Self {
+        let verbs = twilio.verbs(server, &format!("{PUBLIC_URL}/channels/twilio/{domain}/relay"), json!({}));
+        Self::connect(twilio, server, domain, &verbs[0])
+    }
+
+    /// Does what a `<Connect>` says.
+    fn connect(twilio: &Twilio, server: &Client, domain: &'static str, verb: &Value) -> Self {
+        assert_eq!([&verb["verb"], &verb["inside"][0]["verb"]], ["Connect", "ConversationRelay"]);
+        let url = verb["inside"][0]["url"].as_str().unwrap();
+        let socket = upgrade(server, url.strip_prefix("wss://bot.example.com").unwrap(), &twilio.sign(url, &json!({})));
+        let action = verb["action"].as_str().unwrap().to_owned();
+        let mut session = Self { socket: socket.unwrap(), domain, action, first_words: String::new() };
+        session.send(json!({"type": "setup", "sessionId": "VX1", "callSid": "CA1", "from": CALLER}));
+        session.first_words = session.hear();
+        session
+    }
+
+    fn send(&mut self, message: Value) {
+        self.socket.send(Message::text(message.to_string())).unwrap();
+    }
+
+    fn receive(&mut self, kind: &str) -> Value {
+        let message: Value = serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
+        assert_eq!(message["type"], kind, "{message}");
+        message
+    }
+
+    fn hear(&mut self) -> String {
+        let message = self.receive("text");
+        assert_eq!(message["last"], true);
+        message["token"].as_str().unwrap().to_owned()
+    }
+
+    fn press(&mut self, keys: &str) -> String {
+        keys.chars().for_each(|key| self.send(json!({"type": "dtmf", "digit": key})));
+        self.hear()
+    }
+
+    /// Waits for the end of the session, and returns the verb that takes the call on.
+    fn end(mut self, twilio: &Twilio, server: &Client) -> Value {
+        let data = self.receive("end")["handoffData"].take();
+        twilio.verbs(server, &self.action, json!({"SessionStatus": "ended", "HandoffData": data})).remove(0)
+    }
+}
+
+impl Handset for Session {
+    fn dialogue_id(&self) -> String {
+        format!("twilio:{}:CA1", self.domain)
+    }
+
+    fn say(&mut self, sentence: &str) -> String {
+        self.send(json!({"type": "prompt", "voicePrompt": &sentence[..1], "lang": "en-US", "last": false}));
+        self.send(json!({"type": "prompt", "voicePrompt": sentence, "lang": "en-US", "last": true}));
+        self.hear()
+    }
+}
+
+#[test]
+fn a_caller_finds_a_place_and_books_a_visit() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &["--silence-seconds", "60"]);
+    let mut session = Session::dial(&twilio, &server, "town");
+    assert_eq!(session.first_words, last_turn(&server, &session)["text"]);
+    session.send(json!({"type": "error", "description": "it quotes Ada Byron"}));
+    session.send(json!({"type": "some new event"}));
+    find_thai_food(&server, &mut session);
+    assert_eq!(session.end(&twilio, &server)["verb"], "Hangup");
+
+    book_a_visit(&server, &mut Session::dial(&twilio, &server, "appointments"));
+    assert_log_is_discreet(&server);
+}
+
+#[test]
+fn a_socket_is_opened_only_with_the_signature_of_its_own_url() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &[]);
+    let signature = twilio.sign("wss://bot.example.com/channels/twilio/town/relay", &json!({}));
+    assert!(upgrade(&server, "/channels/twilio/town/relay", &signature).is_ok());
+    assert!(upgrade(&server, "/channels/twilio/appointments/relay", &signature).unwrap_err().contains("403"));
+    assert!(upgrade(&server, "/channels/twilio/town/relay", "").unwrap_err().contains("403"));
+}
+
+#[test]
+fn a_yes_to_a_confirmation_that_was_cut_off_before_its_value_confirms_nothing() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &["--silence-seconds", "60"]);
+    let mut session = Session::dial(&twilio, &server, "appointments");
+    let mut confirmation = talk_until(&server, &mut session, DETAILS[0].1, &DETAILS, "confirm");
+    // Heard out, this many would have confirmed every slot and submitted the form.
+    for _ in 0..=DETAILS.len() {
+        let belief = server.dialogue(&session.dialogue_id())["belief"].take();
+        session
+            .send(json!({"type": "interrupt", "utteranceUntilInterrupt": "So the", "durationUntilInterruptMs": 400}));
+        session.say("yes");
+        let after = server.dialogue(&session.dialogue_id())["belief"].take();
+        for item in confirmation["act"]["items"].as_array().unwrap() {
+            let sureness =
+                |belief: &Value| belief[item["slot"].as_str().unwrap()][item["value"].as_str().unwrap()].as_f64();
+            assert!(sureness(&after) <= sureness(&belief), "{belief} became {after}");
+        }
+        confirmation = last_turn(&server, &session);
+        if confirmation["act"]["type"] != "confirm" {
+            confirmation = talk_until(&server, &mut session, "I am here", &DETAILS, "confirm");
+        }
+    }
+    assert!(turns(&server, &session).iter().all(|turn| turn["act"]["type"] != "submit"));
+    talk_until(&server, &mut session, "yes", &DETAILS, "bye");
+}
+
+#[test]
+fn our_own_timers_end_a_silence_and_a_run_of_keys() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &["--silence-seconds", "1"]);
+    let mut session = Session::dial(&twilio, &server, "town");
+    session.hear();
+    session.press("12#");
+    session.press("*");
+    assert_eq!(session.press("0#"), "Let me pass you to a person.");
+    let inputs: Vec<Value> = turns(&server, &session).iter().skip(1).map(|turn| turn["input"].clone()).collect();
+    let keys = |turn, keys| json!({"turn": turn, "dtmf": keys});
+    assert_eq!(inputs, [json!({"turn": 1, "hypotheses": []}), keys(2, "12"), keys(3, "*"), keys(4, "0")]);
+    assert_eq!(session.end(&twilio, &server)["text"], PERSON);
+}
+
+#[test]
+fn a_call_goes_on_over_a_new_socket_when_its_replica_stops() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let mut server = serve(&database, &["--silence-seconds", "60"]);
+    let mut session = Session::dial(&twilio, &server, "appointments");
+    let question = session.say(DETAILS[0].1);
+    assert!(server.terminate().success());
+    assert!(matches!(session.socket.read(), Ok(Message::Close(Some(frame))) if u16::from(frame.code) == 1012));
+    server.restart();
+
+    let broken = |session: &Session| twilio.verbs(&server, &session.action, json!({"SessionStatus": "failed"}));
+    for _ in 0..2 {
+        session = Session::connect(&twilio, &server, "appointments", &broken(&session)[0]);
+        assert_eq!(session.first_words, question);
+    }
+    assert_eq!(broken(&session)[1]["text"], PERSON, "a line that keeps breaking goes to a person");
+    book_a_visit(&server, &mut session);
+}
