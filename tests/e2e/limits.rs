@@ -48,7 +48,8 @@ fn shed(response: Response, status: u16, code: &str) -> String {
 #[test]
 fn a_turn_is_taken_at_each_limit_and_refused_by_name_just_past_it() {
     let (server, _database) = limited(&[]);
-    let limits: [(usize, &str, fn(usize) -> Value); 4] = [
+    type TurnOfSize = fn(usize) -> Value;
+    let limits: [(usize, &str, TurnOfSize); 4] = [
         (100, "hypotheses: ", |count| json!({"hypotheses": vec![json!({"act": "affirm()"}); count]})),
         (100, "hypotheses[0].act: ", |count| act(&format!("inform({})", vec!["kind=bar"; count - 1].join(",")))),
         (2000, "hypotheses[0].text: ", |count| words(&"é".repeat(count))),
