@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::NewLearner;
-use crate::corpus::discover::model::{Discovered, Greedy, LEARNER, MODEL_FILE, Model};
 use crate::domain::{Domain, DomainError};
+use crate::task::discovered::{Discovered, Greedy, LEARNER, MODEL_FILE, Model};
 use crate::task::{Booking, Form, Search, Task};
 
 pub(super) fn parts(domain: &Domain) -> Result<(Arc<dyn Task>, Arc<NewLearner>), DomainError> {

@@ -142,6 +142,11 @@ impl Reading {
         self.cues & 1 << cue as u32 != 0
     }
 
+    /// Its weight, but never less than a clear score: context may not talk us out of what was plainly asked or refused.
+    pub fn plain_weight(&self) -> f32 {
+        if self.score > 0.5 { self.weight.max(self.score) } else { self.weight }
+    }
+
     /// The mentions of values that the caller wants.
     pub fn wanted(&self) -> impl Iterator<Item = &Mention> {
         self.mentions.iter().filter(|mention| mention.stance != Stance::Denied)
@@ -183,6 +188,11 @@ impl Heard {
 
     pub fn top(&self) -> &Reading {
         &self.readings[0]
+    }
+
+    /// The reading with the best score, which may be "none of these".
+    pub fn likeliest(&self) -> &Reading {
+        self.readings.last().filter(|none| none.score > self.top().score).unwrap_or(self.top())
     }
 
     /// The weight of the readings for which `holds`.

@@ -130,11 +130,11 @@ fn leave_name_behind(domain: &Domain, belief: &mut Belief, heard: &Heard) {
 fn note_denials(slot: &mut SlotBelief, index: usize, heard: &Heard) {
     for reading in &heard.readings {
         for mention in reading.mentions.iter().filter(|mention| mention.slot == index) {
+            // A misheard denial can hide the right row for the whole call, so only a very clear one overrules context.
+            let weight = if reading.score > 0.85 { reading.plain_weight() } else { reading.weight };
             match mention.stance {
                 Stance::Denied if mention.value == DONTCARE => {}
-                Stance::Denied => {
-                    revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| (p + reading.weight).min(1.0))
-                }
+                Stance::Denied => revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| (p + weight).min(1.0)),
                 _ if mention.value == DONTCARE => fade(&mut slot.denied, 1.0 - reading.weight),
                 _ => revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| p - reading.weight),
             }

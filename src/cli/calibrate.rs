@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 /// A small corpus takes few steps, so it stays near the shipped model.
-const SCHEDULE: Schedule = Schedule { epochs: 12, rate: 0.004, pull: 0.05 };
+const SCHEDULE: Schedule = Schedule { epochs: 20, rate: 0.004, pull: 0.05 };
 
 pub fn read_labelled<'a>(
     manager: &'a Manager,

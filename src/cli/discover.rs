@@ -9,9 +9,9 @@ use super::calls::calls;
 use super::terminal::{print, write_file};
 use crate::assemble::Bot;
 use crate::corpus::Source;
-use crate::corpus::discover::model::{MODEL_FILE, Method};
 use crate::corpus::discover::{Discovery, Hearing, REPORT_FILE, Settings, Trace};
 use crate::domain::{Folder, Kind};
+use crate::task::discovered::{MODEL_FILE, Method};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, rules};
-use crate::act::ActType;
+use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, Tracker};
 use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
 use crate::learn::Step;
@@ -50,7 +50,7 @@ impl<'a> Chooser<'a> {
 pub struct Turn {
     pub decision: Decision,
     /// The candidates, in step with the decision's features and the appraisal.
-    pub acts: Vec<crate::act::Act>,
+    pub acts: Vec<Act>,
     pub appraisal: Appraisal,
     pub heard: Heard,
     pub warnings: Vec<String>,
@@ -88,6 +88,7 @@ impl Manager {
             state,
             attempt: 0,
             misses: 0,
+            hinted_goodbye: false,
             time_zone: opening.time_zone,
             seed: opening.seed,
             learn: opening.learn,
@@ -114,7 +115,6 @@ impl Manager {
             dialogue.state.belief.carry_over(domain);
         }
         let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
-        let hinted_goodbye = dialogue.state.cues.of(Cue::Bye) > 0.5;
         let mut warnings = Vec::new();
         self.note_said(dialogue, input);
         let mut heard = self.hear(dialogue, input, now, &mut warnings)?;
@@ -125,7 +125,7 @@ impl Manager {
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
-                let demand = rules::steer(domain, dialogue, &heard, hinted_goodbye).or_else(|| {
+                let demand = rules::steer(domain, dialogue, &heard).or_else(|| {
                     let demand = self.task.demand(domain, &dialogue.state, &heard)?;
                     Some(if demand.manner == Manner::Plain {
                         Utterance { manner: manner.clone(), ..demand }
@@ -161,6 +161,10 @@ impl Manager {
             },
             value: appraisal.values[chosen] as f32,
             correction,
+            stand_in: input
+                .said
+                .as_ref()
+                .map(|_| self.task.scripted(domain, &dialogue.state, &Act::bare(ActType::Bye))),
             features: self.task.layout().id.clone(),
             tracker: self.tracker_fingerprint,
             domain: domain.fingerprint,
@@ -169,7 +173,7 @@ impl Manager {
     }
 
     /// What it would mean for the last decision if `said` was spoken in its place.
-    pub fn correction(&self, dialogue: &Dialogue, said: &crate::act::Act) -> Correction {
+    pub fn correction(&self, dialogue: &Dialogue, said: &Act) -> Correction {
         let (domain, state, said) = (&*self.domain, &dialogue.state, self.respelt(said));
         let is_scripted = matches!(said.kind, ActType::Hello | ActType::Bye | ActType::Handoff | ActType::Submit);
         let spoken = if is_scripted {
@@ -184,7 +188,7 @@ impl Manager {
     pub fn text(&self, dialogue: &Dialogue) -> String {
         let state = &dialogue.state;
         let stage = match state.belief.slots.iter().any(|slot| slot.values.iter().any(|(_, p)| *p > 0.5)) {
-            _ if self.domain.kind != Kind::Search || state.search.offer.is_some() || state.cues.of(Cue::Bye) > 0.5 => {
+            _ if self.domain.kind != Kind::Search || state.search.offer.is_some() || dialogue.hinted_goodbye => {
                 Stage::Settled
             }
             true => Stage::Searching,

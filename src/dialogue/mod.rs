@@ -30,6 +30,8 @@ pub struct Dialogue {
     pub attempt: u8,
     /// Turns in a row of silence or noise.
     misses: u8,
+    /// The caller's last turn sounded like a goodbye.
+    hinted_goodbye: bool,
     /// The caller's time zone, if it is not the domain's.
     time_zone: Option<Text>,
     /// Seeds every random choice.

@@ -32,6 +32,8 @@ pub struct Decision {
     /// What the policy expected of its choice.
     pub value: f32,
     pub correction: Option<Correction>,
+    /// In shadow mode, the features of just ending the call. If no turn follows, we never hear what was said, and this stands in.
+    pub stand_in: Option<Choices>,
     /// What the decision was made with: the feature set, and the tracker's and domain's fingerprints.
     pub features: Text,
     pub tracker: u32,
@@ -74,13 +76,16 @@ impl Outcome {
 
 /// The episode of a finished dialogue, whose decisions all come from one feature set.
 pub fn episode(decisions: impl IntoIterator<Item = Decision>, outcome: Outcome, reward: &Reward) -> Episode {
-    let (mut steps, mut last_value) = (Vec::<Step>::new(), 0.0);
+    let (mut steps, mut last_value, mut stand_in) = (Vec::<Step>::new(), 0.0, None);
     for decision in decisions {
         if let (Some(correction), Some(earlier)) = (decision.correction, steps.last_mut()) {
             correction.apply(earlier);
         }
         steps.push(decision.step);
-        last_value = decision.value;
+        (last_value, stand_in) = (decision.value, decision.stand_in);
+    }
+    if let Some((last, choices)) = steps.last_mut().zip(stand_in) {
+        (last.choices, last.chosen, last.probability) = (choices, Some(0), None);
     }
     Episode { steps, ending: outcome.bonus(reward).map_or(Ending::Estimate(last_value), Ending::Bonus) }
 }

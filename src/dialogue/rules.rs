@@ -26,9 +26,9 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
 }
 
 /// The reply to a caller who is steering the call itself, or to a call that has gone on too long.
-/// `hinted_goodbye` is whether their turn before this one sounded like one.
-pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard, hinted_goodbye: bool) -> Option<Utterance> {
+pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<Utterance> {
     let says = |cue| heard.scored.of(cue) > 0.5;
+    let hinted_goodbye = std::mem::replace(&mut dialogue.hinted_goodbye, says(Cue::Bye));
     let said = &dialogue.state.said;
     // Before an offer, "anything else?" asks for more wishes.
     let was_invited_to_leave =

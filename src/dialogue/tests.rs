@@ -139,7 +139,7 @@ fn a_form_is_submitted_only_once_confirmed_and_goes_on_after_a_rejection() {
     holds(
         &bundled("appointments"),
         &format!(
-            "{ALL_BUT_THE_DAY}\n< request(date)\n> tomorrow\n< confirm(name,address,date=2027-01-05,time=10:00)\n~ Tuesday 5 January
+            "{ALL_BUT_THE_DAY}\n< request(date)|confreq(date)\n> tomorrow\n< confirm(name,address,date=2027-01-05,time=10:00)\n~ Tuesday 5 January
              > yes but make it 2 pm\n< confirm(time=14:00)\n> yes\n< submit(name=\"Ana Ruiz\",address,date=2027-01-05,time=14:00)
              > {{\"result\": {{\"accepted\": false, \"slot\": \"time\"}}}}\n< request(time)\n~ not available\n> {{\"dtmf\": \"1500#\"}}
              < confirm(time=15:00)\n> {{\"dtmf\": \"1\"}}\n< submit(date=2027-01-05,time=15:00)\n> {{\"result\": {{\"accepted\": true}}}}\n< bye()"

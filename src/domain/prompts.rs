@@ -185,7 +185,9 @@ impl Domain {
         let preface = match manner {
             Manner::Plain => String::new(),
             Manner::Verbatim(text) => return text.clone(),
-            Manner::Missed(_) if act.kind == ActType::Repeat => String::new(),
+            Manner::Missed(count) if act.kind == ActType::Repeat => {
+                return self.render("repeat", act, count.saturating_sub(1));
+            }
             Manner::Missed(count) => self.render("missed", act, count.saturating_sub(1)),
             Manner::Help => self.render("help", act, 0),
             Manner::Aside(name) => {
@@ -203,12 +205,17 @@ impl Domain {
             ActType::Hello if self.kind == Kind::Form => "hello_form",
             ActType::Reqmore if stage == Stage::Blank => "invite_first",
             ActType::Reqmore if stage == Stage::Searching => "invite",
-            ActType::Request if self.is_yes_or_no(act) => "request_yes_no",
+            ActType::Request | ActType::Confreq if self.is_yes_or_no(act) => "request_yes_no",
+            ActType::Confreq => "request",
             ActType::Reqmore if self.kind == Kind::Search && self.fields().next().is_some() => "offer_form",
             _ => act.kind.name(),
         };
-        let sentence = self.render(prompt, act, attempt);
-        if preface.is_empty() { sentence } else { format!("{preface} {sentence}") }
+        let in_passing = if act.kind == ActType::Confreq { self.render("confreq", act, 0) } else { String::new() };
+        let mut text = self.render(prompt, act, attempt);
+        for earlier in [in_passing, preface].iter().filter(|earlier| !earlier.is_empty()) {
+            text = format!("{earlier} {text}");
+        }
+        text
     }
 
     /// Whether a request is for a slot that holds only yes or no, and has no wording of its own.

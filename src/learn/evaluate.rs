@@ -222,7 +222,8 @@ impl<'a> Model<'a> {
         for (step, reward, next) in episode.backwards(1.0) {
             let taken = step.taken();
             let error = taken.map_or(0.0, |taken| reward + next.map_or(0.0, value) - taken.dot(weights));
-            later_error = if taken.is_some() { error + LAMBDA * later_error } else { 0.0 };
+            let is_linked = next.is_some_and(|next| next.chosen == Some(self.actor.choice(next) as u16));
+            later_error = error + if is_linked { LAMBDA * later_error } else { 0.0 };
             influence += taken.map_or(0.0, |taken| taken.dot(&self.leverage)) * later_error;
             errors.push(error);
         }
@@ -244,7 +245,7 @@ pub fn evaluate(
     candidate: Actor<'_>,
     incumbent: Actor<'_>,
 ) -> Result<Evaluation, LspiError> {
-    let settings = Settings { discount: 1.0, lambda: LAMBDA, ..settings };
+    let settings = Settings { discount: 1.0, lambda: LAMBDA, cuts_traces: true, ..settings };
     // The prior is loosened, so that what the log does not show widens the interval instead of being assumed.
     let prior = Gaussian { mean: prior.mean.clone(), ..Gaussian::diffuse(prior.width(), settings.noise) };
     let (ours, theirs) = (Model::fit(log, &prior, settings, candidate)?, Model::fit(log, &prior, settings, incumbent)?);
@@ -265,7 +266,9 @@ pub fn evaluate(
     })?;
     let mut evaluation = parts.into_iter().fold(Evaluation::default(), Evaluation::plus);
     let unseen = [ours.prior_variance, theirs.prior_variance, ours.prior_variance + theirs.prior_variance];
-    evaluation.fitted.iter_mut().zip(unseen).for_each(|(moments, unseen)| moments.unseen = unseen);
+    // Where the weights run out, the robust estimate rests on the fitted one, so it owes as much to the prior.
+    let methods = evaluation.fitted.iter_mut().chain(&mut evaluation.robust);
+    methods.zip(unseen.iter().cycle()).for_each(|(moments, unseen)| moments.unseen = *unseen);
     Ok(evaluation)
 }
 
@@ -301,12 +304,15 @@ mod tests {
             })
         };
         let trials: Vec<_> = (1..=100).map(covers).collect();
-        for method in 0..2 {
-            let (covered, width) = trials
+        let summary = [0, 1].map(|method| {
+            trials
                 .iter()
-                .fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0));
-            println!("method {method}: {covered} of 100 cover {truth:.2}; mean width {width:.2}");
-            assert!(covered >= 85 && width < 6.0, "method {method}: {covered} of 100, mean width {width}");
-        }
+                .fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0))
+        });
+        println!(
+            "trials of 100 that cover {truth:.2}, and mean width: fitted Q {:.2?}, doubly robust {:.2?}",
+            summary[0], summary[1]
+        );
+        assert!(summary.iter().all(|&(covered, width)| covered >= 85 && width < 6.0));
     }
 }

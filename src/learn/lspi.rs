@@ -44,6 +44,8 @@ pub struct Settings {
     pub lambda: f64,
     /// The variance of a target, which weighs the data against the prior.
     pub noise: f64,
+    /// Whether a return stops where the log parts from the target policy, as in Watkins's Q(λ). With λ near 1 it must.
+    pub cuts_traces: bool,
     pub most_iterations: usize,
     /// Iteration stops when no more than this share of the log's greedy choices has changed.
     pub tolerance: f64,
@@ -55,6 +57,7 @@ impl From<KtdSettings> for Settings {
             discount: online.discount,
             lambda: online.lambda,
             noise: online.noise,
+            cuts_traces: false,
             most_iterations: 10,
             tolerance: 0.005,
         }
@@ -100,14 +103,17 @@ impl Sums {
         let width = self.target.len();
         let (mut differences, mut rewards) = (vec![0.0; width], 0.0);
         for (step, reward, next) in episode.backwards(settings.discount) {
-            let is_linked = next.is_some_and(|next| next.chosen.is_some());
+            let target = next.map(choose);
+            let is_linked = match (next.and_then(|next| next.chosen), target) {
+                (Some(chosen), Some((choice, _))) => !settings.cuts_traces || usize::from(chosen) == choice,
+                _ => false,
+            };
             let decay = if is_linked { settings.discount * settings.lambda } else { 0.0 };
             let Some(taken) = step.taken() else { continue };
             differences.iter_mut().for_each(|difference| *difference *= decay);
             rewards = reward + decay * rewards;
             taken.add_to(&mut differences, 1.0);
-            if let Some(next) = next {
-                let (choice, has_changed) = choose(next);
+            if let Some((next, (choice, has_changed))) = next.zip(target) {
                 next.choices.get(choice).add_to(&mut differences, -settings.discount);
                 self.changed += usize::from(has_changed);
             }
@@ -310,7 +316,14 @@ mod tests {
         let log: Vec<Episode> = (0..2000).map(|n| walk(n % STATES)).collect();
 
         for lambda in [0.0, 0.5] {
-            let settings = Settings { discount: DISCOUNT, lambda, noise: 0.01, most_iterations: 20, tolerance: 0.0 };
+            let settings = Settings {
+                discount: DISCOUNT,
+                lambda,
+                noise: 0.01,
+                cuts_traces: false,
+                most_iterations: 20,
+                tolerance: 0.0,
+            };
             let fit = fit(&&log[..], &Gaussian::diffuse(2 * STATES, 100.0), settings, || ()).unwrap();
             for (state, exact) in exact.iter().enumerate() {
                 let values = choices(state).values(fit.policy.weights());

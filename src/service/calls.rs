@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,6 @@ use crate::dialogue::{Chooser, Input, Opening, Outcome, recognisers};
 use crate::domain::Manner;
 use crate::store::{Append, Due, EventKind, Header, encode};
 
-/// Each round of a race has a winner, so this many requests at once to one dialogue all get through.
 const MOST_ATTEMPTS: usize = 32;
 const LONGEST_ID: usize = 200;
 const LARGEST_REWARD: f64 = 1e6;
@@ -163,7 +162,11 @@ impl Service {
         let input = &recognisers::adapt(input)?;
         input.check()?;
         let mut cached = self.take_cached(access, id);
-        for _ in 0..MOST_ATTEMPTS {
+        for attempt in 0..MOST_ATTEMPTS {
+            // Racers that keep losing spread out, or those who read the database would always be behind.
+            if attempt > 1 {
+                tokio::time::sleep(began.elapsed().min(Duration::from_millis(200)).mul_f64(rand::random())).await;
+            }
             let is_fresh = cached.is_none();
             let mut cursor = match cached.take() {
                 Some(cursor) => cursor,

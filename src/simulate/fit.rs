@@ -22,7 +22,7 @@ const BLANK_VARIANCE: f64 = 10.0;
 /// The share of choices made at random while gathering calls.
 const EPSILON: f64 = 0.15;
 /// The shipped covariance is as tight as this many simulated calls make it, so that a few hundred real ones can move it.
-const CALLS_WORTH: usize = 1500;
+const CALLS_WORTH: usize = 1000;
 /// The shipped variance of a weight that those calls say nothing of.
 const UNSEEN_VARIANCE: f64 = 1.0;
 

@@ -104,8 +104,8 @@ impl Callers for Population {
     fn dial<'a>(&'a self, domain: &'a Domain, dice: &mut Dice) -> Box<dyn Caller + 'a> {
         let habits = self.habits(dice);
         match domain.kind {
-            Kind::Form => Box::new(FormCaller::new(domain, habits, dice)),
             Kind::Tutor => super::student::enrol(domain, dice),
+            _ if domain.key_slot().is_none() => Box::new(FormCaller::new(domain, habits, dice)),
             _ => Box::new(SearchCaller::new(domain, habits, dice)),
         }
     }

@@ -132,6 +132,16 @@ impl<'a> SearchCaller<'a> {
         {
             act.items.push(self.tell(wish));
         }
+        // Now and then they name what they do not want.
+        if let Some(wish) = self
+            .untold()
+            .filter(|_| act.kind == ActType::Inform && dice.random_bool(0.08))
+            .map(|wish| &self.wishes[wish])
+        {
+            let unwanted =
+                Some(any_value(self.domain, wish.slot, dice)).filter(|value| wish.matters() && *value != wish.value);
+            act.items.extend(unwanted.map(|value| Item::new(self.name_of(wish.slot).clone(), value).negate()));
+        }
         act
     }
 

@@ -1,6 +1,7 @@
 //! From the belief to the acts that make sense now, each with features that name no slot and no value.
 
 mod booking;
+pub mod discovered;
 mod echo;
 mod form;
 mod grounding;

@@ -24,6 +24,9 @@ on_both_databases! {
         let transitions = server.await_learnt("town", 1200)["transitions_learnt"].clone();
         let bad = on(database, &domain, &["retrain", "--promote", "--json", "--candidate", &files.path("poor.json")]).json();
         assert_eq!((&bad["promoted"], &bad["transitions"]), (&json!(false), &transitions), "{bad}");
+        let poor = bad["version"].to_string();
+        assert_eq!(on(database, &domain, &["policy", "compare", &poor, "--json"]).json()["verdict"], "worse");
+        assert!(on(database, &domain, &["policy", "promote", &poor]).refusal().contains("It is worse than"));
         assert_eq!(on(database, &domain, &["retrain", "--json", "--until", "2020-01-01"]).json()["transitions"], 0);
 
         // Two at once, while calls go on.
@@ -46,27 +49,25 @@ on_both_databases! {
         let (domain, files) = (Scratch::bundled("town", ""), Scratch::with(&[("poor.json", &poor_policy().to_string())]));
         let (server, phone) = (Server::new(database, &[]), Phone::to("town"));
         let policy = |args: &[&str]| on(database, &domain, &[&["policy"], args].concat());
-        phone.call_together(&server, 0..200);
-        server.await_learnt("town", 200);
+        phone.call_together(&server, 0..20);
+        server.await_learnt("town", 20);
         let good = server.weights("town");
         assert_eq!(policy(&["export"]).json(), good);
 
         let version = policy(&["import", &files.path("poor.json"), "--json"]).json()["version"].to_string();
-        assert_eq!(policy(&["compare", &version, "--json"]).json()["verdict"], "worse");
-        assert!(policy(&["promote", &version]).refusal().contains("It is worse than"));
         policy(&["promote", &version, "--force"]).ok();
         eventually("it is served", || server.policy("town")["origin"] == "imported");
         server.post("/v1/admin/domains/town/rollback", &json!({})).ok();
         assert!(server.weights("town") == good);
 
         server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
-        phone.call(&server, 200..205);
-        eventually("they are stored", || server.policy("town")["dialogues_finished"] == 205);
+        phone.call(&server, 20..25);
+        eventually("they are stored", || server.policy("town")["dialogues_finished"] == 25);
         policy(&["resume"]).ok();
         eventually("it learns again", || server.policy("town")["frozen"] == false);
         assert!(server.weights("town") == good);
-        phone.call(&server, 205..206);
-        server.await_learnt("town", 201);
+        phone.call(&server, 25..26);
+        server.await_learnt("town", 21);
         assert!(policy(&["list"]).ok().contains("live") && policy(&["show", "99999"]).refusal().contains("no version 99999"));
     }
 }

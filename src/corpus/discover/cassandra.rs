@@ -4,8 +4,8 @@ use std::fmt;
 
 use ndarray::ArrayView1;
 
-use super::model::Pomdp;
 use crate::act::Text;
+use crate::task::discovered::Pomdp;
 
 pub struct Cassandra<'a>(pub &'a Pomdp);
 

@@ -2,10 +2,10 @@
 
 use rand::seq::IndexedRandom;
 
-use super::model::{Classifier, Example, Method, Vector};
 use super::traces::{Trace, distinct, turns};
 use crate::policy::best;
 use crate::simulate::Dice;
+use crate::task::discovered::{Classifier, Example, Method, Vector};
 
 const RESTARTS: usize = 10;
 const MOST_ROUNDS: usize = 100;

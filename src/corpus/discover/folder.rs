@@ -3,9 +3,9 @@
 use toml::{Table, Value};
 
 use super::DiscoverError;
-use super::model::LEARNER;
 use crate::assemble::TRACKER_FILE;
 use crate::domain::Domain;
+use crate::task::discovered::LEARNER;
 
 const DOMAIN_FILE: &str = "domain.toml";
 /// What the new domain needs of the old one's, if it has them, beside its settings and catalog.

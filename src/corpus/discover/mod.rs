@@ -3,7 +3,6 @@
 mod cassandra;
 mod cluster;
 mod folder;
-pub mod model;
 mod rehear;
 mod report;
 mod solve;
@@ -24,10 +23,10 @@ use std::time::Duration;
 
 use rand::SeedableRng;
 
-use self::model::{Lexicon, MODEL_FILE, Method, Model};
 use crate::domain::{Domain, DomainError};
 use crate::simulate::Dice;
 use crate::simulate::plot::Point;
+use crate::task::discovered::{Lexicon, MODEL_FILE, Method, Model};
 
 pub const REPORT_FILE: &str = "report.html";
 pub const POMDP_FILE: &str = "model.pomdp";

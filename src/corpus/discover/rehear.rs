@@ -24,13 +24,6 @@ impl Call {
     }
 }
 
-impl Heard {
-    /// The reading with the best score, which may be "none of these".
-    pub fn likeliest(&self) -> &Reading {
-        self.readings.last().filter(|none| none.score > self.top().score).unwrap_or(self.top())
-    }
-}
-
 impl LabelledTurn {
     /// What the caller meant, by the label if there is one and else by the recogniser.
     pub fn reference(&self) -> &Reading {

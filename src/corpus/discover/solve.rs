@@ -6,10 +6,10 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::model::{Belief, Pomdp, ValueFunction};
 use crate::policy::{best, sample};
 use crate::simulate::plot::Point;
 use crate::simulate::{Dice, Simulation};
+use crate::task::discovered::{Belief, Pomdp, ValueFunction};
 
 /// Iteration stops when no belief's own backup gains this much.
 const PRECISION: f64 = 1e-4;

@@ -6,10 +6,10 @@ use compact_str::format_compact;
 use ndarray::{Array1, Array2, Array3, ArrayView1, Axis, s};
 
 use super::cluster::States;
-use super::model::{Classifier, Pomdp};
 use super::traces::{Trace, turns};
 use crate::act::Text;
 use crate::domain::Reward;
+use crate::task::discovered::{Classifier, Pomdp};
 
 const DISCOUNT: f64 = 0.95;
 

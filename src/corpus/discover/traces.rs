@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Known, Lexicon, Vector, action_of};
 use crate::act::{Act, Hypothesis, Text};
 use crate::belief::{LabelledTurn, Situation};
 use crate::corpus::{Call, Exchange, Source};
 use crate::dialogue::{Input, InputError, Manager, Outcome};
 use crate::domain::Domain;
+use crate::task::discovered::{Known, Lexicon, Vector, action_of};
 
 /// In characters.
 const LONGEST_QUOTE: usize = 120;
@@ -106,11 +106,11 @@ fn words(exchange: &Exchange) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::Concept;
     use super::super::testing::call;
     use super::*;
     use crate::assemble::Bot;
     use crate::domain::Folder;
+    use crate::task::discovered::Concept;
 
     #[test]
     fn a_concept_is_carried_from_turn_to_turn_until_it_is_negated() {

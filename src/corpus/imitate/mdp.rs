@@ -12,8 +12,14 @@ pub const DISCOUNT: f64 = 0.95;
 /// Calls are followed for this many turns, by when γᵗ is below 10⁻⁴.
 const HORIZON: usize = 200;
 /// The transitions are exact, so the prior is there only to keep the system regular.
-const LSPI: lspi::Settings =
-    lspi::Settings { discount: DISCOUNT, lambda: 0.0, noise: 1e-8, most_iterations: 20, tolerance: 0.0 };
+const LSPI: lspi::Settings = lspi::Settings {
+    discount: DISCOUNT,
+    lambda: 0.0,
+    noise: 1e-8,
+    cuts_traces: false,
+    most_iterations: 20,
+    tolerance: 0.0,
+};
 
 /// The states of one call, each with the action taken in it.
 pub type Trajectory<S, A> = Vec<(S, A)>;

@@ -4,11 +4,11 @@ use rand::SeedableRng;
 
 use super::split::Split;
 use crate::corpus::Source;
-use crate::corpus::discover::model::{Lexicon, Method};
 use crate::corpus::discover::{Hearing, Settings, States, Trace, estimate, solve};
 use crate::reproduce::{Finding, Run};
 use crate::simulate::Dice;
 use crate::simulate::plot::{Chart, Curve};
+use crate::task::discovered::{Lexicon, Method};
 
 /// The paper's SLU and ASR+SLU, then the corpus's own understander.
 const HEARINGS: [(&str, Hearing); 3] = [

@@ -3,10 +3,10 @@
 use ndarray::{Array2, array, stack};
 use rand::SeedableRng;
 
-use crate::corpus::discover::model::Pomdp;
 use crate::corpus::discover::{Cassandra, Settings, solve};
 use crate::reproduce::{Finding, Run};
 use crate::simulate::Dice;
+use crate::task::discovered::Pomdp;
 
 /// Listening costs 1 and is right 85 times in 100. A door pays 10, or costs 100 with the tiger behind it,
 /// and then the game starts again.

@@ -11,7 +11,7 @@ use crate::simulate::plot::{Chart, Curve, Point};
 
 /// A policy counts as no worse when its interval rules out a loss of this share of the success reward.
 const MARGIN: f64 = 0.025;
-/// Below these, an interval cannot be trusted however narrow it is.
+/// Below these, an interval cannot be trusted by itself, however narrow it is.
 const FEWEST_DIALOGUES: usize = 100;
 const LEAST_EFFECTIVE_SIZE: f64 = 30.0;
 
@@ -52,27 +52,28 @@ impl Comparison {
         let is_thin = doubly_robust.is_some() && size < LEAST_EFFECTIVE_SIZE;
         let (method, decisive) =
             if doubly_robust.is_some() && !is_thin { ("doubly_robust", doubly_robust) } else { ("fitted_q", fitted_q) };
+        // With few effective dialogues neither method is trusted alone: the more cautious bound counts.
+        let gaps = [decisive, doubly_robust].into_iter().flatten().map(|contrast| contrast.difference);
+        let gap =
+            gaps.reduce(|gap, other| Interval { low: gap.low.min(other.low), high: gap.high.max(other.high), ..gap });
         let cannot_tell = |why: String| {
             (Verdict::CannotTell, format!("The log cannot tell whether it is worse than {incumbent}: {why}."))
         };
-        let (verdict, explanation) = match decisive.map(|contrast| contrast.difference) {
+        let (verdict, explanation) = match gap {
             _ if dialogues < FEWEST_DIALOGUES => {
                 cannot_tell(format!("it has {dialogues} dialogues, and {FEWEST_DIALOGUES} are needed"))
             }
             _ if 2 * evaluation.dialogues_with_outcomes() < dialogues => {
                 cannot_tell("most of its dialogues have no known outcome".into())
             }
-            Some(gap) if gap.high < 0.0 && gap.low <= -margin => {
-                (Verdict::Worse, format!("It is worse than {incumbent}: the difference is {gap}."))
-            }
-            _ if is_thin => cannot_tell(format!(
-                "too few logged dialogues went as it would have had them go (effective sample size {size:.0})"
-            )),
             Some(gap) if gap.low > 0.0 => {
                 (Verdict::Better, format!("It is better than {incumbent}: the difference is {gap}."))
             }
             Some(gap) if gap.low > -margin => {
                 (Verdict::NoWorse, format!("It is no worse than {incumbent}: the difference is {gap}."))
+            }
+            Some(gap) if gap.high < 0.0 => {
+                (Verdict::Worse, format!("It is worse than {incumbent}: the difference is {gap}."))
             }
             Some(gap) => cannot_tell(format!("the difference is {gap}, which does not rule out a loss of {margin}")),
             None => cannot_tell("it is empty".into()),

@@ -4,7 +4,7 @@ use super::{FORMAT, Record};
 use crate::act::{Act, ActType};
 use crate::assemble::Bot;
 use crate::corpus::{Call, Source};
-use crate::dialogue::{Chooser, Input, InputError, Opening};
+use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
 use crate::learn::{Ending, Episode};
 use crate::policy::Policy;
 use crate::service::calls::{check_id, digest};
@@ -56,13 +56,12 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
     };
     let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
         Some(Lesson::Decision(decision)) => {
-            let correction = match &decision.correction {
-                Some(crate::dialogue::Correction::Spoken(spoken)) => {
-                    spoken.fits(bot.layout()) || decision.features != bot.layout().id
-                }
-                _ => true,
+            let spoken = match &decision.correction {
+                Some(Correction::Spoken(spoken)) => Some(spoken),
+                _ => None,
             };
-            correction && is_sound(&decision.features, &decision.step)
+            let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(bot.layout()));
+            (others_fit || decision.features != bot.layout().id) && is_sound(&decision.features, &decision.step)
         }
         _ => true,
     });
@@ -144,17 +143,19 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
         events.push(event(EventKind::Turn, &head, Some(serde_json::to_string(&input)?), Some(reply), None));
         decisions.push(turn.decision);
     }
-    // No turn says what answered the last one: that is `last_said`, or else the call just ended.
-    let last_said = call.last_said.clone().unwrap_or(Act::bare(ActType::Bye));
     let outcome = match call.outcome {
         Some(outcome) => (outcome, head::Source::Sent),
         None => (
-            manager.infer_outcome_after(&head.dialogue, &Input { said: Some(last_said.clone()), ..Input::default() }),
+            manager.infer_outcome_after(
+                &head.dialogue,
+                &Input { said: Some(call.last_said.clone().unwrap_or(Act::bare(ActType::Bye))), ..Input::default() },
+            ),
             head::Source::Inferred,
         ),
     };
-    if let Some(last) = decisions.last_mut() {
-        manager.correction(&head.dialogue, &last_said).apply(&mut last.step);
+    if let Some((last, said)) = decisions.last_mut().zip(call.last_said.as_ref()) {
+        last.stand_in = None;
+        manager.correction(&head.dialogue, said).apply(&mut last.step);
     }
     head.outcome = Some(outcome);
     events.push(event(EventKind::Outcome, &head, None, None, None));

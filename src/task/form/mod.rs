@@ -88,7 +88,8 @@ impl<'a> Sheet<'a> {
         if let Some(slot) = to_check[0] {
             plans.extend(is_contested(self.belief(slot)).then_some(Plan::Select(slot)));
             plans.extend((Some(slot) != missing && lead(self.belief(slot)) < 0.8).then_some(Plan::Request(slot)));
-            let is_fresh = self.belief(slot).checked == 0 && self.belief(slot).firm().is_some();
+            let is_fresh =
+                self.belief(slot).checked == 0 && self.belief(slot).firm().is_some() && doubt(self.belief(slot)) > 0.0;
             plans.extend(missing.filter(|_| is_fresh).map(|asked| Plan::Confreq { checked: slot, asked }));
         }
         if self.state.cues.of(Cue::Null) > 0.15 || plans.is_empty() {
@@ -132,9 +133,10 @@ impl Task for Form {
         let sheet = Sheet::new(domain, state);
         let top = Some(heard.top()).filter(|top| top.score > 0.5);
         // "Change the time."
-        let reopened = domain.fields().map(|(slot, _)| slot).find(|&slot| {
-            top.is_some_and(|top| top.weight > 0.5 && top.requests.contains(&(domain.slots[slot].attribute as u32)))
-        });
+        let reopened = domain
+            .fields()
+            .map(|(slot, _)| slot)
+            .find(|&slot| top.is_some_and(|top| top.requests.contains(&(domain.slots[slot].attribute as u32))));
         let is_complete = sheet.fields.iter().all(|(_, status)| matches!(status, Status::Confirmed | Status::Skipped));
         // A refused value is asked for again, even when an earlier one still stands.
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));

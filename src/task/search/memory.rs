@@ -128,8 +128,7 @@ impl SearchMemory {
         let is_answerable =
             |&attribute: &usize| attribute < domain.catalog.width() && attribute != domain.catalog.key();
         for reading in &heard.readings {
-            // Context may not talk us out of answering what was plainly asked.
-            let add = |p: f32| (p + reading.weight.max(if reading.score > 0.5 { reading.score } else { 0.0 })).min(1.0);
+            let add = |p: f32| (p + reading.plain_weight()).min(1.0);
             let checked = reading.mentions.iter().filter(|mention| mention.stance == Stance::Checked);
             let asked = reading
                 .requests

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::corpus::discover::Discovery;
-use crate::corpus::discover::model::{Belief, Concept};
 use crate::domain::Domain;
+use crate::task::discovered::{Belief, Concept};
 
 /// A concept describes a state when at least this share of its turns have it.
 const TYPICAL: f64 = 0.5;
