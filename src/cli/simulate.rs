@@ -30,7 +30,7 @@ pub struct Args {
     /// How often the recogniser's top hypothesis is wrong
     #[arg(long, default_value_t = 0.15, value_parser = share, value_name = "R")]
     error_rate: f64,
-    /// The callers: mixed, terse, talkative or distracted
+    /// The callers: mixed, terse, talkative, distracted or unforgiving
     #[arg(long, default_value = "mixed")]
     habits: Population,
     /// In place of those, the callers that `turnwise imitate` learnt

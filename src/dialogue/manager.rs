@@ -194,7 +194,7 @@ impl Manager {
             true => Stage::Searching,
             false => Stage::Blank,
         };
-        self.domain.say(&dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt, stage)
+        self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt)
     }
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.

@@ -180,7 +180,12 @@ impl Domain {
     }
 
     /// The words for an act. `attempt` counts how often it has just been said, and picks the rephrasing.
-    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8, stage: Stage) -> String {
+    pub fn say(&self, act: &Act, manner: &Manner, attempt: u8) -> String {
+        self.say_at(Stage::Settled, act, manner, attempt)
+    }
+
+    /// The same at some stage of a search.
+    pub fn say_at(&self, stage: Stage, act: &Act, manner: &Manner, attempt: u8) -> String {
         let about = |item: &Item| Act::new(ActType::Confirm, [item.clone()]);
         let preface = match manner {
             Manner::Plain => String::new(),

@@ -42,7 +42,7 @@ fn an_error_names_the_file_the_line_and_the_fix() {
 fn a_template_replaces_a_prompt_for_one_slot_or_all() {
     let prompts = "[slots.area]\n[slots.food]\n[prompts]\nrequest.area = [\"Where?\", \"Where, please?\"]\noffer = \"Try {{ name }}: {{ facts }}\"";
     let domain = load(&format!("{START}{prompts}"), "name,area,food\nA,north,thai\n").unwrap();
-    let say = |act: &str, attempt| domain.say(&act.parse::<Act>().unwrap(), &Manner::Plain, attempt, Stage::Settled);
+    let say = |act: &str, attempt| domain.say(&act.parse::<Act>().unwrap(), &Manner::Plain, attempt);
     assert_eq!([say("request(area)", 0), say("request(area)", 5)], ["Where?", "Where, please?"]);
     assert_eq!(say("request(food)", 0), "What kind of food would you like?");
     assert_eq!(say("offer(name=A,area=north)", 0), "Try A: the area is north");

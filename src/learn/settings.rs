@@ -29,7 +29,7 @@ pub struct KtdSettings {
 
 impl Default for KtdSettings {
     fn default() -> Self {
-        Self { observation: Observation::FixedPoint, discount: 0.99, lambda: 0.7, noise: 16.0, evolution: 5e-4 }
+        Self { observation: Observation::FixedPoint, discount: 0.99, lambda: 0.8, noise: 16.0, evolution: 1e-3 }
     }
 }
 

@@ -5,6 +5,7 @@ use rand::RngExt;
 use super::form_caller::FormCaller;
 use super::search_caller::SearchCaller;
 use super::{Caller, Callers, Dice};
+use crate::act::{Act, ActType, Item};
 use crate::domain::{Domain, Kind};
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +30,8 @@ pub struct Habits {
     pub attached: f64,
     /// Once they have an offer, forgets a wish that they had not yet told.
     pub forgetful: f64,
+    /// Hangs up on a wrong offer, even while still patient.
+    pub unforgiving: f64,
     /// Takes a turn to say thanks.
     pub courteous: f64,
     /// Wants something that few rows have.
@@ -55,6 +58,8 @@ pub enum Population {
     Talkative,
     /// Rarely listen to what is read out, so a mistake that is not confirmed away stays.
     Distracted,
+    /// Often hang up at the first wrong offer.
+    Unforgiving,
 }
 
 impl std::str::FromStr for Population {
@@ -66,7 +71,8 @@ impl std::str::FromStr for Population {
             "terse" => Ok(Self::Terse),
             "talkative" => Ok(Self::Talkative),
             "distracted" => Ok(Self::Distracted),
-            _ => Err("expected mixed, terse, talkative or distracted"),
+            "unforgiving" => Ok(Self::Unforgiving),
+            _ => Err("expected mixed, terse, talkative, distracted or unforgiving"),
         }
     }
 }
@@ -85,6 +91,7 @@ impl Population {
             courteous: dice.random_range(0.0..0.4),
             attached: dice.random_range(0.0..0.6),
             forgetful: dice.random_range(0.0..0.3),
+            unforgiving: 0.01,
             picky: 0.6,
             unrealistic: 0.08,
             by_name: 0.04,
@@ -96,6 +103,7 @@ impl Population {
             Self::Terse => Habits { forthcoming: 0.0, explains: 0.3, courteous: 0.0, patience: 3, ..mixed },
             Self::Talkative => Habits { forthcoming: 0.9, explains: 1.0, ..mixed },
             Self::Distracted => Habits { attentive: 0.2, checks: 0.0, ..mixed },
+            Self::Unforgiving => Habits { unforgiving: 0.6, ..mixed },
         }
     }
 }
@@ -115,7 +123,7 @@ impl Callers for Population {
 pub struct Temper {
     full: u8,
     left: u8,
-    last_heard: Option<crate::act::Act>,
+    last_heard: Option<Act>,
 }
 
 impl Temper {
@@ -124,7 +132,7 @@ impl Temper {
     }
 
     /// Whether they have had enough.
-    pub fn snaps_at(&mut self, said: &crate::act::Act) -> bool {
+    pub fn snaps_at(&mut self, said: &Act) -> bool {
         match &mut self.last_heard {
             Some(last) if last == said => self.left = self.left.saturating_sub(1),
             Some(last) => last.clone_from(said),
@@ -134,14 +142,13 @@ impl Temper {
     }
 
     /// Whether they hang up rather than correct us once more.
-    pub fn snaps_at_mistake(&self, dice: &mut Dice) -> bool {
-        dice.random_bool(0.01 + 0.6 * (1.0 - f64::from(self.left) / f64::from(self.full)).powi(2))
+    pub fn snaps_at_mistake(&self, at_once: f64, dice: &mut Dice) -> bool {
+        dice.random_bool((at_once + 0.6 * (1.0 - f64::from(self.left) / f64::from(self.full)).powi(2)).min(1.0))
     }
 }
 
 /// One of the ways in which people say "not that, this".
-pub fn correction(slot: &str, wrong: &str, right: &str, dice: &mut Dice) -> crate::act::Act {
-    use crate::act::{Act, ActType, Item};
+pub fn correction(slot: &str, wrong: &str, right: &str, dice: &mut Dice) -> Act {
     match dice.random_range(0..10) {
         0..4 => Act::new(ActType::Negate, [Item::new(slot, right)]),
         4..7 => Act::new(ActType::Deny, [Item::new(slot, wrong), Item::new(slot, right)]),

@@ -192,7 +192,7 @@ impl<'a> SearchCaller<'a> {
             return None;
         }
         self.questions.iter_mut().for_each(|(_, is_answered)| *is_answered &= is_claim);
-        if self.temper.snaps_at_mistake(dice) {
+        if self.temper.snaps_at_mistake(if is_claim { 0.01 } else { self.habits.unforgiving }, dice) {
             return Some(Act::bare(ActType::Bye));
         }
         if said.kind == ActType::Confirm && dice.random_bool(0.25) {
