@@ -31,7 +31,7 @@ function strip({ slot, value, threshold, probes }) {
 /** @param {number} version @param {Threshold[]} slots */
 function strips(version, slots) {
   const scale = h("span", { class: "scale" }, ...["0", "0.5", "1"].map((tick) => h("span", {}, tick)));
-  const heads = [h("span"), scale, h("span", { class: "scale" }, "Confirms")];
+  const heads = [h("span"), scale, h("span", { class: "scale" }, "Outright")];
   return card(
     "When it confirms",
     `How v${version} takes a first answer, by its score`,

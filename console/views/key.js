@@ -9,7 +9,13 @@ export function askForKey(status, onKey) {
   const notice = new Notice();
   if (key.get()) notice.complain(status === 403 ? "That key does not have the admin role." : "That key is not known.");
   key.set(null);
-  const input = h("input", { type: "password", required: true, pattern: "[ -~]+", "data-first": true });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    autocomplete: "off",
+    pattern: "[ -~]+",
+    "data-first": true,
+  });
   const submit = () => {
     key.set(input.value.trim());
     onKey();
