@@ -1,1 +1,13 @@
-//! To come.
+//! The console in a real browser, the routes behind it, and the demo.
+
+mod browser;
+mod demo;
+mod routes;
+mod views;
+
+use serde_json::Value;
+
+/// One field of each object in a list.
+fn column(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
+}

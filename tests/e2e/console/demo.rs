@@ -1,0 +1,55 @@
+//! `turnwise serve --demo`.
+
+use serde_json::{Value, json};
+use turnwise::assemble::Bot;
+use turnwise::dialogue::Chooser;
+use turnwise::domain::Folder;
+use turnwise::simulate::{Channel, Population, Simulation};
+
+use crate::harness::{Database, Scratch, Server, eventually};
+
+/// What a policy file earns in the town, on the same few callers each time.
+fn mean_reward(file: Value) -> f64 {
+    let bot = Bot::load(Folder::locate("town").unwrap()).unwrap();
+    let policy = bot.restore(&serde_json::from_value(file).unwrap()).unwrap();
+    let simulation =
+        Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.25) };
+    simulation.test(Chooser::policy(&*policy), 30, 2).unwrap().reward
+}
+
+#[test]
+fn the_demo_learns_from_a_naive_start_and_leaves_the_real_database_alone() {
+    let (home, town) = (Scratch::with(&[]), Scratch::bundled("town", ""));
+    let url = format!("sqlite://{}", home.path("real.db"));
+    let mut server = Server::with_variables(&url, &["--demo", "--domains", town.root()], &[]);
+    let learnt = || server.policy("town")["dialogues_learnt"].as_u64().unwrap();
+    // Each wait is for one more call, so that a slow machine is not taken for a stuck one.
+    let called = || server.metric("turnwise_dialogues_total", &[]);
+    while learnt() < 100 {
+        let so_far = called();
+        assert!(so_far < 1000.0, "the calls are not being learnt from");
+        eventually("another call is made", || called() > so_far);
+    }
+    server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
+    let naive = server.get("/v1/admin/domains/town/policies/2/file").ok();
+    let (before, after) = (mean_reward(naive), mean_reward(server.weights("town")));
+    assert!(after > before + 5.0, "from {before} to {after}");
+    assert!(server.terminate().success());
+    assert!(!std::fs::exists(home.path("real.db")).unwrap());
+}
+
+#[test]
+fn the_demo_sends_no_form_to_a_webhook() {
+    let hook = "[webhook]\nurl = \"http://127.0.0.1:{port}/\"\nsecret_env = \"HOOK_SECRET\"";
+    let back_end = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let domain =
+        Scratch::bundled("appointments", &hook.replace("{port}", &back_end.local_addr().unwrap().port().to_string()));
+    let (database, secret) = (Database::sqlite(), [("HOOK_SECRET", "a-secret-of-this-test-and-no-other")]);
+    let mut server = Server::with_variables(&database.url, &["--demo", "--domains", domain.root()], &secret);
+    eventually("a form is accepted", || {
+        server.get("/v1/admin/domains/appointments/dialogues?outcome=success").ok()["dialogues"][0].is_object()
+    });
+    assert!(server.terminate().success());
+    back_end.set_nonblocking(true).unwrap();
+    assert!(back_end.accept().is_err());
+}

@@ -1,0 +1,240 @@
+//! Each view, used as an operator would use it.
+
+use serde_json::json;
+
+use super::browser::{ARROW_DOWN, Browser};
+use super::column;
+use crate::harness::callers::Phone;
+use crate::harness::{Database, Scratch, Server, act, eventually, run, words};
+
+const YOUR_TURN: &str = "[aria-label='Your turn']";
+const MARKUP: &str = r#"<img src=x onerror=alert(1)><script>alert(2)</script><b id="injected">&amp;</b>"#;
+
+/// Runs a test against a new server, and fails if the browser complains of anything but the `provoked` statuses.
+fn in_console(args: &[&str], provoked: &[u16], test: impl FnOnce(&Server, &Browser)) {
+    let database = Database::sqlite();
+    let server = Server::new(&database, args);
+    let Some(browser) = Browser::new(&server) else { return };
+    test(&server, &browser);
+    browser.finish(provoked);
+}
+
+#[test]
+fn talk_explains_each_turn_and_an_outcome_moves_the_policy() {
+    in_console(&[], &[422], |server, browser| {
+        browser.open("talk?domain=town");
+        browser.enter(YOUR_TURN, "a cheap restaurant");
+        browser.await_text(".belief .bar", "cheap");
+        browser.await_text(".bar code", "pricerange=cheap");
+        browser.await_text(".candidate[aria-current]", "±");
+
+        browser.press("[name=noise]", &"\u{e014}".repeat(6));
+        browser.await_text("output", "30%");
+        browser.enter(YOUR_TURN, "inform(area=centre)");
+        browser.await_count(".turn", 3);
+        let id = server.get("/v1/admin/domains/town/dialogues").ok()["dialogues"][0]["id"].take();
+        let heard = server.dialogue(id.as_str().unwrap())["turns"][2]["input"].take();
+        assert!(heard["hypotheses"][0]["score"].as_f64().unwrap() < 1.0, "{heard}");
+
+        browser.click("Success");
+        browser.await_text(".notice", "the policy moved from v1 to v2");
+        browser.await_text(".live", "v2");
+
+        browser.click("New dialogue");
+        browser.enter(YOUR_TURN, "inform(a=b=c)");
+        browser.await_text(".notice", "expected");
+    });
+}
+
+#[test]
+fn talk_answers_a_submitted_form_in_place_of_the_back_end() {
+    in_console(&[], &[], |_, browser| {
+        browser.open("talk?domain=appointments");
+        browser.enter(YOUR_TURN, "inform(name=Ada,address=1 Mill Lane,date=2999-01-01,time=09:30)");
+        for turns in 2..12 {
+            browser.await_count(".turn", turns);
+            if browser.texts(YOUR_TURN).is_empty() {
+                break;
+            }
+            browser.enter(YOUR_TURN, "affirm()");
+        }
+        browser.click("Reject time");
+        browser.await_text(".turn[aria-current=true]", "The back end rejects the time");
+        browser.await_text(".turn[aria-current=true]", "request(time)");
+    });
+}
+
+#[test]
+fn calls_are_searched_stepped_through_and_saved_as_a_script() {
+    in_console(&[], &[], |server, browser| {
+        browser.open("calls?domain=town");
+        browser.await_text(".empty", "No calls yet");
+        for number in 0..26 {
+            server.start_with(&json!({"domain": "town", "id": format!("idle-{number}")}));
+        }
+        let id =
+            server.start_with(&json!({"domain": "town", "id": "wanted", "learn": false, "time_zone": "Europe/Paris"}));
+        let unsure = json!({"hypotheses": [{"act": "inform(area=centre)", "score": 0.5}]});
+        for turn in [act("inform(food=Thai)"), unsure, json!({"hypotheses": []})] {
+            server.turn(&id, &turn).ok();
+        }
+        server.outcome(&id, false).ok();
+
+        browser.click("Search");
+        browser.click("Look further back");
+        browser.await_count("tbody tr", 27);
+        browser.click("Failure");
+        browser.click("Search");
+        browser.await_count("tbody tr", 1);
+        browser.click("inform(food=Thai)");
+        browser.await_text(".belief", "Thai");
+        browser.press(".turn[aria-current=true]", ARROW_DOWN);
+        browser.await_text(".bar", "inform(area=centre)");
+
+        browser.click("Save as a test script");
+        let script = browser.downloaded("wanted.txt");
+        for line in ["@ Europe/Paris", "< hello()", "> inform(food=Thai)", ">", "= food=Thai"] {
+            assert!(script.lines().any(|written| written == line), "{line} is not in:\n{script}");
+        }
+        assert!(script.contains("\n> {\"hypotheses\":[{"), "a scored turn is kept whole:\n{script}");
+        let folder = Scratch::with(&[("wanted.txt", &script)]);
+        assert!(run(&["test", "--domain", "town", folder.root()]).ok().contains("1 passed"));
+    });
+}
+
+#[test]
+fn a_missed_sentence_is_understood_once_it_is_taught() {
+    in_console(&[], &[], |server, browser| {
+        server.turn(&server.start("town"), &words("zorblax")).ok();
+        browser.open("teach?domain=town");
+        browser.enter("[aria-label=Meaning]", "inform(pricerange=expensive)");
+        browser.await_text(".empty", "Nothing to teach");
+
+        let id = server.start("town");
+        server.turn(&id, &words("zorblax")).ok();
+        assert!(server.dialogue(&id)["belief"]["pricerange"]["expensive"].as_f64() > Some(0.3));
+        browser.click("Remove");
+        browser.await_text(".empty", "Nothing taught yet");
+    });
+}
+
+#[test]
+fn a_dialogue_full_of_markup_is_only_ever_text() {
+    in_console(&[], &[], |server, browser| {
+        let id = server.start_with(&json!({"domain": "appointments", "id": MARKUP}));
+        let encoded: String = id.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        let items = json!([{"slot": "address", "value": MARKUP}, {"slot": MARKUP, "value": "x"}]);
+        let turn = json!({"hypotheses": [{"text": MARKUP, "act": {"type": "inform", "items": items}, "score": 0.8}]});
+        server.post(&format!("/v1/dialogues/{encoded}/turns?explain=true"), &turn).ok();
+        server.turn(&server.start("town"), &words(MARKUP)).ok();
+        let shows_as_text = |selector| {
+            browser.await_text(selector, MARKUP);
+            assert_eq!(browser.texts("main img, main script, #injected"), [""; 0]);
+        };
+
+        browser.open("calls?domain=appointments");
+        shows_as_text("tbody a");
+        browser.click("<img");
+        [".page > header", ".bubble.caller", ".bar q", ".belief"].into_iter().for_each(shows_as_text);
+        browser.open("teach?domain=town");
+        shows_as_text("td q");
+        browser.open("talk?domain=town");
+        browser.enter(YOUR_TURN, MARKUP);
+        shows_as_text(".bubble.caller");
+    });
+}
+
+#[test]
+fn learning_draws_its_curves_as_dialogues_finish() {
+    in_console(&[], &[], |server, browser| {
+        browser.open("learning?domain=town");
+        browser.await_text(".empty", "No dialogue has finished yet");
+        browser.await_text(".strips", "pricerange");
+
+        Phone::to("town").call_together(server, 0..20);
+        browser.await_count(".three .dot", 3 * 2);
+        browser.await_text(".legend", "offer");
+        browser.click("The figures as a table");
+        browser.await_text("tbody", "11 to 20");
+
+        browser.click("french");
+        browser.await_text(".empty", "confirms nothing");
+    });
+}
+
+#[test]
+fn a_version_is_estimated_tried_promoted_and_rolled_back() {
+    in_console(&[], &[], |server, browser| {
+        Phone::to("town").call(server, 0..1);
+        server.await_learnt("town", 1);
+        browser.open("policies?domain=town");
+        browser.click("Estimate");
+        browser.await_count("td .row[title] .badge", 1);
+
+        browser.click("Canary");
+        browser.click("Start");
+        browser.await_text(".card", "Holds 10% of the new dialogues");
+        assert_eq!(server.policy("town")["canary"]["version"], 1);
+        browser.click("Promote");
+        browser.click("Promote");
+        browser.await_text(".notice", "Promoted v1");
+        browser.click("Roll back");
+        browser.click("Roll back");
+        browser.await_text(".notice", "Rolled back");
+        browser.click("Freeze");
+        browser.await_text(".live", "frozen");
+
+        let actions = column(&server.get("/v1/admin/domains/town/audit").ok()["entries"], "action").to_string();
+        assert!(actions.contains("promoted version 1") && actions.contains("rolled back to version 2"), "{actions}");
+    });
+}
+
+#[test]
+fn the_reference_lists_every_operation_of_the_document() {
+    in_console(&[], &[], |server, browser| {
+        let paths = server.get("/openapi.json").ok()["paths"].take();
+        let methods = paths.as_object().unwrap().values().flat_map(|path| path.as_object().unwrap().keys());
+        browser.open("api");
+        browser.await_count("summary .badge", methods.filter(|key| *key != "parameters").count());
+        browser.press("[type=search]", "{id}/outcome");
+        browser.await_count(".entry", 1);
+        browser.click("outcome");
+        browser.await_text(".entry[open]", "In place of the success bonus");
+    });
+}
+
+#[test]
+fn a_server_with_keys_asks_for_an_admin_key() {
+    in_console(&["--admin-keys", "for-operators", "--frontend-keys", "for-phones"], &[401, 403], |_, browser| {
+        browser.open("calls");
+        for (key, answer) in
+            [("mistyped", "not known"), ("for-phones", "admin role"), ("for-operators", "No calls yet")]
+        {
+            browser.enter("[type=password]", key);
+            browser.await_text(".notice, .empty", answer);
+        }
+        browser.click("Forget key");
+        browser.await_text("h2", "needs an admin key");
+    });
+}
+
+#[test]
+fn every_view_fits_a_phone_and_follows_its_theme() {
+    in_console(&[], &[404], |server, browser| {
+        Phone::to("town").call(server, 0..2);
+        server.await_learnt("town", 2);
+        browser.become_a_phone_at_night();
+        for view in ["Talk", "Calls", "Call", "Teach", "Learning", "Policies", "API"] {
+            browser.open(&format!("{}?id=call-0", view.to_lowercase()));
+            eventually(view, || browser.texts("h1") == [view]);
+            assert_eq!(browser.evaluate("document.documentElement.scrollWidth > innerWidth"), false, "{view}");
+        }
+        let background = || browser.evaluate("getComputedStyle(document.body).backgroundColor");
+        let dark = background();
+        browser.enter(".theme", "");
+        assert_ne!(background(), dark);
+
+        browser.open("call?id=erased");
+        browser.await_text(".empty", "no dialogue with this id");
+    });
+}
