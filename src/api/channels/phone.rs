@@ -9,7 +9,7 @@ use super::call::{Call, Line};
 use super::speech::{Phrases, speakable};
 use crate::act::{Act, ActType, Hypothesis};
 use crate::dialogue::{Input, InputError};
-use crate::domain::{Manner, Stage};
+use crate::domain::Manner;
 use crate::service::{ReplyView, Result, ServiceError};
 
 /// Twilio gives up on a webhook after 15 seconds.
@@ -72,7 +72,7 @@ impl Prompt {
         let domain = line.domain();
         let phrases = Phrases::of(domain.language);
         let advice = match line.app.channels.handoff_number {
-            Some(_) => domain.say(&Act::bare(ActType::Handoff), &Manner::Plain, 0, Stage::Settled),
+            Some(_) => domain.say(&Act::bare(ActType::Handoff), &Manner::Plain, 0),
             None => phrases.try_later.to_owned(),
         };
         Self::new(&format!("{} {advice}", phrases.trouble), Next::HandOff)
@@ -129,7 +129,7 @@ pub async fn respond(call: &Call, progress: Progress, input: Input) -> Prompt {
     }
     // The turn keeps its number, so that if it was committed after all, it is not taken twice.
     let (act, progress) = (Act::bare(ActType::Repeat), Progress { retries: progress.retries + 1, ..progress });
-    let text = call.line.domain().say(&act, &Manner::Plain, progress.retries - 1, Stage::Settled);
+    let text = call.line.domain().say(&act, &Manner::Plain, progress.retries - 1);
     Prompt::new(&text, Next::Listen(Question { act, progress }))
 }
 
