@@ -40,9 +40,12 @@ fn what_the_first_release_stored_opens_whole() {
     let database = Database::sqlite();
     drop(Server::new(&database, &[]));
     database.integers(include_str!("stored/first-release.sql"));
-    let server = Server::new(&database, &[]);
+    let server = Server::new(&database, &["--keep-dialogues", "100y", "--keep-transitions", "100y"]);
     assert_eq!(server.dialogue("finished")["turns"][1]["input"]["hypotheses"][0]["text"], "a museum in the north");
     assert_eq!(server.dialogue("booking")["belief"]["name"].as_object().unwrap().keys().next().unwrap(), "Ana Ruiz");
+    let policy = server.get("/v1/admin/domains/appointments/policies/1/file").ok();
+    assert!(policy["features"] == "form/1" && policy["parameters"]["covariance"][0].is_f64());
+    assert_eq!(server.turn("booking", &words("12 Mill Road")).ok()["turn"], 2);
     let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
     assert_eq!(report["dialogues"].as_u64().unwrap() + report["left_out"].as_u64().unwrap(), 1);
     let export = run(&["export", "--domain", "town", "--database", &database.url]).ok();
