@@ -119,6 +119,13 @@ impl Reading {
         let mut resolver = Resolver { domain, situation, today, warnings, reading: Self { score, ..Self::default() } };
         acts.iter().for_each(|act| resolver.act(act));
         let mut reading = resolver.reading;
+        // "Yes, but make it two o'clock" is a correction, and no yes to what was read back.
+        let is_changed = |wanted: &Mention| {
+            situation.said.value_of(&domain.slots[wanted.slot].name).is_some_and(|read| read != wanted.value)
+        };
+        if reading.has(Cue::Affirm) && reading.wanted().any(is_changed) {
+            reading.cues = reading.cues & !(1 << Cue::Affirm as u32) | 1 << Cue::Negate as u32;
+        }
         // "No, Sunday" must not unseat Thursday when Sunday cannot be had.
         if reading.disallowed.is_some() {
             reading.cues = 1 << Cue::Inform as u32;

@@ -146,7 +146,8 @@ impl Manager {
 
         let (chosen, appraisal) = choose(chooser, dialogue, &menu);
         let act = menu.acts[chosen].clone();
-        let is_rephrased = act == dialogue.reply.act && heard.scored.of(Cue::Repeat) <= 0.5;
+        let is_rephrased =
+            act == dialogue.reply.act && heard.scored.of(Cue::Repeat).max(heard.scored.of(Cue::Aside)) <= 0.5;
         dialogue.attempt =
             if is_rephrased { dialogue.attempt.saturating_add(1) } else { u8::from(act.kind == ActType::Hello) };
         let manner = self.task.wording(domain, &dialogue.state, &act).map_or(manner, Manner::Verbatim);

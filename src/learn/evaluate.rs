@@ -59,26 +59,30 @@ struct Moments {
     count: f64,
     sum: f64,
     squares: f64,
+    /// What the squares would add up to if every error had the usual size. A transition that the fit
+    /// leans on is fitted closely, so its own error understates how far it could move the estimate.
+    expected_squares: f64,
     /// Variance that more terms would not show: what the estimate owes to the prior.
     unseen: f64,
 }
 
 impl Moments {
-    fn add(&mut self, term: f64) {
-        self.merge(Self { count: 1.0, sum: term, squares: term * term, unseen: 0.0 });
+    fn add(&mut self, term: f64, expected_squares: f64) {
+        self.merge(Self { count: 1.0, sum: term, squares: term * term, expected_squares, unseen: 0.0 });
     }
 
     fn merge(&mut self, other: Self) {
         self.count += other.count;
         self.sum += other.sum;
         self.squares += other.squares;
+        self.expected_squares += other.expected_squares;
         self.unseen = self.unseen.max(other.unseen);
     }
 
     fn interval(&self) -> Option<Interval> {
         let value = self.sum / self.count;
-        let margin =
-            1.96 * ((self.squares / self.count - value * value).max(0.0) / (self.count - 1.0) + self.unseen).sqrt();
+        let variance = (self.squares / self.count - value * value).max(self.expected_squares / self.count);
+        let margin = 1.96 * (variance / (self.count - 1.0) + self.unseen).sqrt();
         (self.count > 1.0).then_some(Interval { value, low: value - margin, high: value + margin })
     }
 }
@@ -151,6 +155,10 @@ impl Evaluation {
     }
 }
 
+fn with_difference(ours: f64, theirs: f64) -> [f64; 3] {
+    [ours, theirs, ours - theirs]
+}
+
 fn has_probabilities(episode: &Episode) -> bool {
     episode.steps.iter().all(|step| step.probability.is_some())
 }
@@ -179,7 +187,6 @@ struct Model<'a> {
     values: lspi::Values,
     /// How the mean starting value moves with each transition's error, times the number of episodes.
     leverage: Vec<f64>,
-    prior_variance: f64,
     /// The mean importance weight after each step.
     mean_weights: [f64; HORIZON],
 }
@@ -187,10 +194,9 @@ struct Model<'a> {
 impl<'a> Model<'a> {
     fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, actor: Actor<'a>) -> Result<Self, LspiError> {
         let values = lspi::evaluate(log, prior, settings, &|step| actor.choice(step))?;
-        let zero = || (vec![0.0; prior.width()], [0.0; HORIZON], 0.0, 0.0);
-        let parts = fold_log(log, zero, |(starts, weights, episodes, weighted), episode| {
+        let zero = || (vec![0.0; prior.width()], [0.0; HORIZON], 0.0);
+        let parts = fold_log(log, zero, |(starts, weights, weighted), episode| {
             episode.steps[0].choices.get(actor.choice(&episode.steps[0])).add_to(starts, 1.0);
-            *episodes += 1.0;
             if has_probabilities(episode) {
                 *weighted += 1.0;
                 let mut weight = 1.0;
@@ -200,12 +206,11 @@ impl<'a> Model<'a> {
                 }
             }
         })?;
-        let (episodes, weighted) = parts.iter().fold((0.0, 0.0), |(all, known), part| (all + part.2, known + part.3));
+        let weighted: f64 = parts.iter().map(|part| part.2).sum();
         let starts: Vec<f64> = (0..prior.width()).map(|index| parts.iter().map(|part| part.0[index]).sum()).collect();
         let leverage = values.leverage(&starts)?;
         Ok(Self {
             actor,
-            prior_variance: values.prior_variance(&leverage) / f64::max(episodes, 1.0).powi(2),
             mean_weights: std::array::from_fn(|index| {
                 parts.iter().map(|part| part.1[index]).sum::<f64>() / f64::max(weighted, 1.0)
             }),
@@ -249,23 +254,31 @@ pub fn evaluate(
     // The prior is loosened, so that what the log does not show widens the interval instead of being assumed.
     let prior = Gaussian { mean: prior.mean.clone(), ..Gaussian::diffuse(prior.width(), settings.noise) };
     let (ours, theirs) = (Model::fit(log, &prior, settings, candidate)?, Model::fit(log, &prior, settings, incumbent)?);
-    let add = |moments: &mut [Moments; 3], ours: f64, theirs: f64| {
-        moments.iter_mut().zip([ours, theirs, ours - theirs]).for_each(|(moments, term)| moments.add(term))
-    };
     let parts = fold_log(log, Evaluation::default, |evaluation, episode| {
         let ((our_fit, our_robust, weight), (their_fit, their_robust, _)) =
             (ours.terms(episode), theirs.terms(episode));
-        add(&mut evaluation.fitted, our_fit, their_fit);
+        let mut expected = [0.0; 3];
+        for taken in episode.backwards(1.0).filter_map(|(step, ..)| step.taken()) {
+            let pulls = with_difference(taken.dot(&ours.leverage), taken.dot(&theirs.leverage));
+            expected.iter_mut().zip(pulls).for_each(|(sum, pull)| *sum += settings.noise * pull * pull);
+        }
+        let add = |moments: &mut [Moments; 3], terms: [f64; 3]| {
+            (0..3).for_each(|which| moments[which].add(terms[which], expected[which]))
+        };
+        add(&mut evaluation.fitted, with_difference(our_fit, their_fit));
         if has_probabilities(episode) {
-            add(&mut evaluation.robust, our_robust, their_robust);
-            evaluation.weights.add(weight);
+            add(&mut evaluation.robust, with_difference(our_robust, their_robust));
+            evaluation.weights.add(weight, 0.0);
         }
         if matches!(episode.ending, Ending::Bonus(_)) {
-            evaluation.logged.add(episode.total());
+            evaluation.logged.add(episode.total(), 0.0);
         }
     })?;
     let mut evaluation = parts.into_iter().fold(Evaluation::default(), Evaluation::plus);
-    let unseen = [ours.prior_variance, theirs.prior_variance, ours.prior_variance + theirs.prior_variance];
+    let apart: Vec<f64> = ours.leverage.iter().zip(&theirs.leverage).map(|(ours, theirs)| ours - theirs).collect();
+    let episodes = evaluation.dialogues().max(1) as f64;
+    let unseen = [&ours.leverage, &theirs.leverage, &apart]
+        .map(|leverage| ours.values.prior_variance(leverage) / (episodes * episodes));
     // Where the weights run out, the robust estimate rests on the fitted one, so it owes as much to the prior.
     let methods = evaluation.fitted.iter_mut().chain(&mut evaluation.robust);
     methods.zip(unseen.iter().cycle()).for_each(|(moments, unseen)| moments.unseen = *unseen);
@@ -285,8 +298,8 @@ mod tests {
         let simulation =
             Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
         let truth = simulation.test(Chooser::policy(&*prior.policy), 20_000, 0).unwrap().reward;
-        let covers = |seed: u64| {
-            let logger = Chooser { policy: &*prior.policy, rules: Some(0.2) };
+        let trial = |rules: Option<f64>, seed: u64| {
+            let logger = Chooser { policy: &*prior.policy, rules };
             let log: Vec<Episode> = (0..400)
                 .map(|call| simulation.call(logger, true, &mut Simulation::dice(seed, call)).unwrap().episode)
                 .collect();
@@ -298,21 +311,20 @@ mod tests {
                 Actor::Logged,
             )
             .unwrap();
-            [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| {
-                let Interval { low, high, .. } = contrast.unwrap().candidate;
-                (usize::from((low..high).contains(&truth)), high - low)
-            })
+            [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| contrast.unwrap().candidate)
         };
-        let trials: Vec<_> = (1..=100).map(covers).collect();
-        let summary = [0, 1].map(|method| {
-            trials
-                .iter()
-                .fold((0, 0.0), |(covered, width), trial| (covered + trial[method].0, width + trial[method].1 / 100.0))
-        });
-        println!(
-            "trials of 100 that cover {truth:.2}, and mean width: fitted Q {:.2?}, doubly robust {:.2?}",
-            summary[0], summary[1]
-        );
-        assert!(summary.iter().all(|&(covered, width)| covered >= 85 && width < 6.0));
+        for (logger, rules) in [("the exploring policy", None), ("exploring rules", Some(0.2))] {
+            let trials: Vec<_> = (1..=100).map(|seed| trial(rules, seed)).collect();
+            for (index, method) in ["fitted Q", "doubly robust"].into_iter().enumerate() {
+                let mean = |of: fn(Interval) -> f64| trials.iter().map(|trial| of(trial[index])).sum::<f64>() / 100.0;
+                let covered =
+                    trials.iter().filter(|trial| (trial[index].low..trial[index].high).contains(&truth)).count();
+                let (value, width) = (mean(|it| it.value), mean(|it| it.high - it.low));
+                println!(
+                    "{method} from {logger}: {covered} of 100 cover {truth:.2}; mean {value:.2}, width {width:.2}"
+                );
+                assert!(covered >= 85 && width < 8.0);
+            }
+        }
     }
 }

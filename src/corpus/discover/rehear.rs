@@ -1,6 +1,6 @@
 //! A recorded call heard again, in the domain's terms.
 
-use crate::belief::{Heard, LabelledTurn, Reading};
+use crate::belief::{LabelledTurn, Reading};
 use crate::corpus::{Call, Exchange};
 use crate::dialogue::{Input, InputError, Manager};
 
