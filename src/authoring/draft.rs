@@ -30,6 +30,7 @@ const DETAILS: [&str; 18] = [
 ];
 /// In words, on average: a caller cannot be expected to say more as a value.
 const LONGEST_VALUE: usize = 4;
+const MOST_DIGITS: usize = 5;
 
 pub struct Draft<'a> {
     pub name: &'a str,
@@ -63,7 +64,13 @@ impl<'a> Column<'a> {
     fn is_searchable(&self, rows: usize) -> bool {
         let is_shared = 10 * self.values.len() <= 7 * self.filled
             || rows <= 12 && self.values.iter().all(|value| !value.contains(char::is_numeric));
-        self.values.len() > 1 && is_shared && self.words <= LONGEST_VALUE * self.filled && !self.is_called(&DETAILS)
+        // Nobody says a coordinate or a list of prices.
+        let is_sayable = |value: &Text| value.chars().filter(char::is_ascii_digit).count() <= MOST_DIGITS;
+        self.values.iter().all(is_sayable)
+            && self.values.len() > 1
+            && is_shared
+            && self.words <= LONGEST_VALUE * self.filled
+            && !self.is_called(&DETAILS)
     }
 
     /// How well it would name a row.

@@ -30,6 +30,9 @@ pub struct Tracker {
     format: u32,
     /// What it was fitted on.
     pub fitted_on: String,
+    /// Whether a clear hypothesis stands whatever the scorers say. They are fitted on noisy lines, and until they are
+    /// calibrated to one recogniser they must not overrule a caller who plainly changes their mind.
+    pub heeds_clear_words: bool,
     pub(super) hypotheses: Scorer,
     pub(super) slots: Scorer,
 }
@@ -53,6 +56,7 @@ impl Tracker {
         Self {
             format: FORMAT,
             fitted_on: "nothing".into(),
+            heeds_clear_words: true,
             hypotheses: Scorer::untrained(weigher::SHARED + weigher::OWN, rng),
             slots: Scorer::untrained(slots::SHARED + slots::OWN, rng),
         }
@@ -71,6 +75,17 @@ impl Tracker {
         u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]])
     }
 
+    /// The least probability that the top hypothesis, and each value in it, may be given.
+    fn floor(&self, heard: &Heard) -> f32 {
+        // The last reading is "none of these", so two make a hypothesis without a rival.
+        match (heard.top().score, heard.readings.len()) {
+            _ if !self.heeds_clear_words => 0.0,
+            (0.85.., ..=2) => 0.85,
+            (0.75.., ..=2) | (0.88.., _) => 0.6,
+            _ => 0.0,
+        }
+    }
+
     /// Revises `belief`, and leaves in `heard` the weights that context gave its readings.
     pub fn observe(&self, domain: &Domain, belief: &mut Belief, heard: &mut Heard, situation: Situation<'_>) {
         self.observe_before(&mut (), domain, belief, heard, situation);
@@ -86,7 +101,9 @@ impl Tracker {
     ) {
         let contest = weigher::contest(domain, belief, heard, situation);
         onlooker.hypotheses(&contest, heard);
-        for (reading, weight) in heard.readings.iter_mut().zip(self.hypotheses.judge(&contest)) {
+        let (mut weights, floor) = (self.hypotheses.judge(&contest), self.floor(heard));
+        raise(&mut weights, 0, floor);
+        for (reading, weight) in heard.readings.iter_mut().zip(weights) {
             let is_known = |wanted: &Mention| belief.slots[wanted.slot].probability(&wanted.value) > 0.5;
             let repeats = reading.wanted().any(is_known);
             (reading.weight, reading.repeats) = (weight, repeats);
@@ -98,7 +115,11 @@ impl Tracker {
         for index in 0..domain.slots.len() {
             let Some((contest, values)) = slots::contest(domain, belief, index, heard, situation) else { continue };
             onlooker.slot(index, &contest, &values);
-            let probabilities = self.slots.judge(&contest);
+            let mut probabilities = self.slots.judge(&contest);
+            let plain = heard.top().wanted().find(|wanted| wanted.slot == index);
+            if let Some(rival) = plain.and_then(|plain| values.iter().position(|value| *value == plain.value)) {
+                raise(&mut probabilities, FIRST_VALUE + rival, floor);
+            }
             let slot = &mut belief.slots[index];
             note_denials(slot, index, heard);
             let rivals = values.into_iter().zip(probabilities[FIRST_VALUE..].iter().copied());
@@ -113,6 +134,15 @@ impl Tracker {
                 slot.checked = slot.checked.saturating_add(situation.said.value_of(&slot.slot).is_some().into());
             }
         }
+    }
+}
+
+/// Lifts one probability to `floor`, at the cost of the others.
+fn raise(probabilities: &mut [f32], which: usize, floor: f32) {
+    if probabilities[which] < floor {
+        let shrink = (1.0 - floor) / (1.0 - probabilities[which]);
+        probabilities.iter_mut().for_each(|p| *p *= shrink);
+        probabilities[which] = floor;
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Args {
 
 /// A small corpus takes few steps, so it stays near the shipped model.
 const SCHEDULE: Schedule = Schedule { epochs: 20, rate: 0.004, pull: 0.05 };
+/// With this many calls, the model knows when to doubt even a clear hypothesis of this recogniser.
+const ENOUGH_TO_OVERRULE: usize = 500;
 
 pub fn read_labelled<'a>(
     manager: &'a Manager,
@@ -60,7 +62,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // Not with the domain's own model, which may be the very thing that needs replacing.
     let manager = fit::blank_manager(Folder::locate(&args.domain)?, &Tracker::fitted()?)?;
     let dialogues = read_labelled(&manager, &args.corpus, &[args.input])?;
-    let mut tracker = train(&Tracker::fitted()?, &dialogues, SCHEDULE, args.seed);
+    let mut start = Tracker::fitted()?;
+    start.heeds_clear_words = dialogues.len() < ENOUGH_TO_OVERRULE;
+    let mut tracker = train(&start, &dialogues, SCHEDULE, args.seed);
     tracker.fitted_on = format!("{} labelled calls, starting from a model of: {}", dialogues.len(), tracker.fitted_on);
     write_json(&args.out, &tracker)?;
     eprintln!(

@@ -10,6 +10,7 @@ use super::terminal::{print, print_json};
 use crate::corpus::{self, Source};
 use crate::service::Registry;
 use crate::service::transfer::archive;
+use crate::store::Arrival;
 
 const BATCH: usize = 200;
 
@@ -35,6 +36,13 @@ struct Report {
     acts_without_counterpart: usize,
 }
 
+impl Report {
+    fn refuse(&mut self, error: impl std::fmt::Display) {
+        eprintln!("{error}");
+        self.bad += 1;
+    }
+}
+
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut records = corpus::read(&args.corpus)?;
     let ((store, bot), actor) = (args.target.open(true).await?, actor());
@@ -46,25 +54,24 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             break;
         }
         let convert = |record: Result<corpus::Record, _>| {
-            record.and_then(|record| {
-                archive(&bot, &*policy, &record.call, args.input).map_err(|error| record.error(error))
+            record.and_then(|record| match archive(&bot, &*policy, &record.call, args.input) {
+                Ok(imported) => {
+                    Ok((imported.archived, (record.place, imported.acts, imported.acts_without_counterpart)))
+                }
+                Err(error) => Err(record.error(error)),
             })
         };
-        let (mut archived, mut counts) = (Vec::new(), Vec::new());
-        for converted in batch.into_par_iter().map(convert).collect::<Vec<_>>() {
-            match converted {
-                Ok(imported) => {
-                    counts.push((imported.acts, imported.acts_without_counterpart));
-                    archived.push(imported.archived);
-                }
-                Err(error) => {
-                    eprintln!("{error}");
-                    report.bad += 1;
+        let converted: Vec<_> = batch.into_par_iter().map(convert).collect();
+        let good = converted.into_iter().filter_map(|converted| converted.map_err(|error| report.refuse(error)).ok());
+        let (archived, details): (Vec<_>, Vec<_>) = good.unzip();
+        for (arrival, (place, acts, without)) in store.import(name, &archived).await?.into_iter().zip(details) {
+            match arrival {
+                Arrival::New => report.imported += 1,
+                Arrival::Known => report.already_there += 1,
+                Arrival::IdTaken => {
+                    report.refuse(format!("{place}: id: another dialogue has it; ids are shared by all domains"))
                 }
             }
-        }
-        for (is_new, (acts, without)) in store.import(name, &archived).await?.into_iter().zip(counts) {
-            *(if is_new { &mut report.imported } else { &mut report.already_there }) += 1;
             report.acts += acts;
             report.acts_without_counterpart += without;
         }
@@ -82,7 +89,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(
         bad == 0,
-        "{bad} records could not be read; mend them and import the file again, which adds only what is new"
+        "{bad} records were not imported; mend them and import the file again, which adds only what is new"
     );
     Ok(())
 }

@@ -23,6 +23,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let roots = if args.scripts.is_empty() { vec![PathBuf::from(&args.domain).join("tests")] } else { args.scripts };
     let mut scripts = Vec::new();
     for root in &roots {
+        anyhow::ensure!(root.exists(), "{}: expected a script, or a folder of *.txt scripts", root.display());
         for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
             let path = entry.map_err(|error| anyhow::anyhow!("{error}"))?.into_path();
             if path.is_file() && (path == *root || path.extension().is_some_and(|ending| ending == "txt")) {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::map::{answer_each_line, read_text};
+use super::terminal::{answer_each_line, read_text};
 use crate::act::{Act, ActType, Hypothesis, Scale, weigh};
 use crate::domain::{Domain, Folder, Kind};
 use crate::understand::{Context, Example, Meaning, Understander};

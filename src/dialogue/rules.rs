@@ -21,6 +21,7 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
         (Some(item), _) => Manner::Disallowed(Item::clone(item)),
         (_, Some(answer)) => Manner::Aside(domain.answers[answer].name.clone()),
         _ if top.has(Cue::Help) => Manner::Help,
+        _ if top.has(Cue::Book) && domain.fields().next().is_none() => Manner::CannotBook,
         _ => Manner::Plain,
     }
 }
@@ -33,11 +34,14 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
     // Before an offer, "anything else?" asks for more wishes.
     let was_invited_to_leave =
         said.kind == ActType::Reqmore && (dialogue.state.search.offer.is_some() || hinted_goodbye);
-    let has_more = !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
+    // "Yes, thanks, bye" to a read-back still has a form to submit, and "cancel that, it's 14" only corrects.
+    let is_yes =
+        says(Cue::Affirm) && said.kind == ActType::Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
+    let has_more = is_yes || !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
     let (kind, manner) =
         if says(Cue::Handoff) || dialogue.misses >= domain.limits.misses || dialogue.turn >= domain.limits.turns {
             (ActType::Handoff, Manner::Plain)
-        } else if says(Cue::Cancel) {
+        } else if says(Cue::Cancel) && !has_more {
             (ActType::Bye, Manner::Cancelled)
         } else if says(Cue::Restart) {
             dialogue.state = State::new(domain);
@@ -68,7 +72,7 @@ pub fn settle(domain: &Domain, state: &mut State, result: &Submission) -> Result
         None => return Ok(Utterance::new(ActType::Handoff, Manner::Plain)),
         Some(name) => name,
     };
-    let slot = domain.slot_index(name).filter(|&slot| domain.slots[slot].field().is_some()).ok_or_else(|| {
+    let slot = domain.slot_index(name).filter(|_| domain.is_field(name)).ok_or_else(|| {
         let names: Vec<&str> = domain.fields().map(|(slot, _)| domain.slots[slot].name.as_str()).collect();
         InputError::at("result.slot", format!("one of: {}", names.join(", ")))
     })?;

@@ -213,8 +213,8 @@ fn yes_to_a_confirmation_that_was_cut_off_confirms_nothing() {
 fn a_search_leads_into_its_form() {
     holds(
         &diner("[form.guests]\ntype = \"number\"\nmin = 1\nmax = 8\n[form.note]\noptional = true"),
-        "> greek food in the south\n< offer(name=Cedar)\n> book it\n< request(guests)\n> twelve\n~ not possible\n> four\n< request(note)|confreq(note)\n> no
-         < confirm(guests=4)\n> yes\n< submit(name=Cedar,guests=4)",
+        "> greek food in the south\n< offer(name=Cedar)\n> book it\n< request(guests)\n> what is the phone number\n< inform(phone=3)\n> ok\n< request(guests)\n> twelve\n~ not possible\n> four\n< request(note)|confreq(note)\n> no
+         < confirm(name=Cedar,guests=4)\n> yes\n< submit(name=Cedar,guests=4)",
     );
 }
 
@@ -246,4 +246,44 @@ fn the_shipped_policies_are_for_todays_features() {
             "{name}: run `turnwise fit`"
         );
     }
+}
+
+#[test]
+fn only_a_plain_yes_submits_and_a_goodbye_beside_it_does_not_lose_the_form() {
+    let after = |answer: &str, expected: &str| {
+        format!("{ALL_BUT_THE_DAY}\n> friday\n< confirm(date)\n> {answer}\n< {expected}\n= time=10:00")
+    };
+    let faint = r#"{"hypotheses": [{"text": "yes", "score": 0.2}]}"#;
+    let hedged = [
+        "yes, except the address",
+        "yes but the Friday after",
+        "ok wait",
+        "ok let me check with my wife",
+        "no it's number 14",
+        faint,
+    ];
+    let scripts = hedged.map(|answer| after(answer, "confirm()|request()|repeat()"));
+    holds(
+        &bundled("appointments"),
+        &format!("{}\n---\n{}", scripts.join("\n---\n"), after("yes, thanks bye", "submit()")),
+    );
+}
+
+#[test]
+fn cancel_inside_a_question_or_a_correction_does_not_hang_up() {
+    holds(
+        &bundled("appointments"),
+        "> I'm Ana Ruiz\n> 4 Elm Road\n> sorry, cancel that, it's 14 Elm Road\n= address=14 Elm Road\n> can I cancel for free?
+         > a week on Tuesday\n= date=2027-01-12",
+    );
+}
+
+#[test]
+fn a_plain_change_of_mind_after_an_offer_is_followed() {
+    let unscored = |text: &str| format!("> {{\"hypotheses\": [{{\"text\": \"{text}\"}}]}}\n");
+    let turns = ["greek food in the south", "what is the phone number", "thai"].map(unscored).concat();
+    holds(
+        &diner(""),
+        &format!("{turns}= food=thai\n< offer(food=thai)|confirm(food=thai)|select(food=thai)|confreq(food=thai)"),
+    );
 }

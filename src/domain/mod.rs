@@ -86,10 +86,8 @@ fn position<T>(entries: &[T], name: &str, name_of: impl Fn(&T) -> &str) -> Optio
 
 impl Domain {
     pub fn slot_index(&self, name: &str) -> Option<usize> {
-        match self.attribute_index(name) {
-            Some(attribute) => self.slots.iter().position(|slot| slot.attribute == attribute),
-            None => None,
-        }
+        let attribute = self.attribute_index(name)?;
+        self.slots.iter().position(|slot| slot.attribute == attribute)
     }
 
     pub fn attribute_index(&self, name: &str) -> Option<usize> {
@@ -113,6 +111,10 @@ impl Domain {
     /// The form's fields, each with its slot index.
     pub fn fields(&self) -> impl Iterator<Item = (usize, &Field)> {
         self.slots.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.field()?)))
+    }
+
+    pub fn is_field(&self, name: &str) -> bool {
+        self.slot_index(name).is_some_and(|slot| self.slots[slot].field().is_some())
     }
 
     /// The values that a slot can take, or `None` when they are open.

@@ -32,6 +32,8 @@ pub enum Manner {
     Restarted,
     /// The task's own words, in place of any prompt.
     Verbatim(String),
+    /// The caller wants to book, and the domain has no form.
+    CannotBook,
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -59,6 +61,7 @@ struct Words {
     form_entity: Text,
     and: Text,
     stated: Text,
+    count: Text,
     any: Text,
     unknown: Text,
     yes: Text,
@@ -200,6 +203,7 @@ impl Domain {
             }
             Manner::Disallowed(item) => self.render("disallowed", &about(item), 0),
             Manner::Rejected(slot) => self.render("rejected", &about(&Item::bare(slot.clone())), 0),
+            Manner::CannotBook => self.render("cannot_book", act, 0),
             Manner::Accepted => self.render("accepted", act, 0),
             Manner::Cancelled => self.render("cancelled", act, 0),
             Manner::Restarted => self.render("restarted", act, 0),
@@ -285,6 +289,7 @@ impl Domain {
             _ => own_phrase(&fold(written)).or_else(|| own_phrase("")).unwrap_or(match truth(written) {
                 Some(true) => &words.yes,
                 Some(false) => &words.no,
+                None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => &words.count,
                 None => &words.stated,
             }),
         };

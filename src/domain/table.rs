@@ -39,13 +39,13 @@ impl Table {
     }
 }
 
-/// A cell without stray spaces or line breaks.
+/// A cell without stray spaces or line breaks. The usual marks for "not known" leave it empty.
 fn tidy(cell: &str) -> Text {
     let mut tidy = Text::default();
     for word in cell.split_whitespace() {
         tidy.extend([if tidy.is_empty() { "" } else { " " }, word]);
     }
-    tidy
+    if ["?", "-", "n/a", "#n/a"].iter().any(|mark| mark.eq_ignore_ascii_case(&tidy)) { Text::default() } else { tidy }
 }
 
 fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {

@@ -96,7 +96,15 @@ fn fold_in(belief: &mut Gaussian, gains: &[Vec<f64>], relax: Option<(&Gaussian, 
         #[inline(always)]
         || {
             for (index, row) in rows.enumerate() {
-                for gain in gains {
+                // Three corrections at a pass: loading and storing the row is most of the work.
+                let (triples, rest) = gains.as_chunks::<3>();
+                for [a, b, c] in triples {
+                    let scales = [a[index], b[index], c[index]];
+                    for (entry, ((a, b), c)) in row.iter_mut().zip(a.iter().zip(b).zip(c)) {
+                        *entry -= scales[0] * a + scales[1] * b + scales[2] * c;
+                    }
+                }
+                for gain in rest {
                     add_scaled(row, -gain[index], gain);
                 }
                 if let Some((prior, evolution)) = relax {

@@ -51,8 +51,17 @@ pub struct Features<'a> {
     pub own: &'a [f32],
 }
 
+/// In four running sums, since one would make each addition wait for the last.
+#[inline]
 fn dot(features: &[f32], weights: &[f64]) -> f64 {
-    features.iter().zip(weights).map(|(&feature, weight)| f64::from(feature) * weight).sum()
+    let ((features, more_features), (weights, more_weights)) =
+        (features.as_chunks::<4>(), weights[..features.len()].as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (features, weights) in features.iter().zip(weights) {
+        sums = std::array::from_fn(|lane| sums[lane] + f64::from(features[lane]) * weights[lane]);
+    }
+    let rest: f64 = more_features.iter().zip(more_weights).map(|(&feature, weight)| f64::from(feature) * weight).sum();
+    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
 }
 
 impl Choices {
@@ -137,6 +146,7 @@ impl Features<'_> {
         all.filter(|(_, feature)| **feature != 0.0).map(|(index, &feature)| (index, feature.into()))
     }
 
+    #[inline]
     pub fn dot(&self, weights: &[f64]) -> f64 {
         dot(self.common, weights) + dot(self.own, &weights[self.offset..])
     }

@@ -86,12 +86,7 @@ async fn attempt(service: &Service, domain: &Domain, hook: &Webhook, delivery: &
     let mut link = service.store.write().await?;
     let result = match answer {
         // A slot that the form does not have cannot be asked for again.
-        Ok(result) => Submission {
-            slot: result
-                .slot
-                .filter(|slot| domain.slot_index(slot).is_some_and(|slot| domain.slots[slot].field().is_some())),
-            ..result
-        },
+        Ok(result) => Submission { slot: result.slot.filter(|slot| domain.is_field(slot)), ..result },
         Err(reason) if delivery.attempts < MOST_ATTEMPTS => {
             tracing::warn!(
                 domain = domain.name,

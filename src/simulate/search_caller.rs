@@ -280,6 +280,11 @@ impl<'a> SearchCaller<'a> {
                 };
             }
         }
+        if !is_by_name && dice.random_bool(self.habits.changes_mind / 6.0) {
+            let wish = dice.random_range(0..self.wishes.len());
+            self.change(wish, dice);
+            return Act::new(if dice.random_bool(0.5) { ActType::Inform } else { ActType::Negate }, [self.tell(wish)]);
+        }
         self.offer = Some(name);
         for (column, is_answered) in &mut self.questions {
             *is_answered |= said.value_of(&self.domain.attributes[*column].name).is_some();

@@ -22,7 +22,7 @@ pub use examples::StoredExample;
 pub use ledger::{AuditEntry, Canary, Ledger, Status, Tally, Trial};
 pub use link::Link;
 pub use policies::{Origin, PolicyInfo};
-pub use transfer::Archived;
+pub use transfer::{Archived, Arrival};
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -124,6 +124,9 @@ impl Store {
                 .pragma("secure_delete", "on")
                 .page_size(16_384)
                 .disable_statement_logging();
+            if !create && !options.get_filename().exists() {
+                return Err(StoreError::Url(format!(", but there is no file {}", options.get_filename().display())));
+            }
             let pool = |size| {
                 SqlitePoolOptions::new()
                     .max_connections(size)

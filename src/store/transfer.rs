@@ -69,20 +69,36 @@ impl Link {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrival {
+    New,
+    Known,
+    /// Another dialogue has its id, so it was not stored.
+    IdTaken,
+}
+
 impl Store {
-    /// Stores the dialogues that are new, and says for each whether it was. One with no episode is left for the sweeper and the learner.
-    pub async fn import(&self, domain: &str, batch: &[Archived]) -> Result<Vec<bool>> {
+    /// Stores the dialogues that are new, and says how each fared. One with no episode is left for the sweeper and the learner.
+    pub async fn import(&self, domain: &str, batch: &[Archived]) -> Result<Vec<Arrival>> {
         let mut link = self.begin().await?;
         let (mut ledger, now) = (link.lock_ledger(domain).await?, link.now().await?);
         let keys: Vec<i64> = batch.iter().map(|archived| archived.key).collect();
         // An episode without its dialogue marks an erasure, which an import must not undo.
         let learnt = link
-            .rows("SELECT dialogue FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)])
+            .rows(
+                "SELECT dialogue FROM episodes WHERE dialogue IN (SELECT unnest($1)) \
+                 UNION SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))",
+                &[Arg::List(&keys)],
+            )
             .await?;
         let mut taken: HashSet<i64> = integers(&learnt, "dialogue")?.into_iter().collect();
-        let mut is_new: Vec<bool> = keys.iter().map(|&key| taken.insert(key)).collect();
+        let mut arrivals: Vec<_> =
+            keys.iter().map(|&key| if taken.insert(key) { Arrival::New } else { Arrival::Known }).collect();
 
-        let whole = batch.iter().zip(&is_new).filter(|(archived, is_new)| **is_new && !archived.events.is_empty());
+        let whole = batch
+            .iter()
+            .zip(&arrivals)
+            .filter(|(archived, arrival)| **arrival == Arrival::New && !archived.events.is_empty());
         let headers: Vec<_> = whole
             .map(|(it, _)| {
                 args![it.key, it.id.as_str(), domain, it.policy, it.started_at, now, it.outcome.as_deref()].to_vec()
@@ -92,9 +108,9 @@ impl Store {
         let opened = integers(&link.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 
         let (mut events, mut agenda, mut episodes) = (Vec::new(), Vec::new(), Vec::new());
-        for (archived, is_new) in batch.iter().zip(&mut is_new) {
-            *is_new &= archived.events.is_empty() || opened.contains(&archived.key);
-            if !*is_new {
+        for (archived, arrival) in batch.iter().zip(&mut arrivals).filter(|(_, arrival)| **arrival == Arrival::New) {
+            if !archived.events.is_empty() && !opened.contains(&archived.key) {
+                *arrival = Arrival::IdTaken;
                 continue;
             }
             for (sequence, it) in (0..).zip(&archived.events) {
@@ -134,6 +150,6 @@ impl Store {
         link.add_episodes(domain, &episodes).await?;
         link.save_ledger(domain, &ledger).await?;
         link.commit().await?;
-        Ok(is_new)
+        Ok(arrivals)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Form, Menu, Search, State, Task, Utterance};
 use crate::act::{Act, ActType, Item};
 use crate::belief::{Cue, Heard};
-use crate::domain::Domain;
+use crate::domain::{Domain, Manner};
 use crate::policy::{Choices, Gaussian, Layout};
 
 /// Its weights are both tasks' common blocks, then both tasks' kinds.
@@ -63,6 +63,16 @@ impl Booking {
     }
 }
 
+/// A submitted form names the offer that it is for, and so does the read-back that leads to it.
+fn name_offer(domain: &Domain, state: &State, act: &mut Act) {
+    let is_last_check =
+        || domain.fields().all(|(slot, field)| field.optional || state.belief.slots[slot].firm().is_some());
+    if act.kind == ActType::Submit || act.kind == ActType::Confirm && is_last_check() {
+        let key = &domain.attributes[domain.catalog.key()].name;
+        act.items.splice(..0, state.search.offered().map(|name| Item::new(key.clone(), name)));
+    }
+}
+
 impl Task for Booking {
     fn layout(&self) -> &Layout {
         &self.layout
@@ -79,28 +89,35 @@ impl Task for Booking {
         let names = |is_field: bool| {
             top.score > 0.5 && top.wanted().any(|wanted| domain.slots[wanted.slot].field().is_some() == is_field)
         };
-        if cue(Cue::Reqalts) || names(false) && !cue(Cue::Book) {
+        let refuses_offer =
+            top.score > 0.5 && top.mentions.iter().any(|mention| Some(mention.slot) == domain.key_slot());
+        if cue(Cue::Reqalts) || (refuses_offer || names(false)) && !cue(Cue::Book) {
             // A new offer needs a new yes to everything.
             state.form = super::FormMemory::default();
         } else if state.search.offer.is_some() && (cue(Cue::Book) || is_invited && cue(Cue::Affirm) || names(true)) {
             state.form.is_open = true;
         }
-        self.current(state).note_heard(domain, state, heard);
+        self.search.note_heard(domain, state, heard);
+        if state.form.is_open {
+            self.form.note_heard(domain, state, heard);
+        }
     }
 
     fn demand(&self, domain: &Domain, state: &State, heard: &Heard) -> Option<Utterance> {
-        let mut demand = self.current(state).demand(domain, state, heard)?;
-        if let Some(offer) = state.search.offer.as_ref().filter(|_| demand.act.kind == ActType::Submit) {
-            demand
-                .act
-                .items
-                .insert(0, Item::new(domain.attributes[domain.catalog.key()].name.clone(), offer.name.clone()));
+        let asks_about_offer =
+            heard.top().requests.iter().any(|&attribute| (attribute as usize) < domain.catalog.width());
+        if state.form.is_open && asks_about_offer {
+            let answer = self.search.menu(domain, state).acts.into_iter().find(|act| act.kind == ActType::Inform);
+            return answer.map(|act| Utterance { act, manner: Manner::Plain });
         }
+        let mut demand = self.current(state).demand(domain, state, heard)?;
+        name_offer(domain, state, &mut demand.act);
         Some(demand)
     }
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {
-        let menu = self.current(state).menu(domain, state);
+        let mut menu = self.current(state).menu(domain, state);
+        menu.acts.iter_mut().filter(|_| state.form.is_open).for_each(|act| name_offer(domain, state, act));
         Menu { choices: self.widen(state, &menu.choices), ..menu }
     }
 

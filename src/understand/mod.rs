@@ -116,7 +116,11 @@ impl Understander {
             reader.setting.in_form = true;
             meanings = self.read(&reader, sentence, &words, context);
         }
-        let settled = |one: Meaning| Meaning { acts: settle::settle(one.acts, context, &reader.setting), ..one };
+        let settled = |one: Meaning| {
+            let mut acts = settle::settle(one.acts, context, &reader.setting);
+            settle::heed_hedges(&mut acts, &words, &self.pack.cues, context);
+            Meaning { acts, ..one }
+        };
         ranked(
             meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).flat_map(alternatives).map(settled),
         )

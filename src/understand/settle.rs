@@ -1,7 +1,9 @@
 //! Reads acts against what the system just said, and writes each meaning in one way so that equal ones merge.
 
 use super::Context;
+use super::form::Cues;
 use super::mention::Setting;
+use super::words::Word;
 use crate::act::{Act, ActType, DONTCARE, Item};
 
 /// The acts with what the context settles, in their usual form.
@@ -9,7 +11,6 @@ pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) 
     acts.retain(|act| act.kind != ActType::Null);
     for act in &mut acts {
         match act.kind {
-            ActType::Submit if setting.domain.fields().next().is_none() => act.kind = ActType::Ack,
             // Within a form, "book it" only agrees, and "how about Friday" turns no offer down.
             ActType::Submit if context.in_form => act.kind = ActType::Ack,
             ActType::Reqalts if context.in_form && !act.items.is_empty() => act.kind = ActType::Inform,
@@ -20,6 +21,20 @@ pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) 
     settle_agreement(&mut acts, context.said);
     settle_answers(&mut acts, context.said, setting);
     merge(acts, setting)
+}
+
+/// At a form's read-back, "yes, except the address" and "ok, wait" must not submit it.
+pub fn heed_hedges(acts: &mut Vec<Act>, words: &[Word], cues: &Cues, context: &Context<'_>) {
+    if !context.in_form || context.said.kind != ActType::Confirm {
+        return;
+    }
+    let adds_nothing = |act: &Act| act.stated().all(|(slot, value)| context.said.value_of(slot) == Some(value));
+    let is_plain_yes = |act: &Act| act.kind == ActType::Affirm && adds_nothing(act);
+    if words.iter().any(|word| cues.objections.holds(word)) {
+        acts.iter_mut().filter(|act| is_plain_yes(act)).for_each(|act| *act = Act::bare(ActType::Negate));
+    } else if words.iter().any(|word| cues.hesitations.holds(word)) {
+        acts.retain(|act| !is_plain_yes(act));
+    }
 }
 
 /// "The time is wrong" denies the time that was read back, or else asks to go back to it.

@@ -12,7 +12,7 @@ const FORM: &str = r#"
 name = "claims"
 kind = "form"
 slots.name = { type = "name", sensitive = true }
-slots.date = { type = "date" }
+slots.address = { type = "text" }
 "#;
 
 fn claims(database: &Database, args: &[&str]) -> (Server, Scratch) {
@@ -42,7 +42,7 @@ fn a_sensitive_value_reaches_no_log_metric_or_export() {
     confide(&server, "spoken");
     server.turn("spoken", &json!({"hypotheses": "Zebulon"})).problem(422, "invalid_request");
     for turn in [
-        act("inform(date=Zebulon,nickname=Zebulon,=Zebulon)"),
+        act("inform(address=Zebulon,nickname=Zebulon,=Zebulon)"),
         json!({"hypotheses": [], "said": "confirm(name=Zebulon)"}),
         json!({"hypotheses": [{"act": "negate()"}], "transcripts": [{"text": "not Zebulon"}], "interrupted_after": "Zebulon"}),
     ] {

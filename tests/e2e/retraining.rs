@@ -111,6 +111,13 @@ fn a_bad_record_is_reported_by_line_and_the_rest_are_imported() {
     let errors = ran.refusal();
     assert!(errors.contains("log.jsonl:3: id: invalid type") && errors.contains("log.jsonl:5:"), "{errors}");
     assert_eq!(on(&database, &domain, &["retrain", "--json"]).json()["transitions"], 4);
+
+    files.write("log.jsonl", &call("a").to_string().replace("north", "south"));
+    assert!(
+        on(&database, &domain, &["import", &files.path("log.jsonl")])
+            .refusal()
+            .contains("log.jsonl:1: id: another dialogue")
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ const WITHHELD: &str = "[withheld]";
 pub struct Exporter {
     store: Store,
     domain: String,
-    sensitive: Vec<String>,
+    is_sensitive: bool,
     last_key: Option<i64>,
     /// Once the dialogues are done, the next episode to look at, and the last.
     episodes: Option<(i64, i64)>,
@@ -25,18 +25,8 @@ pub struct Exporter {
 
 impl Exporter {
     pub fn new(store: Store, domain: &Domain) -> Self {
-        let sensitive = domain
-            .attributes
-            .iter()
-            .filter(|attribute| attribute.sensitive)
-            .map(|attribute| attribute.name.to_string());
-        Self {
-            store,
-            domain: domain.name.clone(),
-            sensitive: sensitive.collect(),
-            last_key: Some(i64::MIN),
-            episodes: None,
-        }
+        let is_sensitive = domain.attributes.iter().any(|attribute| attribute.sensitive);
+        Self { store, domain: domain.name.clone(), is_sensitive, last_key: Some(i64::MIN), episodes: None }
     }
 
     /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
@@ -129,31 +119,30 @@ impl Exporter {
             outcome: record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome),
             record: None,
         };
-        if !self.sensitive.is_empty() {
+        if self.is_sensitive {
             record.events.clear();
-            self.withhold(&mut call);
+            withhold(&mut call);
         }
         Ok(Call { record: Some(serde_json::value::to_raw_value(&record)?), ..call })
     }
+}
 
-    /// Any sentence, key or misheard item may hold a sensitive value, so a caller's turns keep only their shape.
-    fn withhold(&self, call: &mut Call) {
-        let is_sensitive = |slot: &str| self.sensitive.iter().any(|name| name == slot);
-        let mask = |act: &mut Act, all: bool| {
-            for item in act.items.iter_mut().filter(|item| all || item.slot.as_deref().is_none_or(is_sensitive)) {
-                item.value = item.value.as_ref().map(|_| WITHHELD.into());
-            }
+/// A sensitive value may be in any sentence or key, and may be misheard into any slot and read back from there.
+/// So the turns keep only their shape.
+fn withhold(call: &mut Call) {
+    let mask = |act: &mut Act| {
+        act.items.iter_mut().filter_map(|item| item.value.as_mut()).for_each(|value| *value = WITHHELD.into())
+    };
+    call.slots.values_mut().for_each(|value| *value = WITHHELD.into());
+    call.last_said.iter_mut().for_each(mask);
+    for Exchange { said, prompt, input, .. } in &mut call.turns {
+        mask(said);
+        *prompt = None;
+        let masked = |mut hypothesis: Hypothesis| {
+            hypothesis.acts.iter_mut().flatten().for_each(mask);
+            Hypothesis { text: hypothesis.text.map(|_| WITHHELD.into()), ..hypothesis }
         };
-        call.slots.values_mut().for_each(|value| *value = WITHHELD.into());
-        call.last_said.iter_mut().for_each(|act| mask(act, false));
-        for Exchange { said, prompt, input, .. } in &mut call.turns {
-            mask(said, prompt.take().is_none());
-            let masked = |mut hypothesis: Hypothesis| {
-                hypothesis.acts.iter_mut().flatten().for_each(|act| mask(act, true));
-                Hypothesis { text: hypothesis.text.map(|_| WITHHELD.into()), ..hypothesis }
-            };
-            let hypotheses = input.hypotheses.take().unwrap_or_default().into_iter().map(masked).collect();
-            *input = Input { result: input.result.take(), scale: input.scale, ..Input::of(hypotheses) };
-        }
+        let hypotheses = input.hypotheses.take().unwrap_or_default().into_iter().map(masked).collect();
+        *input = Input { result: input.result.take(), scale: input.scale, ..Input::of(hypotheses) };
     }
 }

@@ -57,7 +57,10 @@ impl FormMemory {
             self.is_disputed |= said.items.len() > 1;
             said.stated().for_each(|(slot, _)| self.forget(slot));
         }
-        let is_yes = top.has(Cue::Affirm) && !top.has(Cue::Negate) && top.disallowed.is_none() && top.weight > 0.5;
+        let is_yes = top.has(Cue::Affirm)
+            && !top.has(Cue::Negate)
+            && top.disallowed.is_none()
+            && top.weight.min(heard.scored.of(Cue::Affirm)) > 0.5;
         for (slot, value) in
             said.stated().filter(|&(slot, value)| is_yes && stands(slot, value) && !is_changed(slot, value))
         {

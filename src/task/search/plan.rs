@@ -38,7 +38,8 @@ pub enum Plan {
 /// How much asking for a slot would tell.
 pub fn gain(odds: &Odds<'_>) -> f32 {
     let open = odds.not_said * odds.split + 2.0 * odds.belief.uncaught + doubt(odds.belief);
-    if open < 0.05 { 0.0 } else { open * 0.4_f32.powi(odds.belief.asked.into()) }
+    let is_settled = odds.belief.values.first().is_some_and(|(_, p)| *p > 0.8);
+    if open < 0.05 || is_settled { 0.0 } else { open * 0.4_f32.powi(odds.belief.asked.into()) }
 }
 
 pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
@@ -57,7 +58,9 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     // Nobody wants a row picked at random before they have had the chance to say what they want.
     let is_blind = beliefs.iter().all(|belief| lead(belief) < 0.3) && survey.standing.is_none() && survey.matches > 3;
     let has_had_chance = to_ask[0].is_none() || survey.state.turns > 4 || survey.state.cues.of(Cue::Reqalts) > 0.5;
-    if !(survey.is_torn || is_blind && !has_had_chance) {
+    // A row that plainly lacks what they want is worth offering only once they know that nothing has it all.
+    let is_unfit = survey.matches == 0 && survey.best.suit < 0.2 && survey.state.said.kind != ActType::Canthelp;
+    if !(survey.is_torn || is_unfit || is_blind && !has_had_chance) {
         plans.push(Plan::Offer(survey.best));
     }
     if survey.matches == 0 {

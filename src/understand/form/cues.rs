@@ -94,6 +94,8 @@ pub struct Cues {
     pub leads: Phrases,
     pub trailers: Phrases,
     pub questions: Phrases,
+    pub objections: Phrases,
+    pub hesitations: Phrases,
     pub particles: Phrases,
     pub as_in: Phrases,
     pub spelt: Phrases,

@@ -61,7 +61,7 @@ impl Calendar<'_> {
         }
     }
 
-    /// "tomorrow", "in three days", "a week from today"
+    /// "tomorrow", "in three days", "a week from today", "a week on Tuesday"
     fn relative(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
         if let Some(days) = cursor.take(&self.cues.days) {
             return self.after(days);
@@ -69,6 +69,9 @@ impl Calendar<'_> {
         let within = cursor.skip(&self.cues.within);
         let count = cursor.number(1..=999).or_else(|| cursor.skip(&self.cues.one).then_some(1))?;
         let days = count * cursor.take(&self.cues.spans)?;
+        if let Some(weekday) = cursor.attempt(|cursor| self.by_weekday(cursor)).filter(|_| days % 7 == 0) {
+            return weekday.checked_add(days.days()).ok();
+        }
         self.after(days + cursor.take(&self.cues.from_now).or(within.then_some(0))?)
     }
 
@@ -93,7 +96,9 @@ impl Calendar<'_> {
             return self.after(ahead + 7);
         }
         let is_next = next_first || cursor.skip(&cues.next);
-        self.after(if ahead == 0 && (is_next || self.skips_today) { 7 } else { ahead.rem_euclid(7) })
+        // "Tuesday week"
+        let later = cursor.attempt(|cursor| cursor.take(&cues.spans).filter(|days| days % 7 == 0)).unwrap_or(0);
+        self.after(later + if ahead == 0 && (is_next || self.skips_today) { 7 } else { ahead.rem_euclid(7) })
     }
 
     /// A day of the month, and whether it was an ordinal.

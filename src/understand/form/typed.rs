@@ -12,6 +12,7 @@ use crate::understand::mention::{Mention, Referent, Role};
 const LONG_DIGITS: usize = 6;
 /// How many words may part a value from the name of its field: "the time should be 10".
 const NAMING_REACH: usize = 3;
+const SHORT_ANSWER: usize = 3;
 
 /// A value, and its rival reading if it has one.
 type Reading = (Text, Option<Text>);
@@ -94,11 +95,13 @@ impl Hearing<'_> {
             return Some((reading, None));
         }
         let is_correction = cues.corrections.ending(start.behind()).is_some();
+        // After several values, a number in a longer sentence may be about any of them: "no, it's number 14".
+        let is_plain_answer = self.context.said.items.len() == 1 || self.words.len() <= SHORT_ANSWER;
         let claims = [
             (is_marked, Claim::Marked),
             (self.is_asked(target), Claim::Asked),
             (is_hinted, Claim::Hinted),
-            (self.is_read_back(target) && !self.asks_for_text(), Claim::ReadBack),
+            (self.is_read_back(target) && !self.asks_for_text() && is_plain_answer, Claim::ReadBack),
             (is_correction || self.values_of(target.field.kind).any(|_| self.is_due(start, target)), Claim::Type),
         ];
         Some((reading, claims.into_iter().find(|(holds, _)| *holds).map(|(_, claim)| claim)))
