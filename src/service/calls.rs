@@ -254,7 +254,7 @@ impl Service {
         let delivery = is_posted.then(|| webhook::body(id, &manager.domain, dialogue, Timestamp::now()));
         let (due, lesson) = (
             dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)),
-            dialogue.learn.then(|| encode(&Lesson::Decision(turn.decision))),
+            dialogue.learn.then(|| encode(&Lesson::Decision(Box::new(turn.decision)))),
         );
         let append = Append {
             request: Some(serde_json::to_string(input)?),

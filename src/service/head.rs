@@ -59,7 +59,7 @@ pub struct Head {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Lesson {
-    Decision(Decision),
+    Decision(Box<Decision>),
     Verdict { outcome: Outcome, arm: Arm, policy: i64, taught: Vec<i64> },
 }
 

@@ -103,7 +103,7 @@ impl Batch {
         let (mut decisions, mut verdict) = (Vec::new(), None);
         for bytes in &finished.lessons {
             match decode(bytes)? {
-                Lesson::Decision(decision) => decisions.push(decision),
+                Lesson::Decision(decision) => decisions.push(*decision),
                 Lesson::Verdict { outcome, arm, policy, taught } => verdict = Some((outcome, arm, policy, taught)),
             }
         }

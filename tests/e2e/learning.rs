@@ -32,7 +32,7 @@ on_both_databases! {
             server.await_learnt("town", 50 * round as u64 + 50);
         }
         let after = judge(&server, 2000..2150);
-        assert!(before < 0.0 && after > 9.0, "{before} then {after}");
+        assert!(after > before + 8.0 && after > 10.0, "{before} then {after}");
         assert!(server.metric("turnwise_learner_innovation", &[]) > 0.0 && server.metric("turnwise_learner_uncertainty", &[]) > 0.0);
     }
 }
