@@ -103,10 +103,9 @@ fn main() {
     let mut rivals: Vec<_> =
         grid.map(|rules| (rules, figures(|number| call_by_thresholds(bot.domain(), rules, channel, number)))).collect();
     rivals.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
-    for (name, slack) in
-        [("the best thresholds within half a turn of that", 0.5), ("the best thresholds at any length", f64::MAX)]
-    {
+    // Thresholds cannot be set to an exact length, so the best is shown for several.
+    for slack in [0.5, 1.0, 2.0] {
         let (rules, best) = rivals.iter().find(|(_, figures)| figures[0] <= ours[0] + slack).unwrap();
-        show(&format!("{name}: {rules:?}"), *best);
+        show(&format!("the best with up to {slack} turns more: {rules:?}"), *best);
     }
 }

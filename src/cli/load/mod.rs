@@ -122,6 +122,9 @@ async fn converse(
 
 async fn drive(mut line: Line, brief: Arc<Brief>, args: Arc<Args>, mut pace: Pace) -> Tally {
     let mut tally = Tally::default();
+    // At a fixed rate, the connections do not all start their first dialogue at once.
+    tokio::time::sleep_until(pace.next.min(pace.end)).await;
+    pace.next += pace.gap.unwrap_or_default();
     loop {
         match converse(&mut line, &brief, &args, &mut pace, &mut tally).await {
             Ok(true) => {}
