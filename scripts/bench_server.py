@@ -86,7 +86,7 @@ def memory(args: argparse.Namespace) -> None:
             opened += server.load("--seconds 2 --connections 256 --abandon-after 2")["dialogues"]
         print(f"{opened} open dialogues: at most {server.megabytes('VmHWM')} MB")
     with serving(args) as server:
-        report = server.load("--seconds 10 --connections 10000 --websocket --rate 2000")
+        report = server.load("--seconds 15 --connections 10000 --websocket --rate 2000")
         print(f"10,000 sockets: at most {server.megabytes('VmHWM')} MB, {report['errors']} errors")
 
 
