@@ -12,6 +12,7 @@ pub mod cli;
 pub mod corpus;
 pub mod dialogue;
 pub mod domain;
+mod json;
 pub mod learn;
 pub mod policy;
 pub mod reproduce;

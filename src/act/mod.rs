@@ -5,7 +5,7 @@ mod nbest;
 mod notation;
 
 pub use nbest::{Hypothesis, Scale, Score, ScoreError, weigh};
-pub use notation::{NotationError, parse_acts};
+pub use notation::{NotationError, parse_acts, write_acts};
 
 use compact_str::CompactString;
 

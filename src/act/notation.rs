@@ -25,6 +25,10 @@ pub fn parse_acts(text: &str) -> Result<Vec<Act>, NotationError> {
     reader.finish(acts)
 }
 
+pub fn write_acts(acts: &[Act]) -> String {
+    acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|")
+}
+
 impl FromStr for Act {
     type Err = NotationError;
 

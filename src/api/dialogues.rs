@@ -75,9 +75,9 @@ async fn read(
     Caller(access): Caller,
     Path(id): Path<String>,
     Query(options): Query<Options>,
-) -> Answer<axum::Json<Value>> {
+) -> Answer<Reply> {
     let _permit = app.permit()?;
-    Ok(axum::Json(app.service.read_dialogue(&access, &id, options.explain).await?))
+    Ok(app.service.read_dialogue(&access, &id, options.explain).await?)
 }
 
 async fn erase(State(app): Shared, Caller(access): Caller, Path(id): Path<String>) -> Answer<StatusCode> {

@@ -153,10 +153,7 @@ pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Answer<T> {
     if !json.trim_ascii_start().starts_with(b"{") {
         return Err(Problem::new(StatusCode::BAD_REQUEST, "malformed_body", "body: expected a JSON object"));
     }
-    serde_json::from_slice(json).map_err(|error| {
-        // Keeping track of the path is slower, so it is only done to explain.
-        let located = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(json)).err();
-        let field = located.map(|error| error.path().to_string()).filter(|path| !matches!(path.as_str(), "." | "?"));
+    crate::json::read(json).map_err(|(field, error)| {
         let detail: String = format!("{}: {error}", field.as_deref().unwrap_or("body")).chars().take(500).collect();
         match error.is_data() {
             true => Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_request", detail),

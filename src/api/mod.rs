@@ -5,6 +5,7 @@ mod channels;
 mod console;
 mod dialogues;
 mod extract;
+mod impatient;
 mod insight;
 mod problem;
 mod routes;
@@ -12,7 +13,7 @@ mod server;
 mod socket;
 mod system;
 
-pub use channels::ChannelSettings;
+pub use channels::{ChannelSettings, is_apology};
 pub use server::serve;
 
 use std::sync::Arc;
@@ -46,6 +47,7 @@ pub struct App {
     service: Arc<Service>,
     limits: Limits,
     channels: ChannelSettings,
+    memory: channels::Memory,
     requests: Semaphore,
     sockets: Arc<Semaphore>,
     /// Cancelled when no more requests are to be taken.
@@ -76,6 +78,7 @@ impl App {
             service,
             limits,
             channels,
+            memory: channels::Memory::default(),
             requests,
             sockets,
             closing: CancellationToken::new(),

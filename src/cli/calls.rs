@@ -11,7 +11,7 @@ pub type Records = Box<dyn Iterator<Item = anyhow::Result<Record>>>;
 
 /// The calls of a corpus, or a database's calls to `domain`, one at a time.
 pub fn calls(corpus: &str, domain: &Domain) -> anyhow::Result<Records> {
-    if !["sqlite:", "postgres://", "postgresql://"].iter().any(|scheme| corpus.starts_with(scheme)) {
+    if !Store::is_url(corpus) {
         return Ok(Box::new(corpus::read(Path::new(corpus))?.map(|record| Ok(record?))));
     }
     let runtime = tokio::runtime::Runtime::new()?;

@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use super::terminal::{answer_each_line, read_text};
-use crate::act::{Act, ActType, Hypothesis, Scale, weigh};
+use crate::act::{Act, ActType, Hypothesis, Scale, weigh, write_acts};
 use crate::domain::{Domain, Folder, Kind};
 use crate::understand::{Context, Example, Meaning, Understander};
 
@@ -47,7 +47,7 @@ struct Shown {
 
 impl From<Meaning> for Shown {
     fn from(meaning: Meaning) -> Self {
-        Self { act: meaning.acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|"), weight: meaning.weight }
+        Self { act: write_acts(&meaning.acts), weight: meaning.weight }
     }
 }
 
@@ -68,8 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             false => Turn { text: Some(line.to_owned()), ..Turn::default() },
         };
         let said = turn.said.as_ref().unwrap_or(&args.said);
-        let is_field = |slot: &str| domain.slot_index(slot).is_some_and(|slot| domain.slots[slot].field().is_some());
-        let about_a_field = said.items.iter().filter_map(|item| item.slot.as_deref()).any(is_field);
+        let about_a_field = said.items.iter().filter_map(|item| item.slot.as_deref()).any(|slot| domain.is_field(slot));
         let in_form = domain.kind == Kind::Form || said.kind == ActType::Submit || about_a_field;
         let context = Context { said, now, in_form };
         let meanings = match (&turn.dtmf, &turn.text) {

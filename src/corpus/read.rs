@@ -43,12 +43,8 @@ pub fn read(path: &Path) -> Result<Records, CorpusError> {
 
 fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    serde_json::from_slice(json).map_err(|error| {
-        // Slower, so only run to explain.
-        let located = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(json)).err();
-        let path = located.map(|error| error.path().to_string()).filter(|path| !matches!(path.as_str(), "." | "?"));
-        path.map_or_else(|| error.to_string(), |path| format!("{path}: {error}"))
-    })
+    crate::json::read(json)
+        .map_err(|(path, error)| path.map_or_else(|| error.to_string(), |path| format!("{path}: {error}")))
 }
 
 fn read_folders(root: &Path) -> Result<Records, CorpusError> {

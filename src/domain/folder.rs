@@ -10,7 +10,7 @@ use include_dir::{Dir, include_dir};
 use super::DomainError;
 use super::error::suggest;
 
-pub(super) const DOMAIN_FILE: &str = "domain.toml";
+pub const DOMAIN_FILE: &str = "domain.toml";
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/domains");
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,11 +3,9 @@
 use std::fmt::Display;
 
 use jiff::tz::TimeZone;
-use sha2::{Digest, Sha256};
 use toml::Spanned;
 
 use super::file::{CatalogEntry, DomainFile, Named, Phrases, Scalar, SlotEntry, in_order};
-use super::folder::DOMAIN_FILE;
 use super::prompts::Phrasebook;
 use super::*;
 
@@ -35,17 +33,17 @@ impl Domain {
             None => TimeZone::UTC,
         };
         let phrasebook = Phrasebook::of(file.language)?;
-        let mut digest = Sha256::new_with_prefix(&listing.text);
+        let mut rows = String::new();
         let mut parts = Parts { listing: &listing, phrasebook: &phrasebook, attributes: Vec::new(), slots: Vec::new() };
 
         let catalog = match &file.catalog {
             Some(entry) => {
                 let name = &entry.get_ref().file;
-                let text = folder.read_if_present(name.get_ref())?.ok_or_else(|| {
+                rows = folder.read_if_present(name.get_ref())?.ok_or_else(|| {
                     listing.error(name, format!("there is no file {}", folder.path_of(name.get_ref())))
                 })?;
-                digest.update(&text);
-                parts.add_catalog(&file, entry.get_ref(), &folder.path_of(name.get_ref()), &text)?
+
+                parts.add_catalog(&file, entry.get_ref(), &folder.path_of(name.get_ref()), &rows)?
             }
             None => Catalog::default(),
         };
@@ -68,7 +66,7 @@ impl Domain {
             learning: file.learning,
             webhook: file.webhook,
             folder,
-            fingerprint: digest.finalize().iter().take(8).fold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+            fingerprint: fingerprint(&[&listing.text, &rows]),
         };
         for (name, wordings) in in_order(&file.prompts) {
             domain.override_prompt(name.get_ref(), wordings).map_err(|message| listing.error(name, message))?;

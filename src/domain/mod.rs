@@ -13,11 +13,11 @@ mod table;
 
 pub use catalog::{Catalog, Row, Rows};
 pub use error::{DomainError, suggest};
-pub use folder::{Folder, decode};
+pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Slot, Source};
-pub use spelling::{ValueId, Vocabulary, fold, identifier};
+pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier};
 pub use table::Table;
 
 use jiff::tz::TimeZone;

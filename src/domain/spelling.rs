@@ -1,7 +1,8 @@
-//! When two spellings are the same value.
+//! When two texts are the same.
 
 use caseless::Caseless;
 use foldhash::HashMap;
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::act::Text;
@@ -40,6 +41,12 @@ pub(super) fn squeeze(name: &str) -> Text {
     let mut name = fold(name);
     name.retain(char::is_alphanumeric);
     name
+}
+
+/// A number for some texts run together, which is the same in every release.
+pub fn fingerprint(texts: &[&str]) -> u64 {
+    let digest = texts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
+    digest.iter().take(8).fold(0, |sum, &byte| sum << 8 | u64::from(byte))
 }
 
 /// A set of values, each found by any spelling or synonym and given back as first spelt.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Episode, Learner, Lesson, Refusal, range};
-use crate::policy::{Appraisal, Choices, Features, Layout, Occasion, Parameters, Policy, Root, are_sound};
+use crate::policy::{Appraisal, Choices, Features, Layout, Occasion, Parameters, Policy, Root, are_sound, dot};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -39,10 +39,6 @@ impl Default for GpSettings {
 
 /// Below this novelty a point is taken for one that the dictionary has, whose kernel matrix it would make singular.
 const LEAST_NOVELTY: f64 = 1e-6;
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 /// One kind's process, as Q(x) = z(x)ᵀw. Here z = C⁻¹k(x), and CCᵀ is the dictionary's kernel matrix,
 /// so that the weights w are independent under the prior and a new point just adds one.

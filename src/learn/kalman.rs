@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 
 use super::{Lesson, Refusal};
-use crate::policy::{Features, Gaussian, add_scaled};
+use crate::policy::{Features, Gaussian, add_scaled, vectorised};
 
 /// Corrections held apart before they are folded into a copy of the covariance.
 const MOST_PENDING: usize = 32;
 /// An innovation counts for at most this many standard deviations, so that one wild reward cannot wreck the weights.
 const HUBER: f64 = 5.0;
+
+/// Entries of a row that are summed in registers. Gains are padded with zeros to a whole number of these.
+const TILE: usize = 32;
 
 /// The filter part-way through an episode: its covariance is `base` less Σ g gᵀ over `gains`.
 pub struct Draft<'a> {
@@ -33,13 +36,14 @@ impl<'a> Draft<'a> {
 
     /// Observes φᵀθ = `target`, with noise of variance `noise`.
     pub fn observe(&mut self, features: Features<'_>, target: f64, noise: f64) -> Result<(), Refusal> {
-        let mut cross = vec![0.0; self.mean.len()];
-        pulp::Arch::new().dispatch(
+        let mut cross = vec![0.0; self.mean.len().next_multiple_of(TILE)];
+        vectorised(
             #[inline(always)]
             || {
-                for (index, feature) in features.entries() {
-                    add_scaled(&mut cross, feature, self.base.row(index));
-                }
+                features.for_each_entry(
+                    #[inline(always)]
+                    |index, feature| add_scaled(&mut cross, feature, self.base.row(index)),
+                );
                 for gain in &self.gains {
                     add_scaled(&mut cross, -features.dot(gain), gain);
                 }
@@ -49,7 +53,8 @@ impl<'a> Draft<'a> {
         let innovation = target - features.dot(&self.mean);
         self.lesson.note(innovation, variance)?;
         let spread = (variance + noise).sqrt();
-        cross.iter_mut().for_each(|entry| *entry /= spread);
+        let scale = spread.recip();
+        cross.iter_mut().for_each(|entry| *entry *= scale);
         add_scaled(&mut self.mean, (innovation / spread).clamp(-HUBER, HUBER), &cross);
         self.gains.push(cross);
         if self.gains.len() == MOST_PENDING {
@@ -88,29 +93,35 @@ impl Revision {
     }
 }
 
-/// One pass over the covariance, a row at a time while that row is in the cache.
+/// P ← P − Σ ggᵀ, and then a step toward the prior, in one pass: loading and storing P is most of the work.
 fn fold_in(belief: &mut Gaussian, gains: &[Vec<f64>], relax: Option<(&Gaussian, f64)>) {
     let width = belief.width();
     let rows = belief.covariance.as_slice_mut().unwrap_or_default().chunks_exact_mut(width);
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
+            let mut loss = vec![[0.0; TILE]; width.div_ceil(TILE)];
             for (index, row) in rows.enumerate() {
-                // Three corrections at a pass: loading and storing the row is most of the work.
-                let (triples, rest) = gains.as_chunks::<3>();
-                for [a, b, c] in triples {
-                    let scales = [a[index], b[index], c[index]];
-                    for (entry, ((a, b), c)) in row.iter_mut().zip(a.iter().zip(b).zip(c)) {
-                        *entry -= scales[0] * a + scales[1] * b + scales[2] * c;
+                for (tile, loss) in loss.iter_mut().enumerate() {
+                    let mut sums = [0.0; TILE];
+                    for gain in gains {
+                        add_scaled(&mut sums, gain[index], &gain.as_chunks::<TILE>().0[tile]);
                     }
+                    *loss = sums;
                 }
-                for gain in rest {
-                    add_scaled(row, -gain[index], gain);
-                }
-                if let Some((prior, evolution)) = relax {
-                    row.iter_mut()
-                        .zip(prior.row(index))
-                        .for_each(|(entry, prior)| *entry += evolution * (prior - *entry));
+                let entries = row.iter_mut().zip(loss.as_flattened());
+                match relax {
+                    Some((prior, evolution)) => {
+                        for ((entry, loss), prior) in entries.zip(prior.row(index)) {
+                            let corrected = *entry - loss;
+                            *entry = corrected + evolution * (prior - corrected);
+                        }
+                    }
+                    None => {
+                        for (entry, loss) in entries {
+                            *entry -= loss;
+                        }
+                    }
                 }
             }
         },

@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::{Episode, KtdSettings, Step};
-use crate::policy::{Gaussian, add_scaled, best};
+use crate::policy::{Gaussian, add_scaled, best, vectorised};
 
 /// Episodes that can be read again and again, in parts that different threads may take.
 pub trait Log: Sync {
@@ -117,13 +117,16 @@ impl Sums {
                 next.choices.get(choice).add_to(&mut differences, -settings.discount);
                 self.changed += usize::from(has_changed);
             }
-            for (index, feature) in taken.entries() {
-                add_scaled(&mut self.system[index * width..][..width], feature, &differences);
-                self.target[index] += feature * rewards;
-                if !self.gram.is_empty() {
-                    taken.add_to(&mut self.gram[index * width..], feature);
-                }
-            }
+            taken.for_each_entry(
+                #[inline(always)]
+                |index, feature| {
+                    add_scaled(&mut self.system[index * width..][..width], feature, &differences);
+                    self.target[index] += feature * rewards;
+                    if !self.gram.is_empty() {
+                        taken.add_to(&mut self.gram[index * width..], feature);
+                    }
+                },
+            );
             self.transitions += 1;
         }
     }
@@ -148,9 +151,9 @@ impl<'a> Problem<'a> {
         let zero = || Sums::zero(self.prior_mean.len(), with_gram);
         let sum_part = |part| {
             let mut sums = zero();
-            let arch = pulp::Arch::new();
+
             self.log.read(part, &mut |episode| {
-                arch.dispatch(
+                vectorised(
                     #[inline(always)]
                     || sums.add(episode, &self.settings, choose),
                 )

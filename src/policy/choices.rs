@@ -52,7 +52,7 @@ pub struct Features<'a> {
 }
 
 /// In four running sums, since one would make each addition wait for the last.
-#[inline]
+#[inline(always)]
 fn dot(features: &[f32], weights: &[f64]) -> f64 {
     let ((features, more_features), (weights, more_weights)) =
         (features.as_chunks::<4>(), weights[..features.len()].as_chunks::<4>());
@@ -146,12 +146,25 @@ impl Features<'_> {
         all.filter(|(_, feature)| **feature != 0.0).map(|(index, &feature)| (index, feature.into()))
     }
 
-    #[inline]
+    /// The same as plain loops, for the hottest code.
+    #[inline(always)]
+    pub fn for_each_entry(&self, mut visit: impl FnMut(usize, f64)) {
+        for (start, features) in [(0, self.common), (self.offset, self.own)] {
+            for (index, &feature) in features.iter().enumerate() {
+                if feature != 0.0 {
+                    visit(start + index, feature.into());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn dot(&self, weights: &[f64]) -> f64 {
         dot(self.common, weights) + dot(self.own, &weights[self.offset..])
     }
 
     /// vector += scale · φ
+    #[inline(always)]
     pub fn add_to(&self, vector: &mut [f64], scale: f64) {
         for (start, features) in [(0, self.common), (self.offset, self.own)] {
             vector[start..].iter_mut().zip(features).for_each(|(entry, &feature)| *entry += scale * f64::from(feature));

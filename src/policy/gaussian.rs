@@ -3,19 +3,15 @@
 use nalgebra::DMatrix;
 use ndarray::{Array1, Array2};
 
-use super::{Appraisal, Choices, Features, Occasion, Parameters, Policy, around, best, by_uncertainty};
+use super::{
+    Appraisal, Choices, Features, Occasion, Parameters, Policy, are_sound, around, best, by_uncertainty, vectorised,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gaussian {
     pub mean: Array1<f64>,
     /// p × p, symmetric to the last bit.
     pub covariance: Array2<f64>,
-}
-
-/// vector += scale · other
-#[inline(always)]
-pub fn add_scaled(vector: &mut [f64], scale: f64, other: &[f64]) {
-    vector.iter_mut().zip(other).for_each(|(entry, other)| *entry += scale * other);
 }
 
 impl Gaussian {
@@ -37,7 +33,7 @@ impl Gaussian {
             return Err(format!("expected a mean of {width} weights, and the lower triangle of their covariance"));
         }
         let gaussian = Self::from_lower(mean.clone(), |i, j| covariance[i * (i + 1) / 2 + j]);
-        if !mean.iter().chain(covariance).all(|number| number.abs() < 1e12) || gaussian.matrix().cholesky().is_none() {
+        if !are_sound(mean) || !are_sound(covariance) || gaussian.matrix().cholesky().is_none() {
             return Err("expected finite weights and a positive definite covariance".into());
         }
         Ok(gaussian)
@@ -75,7 +71,17 @@ impl Gaussian {
 
     /// aᵀPb
     pub fn covariance_of(&self, a: Features<'_>, b: Features<'_>) -> f64 {
-        a.entries().map(|(index, feature)| feature * b.dot(self.row(index))).sum()
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut sum = 0.0;
+                a.for_each_entry(
+                    #[inline(always)]
+                    |index, feature| sum += feature * b.dot(self.row(index)),
+                );
+                sum
+            },
+        )
     }
 }
 

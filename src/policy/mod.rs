@@ -8,15 +8,17 @@ mod gaussian;
 mod inputs;
 mod network;
 mod root;
+mod vector;
 
 pub use choices::{Choices, Features, Layout};
 pub use explore::{around, by_uncertainty, sample};
 pub use file::{Parameters, PolicyFile, PolicyFileError};
 pub use function::{Linear, QFunction, Sigma};
-pub use gaussian::{Gaussian, add_scaled};
+pub use gaussian::Gaussian;
 pub use inputs::Inputs;
 pub use network::Network;
 pub use root::Root;
+pub use vector::{add_scaled, are_sound, best, dot, vectorised};
 
 use smallvec::SmallVec;
 
@@ -54,14 +56,4 @@ pub trait Policy: Send + Sync {
     fn deviation(&self, _choices: &Choices, _candidate: usize) -> f64 {
         0.0
     }
-}
-
-/// The first of the highest values.
-pub fn best(values: &[f64]) -> usize {
-    (1..values.len()).fold(0, |best, next| if values[next] > values[best] { next } else { best })
-}
-
-/// Whether numbers are finite, and small enough that sums of their products will be.
-pub fn are_sound(numbers: &[f64]) -> bool {
-    numbers.iter().all(|number| number.abs() < 1e12)
 }

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{Features, Inputs, Layout, QFunction, Root, Sigma};
+use super::{Features, Inputs, Layout, QFunction, Root, Sigma, vectorised};
 
 const HIDDEN: usize = 8;
 /// Where the output's constant is. The weights are W_S, that constant, then W_E input by input.
@@ -65,7 +65,7 @@ impl QFunction for Network {
             let (inner, inner_slopes) = (excitation(mean, &active, unit), belief.project(incoming(&active, unit)));
             let (outer, outer_shifts) = (self.scale * mean[unit], belief.project([(unit, self.scale * reach)]));
             let points = above.iter_mut().zip(&mut below).zip(inner_slopes.iter().zip(&outer_shifts));
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 move || {
                     for ((above, below), (slope, shift)) in points {

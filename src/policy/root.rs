@@ -5,7 +5,7 @@
 
 use nalgebra::DMatrix;
 
-use super::{Gaussian, Parameters, add_scaled, are_sound};
+use super::{Gaussian, Parameters, add_scaled, are_sound, vectorised};
 
 /// An innovation counts for at most this many standard deviations, so that one wild reward cannot wreck
 /// the weights. It is wide because the thesis sets its noise far below the real spread of returns.
@@ -101,7 +101,7 @@ impl Root {
     /// √(tⱼ/tⱼ₋₁) on the diagonal and −aᵢaⱼ/√(tⱼtⱼ₋₁) below it, where tⱼ = noise + Σ aₖ² over k > j.
     pub fn correct(&mut self, slopes: &[f64], noise: f64, innovation: f64) {
         let (mut cross, mut t) = (vec![0.0; self.width()], noise);
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 let mut end = self.factor.len();

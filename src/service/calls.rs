@@ -2,73 +2,29 @@
 //!
 //! Each tries to append to the dialogue's run, from the cache if it can. A replica that is behind loses the
 //! append, reads the database and tries again. Refusals are only ever made from what the database says.
+//!
+//! Whatever reads the database is boxed: a request's future is copied several times, and would carry room for it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::head::{Cursor, Head, Lesson, Source};
-use super::{Access, Reply, Result, Service, ServiceError, webhook};
-use crate::act::Text;
+use super::requests::check_id;
+use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, webhook};
 use crate::dialogue::{Chooser, Input, Opening, Outcome, recognisers};
-use crate::domain::Manner;
-use crate::store::{Append, Due, EventKind, Header, encode};
+use crate::domain::{Manner, fingerprint};
+use crate::json;
+use crate::store::{Append, Due, EventKind, Header, Latest, encode};
 
 const MOST_ATTEMPTS: usize = 32;
-const LONGEST_ID: usize = 200;
-const LARGEST_REWARD: f64 = 1e6;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"an object such as {"domain": "town"}"#)]
-pub struct StartRequest {
-    pub domain: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub learn: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub time_zone: Option<Text>,
-    /// Values that are known already.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub slots: BTreeMap<Text, Text>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"an object such as {"success": true}"#)]
-pub struct OutcomeRequest {
-    pub success: Option<bool>,
-    pub reward: Option<f64>,
-}
-
-impl OutcomeRequest {
-    fn outcome(self) -> Result<Outcome> {
-        match (self.success, self.reward) {
-            (Some(success), None) => Ok(Outcome::of(success)),
-            (None, Some(reward)) if reward.abs() <= LARGEST_REWARD => Ok(Outcome::Reward(reward as f32)),
-            (None, Some(_)) => {
-                Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}")))
-            }
-            _ => Err(ServiceError::invalid("success", "either success or reward")),
-        }
-    }
-}
-
-pub(super) fn check_id(id: &str) -> Result<()> {
-    // A client would resolve "." and ".." out of the path, and never reach the dialogue again.
-    let is_usable = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control) && !matches!(id, "." | "..");
-    if is_usable {
-        Ok(())
-    } else {
-        Err(ServiceError::invalid("id", format!("1 to {LONGEST_ID} bytes of text with no control characters")))
-    }
-}
-
-pub(super) fn digest(text: &str) -> u64 {
-    Sha256::digest(text).iter().take(8).fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+/// What came of starting a dialogue.
+pub enum Start {
+    New(Reply),
+    /// Its id is in use, by the dialogue with this key.
+    Existing(i64),
 }
 
 /// In order of time, so that a dialogue's rows sit beside those of its contemporaries. A clash only costs a retry.
@@ -78,12 +34,19 @@ fn new_key() -> i64 {
 
 impl Service {
     pub async fn start_dialogue(&self, access: &Access, request: StartRequest, explain: bool) -> Result<Reply> {
+        match self.start_if_new(access, &request, explain).await? {
+            Start::New(reply) => Ok(reply),
+            Start::Existing(key) => Box::pin(self.replay(key, 0, &request)).await?.ok_or(ServiceError::IdTaken),
+        }
+    }
+
+    pub async fn start_if_new(&self, access: &Access, request: &StartRequest, explain: bool) -> Result<Start> {
         request.id.as_deref().map_or(Ok(()), check_id)?;
         let served = self.domain(access, &request.domain)?;
         let id = request.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let edition = served.edition();
         let opening = Opening {
-            seed: digest(&id),
+            seed: fingerprint(&[&id]),
             learn: request.learn.unwrap_or(true),
             time_zone: request.time_zone.clone(),
             prefill: request.slots.clone(),
@@ -99,18 +62,14 @@ impl Service {
             None,
             explain.then_some(&*policy.learner),
         )?;
-        let mut cursor = Cursor {
-            key: 0,
-            served: Arc::clone(&served),
-            sequence: 0,
-            head: Head::new(dialogue, arm, policy.info.version),
-        };
+        let head = Head::new(dialogue, arm, policy.info.version);
+        let mut cursor = Box::new(Cursor { key: 0, served: Arc::clone(&served), sequence: 0, head });
 
         for _ in 0..MOST_ATTEMPTS {
             let has_room = served.metrics.open.get() < self.settings.most_open_dialogues;
             (cursor.key, cursor.sequence) = (new_key(), -1);
             let append = Append {
-                request: Some(serde_json::to_string(&request)?),
+                request: Some(serde_json::to_string(request)?),
                 reply: Some(reply.0.clone()),
                 header: Some(Header { id: id.clone(), policy: policy.info.version }),
                 due: Some(Due::In(self.settings.idle)),
@@ -120,11 +79,10 @@ impl Service {
                 served.metrics.dialogues.inc();
                 served.metrics.open.inc();
                 self.cache.insert(id, cursor);
-                return Ok(reply);
+                return Ok(Start::New(reply));
             }
-            let existing = self.store.read().await?.latest(&id).await?;
-            match existing {
-                Some(latest) => return self.replay(latest.key, 0, &request).await?.ok_or(ServiceError::IdTaken),
+            match Box::pin(self.latest(&id)).await? {
+                Some(latest) => return Ok(Start::Existing(latest.key)),
                 None if !has_room => return Err(ServiceError::Overloaded("open dialogues")),
                 None => {}
             }
@@ -145,15 +103,19 @@ impl Service {
             .map(|(_, reply)| Reply(reply)))
     }
 
+    pub(super) async fn latest(&self, id: &str) -> Result<Option<Latest>> {
+        Ok(self.store.read().await?.latest(id).await?)
+    }
+
     /// The dialogue as the database has it.
-    pub(super) async fn load(&self, access: &Access, id: &str) -> Result<Cursor> {
-        let latest = self.store.read().await?.latest(id).await?.ok_or(ServiceError::UnknownDialogue)?;
+    pub(super) async fn load(&self, access: &Access, id: &str) -> Result<Box<Cursor>> {
+        let latest = Box::pin(self.latest(id)).await?.ok_or(ServiceError::UnknownDialogue)?;
         let served = self.domain(access, &latest.domain).map_err(|_| ServiceError::UnknownDialogue)?;
-        Ok(Cursor::at(&latest, served)?)
+        Ok(Box::new(Cursor::at(&latest, served)?))
     }
 
     /// Takes a dialogue out of the cache. It goes back only once its next event is committed.
-    fn take_cached(&self, access: &Access, id: &str) -> Option<Cursor> {
+    fn take_cached(&self, access: &Access, id: &str) -> Option<Box<Cursor>> {
         self.cache.remove(id).map(|(_, cursor)| cursor).filter(|cursor| access.may_use(&cursor.served.name))
     }
 
@@ -174,7 +136,11 @@ impl Service {
             };
             if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.head.dialogue.turn).contains(&turn)) {
                 match is_fresh {
-                    true => return self.replay(cursor.key, turn, input).await?.ok_or(ServiceError::TurnTaken(turn)),
+                    true => {
+                        return Box::pin(self.replay(cursor.key, turn, input))
+                            .await?
+                            .ok_or(ServiceError::TurnTaken(turn));
+                    }
                     false => continue,
                 }
             }
@@ -222,7 +188,7 @@ impl Service {
         let (manager, policy) = (&edition.bot.manager, edition.policy(head.arm));
         let from_webhook = match &manager.domain.webhook {
             Some(hook) if head.dialogue.awaits_result() && input.said.is_none() => Some(Input {
-                result: Some(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn).await?),
+                result: Some(Box::pin(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn)).await?),
                 ..Input::default()
             }),
             _ => None,
@@ -257,7 +223,7 @@ impl Service {
             dialogue.learn.then(|| encode(&Lesson::Decision(Box::new(turn.decision)))),
         );
         let append = Append {
-            request: Some(serde_json::to_string(input)?),
+            request: Some(json::write(input)?),
             reply: Some(reply.0.clone()),
             lesson,
             due,

@@ -1,52 +1,74 @@
 //! Reading a stored dialogue back, and erasing it.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::head::{Cursor, Head};
-use super::{Access, ReplyView, Result, Service, ServiceError, sweeper};
-use crate::store::decode;
+use super::{Access, Reply, ReplyView, Result, Served, Service, ServiceError, compute, sweeper};
+use crate::belief::Marginals;
+use crate::store::{Event, decode};
+
+#[derive(Serialize)]
+struct History<'a> {
+    id: &'a str,
+    domain: &'a str,
+    done: bool,
+    expired: bool,
+    learn: bool,
+    arm: &'static str,
+    turn: u32,
+    turns: Vec<Box<RawValue>>,
+    belief: Marginals,
+    outcome: Option<Value>,
+}
+
+/// A stored reply with its input and time. What is JSON already is copied, not taken apart.
+fn exchange(event: &Event, explain: bool) -> Result<Box<RawValue>> {
+    let (request, reply) = event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
+    let at = to_raw_value(&Timestamp::from_millisecond(event.at).ok())?;
+    let head = explain.then(|| decode::<Head>(&event.head)).transpose()?;
+    let belief = head.map(|head| to_raw_value(&head.dialogue.state.belief.marginals())).transpose()?;
+    let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(reply)?;
+    fields.remove("id");
+    fields.extend([("input", serde_json::from_str(request)?), ("at", &*at)]);
+    fields.extend(belief.as_deref().map(|belief| ("belief", belief)));
+    Ok(to_raw_value(&fields)?)
+}
 
 impl Service {
     /// With `explain`, each turn also has the belief after it.
-    pub async fn read_dialogue(&self, access: &Access, id: &str, explain: bool) -> Result<Value> {
-        let cursor = self.load(access, id).await?;
-        let mut events = self.store.read().await?.events(cursor.key).await?;
-        events.truncate(cursor.sequence as usize + 1);
-        let mut turns = Vec::new();
-        for event in events.iter().filter(|event| event.kind.has_reply()) {
-            let (request, reply) =
-                event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
-            let mut turn: serde_json::Map<String, Value> = serde_json::from_str(reply)?;
-            turn.remove("id");
-            turn.insert("input".into(), serde_json::from_str(request)?);
-            turn.insert("at".into(), json!(Timestamp::from_millisecond(event.at).ok()));
-            if explain {
-                turn.insert(
-                    "belief".into(),
-                    serde_json::from_str(&serde_json::to_string(
-                        &decode::<Head>(&event.head)?.dialogue.state.belief.marginals(),
-                    )?)?,
-                );
-            }
-            turns.push(turn);
-        }
-        let head = &cursor.head;
-        // Through text, so that an f32 keeps its short form.
-        let belief: Value = serde_json::from_str(&serde_json::to_string(&head.dialogue.state.belief.marginals())?)?;
-        let reward = cursor.served.edition().bot.domain().reward;
-        Ok(json!({
-            "id": id,
-            "domain": &*cursor.served.name,
-            "done": head.is_done(),
-            "expired": head.expiry.is_some(),
-            "learn": head.dialogue.learn,
-            "arm": head.arm.name(),
-            "turn": head.dialogue.turn,
-            "turns": turns,
-            "belief": belief,
-            "outcome": head.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
-        }))
+    pub async fn read_dialogue(&self, access: &Access, id: &str, explain: bool) -> Result<Reply> {
+        let (cursor, id) = (self.load(access, id).await?, id.to_owned());
+        let events = self.store.read().await?.events(cursor.key).await?;
+        compute(move || {
+            let Cursor { served, sequence, head, .. } = *cursor;
+            let turns = events.into_iter().take(sequence as usize + 1).filter(|event| event.kind.has_reply());
+            let reward = served.edition().bot.domain().reward;
+            let history = History {
+                id: &id,
+                domain: &served.name,
+                done: head.is_done(),
+                expired: head.expiry.is_some(),
+                learn: head.dialogue.learn,
+                arm: head.arm.name(),
+                turn: head.dialogue.turn,
+                turns: turns.map(|event| exchange(&event, explain)).collect::<Result<_>>()?,
+                belief: head.dialogue.state.belief.marginals(),
+                outcome: head.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
+            };
+            Ok(Reply(serde_json::to_string(&history)?))
+        }).await
+    }
+
+    /// The last dialogue to begin among those whose ids are in a range: its id, and whether it has ended.
+    pub async fn last_dialogue(&self, served: &Served, ids: Range<&str>) -> Result<Option<(String, bool)>> {
+        let latest = self.store.read().await?.latest_among(&served.name, ids).await?;
+        latest.map(|latest| Ok((latest.id, decode::<Head>(&latest.head)?.is_done()))).transpose()
     }
 
     /// The last reply, marked done if the dialogue has ended in any way. For a channel that resumes a call.
@@ -59,12 +81,12 @@ impl Service {
             .exchange(cursor.key, cursor.head.dialogue.turn)
             .await?
             .ok_or(ServiceError::UnknownDialogue)?;
-        Ok(ReplyView { done: cursor.head.is_done(), ..super::Reply(reply).view()? })
+        Ok(ReplyView { done: cursor.head.is_done(), ..Reply(reply).view()? })
     }
 
     /// Erases all that the caller said, also in a domain that is no longer served. The transitions stay.
     pub async fn erase_dialogue(&self, access: &Access, id: &str) -> Result<()> {
-        let latest = self.store.read().await?.latest(id).await?;
+        let latest = self.latest(id).await?;
         let latest = latest.filter(|latest| access.may_use(&latest.domain)).ok_or(ServiceError::UnknownDialogue)?;
         // A call that has just ended cannot wait for its outcome any longer, but can still be learnt from.
         let cursor = self.domain(access, &latest.domain).ok().and_then(|served| Cursor::at(&latest, served).ok());

@@ -12,6 +12,7 @@ mod metrics;
 mod registry;
 mod reload;
 mod reply;
+mod requests;
 pub mod retrain;
 mod served;
 mod steward;
@@ -21,14 +22,16 @@ pub mod transfer;
 mod webhook;
 mod writer;
 
-pub use calls::{OutcomeRequest, StartRequest};
+pub use calls::Start;
 pub use error::ServiceError;
 pub use keys::{Access, KeySources, Keys, Role};
 pub use metrics::Metrics;
 pub use registry::Registry;
 pub use reload::Shelf;
 pub use reply::{Reply, ReplyView};
+pub use requests::{OutcomeRequest, StartRequest};
 pub use served::{Edition, Served};
+pub use webhook::signature;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -71,7 +74,7 @@ pub struct Service {
     stopping: CancellationToken,
     is_draining: AtomicBool,
     domains: ArcSwap<BTreeMap<String, Arc<Served>>>,
-    cache: quick_cache::sync::Cache<String, Cursor>,
+    cache: quick_cache::sync::Cache<String, Box<Cursor>>,
     writer: Writer,
     tasks: TaskTracker,
     /// Names this process in a lease.
@@ -85,7 +88,7 @@ impl Service {
     pub async fn start(store: Store, settings: Settings, keys: Keys, bots: Vec<Bot>) -> Result<Arc<Self>> {
         let metrics = Metrics::new().map_err(|error| ServiceError::Internal(error.to_string()))?;
         let service = Arc::new(Self {
-            writer: Writer::start(store.clone(), &metrics),
+            writer: Writer::start(&store, &metrics),
             store,
             settings,
             metrics,

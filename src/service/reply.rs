@@ -79,7 +79,7 @@ impl Reply {
             belief: explainer.map(|_| dialogue.state.belief.marginals()),
             candidates: explainer.map(candidates),
         };
-        Ok(Self(serde_json::to_string(&written)?))
+        Ok(Self(crate::json::write(&written)?))
     }
 
     pub fn view(&self) -> Result<ReplyView> {

@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, Notify};
 
 use super::head::Arm;
 use super::metrics::DomainMetrics;
-use super::{Metrics, Registry, Result, teaching};
+use super::{Metrics, Registry, Result, compute, teaching};
 use crate::assemble::Bot;
 use crate::dialogue::Dialogue;
 use crate::learn::Learner;
@@ -74,9 +74,12 @@ impl Edition {
                 return Ok(Arc::clone(known));
             }
             let (info, file) = Registry::new(store, &bot, "").stored(number).await?;
-            let restored = bot.restore(&file).ok();
-            let version =
-                Arc::new(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| bot.start()) });
+            let bot = bot.clone();
+            let restore = move || {
+                let restored = bot.restore(&file).ok();
+                Ok(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| bot.start()) })
+            };
+            let version = Arc::new(compute(restore).await?);
             versions.push(Arc::clone(&version));
             Ok(version)
         };
@@ -89,8 +92,9 @@ impl Edition {
             Some(earlier) => Arc::clone(&earlier.taught),
             None => {
                 let examples = store.read().await?.examples(&name).await?;
-                bot = teaching::apply(bot, &examples);
-                Arc::new(examples.iter().map(|example| example.id).collect())
+                let ids = examples.iter().map(|example| example.id).collect();
+                bot = compute(move || Ok(teaching::apply(bot, &examples))).await?;
+                Arc::new(ids)
             }
         };
         Ok(Self { bot, ledger, live, baseline, canary, taught })

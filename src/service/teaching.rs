@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::calls::digest;
 use super::{Registry, Result, ServiceError};
-use crate::act::{Act, parse_acts};
+use crate::act::{parse_acts, write_acts};
 use crate::assemble::Bot;
 use crate::dialogue::InputError;
-use crate::domain::fold;
+use crate::domain::{fingerprint, fold};
 use crate::store::StoredExample;
 use crate::understand::Example;
 
@@ -15,7 +14,7 @@ const LONGEST_SENTENCE: usize = 300;
 
 /// The same for every spelling of a sentence, and small enough for JavaScript to hold.
 pub(super) fn id_of(sentence: &str) -> i64 {
-    (digest(fold(sentence).trim_end_matches(['.', '?', '!', ' '])) >> 11) as i64
+    (fingerprint(&[fold(sentence).trim_end_matches(['.', '?', '!', ' '])]) >> 11) as i64
 }
 
 /// The bot, understanding these examples in place of any that it was taught before.
@@ -45,7 +44,7 @@ impl Registry<'_> {
         let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
         let checked = Example { text: text.into(), acts, weight: 0.5 }.checked(self.bot.domain());
         let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
-        let act = acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|");
+        let act = write_acts(&acts);
         let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };
         let (mut link, mut ledger) = self.open().await?;
         link.put_example(self.name(), &example).await?;

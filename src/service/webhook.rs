@@ -41,6 +41,12 @@ pub fn check(domain: &Domain) -> std::result::Result<(), crate::domain::DomainEr
     }
 }
 
+/// The `v1` of a header `t=SECONDS,v1=HEX`. jambonz signs its own webhooks in the same way.
+pub fn signature(secret: &str, seconds: &str, body: &[u8]) -> Option<String> {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok()?;
+    Some(hex::encode(mac.chain_update(seconds).chain_update(".").chain_update(body).finalize().into_bytes()))
+}
+
 pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, now: Timestamp) -> String {
     let slots: serde_json::Map<_, _> =
         dialogue.reply.act.stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
@@ -115,14 +121,7 @@ async fn post(hook: &Webhook, delivery: &Delivery) -> std::result::Result<Submis
     let reason = |error: reqwest::Error| error.without_url().to_string();
     let (secret, now) =
         (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
-    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).map_err(|error| error.to_string())?;
-    let signature: String = mac
-        .chain_update(format!("{now}.{}", delivery.body))
-        .finalize()
-        .into_bytes()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let signature = signature(&secret, &now.to_string(), delivery.body.as_bytes()).ok_or("the secret is unusable")?;
     let request =
         CLIENT.as_ref().map_err(ToString::to_string)?.post(&hook.url).timeout(hook.timeout).body(delivery.body.clone());
     let mut response = request

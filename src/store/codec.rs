@@ -17,7 +17,7 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     match bytes.split_first() {
-        Some((&VERSION, body)) => postcard::from_bytes(body).map_err(|error| StoreError::Unreadable(error.to_string())),
+        Some((&VERSION, body)) => postcard::from_bytes(body).map_err(StoreError::unreadable),
         other => Err(StoreError::Unreadable(format!("version {:?}", other.map(|(version, _)| version)))),
     }
 }

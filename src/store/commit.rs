@@ -1,9 +1,14 @@
 //! Commits many dialogues' next events at once. One row's conflict does not fail the others.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::link::{Arg, args, integers};
+use foldhash::HashSet;
+
+use super::args::{Arg, args};
+use super::link::{Row, integers};
+use super::open::TRUSTED_FOR;
 use super::{EventKind, Link, Pools, Result, Store};
 
 /// What a dialogue's first event brings with it.
@@ -48,7 +53,9 @@ impl Append {
         })
     }
 
-    fn event(&self) -> [Arg<'_>; 8] {
+    /// The statement's parameters, of which the first [`EVENT_COLUMNS`] are the event's own.
+    fn row(&self) -> [Arg<'_>; 14] {
+        let (id, policy) = self.header.as_ref().map(|header| (header.id.as_str(), header.policy)).unzip();
         *args![
             self.dialogue,
             self.sequence,
@@ -57,66 +64,104 @@ impl Append {
             self.request.as_deref(),
             self.reply.as_deref(),
             &self.head[..],
-            self.lesson.as_deref()
+            self.lesson.as_deref(),
+            &*self.domain,
+            id,
+            policy,
+            self.delay(),
+            self.outcome,
+            self.delivery.as_deref()
         ]
     }
 }
 
-/// The row lock makes an erasure wait for this batch, or this batch see the erasure.
-const POSTGRES: &str = "
-    WITH batch AS (
-        SELECT *, (SELECT now FROM clock) AS now
-        FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) AS batch
-            (dialogue, sequence, kind, turn, request, reply, head, lesson, domain, id, policy, delay, outcome, delivery)
-    ), opened AS (
-        INSERT INTO dialogues (key, id, domain, policy, started_at, stored_at)
-        SELECT dialogue, id, domain, policy, now, now FROM batch WHERE id IS NOT NULL
-        ON CONFLICT DO NOTHING RETURNING key
-    ), written AS (
-        INSERT INTO events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)
-        SELECT dialogue, sequence, kind, turn, request, reply, head, lesson, now FROM batch
-        WHERE CASE WHEN id IS NULL THEN EXISTS (SELECT FROM dialogues WHERE key = dialogue FOR KEY SHARE)
-                   ELSE dialogue = ANY (ARRAY(SELECT key FROM opened)) END
-        ON CONFLICT DO NOTHING RETURNING dialogue
-    ), notable AS (
-        SELECT dialogue, sequence, turn, domain, delay, outcome, delivery, now FROM batch
-        WHERE (delay IS NOT NULL OR delivery IS NOT NULL) AND dialogue = ANY (ARRAY(SELECT dialogue FROM written))
-    ), scheduled AS (
-        INSERT INTO agenda (dialogue, domain, sequence, due)
-        SELECT dialogue, domain, sequence, CASE delay WHEN 0 THEN 0 ELSE now + delay END FROM notable WHERE delay IS NOT NULL
-        ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due
-    ), judged AS (
-        UPDATE dialogues SET outcome = notable.outcome FROM notable WHERE key = dialogue AND notable.outcome IS NOT NULL
-    ), posted AS (
-        INSERT INTO deliveries (dialogue, turn, domain, body, due)
-        SELECT dialogue, turn, domain, delivery, now FROM notable WHERE delivery IS NOT NULL
+const EVENT_COLUMNS: usize = 8;
+
+/// The row lock makes an erasure wait for this batch, or this batch see the erasure. In a select list,
+/// arrays are unnested side by side without being copied first.
+const WRITTEN: &str = "written AS (
+    INSERT INTO events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)
+    SELECT *, (SELECT now FROM clock) FROM (
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8)
+    ) AS batch
+    WHERE CASE sequence WHEN 0 THEN dialogue = ANY (ARRAY(SELECT key FROM opened))
+        ELSE EXISTS (SELECT FROM dialogues WHERE key = dialogue FOR KEY SHARE) END
+    ON CONFLICT DO NOTHING RETURNING dialogue)";
+const OPENED: &str = "opened AS (
+    INSERT INTO dialogues (key, domain, id, policy, started_at, stored_at)
+    SELECT *, (SELECT now FROM clock), (SELECT now FROM clock)
+    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11)) AS batch WHERE id IS NOT NULL
+    ON CONFLICT DO NOTHING RETURNING key)";
+const NONE_OPENED: &str = "opened AS (SELECT 0::BIGINT AS key WHERE false)";
+const NOTABLE: &str = "notable AS (
+    SELECT *, (SELECT now FROM clock) FROM (
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($4) AS turn, unnest($9) AS domain,
+            unnest($12) AS delay, unnest($13) AS outcome, unnest($14) AS delivery
+    ) AS batch
+    WHERE (delay IS NOT NULL OR delivery IS NOT NULL) AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
+const SCHEDULED: &str = "scheduled AS (
+    INSERT INTO agenda (dialogue, domain, sequence, due)
+    SELECT dialogue, domain, sequence, CASE delay WHEN 0 THEN 0 ELSE now + delay END FROM notable WHERE delay IS NOT NULL
+    ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due)";
+const JUDGED: &str = "judged AS (
+    UPDATE dialogues SET outcome = notable.outcome FROM notable WHERE key = dialogue AND notable.outcome IS NOT NULL)";
+const POSTED: &str = "posted AS (
+    INSERT INTO deliveries (dialogue, turn, domain, body, due)
+    SELECT dialogue, turn, domain, delivery, now FROM notable WHERE delivery IS NOT NULL)";
+
+/// One Postgres statement, with only the parts that the batch needs: setting a part up costs more than a row does.
+fn statement(batch: &[Append]) -> String {
+    let needed = |part, needs: fn(&Append) -> bool| batch.iter().any(needs).then_some(part);
+    let parts = [
+        needed(OPENED, |append| append.header.is_some()).or(Some(NONE_OPENED)),
+        Some(WRITTEN),
+        Some(NOTABLE),
+        needed(SCHEDULED, |append| append.due.is_some()),
+        needed(JUDGED, |append| append.outcome.is_some()),
+        needed(POSTED, |append| append.delivery.is_some()),
+    ];
+    format!(
+        "WITH {} SELECT ARRAY(SELECT dialogue FROM written) AS written",
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
     )
-    SELECT ARRAY(SELECT dialogue FROM written) AS written";
+}
+
+/// Commits one batch at a time.
+pub struct Lane {
+    store: Store,
+    /// The Postgres connection of the last batch, and when that ended. Taking turns on the pool's costs
+    /// a ping each time, and meets a backend whose caches are cold.
+    kept: Option<(Link, Instant)>,
+}
 
 impl Store {
+    /// Postgres can work on one batch while it waits for another to reach the disk. SQLite has one writer.
+    pub fn lanes(&self) -> Vec<Lane> {
+        let count = if let Pools::Postgres(_) = self.pools { 2 } else { 1 };
+        (0..count).map(|_| Lane { store: self.clone(), kept: None }).collect()
+    }
+}
+
+impl Lane {
     /// Commits a batch that is sorted by dialogue, with one event for each, and returns the dialogues that were written.
     /// After an error, the batch may or may not be committed.
-    pub async fn append(&self, batch: &[Append]) -> Result<Vec<i64>> {
-        if let Pools::Sqlite { .. } = self.pools {
-            let mut transaction = self.begin().await?;
+    pub async fn append(&mut self, batch: &[Append]) -> Result<Vec<i64>> {
+        if let Pools::Sqlite { .. } = self.store.pools {
+            let mut transaction = self.store.begin().await?;
             let written = step_by_step(&mut transaction, batch).await?;
             return transaction.commit().await.map(|()| written);
         }
-        let rows: Vec<Vec<Arg<'_>>> = batch
-            .iter()
-            .map(|append| {
-                let (id, policy) = append.header.as_ref().map(|header| (header.id.as_str(), header.policy)).unzip();
-                [
-                    &append.event()[..],
-                    args![&*append.domain, id, policy, append.delay(), append.outcome, append.delivery.as_deref()],
-                ]
-                .concat()
-            })
-            .collect();
-        match self.write().await?.by_column(POSTGRES, &rows).await?.pop() {
-            Some(super::link::Row::Postgres(row)) => Ok(sqlx::Row::try_get(&row, "written")?),
-            _ => Ok(Vec::new()),
-        }
+        let mut link = match self.kept.take().filter(|(_, used)| used.elapsed() < TRUSTED_FOR) {
+            Some((link, _)) => link,
+            None => self.store.write().await?,
+        };
+        let rows = Vec::from_iter(batch.iter().map(Append::row));
+        let written = match link.by_column(&statement(batch), &rows).await?.pop() {
+            Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
+            _ => Vec::new(),
+        };
+        self.kept = Some((link, Instant::now()));
+        Ok(written)
     }
 }
 
@@ -136,7 +181,7 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     )
     .await?;
     let keys: Vec<i64> = batch.iter().map(|append| append.dialogue).collect();
-    let known = integers(
+    let known: HashSet<i64> = integers(
         &link.rows("SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?,
         "key",
     )?;
@@ -144,13 +189,13 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     let events: Vec<_> = batch
         .iter()
         .filter(|append| known.contains(&append.dialogue))
-        .map(|append| [&append.event()[..], args![now]].concat())
+        .map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat())
         .collect();
     let into = "events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)";
-    let written =
+    let written: HashSet<i64> =
         integers(&link.insert(into, &events, "ON CONFLICT DO NOTHING RETURNING dialogue").await?, "dialogue")?;
 
-    let mut agenda = Vec::new();
+    let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
     for append in batch.iter().filter(|append| written.contains(&append.dialogue)) {
         if let Some(delay) = append.delay() {
             agenda.push(
@@ -159,14 +204,21 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
             );
         }
         if let Some(outcome) = append.outcome {
-            link.run("UPDATE dialogues SET outcome = $2 WHERE key = $1", args![append.dialogue, outcome]).await?;
+            judged.entry(outcome).or_default().push(append.dialogue);
         }
         if let Some(body) = append.delivery.as_deref() {
             let row = args![append.dialogue, i64::from(append.turn), &*append.domain, body, now].to_vec();
             link.insert("deliveries (dialogue, turn, domain, body, due)", &[row], "").await?;
         }
     }
+    for (outcome, keys) in judged {
+        link.run(
+            "UPDATE dialogues SET outcome = $2 WHERE key IN (SELECT unnest($1))",
+            &[Arg::List(&keys), outcome.into()],
+        )
+        .await?;
+    }
     let replace = "ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due";
     link.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;
-    Ok(written)
+    Ok(written.into_iter().collect())
 }

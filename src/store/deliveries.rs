@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::link::args;
+use super::args::args;
 use super::{Link, Result};
 
 pub struct Delivery {

@@ -1,8 +1,11 @@
 //! Reading a dialogue's run of events, and its deadline.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::link::{Arg, Row, args};
+use super::args::{Arg, args};
+use super::link::Row;
 use super::{Link, Result, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +95,15 @@ impl Latest {
 impl Link {
     pub async fn latest(&mut self, id: &str) -> Result<Option<Latest>> {
         self.row(&format!("{LATEST} WHERE id = $1"), args![id]).await?.as_ref().map(Latest::of).transpose()
+    }
+
+    /// The same for the last of a domain's dialogues to begin, among those whose ids are in a range.
+    pub async fn latest_among(&mut self, domain: &str, ids: Range<&str>) -> Result<Option<Latest>> {
+        // The arithmetic keeps the planner on the index of ids.
+        let last = "SELECT key FROM dialogues WHERE id >= $2 AND id < $3 AND domain || '' = $1 \
+            ORDER BY started_at + 0 DESC, key + 0 DESC LIMIT 1";
+        let row = self.row(&format!("{LATEST} WHERE key = ({last})"), args![domain, ids.start, ids.end]).await?;
+        row.as_ref().map(Latest::of).transpose()
     }
 
     /// The request and reply of one turn.

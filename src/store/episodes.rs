@@ -1,6 +1,7 @@
 //! The learner's queue of finished dialogues, and the numbered episodes that they become.
 
-use super::link::{Arg, Row, args};
+use super::args::{Arg, args};
+use super::link::Row;
 use super::{Link, Result};
 use crate::learn::{Ending, Episode};
 
@@ -98,11 +99,17 @@ impl Link {
         }
         queue.sort_by_key(|finished| finished.dialogue);
         let keys: Vec<i64> = queue.iter().map(|finished| finished.dialogue).collect();
-        let sql = "SELECT dialogue, at, lesson FROM events WHERE dialogue IN (SELECT unnest($1)) AND lesson IS NOT NULL ORDER BY dialogue, sequence";
-        for row in self.rows(sql, &[Arg::List(&keys)]).await? {
-            if let Ok(index) = keys.binary_search(&row.get("dialogue")?) {
-                queue[index].at = row.get("at")?;
-                queue[index].lessons.push(row.get("lesson")?);
+        let sql = "SELECT dialogue, sequence, at, lesson FROM events WHERE dialogue IN (SELECT unnest($1)) AND lesson IS NOT NULL";
+        let lesson = |row: &Row| {
+            Ok(((row.get::<i64>("dialogue")?, row.get::<i64>("sequence")?), row.get("at")?, row.get("lesson")?))
+        };
+        let mut lessons = self.rows(sql, &[Arg::List(&keys)]).await?.iter().map(lesson).collect::<Result<Vec<_>>>()?;
+        // The database would copy every lesson to sort them.
+        lessons.sort_unstable_by_key(|(place, ..)| *place);
+        for ((dialogue, _), at, lesson) in lessons {
+            if let Ok(index) = keys.binary_search(&dialogue) {
+                queue[index].at = at;
+                queue[index].lessons.push(lesson);
             }
         }
         Ok(queue)

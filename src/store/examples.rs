@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::link::args;
+use super::args::args;
 use super::{Link, Result};
 
 #[derive(Clone, Debug, Serialize)]

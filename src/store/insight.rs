@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::args::{Arg, args};
 use super::ledger::timestamp;
-use super::link::{Arg, Row, args};
+use super::link::Row;
 use super::{Link, Result};
 
 /// The most rows that one search looks through.

@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::link::{Row, args};
+use super::args::args;
+use super::link::Row;
 use super::{Link, Result, StoreError};
 
 /// Weighted sums of dialogues' rewards.
@@ -69,11 +70,11 @@ pub struct AuditEntry {
 }
 
 fn ledger_of(row: &Row) -> Result<Ledger> {
-    serde_json::from_str(row.get("ledger")?).map_err(|error| StoreError::Unreadable(error.to_string()))
+    serde_json::from_str(row.get("ledger")?).map_err(StoreError::unreadable)
 }
 
 pub(super) fn timestamp(row: &Row, column: &str) -> Result<Timestamp> {
-    Timestamp::from_millisecond(row.get(column)?).map_err(|error| StoreError::Unreadable(error.to_string()))
+    Timestamp::from_millisecond(row.get(column)?).map_err(StoreError::unreadable)
 }
 
 impl Link {
@@ -109,7 +110,7 @@ impl Link {
 
     /// Writes a ledger that this transaction has locked.
     pub async fn save_ledger(&mut self, domain: &str, ledger: &Ledger) -> Result<()> {
-        let json = serde_json::to_string(ledger).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+        let json = serde_json::to_string(ledger).map_err(StoreError::unreadable)?;
         self.run("UPDATE domains SET ledger = $2 WHERE name = $1", args![domain, json.as_str()]).await
     }
 

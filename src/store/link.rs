@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgRow};
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{Arguments, AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Type};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Type};
 use tokio::time::timeout;
 
+use super::args::{Arg, Bound, for_postgres, for_postgres_by_column, for_sqlite};
 use super::{Result, StoreError};
 
 /// How long any one statement may take. A link that has silently died must not hold a caller.
@@ -50,39 +51,6 @@ impl Drop for Link {
     }
 }
 
-/// A bound parameter.
-#[derive(Clone, Copy)]
-pub(super) enum Arg<'a> {
-    Integer(Option<i64>),
-    Real(Option<f64>),
-    Text(Option<&'a str>),
-    Bytes(Option<&'a [u8]>),
-    /// For `IN (SELECT unnest($1))`.
-    List(&'a [i64]),
-}
-
-macro_rules! arg_from {
-    ($($variant:ident: $type:ty),*) => {$(
-        impl<'a> From<$type> for Arg<'a> {
-            fn from(value: $type) -> Self {
-                Self::$variant(Some(value))
-            }
-        }
-
-        impl<'a> From<Option<$type>> for Arg<'a> {
-            fn from(value: Option<$type>) -> Self {
-                Self::$variant(value)
-            }
-        }
-    )*};
-}
-arg_from!(Integer: i64, Real: f64, Text: &'a str, Bytes: &'a [u8]);
-
-macro_rules! args {
-    ($($value:expr),* $(,)?) => { &[$(crate::store::link::Arg::from($value)),*] };
-}
-pub(super) use args;
-
 pub(super) enum Row {
     Postgres(PgRow),
     Sqlite(SqliteRow),
@@ -97,65 +65,12 @@ impl Row {
             Self::Postgres(row) => row.try_get(column),
             Self::Sqlite(row) => row.try_get(column),
         };
-        value.map_err(|error| StoreError::Unreadable(error.to_string()))
+        value.map_err(StoreError::unreadable)
     }
 }
 
-type Bound<T> = std::result::Result<T, sqlx::error::BoxDynError>;
-
-fn for_postgres(args: &[Arg<'_>]) -> Bound<PgArguments> {
-    let mut bound = PgArguments::default();
-    for arg in args {
-        match *arg {
-            Arg::Integer(value) => bound.add(value),
-            Arg::Real(value) => bound.add(value),
-            // Postgres has no room in a text for a NUL.
-            Arg::Text(value) => bound.add(value.map(|text| text.replace('\0', "\u{fffd}"))),
-            Arg::Bytes(value) => bound.add(value),
-            Arg::List(values) => bound.add(values),
-        }?;
-    }
-    Ok(bound)
-}
-
-/// One array for each column of `rows`.
-fn for_postgres_by_column(bound: &mut PgArguments, rows: &[Vec<Arg<'_>>]) -> Bound<()> {
-    macro_rules! column {
-        ($index:expr, $variant:ident) => {
-            bound.add(
-                rows.iter()
-                    .map(|row| if let Arg::$variant(value) = row[$index] { value } else { None })
-                    .collect::<Vec<_>>(),
-            )
-        };
-    }
-    for (index, first) in rows.first().into_iter().flatten().enumerate() {
-        match first {
-            Arg::Integer(_) | Arg::List(_) => column!(index, Integer),
-            Arg::Real(_) => column!(index, Real),
-            Arg::Text(_) => column!(index, Text),
-            Arg::Bytes(_) => column!(index, Bytes),
-        }?;
-    }
-    Ok(())
-}
-
-fn for_sqlite(args: &[Arg<'_>]) -> Bound<SqliteArguments> {
-    let mut bound = SqliteArguments::default();
-    for arg in args {
-        match *arg {
-            Arg::Integer(value) => bound.add(value),
-            Arg::Real(value) => bound.add(value),
-            Arg::Text(value) => bound.add(value),
-            Arg::Bytes(value) => bound.add(value),
-            Arg::List(values) => bound.add(format!("{values:?}")),
-        }?;
-    }
-    Ok(bound)
-}
-
-fn placeholders(count: usize) -> String {
-    (1..=count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
+fn unnested(count: usize) -> String {
+    (1..=count).map(|number| format!("unnest(${number})")).collect::<Vec<_>>().join(", ")
 }
 
 impl Link {
@@ -194,18 +109,15 @@ impl Link {
     }
 
     /// Runs a Postgres statement that takes one array for each column of `rows`.
-    pub(super) async fn by_column(&mut self, sql: &str, rows: &[Vec<Arg<'_>>]) -> Result<Vec<Row>> {
-        let mut bound = PgArguments::default();
-        self.on_postgres(sql, for_postgres_by_column(&mut bound, rows).map(|()| bound)).await
+    pub(super) async fn by_column<'a>(&mut self, sql: &str, rows: &[impl AsRef<[Arg<'a>]>]) -> Result<Vec<Row>> {
+        self.on_postgres(sql, for_postgres_by_column(rows)).await
     }
 
     /// Inserts many rows into `table (columns)`, with `suffix` (a conflict clause, say) after them.
     pub(super) async fn insert(&mut self, into: &str, rows: &[Vec<Arg<'_>>], suffix: &str) -> Result<Vec<Row>> {
         let Some(width) = rows.first().map(Vec::len) else { return Ok(Vec::new()) };
         if let Connection::Postgres(_) = self.connection {
-            return self
-                .by_column(&format!("INSERT INTO {into} SELECT * FROM unnest({}) {suffix}", placeholders(width)), rows)
-                .await;
+            return self.by_column(&format!("INSERT INTO {into} SELECT {} {suffix}", unnested(width)), rows).await;
         }
         // Sizes that are powers of two keep the number of prepared statements small.
         let (mut returned, mut rest) = (Vec::new(), rows);
@@ -232,6 +144,6 @@ impl Link {
 }
 
 /// One integer column of some rows.
-pub(super) fn integers(rows: &[Row], column: &str) -> Result<Vec<i64>> {
+pub(super) fn integers<T: FromIterator<i64>>(rows: &[Row], column: &str) -> Result<T> {
     rows.iter().map(|row| row.get(column)).collect()
 }

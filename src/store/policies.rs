@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::args::{Arg, args};
 use super::ledger::timestamp;
-use super::link::{Arg, Row, args};
+use super::link::Row;
 use super::{Ledger, Link, Result, StoreError};
 use crate::policy::PolicyFile;
 
@@ -39,15 +40,11 @@ pub struct PolicyInfo {
 
 const INFO: &str = "version, origin, learner, features, created_at, seen, dialogues, transitions, note, estimate";
 
-fn unreadable(error: impl ToString) -> StoreError {
-    StoreError::Unreadable(error.to_string())
-}
-
 impl PolicyInfo {
     fn of(row: &Row) -> Result<Self> {
         Ok(Self {
             version: row.get("version")?,
-            origin: serde_json::from_value(row.get::<&str>("origin")?.into()).map_err(unreadable)?,
+            origin: serde_json::from_value(row.get::<&str>("origin")?.into()).map_err(StoreError::unreadable)?,
             learner: row.get("learner")?,
             features: row.get("features")?,
             created_at: timestamp(row, "created_at")?,
@@ -55,7 +52,11 @@ impl PolicyInfo {
             dialogues_learnt: row.get("dialogues")?,
             transitions_learnt: row.get("transitions")?,
             note: row.get("note")?,
-            estimate: row.get::<Option<&str>>("estimate")?.map(serde_json::from_str).transpose().map_err(unreadable)?,
+            estimate: row
+                .get::<Option<&str>>("estimate")?
+                .map(serde_json::from_str)
+                .transpose()
+                .map_err(StoreError::unreadable)?,
         })
     }
 }
@@ -89,13 +90,17 @@ impl Link {
             info.note.as_str(),
             estimate.as_deref(),
         ];
-        PolicyInfo::of(&self.row(&sql, values).await?.ok_or_else(|| unreadable("an insert returned nothing"))?)
+        PolicyInfo::of(
+            &self.row(&sql, values).await?.ok_or_else(|| StoreError::unreadable("an insert returned nothing"))?,
+        )
     }
 
     pub async fn policy(&mut self, domain: &str, version: i64) -> Result<Option<(PolicyInfo, PolicyFile)>> {
         let row = self.row("SELECT * FROM policies WHERE domain = $1 AND version = $2", args![domain, version]).await?;
-        row.map(|row| Ok((PolicyInfo::of(&row)?, PolicyFile::from_bytes(row.get("body")?).map_err(unreadable)?)))
-            .transpose()
+        row.map(|row| {
+            Ok((PolicyInfo::of(&row)?, PolicyFile::from_bytes(row.get("body")?).map_err(StoreError::unreadable)?))
+        })
+        .transpose()
     }
 
     /// Newest first.

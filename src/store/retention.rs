@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::link::{Arg, args, integers};
+use super::args::{Arg, args};
+use super::link::integers;
 use super::{Link, Pools, Result, Store};
 
 /// Rows deleted in one transaction, so that no lock is held for long.
@@ -57,9 +58,11 @@ impl Store {
         let now = link.now().await?;
         let before = |age: Duration| now.saturating_sub(age.as_millis().try_into().unwrap_or(i64::MAX));
         let sql = "SELECT key FROM dialogues WHERE domain = $1 AND stored_at < $2 ORDER BY stored_at LIMIT $3";
-        let dialogues = integers(&link.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
+        let dialogues: Vec<i64> =
+            integers(&link.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
         let sql = "SELECT number FROM (SELECT number, kept_at FROM episodes WHERE domain = $1 ORDER BY number LIMIT $3) AS oldest WHERE kept_at < $2";
-        let episodes = integers(&link.rows(sql, args![domain, before(keep_episodes), BATCH]).await?, "number")?;
+        let episodes: Vec<i64> =
+            integers(&link.rows(sql, args![domain, before(keep_episodes), BATCH]).await?, "number")?;
         let sql = "SELECT at FROM audit WHERE domain = $1 AND at < $2 LIMIT 1";
         let has_old_audit = link.row(sql, args![domain, before(keep_episodes)]).await?.is_some();
         drop(link);

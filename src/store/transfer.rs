@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::link::{Arg, args, integers};
+use super::args::{Arg, args};
+use super::link::integers;
 use super::{Event, Link, Result, Store, StoredEpisode};
 
 /// All that is stored of one dialogue. After erasure, only its episode is left.
@@ -25,7 +26,7 @@ impl Link {
                 args![domain, after, most],
             )
             .await?;
-        let keys = integers(&headers, "key")?;
+        let keys: Vec<i64> = integers(&headers, "key")?;
         let mut events: HashMap<i64, Vec<Event>> = HashMap::default();
         for row in self
             .rows(
@@ -91,7 +92,7 @@ impl Store {
                 &[Arg::List(&keys)],
             )
             .await?;
-        let mut taken: HashSet<i64> = integers(&learnt, "dialogue")?.into_iter().collect();
+        let mut taken: HashSet<i64> = integers(&learnt, "dialogue")?;
         let mut arrivals: Vec<_> =
             keys.iter().map(|&key| if taken.insert(key) { Arrival::New } else { Arrival::Known }).collect();
 
@@ -105,7 +106,8 @@ impl Store {
             })
             .collect();
         let into = "dialogues (key, id, domain, policy, started_at, stored_at, outcome)";
-        let opened = integers(&link.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
+        let opened: HashSet<i64> =
+            integers(&link.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 
         let (mut events, mut agenda, mut episodes) = (Vec::new(), Vec::new(), Vec::new());
         for (archived, arrival) in batch.iter().zip(&mut arrivals).filter(|(_, arrival)| **arrival == Arrival::New) {

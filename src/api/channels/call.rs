@@ -6,7 +6,7 @@ use crate::act::ActType;
 use crate::api::App;
 use crate::dialogue::{Input, InputError, Submission};
 use crate::domain::Domain;
-use crate::service::{Access, ReplyView, Result, Served, ServiceError, StartRequest};
+use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, StartRequest};
 
 /// Leave to hold dialogues in one domain.
 #[derive(Clone)]
@@ -43,29 +43,19 @@ pub struct Call {
 }
 
 impl Call {
-    /// The last reply as it is stored, if the dialogue has begun.
-    pub async fn last(&self) -> Result<Option<ReplyView>> {
-        match self.line.app.service.last_reply(&self.line.access, &self.id).await {
-            Err(ServiceError::UnknownDialogue) => Ok(None),
-            reply => reply.map(Some),
-        }
-    }
-
-    pub async fn start(&self) -> Result<ReplyView> {
-        let Line { app, access, served } = &self.line;
-        let request = StartRequest { domain: served.name.to_string(), id: Some(self.id.clone()), ..Default::default() };
-        app.service.start_dialogue(access, request, false).await?.view()
-    }
-
     /// What the caller should be answering now.
     pub async fn resume(&self) -> Result<ReplyView> {
-        self.see_through(self.last().await?.ok_or(ServiceError::UnknownDialogue)?).await
+        // Boxed, as it is rare and large.
+        Box::pin(async { self.see_through(self.line.app.service.last_reply(&self.line.access, &self.id).await?).await })
+            .await
     }
 
     pub async fn start_or_resume(&self) -> Result<ReplyView> {
-        match self.resume().await {
-            Err(ServiceError::UnknownDialogue) => self.start().await,
-            reply => reply,
+        let Line { app, access, served } = &self.line;
+        let request = StartRequest { domain: served.name.to_string(), id: Some(self.id.clone()), ..Default::default() };
+        match app.service.start_if_new(access, &request, false).await? {
+            Start::New(greeting) => greeting.view(),
+            Start::Existing(_) => self.resume().await,
         }
     }
 

@@ -1,16 +1,18 @@
 //! jambonz's webhooks, answered with lists of verbs.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
 use super::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
 use super::signature;
-use super::speech::{hints, locale};
+use super::speech::locale;
 use crate::act::Hypothesis;
 use crate::api::extract::{Body, Query, parse};
 use crate::api::problem::Answer;
@@ -54,49 +56,73 @@ fn sentences(speech: &Value) -> Vec<Hypothesis> {
     lists.find(|list| !list.is_empty()).unwrap_or_default()
 }
 
-fn gather(hook: &Hook, line: &Line, question: &Question) -> Value {
-    let (domain, settings) = (line.domain(), &line.app.channels);
-    let mut verb = json!({
-        "verb": "gather",
-        "actionHook": hook.again(question.progress),
-        "input": ["speech", "digits"],
-        "bargein": true,
-        "timeout": settings.silence_seconds,
-        "finishOnKey": "#",
-        "minDigits": 1,
-        "interDigitTimeout": KEY_PAUSE.as_secs(),
-        "recognizer": {
-            "vendor": "default",
-            "language": locale(settings, domain.language),
-            "hints": hints(&domain, question.act.asked_slot()),
-        },
-    });
-    if question.takes_one_key() {
-        verb["maxDigits"] = 1.into();
-    }
-    verb
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Verb {
+    Gather(Gather),
+    Other(Value),
 }
 
-pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Json<Value>> {
+/// Not a `Value`, which would copy every hint on every turn.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Gather {
+    verb: &'static str,
+    action_hook: String,
+    input: [&'static str; 2],
+    bargein: bool,
+    timeout: u64,
+    finish_on_key: char,
+    min_digits: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_digits: Option<u8>,
+    inter_digit_timeout: u64,
+    recognizer: Recognizer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    say: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct Recognizer {
+    vendor: &'static str,
+    language: String,
+    hints: Arc<[String]>,
+}
+
+fn gather(hook: &Hook, line: &Line, question: &Question, text: Option<&str>) -> Verb {
+    let settings = &line.app.channels;
+    let (language, hints) = (locale(settings, line.domain().language).into(), line.hints(question.act.asked_slot()));
+    Verb::Gather(Gather {
+        verb: "gather",
+        action_hook: hook.again(question.progress),
+        input: ["speech", "digits"],
+        bargein: true,
+        timeout: settings.silence_seconds,
+        finish_on_key: '#',
+        min_digits: 1,
+        max_digits: question.takes_one_key().then_some(1),
+        inter_digit_timeout: KEY_PAUSE.as_secs(),
+        recognizer: Recognizer { vendor: "default", language, hints },
+        say: text.map(|text| json!({"text": text})),
+    })
+}
+
+pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Json<Vec<Verb>>> {
     let (call, event) = admit(&hook, &body)?;
     let input = match event.digits.filter(|keys| !keys.is_empty()) {
         Some(keys) => phone::heard(&keys, "", None),
         None => Input::of(sentences(&event.speech)),
     };
     let Prompt { text, next } = phone::respond(&call, progress, input).await;
-    let say = json!({"verb": "say", "text": text});
+    let say = || Verb::Other(json!({"verb": "say", "text": text}));
     Ok(Json(match (next, &hook.app.channels.handoff_number) {
         // Only what is said inside a gather can be cut off.
-        (Next::Listen(question), _) if question.reads_back() => json!([say, gather(&hook, &call.line, &question)]),
-        (Next::Listen(question), _) => {
-            let mut gather = gather(&hook, &call.line, &question);
-            gather["say"] = json!({"text": text});
-            json!([gather])
-        }
+        (Next::Listen(question), _) if question.reads_back() => vec![say(), gather(&hook, &call.line, &question, None)],
+        (Next::Listen(question), _) => vec![gather(&hook, &call.line, &question, Some(&text))],
         (Next::HandOff, Some(number)) => {
-            json!([say, {"verb": "dial", "target": [{"type": "phone", "number": number}]}])
+            vec![say(), Verb::Other(json!({"verb": "dial", "target": [{"type": "phone", "number": number}]}))]
         }
-        (Next::HandOff | Next::HangUp, _) => json!([say, {"verb": "hangup"}]),
+        (Next::HandOff | Next::HangUp, _) => vec![say(), Verb::Other(json!({"verb": "hangup"}))],
     }))
 }
 

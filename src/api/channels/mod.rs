@@ -11,8 +11,27 @@ mod speech;
 mod twilio;
 
 pub use settings::ChannelSettings;
+pub use speech::is_apology;
+
+use std::sync::Arc;
+
+use quick_cache::sync::Cache;
 
 use super::routes::Routes;
+
+/// What saves the channels work. Any of it can be found again, so nothing rests on it.
+pub struct Memory {
+    /// A recogniser's hints, by the domain's fingerprint and the slot that is asked for.
+    hints: Cache<(u64, Option<usize>), Arc<[String]>>,
+    /// The id of each Rasa sender's open dialogue, by what all of that sender's ids begin with.
+    chats: Cache<String, String>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { hints: Cache::new(500), chats: Cache::new(50_000) }
+    }
+}
 
 pub fn routes(routes: Routes) -> Routes {
     routes

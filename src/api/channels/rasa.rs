@@ -1,11 +1,10 @@
 //! Rasa's REST channel, which many chat widgets speak.
 //!
-//! A sender outlives a dialogue, and no replica remembers senders. So a sender's dialogues of each day are numbered
-//! from 0, and the last is found by asking for their ids. Counting by the day leaves no gaps when old ones are deleted.
+//! A sender outlives a dialogue, so ids are numbered within each sender's day. Replicas that race to begin
+//! the next dialogue then agree on its id.
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
-use jiff::civil::Date;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,7 +12,6 @@ use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
-use super::signature::hex;
 use super::speech::Phrases;
 use crate::act::{Act, ActType, DONTCARE, Hypothesis};
 use crate::api::extract::{self, Query};
@@ -24,6 +22,8 @@ use crate::service::{ReplyView, Result, ServiceError};
 
 /// What widgets send by themselves as they open.
 const OPENERS: [&str; 5] = ["", "/get_started", "/greet", "/session_start", "/start"];
+
+const MOST_RETRIES: usize = 2;
 
 #[derive(Deserialize)]
 pub struct Token {
@@ -38,58 +38,58 @@ pub struct Message {
 
 struct Sender<'a> {
     line: &'a Line,
-    /// A digest, since a sender may be of any length, and is often a phone number.
-    name: String,
+    /// What the ids of this sender's dialogues begin with, up to the day.
+    prefix: String,
 }
 
 impl<'a> Sender<'a> {
     fn new(line: &'a Line, sender: &str) -> Self {
-        Self { line, name: hex(&Sha256::digest(sender)[..16]) }
+        // A digest, since a sender may be of any length, and is often a phone number.
+        Self { line, prefix: line.call("rasa", &hex::encode(&Sha256::digest(sender)[..16])).id }
     }
 
-    fn call(&self, day: Date, number: u64) -> Call {
-        self.line.call("rasa", &format!("{}:{day}:{number}", self.name))
-    }
-
-    /// How many dialogues began on `day`, and the last of them if it is open. Gallops, then bisects.
-    async fn count(&self, day: Date) -> Result<(u64, Option<Call>)> {
-        let (mut least, mut most, mut open) = (0_u64, None, None);
-        while Some(least) != most {
-            let number = most.map_or((2 * least).saturating_sub(1), |most| u64::midpoint(least, most));
-            let call = self.call(day, number);
-            match call.last().await? {
-                Some(reply) if reply.done => least = number + 1,
-                // No dialogue begins while another is open.
-                Some(_) => (least, most, open) = (number + 1, Some(number + 1), Some(call)),
-                None => most = Some(number),
-            }
+    /// The id of the open dialogue, or else of the next one; and whether it is open.
+    async fn find(&self) -> Result<(String, bool)> {
+        let Self { line: Line { app, served, .. }, prefix } = self;
+        let today = TimeZone::UTC.to_datetime(Timestamp::now()).date();
+        let since = format!("{prefix}:{}", today.yesterday().unwrap_or(today));
+        if let Some(id) = app.memory.chats.get(prefix).filter(|id| *id > since) {
+            return Ok((id, true));
         }
-        Ok((least, open))
-    }
-
-    /// The open dialogue, or else a new one with its greeting.
-    async fn dialogue(&self, today: Date) -> Result<(Call, Option<ReplyView>)> {
-        let (count, mut open) = self.count(today).await?;
-        if let (0, Ok(yesterday)) = (count, today.yesterday()) {
-            (_, open) = self.count(yesterday).await?;
-        }
-        if let Some(call) = open {
-            return Ok((call, None));
-        }
-        let call = self.call(today, count);
-        let greeting = call.start().await?;
-        Ok((call, Some(greeting)))
+        let first = format!("{prefix}:{today}:0");
+        // A semicolon sorts just after a colon.
+        Ok(match Box::pin(app.service.last_dialogue(served, &since..&format!("{prefix};"))).await? {
+            Some((id, false)) => (id, true),
+            ended => (ended.filter(|(id, _)| *id >= first).and_then(|(id, _)| successor(&id)).unwrap_or(first), false),
+        })
     }
 
     /// With no input, the reply is the greeting, or the last one again.
     async fn exchange(&self, input: Option<&Input>) -> Result<ReplyView> {
-        let _permit = self.line.app.permit()?;
-        let (call, greeting) = self.dialogue(TimeZone::UTC.to_datetime(Timestamp::now()).date()).await?;
-        let Some(input) = input else { return call.resume().await };
-        let reply = call.answer(input.clone()).await?;
-        // The greeting has not been shown, so it is not rephrased.
-        Ok(greeting.filter(|greeting| greeting.act == reply.act).unwrap_or(reply))
+        let (_permit, chats) = (self.line.app.permit()?, &self.line.app.memory.chats);
+        let (id, is_open) = self.find().await?;
+        // It is remembered again only if it turns out to be open still.
+        chats.remove(&self.prefix);
+        let call = Call { line: self.line.clone(), id };
+        let reply = match input {
+            None => Some(call.start_or_resume().await?).filter(|reply| !reply.done).ok_or(ServiceError::Ended)?,
+            Some(input) if is_open => call.answer(input.clone()).await?,
+            Some(input) => {
+                let (greeting, reply) = (call.start_or_resume().await?, call.answer(input.clone()).await?);
+                // The greeting has not been shown, so it is not rephrased.
+                if greeting.act == reply.act { greeting } else { reply }
+            }
+        };
+        if !reply.done {
+            chats.insert(self.prefix.clone(), call.id);
+        }
+        Ok(reply)
     }
+}
+
+fn successor(id: &str) -> Option<String> {
+    let (day, number) = id.rsplit_once(':')?;
+    Some(format!("{day}:{}", number.parse::<u64>().ok()?.checked_add(1)?))
 }
 
 fn buttons(act: &Act, phrases: &Phrases) -> Vec<Value> {
@@ -119,12 +119,14 @@ pub async fn message(
     }
 
     let (sender, phrases) = (Sender::new(&line, recipient), Phrases::of(line.domain().language));
-    let reply = match sender.exchange(input.as_ref()).await {
-        // It ended just after it was found, so this message begins the next.
-        Err(ServiceError::Ended | ServiceError::Expired | ServiceError::UnknownDialogue) => {
-            sender.exchange(input.as_ref()).await
+    let mut retries = 0..MOST_RETRIES;
+    let reply = loop {
+        match sender.exchange(input.as_ref()).await {
+            // It has ended since it was remembered or found, so this message begins the next.
+            Err(ServiceError::Ended | ServiceError::Expired | ServiceError::UnknownDialogue)
+                if retries.next().is_some() => {}
+            reply => break reply,
         }
-        reply => reply,
     };
     Ok(match reply {
         Ok(ReplyView { id, act, text, .. }) => {

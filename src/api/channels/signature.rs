@@ -15,14 +15,13 @@ const TOLERANCE: u64 = 300;
 /// A form's fields in the order that Twilio signs them.
 pub type Fields = BTreeSet<(String, String)>;
 
-fn is_mac<M: Mac + KeyInit>(secret: &str, message: &[u8], claimed: &str, write: fn(&[u8]) -> String) -> bool {
-    M::new_from_slice(secret.as_bytes()).is_ok_and(|mac| {
-        write(&mac.chain_update(message).finalize().into_bytes()).as_bytes().ct_eq(claimed.as_bytes()).into()
-    })
+fn is_same(ours: &str, claimed: &str) -> bool {
+    ours.as_bytes().ct_eq(claimed.as_bytes()).into()
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+fn sign<M: Mac + KeyInit>(secret: &str, message: &str) -> Option<String> {
+    let mac = M::new_from_slice(secret.as_bytes()).ok()?;
+    Some(BASE64_STANDARD.encode(mac.chain_update(message).finalize().into_bytes()))
 }
 
 /// The URL with its port and without. Twilio may have signed either, so its own validator tries both.
@@ -37,10 +36,10 @@ fn spellings(url: &str) -> Option<[String; 2]> {
 
 /// `settings` is the header in which Twilio names an algorithm other than SHA-1.
 pub fn twilio(token: &str, url: &str, fields: &Fields, signature: &str, settings: &str) -> Result<(), String> {
-    let is_mac = if settings.contains("HMAC_SHA256") { is_mac::<Hmac<Sha256>> } else { is_mac::<Hmac<Sha1>> };
+    let sign = if settings.contains("HMAC_SHA256") { sign::<Hmac<Sha256>> } else { sign::<Hmac<Sha1>> };
     let is_signed = |mut message: String| {
         message.extend(fields.iter().flat_map(|(name, value)| [name.as_str(), value.as_str()]));
-        is_mac(token, message.as_bytes(), signature, |mac| BASE64_STANDARD.encode(mac))
+        sign(token, &message).is_some_and(|ours| is_same(&ours, signature))
     };
     match spellings(url).into_iter().flatten().any(is_signed) {
         true => Ok(()),
@@ -54,8 +53,8 @@ pub fn twilio(token: &str, url: &str, fields: &Fields, signature: &str, settings
 pub fn jambonz(secret: &str, header: &str, body: &[u8], now: Timestamp) -> Result<(), String> {
     let parts = |name| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
     let time = parts("t=").next().unwrap_or_default();
-    let message = [time.as_bytes(), b".", body].concat();
-    if !parts("v1=").any(|claimed| is_mac::<Hmac<Sha256>>(secret, &message, claimed, hex)) {
+    let ours = crate::service::signature(secret, time, body);
+    if !ours.is_some_and(|ours| parts("v1=").any(|claimed| is_same(&ours, claimed))) {
         return Err("Jambonz-Signature: expected a signature of the body; check --jambonz-secret".into());
     }
     match time.parse().is_ok_and(|time| now.as_second().abs_diff(time) <= TOLERANCE) {

@@ -1,8 +1,12 @@
 //! What the channels say for themselves, and what synthesisers and recognisers are told.
 
+use std::convert::Infallible;
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::ChannelSettings;
+use super::call::Line;
 use crate::domain::{Domain, Language};
 
 /// Well within the 500 that Twilio takes.
@@ -42,6 +46,11 @@ impl Phrases {
     }
 }
 
+/// Whether a channel's answer tells the caller that something has gone wrong.
+pub fn is_apology(answer: &str) -> bool {
+    [Language::En, Language::Fr].into_iter().any(|language| answer.contains(Phrases::of(language).trouble))
+}
+
 pub fn locale(settings: &ChannelSettings, language: Language) -> &str {
     let usual = Phrases::of(language).locale;
     let is_of_language = |locale: &&String| locale.split('-').next() == usual.split('-').next();
@@ -61,11 +70,21 @@ pub fn speakable(text: &str) -> String {
     }
 }
 
-/// The values that a recogniser should expect, beginning with those of the slot that was `asked` for.
-pub fn hints(domain: &Domain, asked: Option<&str>) -> Vec<String> {
-    let mut slots: Vec<_> = domain.slots.iter().filter(|slot| !domain.attributes[slot.attribute].sensitive).collect();
-    slots.sort_by_key(|slot| Some(slot.name.as_str()) != asked);
-    let values = slots.into_iter().filter_map(|slot| domain.vocabulary(slot)).flat_map(|values| values.spellings());
+impl Line {
+    /// The values that a recogniser should expect, beginning with those of the slot that was `asked` for.
+    pub fn hints(&self, asked: Option<&str>) -> Arc<[String]> {
+        let domain = self.domain();
+        let asked = asked.and_then(|slot| domain.slot_index(slot));
+        let find = || Ok::<_, Infallible>(hints(&domain, asked));
+        let Ok(hints) = self.app.memory.hints.get_or_insert_with(&(domain.fingerprint, asked), find);
+        hints
+    }
+}
+
+fn hints(domain: &Domain, asked: Option<usize>) -> Arc<[String]> {
+    let slots = asked.into_iter().chain(0..domain.slots.len()).map(|slot| &domain.slots[slot]);
+    let slots = slots.filter(|slot| !domain.attributes[slot.attribute].sensitive);
+    let values = slots.filter_map(|slot| domain.vocabulary(slot)).flat_map(|values| values.spellings());
     let mut seen = HashSet::default();
     // Commas part one hint from the next.
     let hints = values.map(|value| speakable(value).replace(',', ""));

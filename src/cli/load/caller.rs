@@ -119,21 +119,37 @@ impl<'a> Caller<'a> {
         }
     }
 
-    fn hypothesis(&self, act: Act, score: f64) -> Hypothesis {
-        let (slot, value) = act
-            .items
-            .first()
-            .map_or(("", None), |item| (item.slot.as_deref().unwrap_or_default(), item.value.as_deref()));
-        let sentence = match (&act.kind, value) {
-            _ if !self.in_words => return Hypothesis::of_acts(vec![act], Some(score)),
+    fn sentence(&self, act: &Act) -> String {
+        let item = act.items.first();
+        let slot = item.and_then(|item| item.slot.as_deref()).unwrap_or_default();
+        match (&act.kind, item.and_then(|item| item.value.as_deref())) {
             (ActType::Affirm, _) => "yes that is right".to_owned(),
             (ActType::Bye, _) => "thank you goodbye".to_owned(),
             (_, None) => format!("what is the {slot}"),
             (_, Some(DONTCARE)) => format!("any {slot} is fine"),
             (_, Some(value)) if self.brief.rows == 0 => value.to_owned(),
             (_, Some(value)) => format!("i would like {value} {slot} please"),
-        };
-        Hypothesis::of_text(sentence, Some(score))
+        }
+    }
+
+    fn hypothesis(&self, act: Act, score: f64) -> Hypothesis {
+        match self.in_words {
+            true => Hypothesis::of_text(self.sentence(&act), Some(score)),
+            false => Hypothesis::of_acts(vec![act], Some(score)),
+        }
+    }
+
+    /// All that a caller says on a channel, whose replies are only words: wishes or fields, questions, and goodbye.
+    pub fn script(brief: &'a Brief) -> Vec<String> {
+        let (mut caller, mut acts) = (Self::new(brief, true), Vec::new());
+        if brief.rows == 0 {
+            acts.extend(brief.slots.iter().map(|slot| caller.inform(Some(&slot.name))));
+            acts.push(Act::bare(ActType::Bye));
+        }
+        while brief.rows > 0 && !caller.is_content {
+            acts.push(caller.mean(&Act::bare(ActType::Offer)));
+        }
+        acts.iter().map(|act| caller.sentence(act)).collect()
     }
 
     /// The body of the next turn: what is meant, with two rivals.

@@ -10,6 +10,7 @@ use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -19,77 +20,77 @@ use super::Args;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-#[derive(Clone, Copy)]
-pub enum Request<'a> {
-    Start,
-    Turn(&'a str),
-    Outcome(&'a str),
-    Get(&'a str),
+/// A stream to the server, and the headers that every request on it has.
+async fn connect(args: &Args) -> anyhow::Result<(TcpStream, HeaderMap)> {
+    let authority = args.url.authority().context("--url: expected http://HOST:PORT")?;
+    let stream = TcpStream::connect(format!("{}:{}", authority.host(), authority.port_u16().unwrap_or(80))).await?;
+    stream.set_nodelay(true)?;
+    let mut headers = HeaderMap::from_iter([(header::HOST, authority.as_str().parse()?)]);
+    if let Some(key) = &args.key {
+        headers.insert(header::AUTHORIZATION, format!("Bearer {key}").parse()?);
+    }
+    Ok((stream, headers))
 }
 
-pub enum Line {
-    Http(SendRequest<Full<Bytes>>, HeaderMap),
-    Socket(Box<WebSocketStream<TcpStream>>),
+/// The answer, unless it is a refusal.
+pub fn granted(is_granted: bool, answer: Bytes) -> anyhow::Result<Bytes> {
+    ensure!(is_granted, "the server answered {}", String::from_utf8_lossy(&answer));
+    Ok(answer)
 }
 
-impl Line {
-    pub async fn open(args: &Args, websocket: bool) -> anyhow::Result<Self> {
-        let authority = args.url.authority().context("--url: expected http://HOST:PORT")?;
-        let stream = TcpStream::connect(format!("{}:{}", authority.host(), authority.port_u16().unwrap_or(80))).await?;
-        stream.set_nodelay(true)?;
-        let mut headers = HeaderMap::from_iter([(header::HOST, authority.as_str().parse()?)]);
-        if let Some(key) = &args.key {
-            headers.insert(header::AUTHORIZATION, format!("Bearer {key}").parse()?);
-        }
-        if websocket {
-            let mut request = format!("ws://{authority}/v1/ws").into_client_request()?;
-            request.headers_mut().extend(headers);
-            let config = WebSocketConfig::default().read_buffer_size(4096);
-            return Ok(Self::Socket(Box::new(
-                tokio_tungstenite::client_async_with_config(request, stream, Some(config)).await?.0,
-            )));
-        }
+pub struct Http(SendRequest<Full<Bytes>>, HeaderMap);
+
+impl Http {
+    pub async fn open(args: &Args) -> anyhow::Result<Self> {
+        let (stream, headers) = connect(args).await?;
         let (sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection);
-        Ok(Self::Http(sender, headers))
+        Ok(Self(sender, headers))
     }
 
-    /// Sends a JSON object, and returns the answer unless it is a refusal.
-    pub async fn send(&mut self, request: Request<'_>, body: String) -> anyhow::Result<Bytes> {
-        let (is_granted, answer) = tokio::time::timeout(PATIENCE, self.exchange(request, body)).await??;
-        ensure!(is_granted, "the server answered {}", String::from_utf8_lossy(&answer));
-        Ok(answer)
+    pub async fn get(&mut self, path: &str) -> anyhow::Result<Bytes> {
+        self.send(Method::GET, path.into(), String::new()).await
     }
 
-    async fn exchange(&mut self, request: Request<'_>, body: String) -> anyhow::Result<(bool, Bytes)> {
-        match self {
-            Self::Http(sender, headers) => {
-                let (method, path) = match request {
-                    Request::Start => (Method::POST, "/v1/dialogues".to_owned()),
-                    Request::Turn(id) => (Method::POST, format!("/v1/dialogues/{id}/turns")),
-                    Request::Outcome(id) => (Method::POST, format!("/v1/dialogues/{id}/outcome")),
-                    Request::Get(path) => (Method::GET, path.to_owned()),
-                };
-                let mut request = hyper::Request::builder().method(method).uri(path).body(Full::from(body))?;
-                request.headers_mut().clone_from(headers);
-                sender.ready().await?;
-                let response = sender.send_request(request).await?;
-                Ok((response.status().is_success(), response.collect().await?.to_bytes()))
-            }
-            Self::Socket(socket) => {
-                let envelope = match request {
-                    Request::Turn(id) => format!(r#""type":"turn","id":"{id}""#),
-                    Request::Outcome(id) => format!(r#""type":"outcome","id":"{id}""#),
-                    Request::Start | Request::Get(_) => r#""type":"start""#.to_owned(),
-                };
-                socket.send(Message::text(format!("{{{envelope},{}", &body[1..]))).await?;
-                loop {
-                    if let Message::Text(answer) = socket.next().await.context("the socket closed")?? {
-                        // A problem document's first member is its code.
-                        return Ok((!answer.starts_with(r#"{"code":"#), answer.into()));
-                    }
+    pub async fn post(&mut self, path: String, body: String) -> anyhow::Result<Bytes> {
+        self.send(Method::POST, path, body).await
+    }
+
+    async fn send(&mut self, method: Method, path: String, body: String) -> anyhow::Result<Bytes> {
+        let Self(sender, headers) = self;
+        let mut request = hyper::Request::builder().method(method).uri(path).body(Full::from(body))?;
+        request.headers_mut().clone_from(headers);
+        let exchange = async {
+            sender.ready().await?;
+            let response = sender.send_request(request).await?;
+            granted(response.status().is_success(), response.collect().await?.to_bytes())
+        };
+        timeout(PATIENCE, exchange).await?
+    }
+}
+
+pub struct Socket(Box<WebSocketStream<TcpStream>>);
+
+impl Socket {
+    pub async fn open(args: &Args, path: &str) -> anyhow::Result<Self> {
+        let (stream, headers) = connect(args).await?;
+        let mut request = format!("ws://{}{path}", headers[header::HOST].to_str()?).into_client_request()?;
+        request.headers_mut().extend(headers);
+        let config = WebSocketConfig::default().read_buffer_size(4096);
+        let opening = tokio_tungstenite::client_async_with_config(request, stream, Some(config));
+        Ok(Self(Box::new(timeout(PATIENCE, opening).await??.0)))
+    }
+
+    /// Sends a message, and returns the next one.
+    pub async fn send(&mut self, message: String) -> anyhow::Result<Bytes> {
+        let exchange = async {
+            self.0.send(Message::text(message)).await?;
+            loop {
+                if let Message::Text(answer) = self.0.next().await.context("the socket closed")?? {
+                    return Ok(answer.into());
                 }
             }
-        }
+        };
+        timeout(PATIENCE, exchange).await?
     }
 }

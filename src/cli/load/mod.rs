@@ -1,17 +1,24 @@
 //! `turnwise load`.
 
+mod api;
 mod caller;
 mod line;
+mod pace;
+mod vendor;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::Uri;
 use serde::Serialize;
+use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use self::caller::{Brief, Caller, Reply};
-use self::line::{Line, Request};
+use self::api::Api;
+use self::caller::Brief;
+use self::line::Http;
+use self::pace::Pace;
+use self::vendor::{Channel, Vendor};
 use super::Fault;
 use super::terminal::{print, print_json};
 
@@ -31,6 +38,9 @@ pub struct Args {
     /// Over WebSockets instead of HTTP
     #[arg(long)]
     websocket: bool,
+    /// Through a channel instead of /v1. The server must have no secret set for it
+    #[arg(long, conflicts_with_all = ["websocket", "words", "abandon_after", "no_learn"])]
+    channel: Option<Channel>,
     /// Send sentences instead of acts
     #[arg(long)]
     words: bool,
@@ -56,7 +66,6 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 /// What one connection did.
 #[derive(Default)]
 struct Tally {
-    /// Of each turn, in microseconds.
     latencies: Vec<u32>,
     dialogues: usize,
     errors: usize,
@@ -76,109 +85,80 @@ struct Report {
     healthz_per_second: Option<f64>,
 }
 
-/// When one connection's turns are due.
-struct Pace {
-    next: Instant,
-    gap: Option<Duration>,
-    end: Instant,
+enum FrontEnd {
+    Api(Api),
+    Vendor(Vendor),
 }
 
-impl Pace {
-    /// Waits for the next turn, and returns when it was due, or `None` when time is up.
-    async fn tick(&mut self) -> Option<Instant> {
-        let now = Instant::now();
-        let Some(gap) = self.gap else { return (now < self.end).then_some(now) };
-        let due = self.next;
-        self.next += gap;
-        tokio::time::sleep_until(due.min(self.end)).await;
-        // A timer wakes up to a millisecond late, which is not the server's doing; being behind already is.
-        (due.max(now) < self.end).then(|| if due > now { Instant::now() } else { due })
+impl FrontEnd {
+    async fn open(args: &Args) -> anyhow::Result<Self> {
+        Ok(match args.channel {
+            Some(channel) => Self::Vendor(Vendor::open(args, channel).await?),
+            None => Self::Api(Api::open(args).await?),
+        })
     }
-}
 
-/// Holds one dialogue, and says whether there is time for another.
-async fn converse(
-    line: &mut Line,
-    brief: &Brief,
-    args: &Args,
-    pace: &mut Pace,
-    tally: &mut Tally,
-) -> anyhow::Result<bool> {
-    let start = format!(r#"{{"domain":{},"learn":{}}}"#, serde_json::to_string(&args.domain)?, !args.no_learn);
-    let mut reply: Reply = serde_json::from_slice(&line.send(Request::Start, start).await?)?;
-    let (mut caller, id) = (Caller::new(brief, args.words), std::mem::take(&mut reply.id));
-    tally.dialogues += 1;
-    while !reply.done {
-        if args.abandon_after.is_some_and(|turns| reply.turn >= turns) {
-            return Ok(Instant::now() < pace.end);
-        }
-        let Some(due) = pace.tick().await else { return Ok(false) };
-        reply = serde_json::from_slice(&line.send(Request::Turn(&id), caller.answer(&reply)).await?)?;
-        tally.latencies.push(due.elapsed().as_micros() as u32);
-    }
-    line.send(Request::Outcome(&id), format!(r#"{{"success":{}}}"#, caller.is_content())).await?;
-    Ok(true)
-}
-
-async fn drive(mut line: Line, brief: Arc<Brief>, args: Arc<Args>, mut pace: Pace) -> Tally {
-    let mut tally = Tally::default();
-    // At a fixed rate, the connections do not all start their first dialogue at once.
-    tokio::time::sleep_until(pace.next.min(pace.end)).await;
-    pace.next += pace.gap.unwrap_or_default();
-    loop {
-        match converse(&mut line, &brief, &args, &mut pace, &mut tally).await {
-            Ok(true) => {}
-            Ok(false) => return tally,
-            Err(error) => {
+    async fn drive(mut self, brief: Arc<Brief>, args: Arc<Args>, mut pace: Pace) -> Tally {
+        let mut tally = Tally::default();
+        // At a fixed rate, the connections do not all start their first dialogue at once.
+        pace.tick().await;
+        while !pace.is_over() {
+            let held = match &mut self {
+                Self::Api(api) => api.converse(&brief, &args, &mut pace).await,
+                Self::Vendor(vendor) => vendor.converse(&brief, &args, &mut pace).await,
+            };
+            tally.dialogues += usize::from(held.is_ok());
+            if let Err(error) = held {
                 (tally.errors, tally.last_error) = (tally.errors + 1, Some(format!("{error:#}")));
                 tokio::time::sleep(Duration::from_millis(100)).await;
-                if Instant::now() >= pace.end {
-                    return tally;
-                }
-                line = Line::open(&args, args.websocket).await.unwrap_or(line);
+                self = Self::open(&args).await.unwrap_or(self);
             }
         }
+        Tally { latencies: pace.latencies, ..tally }
     }
 }
 
-async fn open_lines(args: &Args, websocket: bool) -> anyhow::Result<Vec<Line>> {
-    let mut lines = Vec::new();
-    for _ in 0..args.connections {
-        lines.push(Line::open(args, websocket).await.map_err(|error| Fault(format!("{}: {error}", args.url)))?);
+async fn open_each<T>(
+    args: &Args,
+    count: u32,
+    open: impl AsyncFn(&Args) -> anyhow::Result<T>,
+) -> Result<Vec<T>, Fault> {
+    let mut opened = Vec::new();
+    for _ in 0..count {
+        opened.push(open(args).await.map_err(|error| Fault(format!("{}: {error}", args.url)))?);
     }
-    Ok(lines)
+    Ok(opened)
 }
 
 async fn time_healthz(args: &Args) -> anyhow::Result<f64> {
-    let (lines, end) = (open_lines(args, false).await?, Instant::now() + Duration::from_secs_f64(args.seconds));
-    let probe = |mut line: Line| async move {
+    let lines = open_each(args, args.connections, Http::open).await?;
+    let end = Instant::now() + Duration::from_secs_f64(args.seconds);
+    let probe = |mut line: Http| async move {
         let mut answers = 0.0;
-        while Instant::now() < end && line.send(Request::Get("/healthz"), String::new()).await.is_ok() {
+        while Instant::now() < end && line.get("/healthz").await.is_ok() {
             answers += 1.0;
         }
         answers
     };
-    let probes: tokio::task::JoinSet<f64> = lines.into_iter().map(probe).collect();
+    let probes: JoinSet<f64> = lines.into_iter().map(probe).collect();
     Ok(probes.join_all().await.iter().sum::<f64>() / args.seconds)
 }
 
 async fn measure(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(args.url.scheme_str() == Some("http"), "--url: expected http://HOST:PORT");
-    let mut first = Line::open(&args, false).await.map_err(|error| Fault(format!("{}: {error}", args.url)))?;
-    let brief = Arc::new(Brief::of(&first.send(Request::Get("/v1/domains"), String::new()).await?, &args.domain)?);
+    let listing = open_each(&args, 1, Http::open).await?[0].get("/v1/domains").await?;
+    let brief = Arc::new(Brief::of(&listing, &args.domain)?);
     let healthz_per_second = if args.healthz { Some(time_healthz(&args).await?) } else { None };
 
-    let (lines, args, began) = (open_lines(&args, args.websocket).await?, Arc::new(args), Instant::now());
+    let front_ends = open_each(&args, args.connections, FrontEnd::open).await?;
+    let (args, began) = (Arc::new(args), Instant::now());
     let gap = args.rate.map(|rate| Duration::from_secs_f64(f64::from(args.connections) / rate));
-    let pace = |number| Pace {
-        next: began + gap.unwrap_or_default() * number / args.connections,
-        gap,
-        end: began + Duration::from_secs_f64(args.seconds),
+    let end = began + Duration::from_secs_f64(args.seconds);
+    let drive = |(number, front_end): (u32, FrontEnd)| {
+        let pace = Pace::new(began + gap.unwrap_or_default() * number / args.connections, gap, end);
+        front_end.drive(Arc::clone(&brief), Arc::clone(&args), pace)
     };
-    let drivers: tokio::task::JoinSet<Tally> = (0..)
-        .zip(lines)
-        .map(|(number, line)| drive(line, Arc::clone(&brief), Arc::clone(&args), pace(number)))
-        .collect();
+    let drivers: JoinSet<Tally> = (0..).zip(front_ends).map(drive).collect();
     let tallies = drivers.join_all().await;
     let seconds = began.elapsed().as_secs_f64();
 

@@ -4,10 +4,9 @@ use toml::{Table, Value};
 
 use super::DiscoverError;
 use crate::assemble::TRACKER_FILE;
-use crate::domain::Domain;
+use crate::domain::{DOMAIN_FILE, Domain};
 use crate::task::discovered::LEARNER;
 
-const DOMAIN_FILE: &str = "domain.toml";
 /// What the new domain needs of the old one's, if it has them, beside its settings and catalog.
 const KEPT: [&str; 2] = [TRACKER_FILE, "examples.jsonl"];
 /// The tables whose order is the order of the slots.

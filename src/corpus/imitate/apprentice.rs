@@ -1,9 +1,9 @@
 //! Max-margin apprenticeship learning: Algorithm 1 of Chandramohan, Geist and Pietquin, and its measures.
 
-use super::margin::{Hull, dot};
+use super::margin::Hull;
 use super::mdp::{DISCOUNT, Mdp, Trajectory};
 use crate::learn::lspi::LspiError;
-use crate::policy::{add_scaled, best};
+use crate::policy::{add_scaled, best, dot};
 
 /// The paper's τ.
 const TEMPERATURE: f64 = 0.01;

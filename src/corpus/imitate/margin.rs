@@ -3,15 +3,11 @@
 //! maxθ minᵢ θᵀ(μ_expert − μᵢ) with ‖θ‖ ≤ 1 is the distance from μ_expert to the convex hull of the μᵢ,
 //! and θ points from the nearest point of that hull to μ_expert.
 
-use crate::policy::{add_scaled, best};
+use crate::policy::{add_scaled, best, dot};
 
 const MOST_STEPS: usize = 20_000;
 /// The search stops when the duality gap is this small.
 const PRECISION: f64 = 1e-9;
-
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 /// The convex hull of the gaps μ_expert − μᵢ, and its nearest point to the origin.
 #[derive(Default)]

@@ -5,11 +5,12 @@ use crate::act::{Act, ActType};
 use crate::assemble::Bot;
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
+use crate::domain::fingerprint;
 use crate::learn::{Ending, Episode};
 use crate::policy::Policy;
-use crate::service::calls::{check_id, digest};
 use crate::service::head::{self, Arm, Head, Lesson};
 use crate::service::learner::assemble;
+use crate::service::requests::check_id;
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
 
@@ -113,8 +114,9 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
     let (manager, now) = (&bot.manager, call.clock());
     let at = now.as_millisecond();
     // From the whole call, so that it is known again after its dialogue is erased, and tells nothing of the id.
-    let key = -((digest(&format!("{}{}", bot.domain().name, serde_json::to_string(call)?)) >> 1) as i64) - 1;
-    let mut head = Head::new(manager.open(Opening { seed: digest(&call.id), ..call.opening() }, now)?, Arm::Live, 0);
+    let key = -((fingerprint(&[&bot.domain().name, &serde_json::to_string(call)?]) >> 1) as i64) - 1;
+    let mut head =
+        Head::new(manager.open(Opening { seed: fingerprint(&[&call.id]), ..call.opening() }, now)?, Arm::Live, 0);
     let event = |kind, head: &Head, request: Option<String>, reply: Option<Reply>, lesson: Option<Lesson>| Event {
         kind,
         turn: head.dialogue.turn.into(),

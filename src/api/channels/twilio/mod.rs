@@ -13,7 +13,6 @@ use super::call::{Call, Line};
 use super::hook::Hook;
 use super::phone::{self, MOST_RETRIES, Next, Progress, Prompt};
 use super::signature::{self, Fields};
-use super::speech::hints;
 use crate::api::extract::{Body, Query};
 use crate::api::problem::Answer;
 use crate::api::socket;
@@ -65,7 +64,7 @@ fn play(hook: &Hook, line: &Line, Prompt { text, next }: &Prompt) -> Twiml {
     let twiml = Draft::new(settings, domain.language);
     match next {
         Next::Listen(question) => {
-            twiml.gather(text, question, &hook.again(question.progress), &hints(&domain, question.act.asked_slot()))
+            twiml.gather(text, question, &hook.again(question.progress), &line.hints(question.act.asked_slot()))
         }
         Next::HangUp => twiml.say(text).hang_up(),
         Next::HandOff => twiml.say(text).hand_off(),
@@ -84,7 +83,7 @@ pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): B
         None if progress.retries > MOST_RETRIES => play(&hook, &line, &Prompt::apology(&line)),
         None => {
             let action = hook.again(Progress { retries: progress.retries + 1, ..progress });
-            twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &hints(&domain, None))
+            twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &line.hints(None))
         }
     })
 }

@@ -1,0 +1,57 @@
+//! The bodies of a start and an outcome. A turn's is the dialogue's own `Input`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Result, ServiceError};
+use crate::act::Text;
+use crate::dialogue::Outcome;
+
+const LONGEST_ID: usize = 200;
+const LARGEST_REWARD: f64 = 1e6;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"domain": "town"}"#)]
+pub struct StartRequest {
+    pub domain: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learn: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<Text>,
+    /// Values that are known already.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub slots: BTreeMap<Text, Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object such as {"success": true}"#)]
+pub struct OutcomeRequest {
+    pub success: Option<bool>,
+    pub reward: Option<f64>,
+}
+
+impl OutcomeRequest {
+    pub(super) fn outcome(self) -> Result<Outcome> {
+        match (self.success, self.reward) {
+            (Some(success), None) => Ok(Outcome::of(success)),
+            (None, Some(reward)) if reward.abs() <= LARGEST_REWARD => Ok(Outcome::Reward(reward as f32)),
+            (None, Some(_)) => {
+                Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}")))
+            }
+            _ => Err(ServiceError::invalid("success", "either success or reward")),
+        }
+    }
+}
+
+pub(super) fn check_id(id: &str) -> Result<()> {
+    // A client would resolve "." and ".." out of the path, and never reach the dialogue again.
+    let is_usable = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control) && !matches!(id, "." | "..");
+    if is_usable {
+        Ok(())
+    } else {
+        Err(ServiceError::invalid("id", format!("1 to {LONGEST_ID} bytes of text with no control characters")))
+    }
+}
