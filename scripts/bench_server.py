@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
-"""Time a real server under `turnwise load`, and then `turnwise retrain` on what that stored.
+"""Time a real server: under `turnwise load`, one request at a time, and `turnwise retrain` on what it stored.
 
 The database must be new: the benchmark fills it with made-up calls.
 """
 
 import argparse
+import http.client
 import json
 import os
 import socket
+import statistics
 import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -70,13 +72,83 @@ def serving(args: argparse.Namespace) -> Iterator[Server]:
         server.process.wait()
 
 
+LOADS = {
+    "HTTP, acts": "--healthz",
+    "HTTP, words": "--words",
+    "WebSocket, acts": "--websocket",
+    "Twilio Gather": "--channel twilio",
+    "Twilio ConversationRelay": "--channel relay",
+    "jambonz": "--channel jambonz",
+    "Rasa": "--channel rasa",
+    "HTTP, appointments": "--domain appointments",
+    "HTTP, french": "--domain french",
+}
+
+
 def speed(args: argparse.Namespace) -> None:
     with serving(args) as server:
+        time.sleep(1)
         print(f"first reply after {server.startup_ms:.0f} ms; idle in {server.megabytes('VmRSS')} MB")
-        closed = ["--healthz", "--words", "--websocket", "--domain appointments"]
-        for flags in [*(f"--connections 256 {flags}" for flags in closed), "--connections 64 --rate 2000"]:
-            report = server.load(f"--seconds {args.seconds} {flags}")
-            print(f"{flags}: {json.dumps(report)}; learnt {server.seconds_to_catch_up():.1f} s later", flush=True)
+        report = server.load("--seconds 10 --connections 64 --rate 2000")
+        print(f"at 2,000 a second: median {report['p50_ms']} ms, p99 {report['p99_ms']} ms, {report['errors']} errors")
+        for name, flags in LOADS.items():
+            report = server.load(f"--seconds {args.seconds} --connections {args.connections} {flags}")
+            rate, ceiling = report["turns_per_second"], report.get("healthz_per_second")
+            share = f", 1/{ceiling / rate:.2f} of /healthz's {ceiling:,.0f}" if ceiling else ""
+            lag = server.seconds_to_catch_up()
+            print(f"{name:26}{rate:,.0f}{share}; {report['errors']} errors; learnt {lag:.1f} s later", flush=True)
+
+
+def requests(args: argparse.Namespace) -> None:
+    with serving(args) as server:
+        stored = 0
+        while stored < 100_000:
+            stored += server.load("--seconds 2 --connections 256 --words")["dialogues"]
+        server.seconds_to_catch_up()
+        connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
+
+        def send(method: str, path: str, body: Any = None) -> bytes:
+            connection.request(method, path, None if body is None else json.dumps(body).encode())
+            response = connection.getresponse()
+            if response.status >= 300:
+                raise SystemExit(f"{method} {path}: {response.read().decode()}")
+            return response.read()
+
+        def say(dialogue: str, sentences: int = 5, repeats: int = 1) -> None:
+            text = "i would like a cheap thai place in the north " * repeats
+            hypotheses = [{"text": f"{text}{'and ' * rank}"[:2000], "score": 0.5**rank} for rank in range(sentences)]
+            send("POST", f"/v1/dialogues/{dialogue}/turns", {"hypotheses": hypotheses})
+
+        def dialogue_of(turns: int) -> str:
+            dialogue = str(json.loads(send("POST", "/v1/dialogues", {"domain": "town"}))["id"])
+            for _ in range(turns):
+                say(dialogue)
+            return dialogue
+
+        def show(name: str, request: Callable[..., object], *arguments: Any, runs: int = 21) -> None:
+            times = []
+            for _ in range(runs):
+                began = time.perf_counter()
+                request(*arguments)
+                times.append(time.perf_counter() - began)
+            print(f"{name:48}{1000 * statistics.median(times):.2f} ms", flush=True)
+
+        short, long = dialogue_of(10), dialogue_of(5000)
+        show("read back 10 turns", send, "GET", f"/v1/dialogues/{short}")
+        show("read back 5,000 turns", send, "GET", f"/v1/dialogues/{long}")
+        show("a turn of 5 sentences", say, short)
+        show("the same at turn 5,000", say, long)
+        show("a turn of 50 sentences", say, short, 50)
+        show("a turn of 100 sentences of 2,000 characters", say, short, 100, 50)
+        doomed = [dialogue_of(10) for _ in range(21)]
+        show("erase 10 turns", lambda: send("DELETE", f"/v1/dialogues/{doomed.pop()}"))
+        show("erase 5,000 turns", send, "DELETE", f"/v1/dialogues/{long}", runs=1)
+        admin = "/v1/admin/domains/town"
+        lessons = ({"text": f"something like number {n}", "act": "inform(food=thai)"} for n in range(1000))
+        show("teach, up to 1,000 examples", lambda: send("POST", f"{admin}/examples", next(lessons)), runs=1000)
+        views = ["dialogues", "dialogues?outcome=unknown", "missed", "progress", "thresholds", "policies", "audit"]
+        for path in [*(f"{admin}/{view}" for view in views), "/v1/domains", "/metrics", "/openapi.json", "/"]:
+            show(path.removeprefix(admin), send, "GET", path)
 
 
 def memory(args: argparse.Namespace) -> None:
@@ -106,11 +178,12 @@ def retraining(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "memory": memory, "retraining": retraining}
+    parts = {"speed": speed, "requests": requests, "memory": memory, "retraining": retraining}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--database", required=True)
     parser.add_argument("--turnwise", default="target/release/turnwise")
     parser.add_argument("--seconds", type=int, default=10)
+    parser.add_argument("--connections", type=int, default=256)
     arguments = parser.parse_args()
     parts[arguments.part](arguments)

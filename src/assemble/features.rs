@@ -8,7 +8,7 @@ use super::options::Options;
 use crate::domain::{Domain, DomainError, Kind, Reward};
 use crate::learn::range;
 use crate::policy::{Gaussian, Layout, PolicyFile};
-use crate::task::tutor::{Course, Tutor, View};
+use crate::task::tutor::{Tutor, View};
 use crate::task::{Booking, Echo, Encoding, Form, Search, Summary, Task};
 
 const SEARCH_POLICY: &str = include_str!("../../config/fitted/search.json");
@@ -89,7 +89,7 @@ fn named(options: &Options<'_>, name: &str) -> Result<Parts, DomainError> {
     let summary = SUMMARIES.iter().find(|(known, _)| *known == name).map(|(_, encoding)| *encoding);
     let view = VIEWS.iter().find(|(known, _)| *known == name).map(|(_, view)| *view);
     let refusal = match (domain.kind, summary, view) {
-        (Kind::Tutor, _, Some(view)) => return tutor(domain, view),
+        (Kind::Tutor, _, Some(view)) => return Ok(tutor(domain, view)),
         _ if name == "default" => return Ok(slot_filling(domain)),
         (Kind::Search, Some(encoding), _) if domain.fields().next().is_none() => {
             return Ok((Arc::new(Summary::new(encoding)), None));
@@ -101,10 +101,10 @@ fn named(options: &Options<'_>, name: &str) -> Result<Parts, DomainError> {
     Err(options.error("features", format!("\"{name}\" {refusal}")))
 }
 
-fn tutor(domain: &Domain, view: View) -> Result<Parts, DomainError> {
-    let tutor = Tutor::new(Course::load(domain)?, view);
+fn tutor(domain: &Domain, view: View) -> Parts {
+    let tutor = Tutor::new(domain.course.clone(), view);
     let plain = || Gaussian { mean: Tutor::plain_weights().into(), ..Gaussian::diffuse(view.layout().width(), COLD) };
-    Ok((Arc::new(tutor), (view == View::Informed).then(plain)))
+    (Arc::new(tutor), (view == View::Informed).then(plain))
 }
 
 fn slot_filling(domain: &Domain) -> Parts {

@@ -35,6 +35,17 @@ pub struct LabelledTurn {
     pub goal: Vec<Truth>,
 }
 
+impl LabelledTurn {
+    pub fn situation(&self) -> Situation<'_> {
+        Situation { said: &self.said, offered: self.offered.as_deref() }
+    }
+
+    /// What the caller meant, by the label if there is one and else by the recogniser.
+    pub fn reference(&self) -> &Reading {
+        self.meant.as_ref().unwrap_or(self.heard.likeliest())
+    }
+}
+
 pub struct LabelledDialogue<'a> {
     pub domain: &'a Domain,
     pub turns: Vec<LabelledTurn>,
@@ -109,9 +120,8 @@ fn teach(tracker: &Tracker, trainers: &mut (Trainer, Trainer), dialogue: &Labell
     let mut belief = Belief::new(dialogue.domain);
     let mut loss = 0.0;
     for turn in &dialogue.turns {
-        let situation = Situation { said: &turn.said, offered: turn.offered.as_deref() };
         let mut teacher = Teacher { tracker, trainers, turn, loss: 0.0 };
-        tracker.observe_before(&mut teacher, dialogue.domain, &mut belief, &mut turn.heard.clone(), situation);
+        tracker.observe_before(&mut teacher, dialogue.domain, &mut belief, &mut turn.heard.clone(), turn.situation());
         loss += teacher.loss;
     }
     loss

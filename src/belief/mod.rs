@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod evidence;
+mod resolve;
 mod scorer;
 mod slots;
 mod tracker;

@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use super::terminal::{progress, write_json};
 use crate::assemble::TRACKER_FILE;
 use crate::belief::{LabelledDialogue, Schedule, Tracker, calibrate};
-use crate::corpus::{self, Source, tracking};
+use crate::corpus::{self, Source, replay};
 use crate::dialogue::Manager;
 use crate::domain::Folder;
 use crate::simulate::{Dice, fit};
@@ -43,7 +43,7 @@ pub fn read_labelled<'a>(
     for record in corpus::read(corpus)? {
         let record = record?;
         for &source in sources {
-            dialogues.push(tracking::labelled(manager, &record.call, source).map_err(|error| record.error(error))?);
+            dialogues.push(replay::labelled(manager, &record.call, source).map_err(|error| record.error(error))?);
         }
     }
     anyhow::ensure!(!dialogues.is_empty(), "{}: there are no calls in it", corpus.display());

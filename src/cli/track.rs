@@ -7,7 +7,7 @@ use anyhow::Context;
 use super::terminal::{print_json, read_text};
 use crate::assemble::Bot;
 use crate::belief::Tracker;
-use crate::corpus::{Source, tracking};
+use crate::corpus::{Source, replay};
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     for record in super::calls::calls(&args.corpus, &manager.domain)? {
         let record = record?;
-        let beliefs = tracking::track(&manager, &record.call, args.input).map_err(|error| record.error(error))?;
+        let beliefs = replay::track(&manager, &record.call, args.input).map_err(|error| record.error(error))?;
         #[derive(serde::Serialize)]
         struct Line<T> {
             id: String,

@@ -76,8 +76,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             (None, Some(text)) => understander.understand(&domain, text, &context),
             (None, None) => {
                 let weighed = turn.hypotheses.iter().zip(weigh(&turn.hypotheses, turn.scale)?);
-                let list: Vec<_> = weighed.filter_map(|(one, weight)| Some((one.text.as_deref()?, weight))).collect();
-                understander.understand_list(&domain, &list, &context)
+                let list = weighed.filter_map(|(one, weight)| Some((one.text.as_deref()?, weight)));
+                understander.understand_list(&domain, list, &context)
             }
         };
         Ok(meanings.into_iter().map(Shown::from).collect::<Vec<_>>())

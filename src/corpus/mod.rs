@@ -4,7 +4,9 @@ pub mod discover;
 mod dstc2;
 pub mod imitate;
 mod read;
-pub mod tracking;
+pub mod replay;
+#[cfg(test)]
+mod testing;
 
 pub use read::{CorpusError, Record, read};
 

@@ -5,10 +5,14 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Call, dstc2};
+
+/// Lines that are shared among the cores.
+const PARSED_AT_ONCE: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {message}")]
@@ -93,13 +97,15 @@ fn read_lines(path: &Path) -> Result<Records, CorpusError> {
     let path = path.display().to_string();
     let mut is_broken = false;
     let lines = reader.split(b'\n').take_while(move |line| !std::mem::replace(&mut is_broken, line.is_err()));
-    let filled = (1..).zip(lines).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()));
-    Ok(Box::new(filled.map(move |(number, line)| {
+    let mut filled = (1..).zip(lines).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()));
+    let record = move |(number, line): (usize, std::io::Result<Vec<u8>>)| {
         let place = format!("{path}:{number}");
-        let call = line
-            .map_err(|error| error.to_string())
-            .and_then(|line| parse_line(&line))
-            .map_err(|message| error_at(&place, message))?;
-        Ok(Record { place, call })
-    })))
+        let call = line.map_err(|error| error.to_string()).and_then(|line| parse_line(&line));
+        Ok(Record { call: call.map_err(|message| error_at(&place, message))?, place })
+    };
+    let batches = std::iter::from_fn(move || {
+        let batch = Some(Vec::from_iter(filled.by_ref().take(PARSED_AT_ONCE))).filter(|batch| !batch.is_empty())?;
+        Some(batch.into_par_iter().map(&record).collect::<Vec<_>>())
+    });
+    Ok(Box::new(batches.flatten()))
 }

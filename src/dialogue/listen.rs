@@ -49,6 +49,12 @@ impl Manager {
         said
     }
 
+    /// What words in answer to `said` are understood against.
+    pub fn context<'a>(&self, dialogue: &Dialogue, said: &'a Act, now: Timestamp) -> Context<'a> {
+        let in_form = self.domain.kind == Kind::Form || dialogue.state.form.is_open;
+        Context { said, now: self.local_time(dialogue.time_zone(), now), in_form }
+    }
+
     /// The turn's evidence, before context has weighed it.
     pub fn hear(
         &self,
@@ -57,63 +63,46 @@ impl Manager {
         now: Timestamp,
         warnings: &mut Vec<String>,
     ) -> Result<Heard, InputError> {
-        let (domain, state) = (&*self.domain, &dialogue.state);
-        let now = self.local_time(dialogue.time_zone.as_deref(), now);
-        let situation = Situation { said: &state.said, offered: state.search.offered() };
-        let context = Context { said: &state.said, now, in_form: domain.kind == Kind::Form || state.form.is_open };
+        let (domain, situation) = (&*self.domain, dialogue.state.situation());
+        let context = self.context(dialogue, situation.said, now);
         let weigh = |field: &str, list: &[Hypothesis]| {
             weigh(list, input.scale.unwrap_or_default()).map_err(|error| InputError::Invalid(format!("{field}{error}")))
         };
-        // Each meaning once, with the weight of every sentence that has it.
-        let add = |meanings: &mut Vec<Meaning>, found: Vec<Meaning>, share: f32| {
-            for Meaning { acts, weight } in found {
-                match meanings.iter_mut().find(|known| known.acts == acts) {
-                    Some(known) => known.weight += weight * share,
-                    None => meanings.push(Meaning { acts, weight: weight * share }),
-                }
-            }
+        let understood = |list: &[Hypothesis], weights: &[f32], counts: fn(&Hypothesis) -> bool| {
+            let weighed = list.iter().zip(weights).filter(|(hypothesis, _)| counts(hypothesis));
+            let sentences = weighed.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
+            self.understander.understand_list(domain, sentences, &context)
         };
-        let understood = |text: &str| self.understander.understand(domain, text, &context);
+        let read = |acts: &[Act], weight, warnings: &mut _| {
+            Reading::of(domain, situation, context.now.date(), acts, weight, warnings)
+        };
 
-        let (mut readings, mut meanings, mut second_opinion) = (Vec::new(), Vec::new(), Vec::new());
         let hypotheses = input.hypotheses.as_deref().unwrap_or_default();
         let weights = weigh("hypotheses", hypotheses)?;
+        let mut readings = Vec::with_capacity(hypotheses.len() + 1);
         for (rank, hypothesis) in hypotheses.iter().enumerate() {
-            if let Some(text) = &hypothesis.text {
-                add(
-                    if hypothesis.acts.is_some() { &mut second_opinion } else { &mut meanings },
-                    understood(text),
-                    weights[rank],
-                );
-            }
             let is_same = |other: &Hypothesis| other.acts == hypothesis.acts;
             if let Some(acts) = hypothesis.acts.as_ref().filter(|_| !hypotheses[..rank].iter().any(is_same)) {
-                let weight = hypotheses
-                    .iter()
-                    .zip(&weights)
-                    .skip(rank)
-                    .filter(|(other, _)| is_same(other))
-                    .map(|(_, weight)| weight)
-                    .sum();
-                readings.push(Reading::of(domain, situation, now.date(), acts, weight, warnings));
+                let repeats = hypotheses.iter().zip(&weights).skip(rank).filter(|(other, _)| is_same(other));
+                readings.push(read(acts, repeats.map(|(_, weight)| weight).sum(), warnings));
             }
         }
-        if let Some(transcripts) = &input.transcripts {
-            second_opinion.clear();
-            let list = if hypotheses.is_empty() { &mut meanings } else { &mut second_opinion };
-            for (transcript, weight) in transcripts.iter().zip(weigh("transcripts", transcripts)?) {
-                add(list, transcript.text.as_deref().map(understood).unwrap_or_default(), weight);
-            }
-        }
-        if let Some(keys) = &input.dtmf {
-            add(&mut meanings, self.understander.understand_keys(domain, keys, &context), 1.0);
-        }
-        let read = |meaning: &Meaning| {
-            Reading::of(domain, situation, now.date(), &meaning.acts, meaning.weight, &mut Vec::new())
+
+        // Words that come beside acts are a second opinion, and words alone are the first.
+        let beside = match &input.transcripts {
+            Some(transcripts) => understood(transcripts, &weigh("transcripts", transcripts)?, |_| true),
+            None => understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_some()),
         };
-        readings.extend(meanings.iter().map(read));
-        second_opinion.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        Ok(Heard::new(readings, second_opinion.iter().map(read).collect()))
+        let (mut alone, beside) = match hypotheses.is_empty() {
+            true => (beside, Vec::new()),
+            false => (understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_none()), beside),
+        };
+        if let Some(keys) = &input.dtmf {
+            alone.extend(self.understander.understand_keys(domain, keys, &context));
+        }
+        let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
+        readings.extend(alone.iter().map(of_words));
+        Ok(Heard::new(readings, beside.iter().map(of_words).collect()))
     }
 
     /// Takes note of what the system said before `input`.
@@ -132,11 +121,10 @@ impl Manager {
         now: Timestamp,
     ) -> Result<LabelledTurn, InputError> {
         self.note_said(dialogue, input);
-        let state = &dialogue.state;
-        let situation = Situation { said: &state.said, offered: state.search.offered() };
+        let situation = dialogue.state.situation();
         let today = self.local_time(dialogue.time_zone.as_deref(), now).date();
         Ok(LabelledTurn {
-            said: state.said.clone(),
+            said: situation.said.clone(),
             offered: situation.offered.map(Into::into),
             heard: self.hear(dialogue, input, now, &mut Vec::new())?,
             meant: meant.map(|acts| Reading::of(&self.domain, situation, today, acts, 1.0, &mut Vec::new())),

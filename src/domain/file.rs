@@ -1,13 +1,26 @@
 //! `domain.toml` as it is written, with the place of everything that can be wrong.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use jiff::civil::Weekday;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
+use super::{DomainError, FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
 use crate::act::Text;
+
+/// `domain.toml`, kept at hand to turn spans into lines.
+pub struct Listing {
+    pub path: String,
+    pub text: String,
+}
+
+impl Listing {
+    pub fn error<T>(&self, at: &Spanned<T>, message: impl Display) -> DomainError {
+        DomainError::at_offset(&self.path, &self.text, at.span().start, message)
+    }
+}
 
 pub type Named<T> = BTreeMap<Spanned<String>, T>;
 

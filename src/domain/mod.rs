@@ -1,17 +1,22 @@
 //! A domain: what a bot talks about, read from a folder and checked once.
 
 mod catalog;
+mod course;
 mod error;
 mod file;
 mod folder;
 mod load;
+mod parts;
+mod phrasebook;
 mod prompts;
 mod settings;
 mod slot;
 mod spelling;
+mod spoken;
 mod table;
 
 pub use catalog::{Catalog, Row, Rows};
+pub use course::{ANSWER, Course, Question};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use prompts::{Manner, Prompts, Stage};
@@ -65,6 +70,8 @@ pub struct Domain {
     /// What the belief tracks: the search constraints, the catalog's key, then the form's fields.
     pub slots: Vec<Slot>,
     pub answers: Vec<Answer>,
+    /// Empty unless the domain is a tutor.
+    pub course: Course,
     pub prompts: Prompts,
     pub reward: Reward,
     pub limits: Limits,

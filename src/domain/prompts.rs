@@ -1,17 +1,17 @@
 //! The words for each system act: built-in templates, which a domain may override.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
-use jiff::civil::{Date, Time};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
 use serde::{Deserialize, Serialize};
 
 use super::error::suggest;
 use super::file::Wordings;
-use super::spelling::squeeze;
-use super::{Domain, DomainError, FieldType, Kind, Language, NOT_AVAILABLE, fold};
-use crate::act::{Act, ActType, DONTCARE, Item, Text};
+use super::phrasebook::{Phrasebook, Words};
+use super::spoken::{Spoken, truth};
+use super::{Domain, DomainError, Kind};
+use crate::act::{Act, ActType, Item, Text};
+
+const VARIABLES: [&str; 7] = ["entity", "name", "label", "value", "facts", "choices", "items"];
 
 /// Why an act is being said, which decides the sentence before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,57 +45,20 @@ pub enum Stage {
     Settled,
 }
 
-/// The built-in wording of one language.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Phrasebook {
-    prompts: BTreeMap<String, Vec<String>>,
-    labels: BTreeMap<Text, Text>,
-    words: Words,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Words {
-    search_entity: Text,
-    form_entity: Text,
-    and: Text,
-    stated: Text,
-    count: Text,
-    any: Text,
-    unknown: Text,
-    yes: Text,
-    no: Text,
-    date: Text,
-    time: Text,
-    weekdays: [Text; 7],
-    months: [Text; 12],
-}
-
-impl Phrasebook {
-    pub fn of(language: Language) -> Result<Self, DomainError> {
-        let text = match language {
-            Language::En => include_str!("../../config/languages/en/prompts.toml"),
-            Language::Fr => include_str!("../../config/languages/fr/prompts.toml"),
-        };
-        toml::from_str(text).map_err(|error| DomainError::from_toml("prompts.toml", text, &error))
-    }
-
-    pub fn entity(&self, kind: Kind) -> Text {
-        if kind == Kind::Form { self.words.form_entity.clone() } else { self.words.search_entity.clone() }
-    }
-
-    pub fn label(&self, name: &str) -> Text {
-        self.labels.get(&squeeze(name)).cloned().unwrap_or_else(|| name.replace('_', " ").into())
-    }
+#[derive(Debug)]
+struct Wording {
+    /// The name of its template.
+    name: String,
+    /// Those that its text mentions. The others are not worked out.
+    variables: Vec<&'static str>,
 }
 
 #[derive(Debug)]
 pub struct Prompts {
     templates: Environment<'static>,
-    /// For `request` or `request.food`, the names of its templates: the first wording, then rephrasings.
-    wordings: HashMap<Text, Vec<String>>,
-    words: Words,
+    /// For `request` or `request.food`, its first wording, then its rephrasings.
+    wordings: HashMap<Text, Vec<Wording>>,
+    pub(super) words: Words,
 }
 
 impl Prompts {
@@ -111,35 +74,23 @@ impl Prompts {
     }
 
     fn set(&mut self, prompt: &str, wordings: &[String]) -> Result<(), minijinja::Error> {
-        let names: Vec<String> = (1..=wordings.len()).map(|number| format!("{prompt} #{number}")).collect();
-        for (name, wording) in names.iter().zip(wordings) {
-            self.templates.add_template_owned(name.clone(), wording.clone())?;
-        }
-        self.wordings.insert(prompt.into(), names);
+        let add = |(number, text): (usize, &String)| {
+            let name = format!("{prompt} #{number}");
+            self.templates.add_template_owned(name.clone(), text.clone())?;
+            Ok(Wording { name, variables: VARIABLES.into_iter().filter(|&variable| text.contains(variable)).collect() })
+        };
+        let wordings = (1..).zip(wordings).map(add).collect::<Result<_, minijinja::Error>>()?;
+        self.wordings.insert(prompt.into(), wordings);
         Ok(())
     }
 
-    fn list(&self, phrases: &[&str]) -> String {
+    fn list(&self, phrases: &[String]) -> String {
         match phrases {
             [] => String::new(),
-            [only] => (*only).to_owned(),
+            [only] => only.clone(),
             [rest @ .., last] => format!("{} {} {last}", rest.join(", "), self.words.and),
         }
     }
-}
-
-/// What a cell such as `yes` or `Non` says.
-fn truth(value: &str) -> Option<bool> {
-    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
-    if is_among(["yes", "oui", "true"]) { Some(true) } else { is_among(["no", "non", "false"]).then_some(false) }
-}
-
-/// An item in words.
-struct Spoken<'a> {
-    item: &'a Item,
-    label: &'a str,
-    value: String,
-    phrase: String,
 }
 
 impl Domain {
@@ -169,15 +120,10 @@ impl Domain {
         self.prompts.set(name, wordings).map_err(|error| format!("prompt \"{name}\": {error}"))?;
         // A misspelt variable should fail now, not in a call.
         let item = Item::new(slot.unwrap_or("slot"), "value");
-        let trial = self.prompt_context(&Act::new(ActType::Select, [item.clone(), item]));
-        for template in &self.prompts.wordings[name] {
-            let rendered =
-                self.prompts.templates.get_template(template).and_then(|template| template.render(trial.clone()));
-            rendered.map_err(|error| {
-                format!(
-                    "prompt \"{name}\": {error}; a template knows entity, name, label, value, facts, choices and items"
-                )
-            })?;
+        let trial = Act::new(ActType::Select, [item.clone(), item]);
+        for wording in &self.prompts.wordings[name] {
+            self.fill(wording, &trial)
+                .map_err(|error| format!("prompt \"{name}\": {error}; a template knows {}", VARIABLES.join(", ")))?;
         }
         Ok(())
     }
@@ -239,96 +185,40 @@ impl Domain {
     }
 
     fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
-        let Prompts { templates, wordings, .. } = &self.prompts;
+        let wordings = &self.prompts.wordings;
         let subject = act.asked_slot().or_else(|| act.items.last()?.slot.as_deref());
         let for_slot = subject.and_then(|slot| wordings.get(&compact_str::format_compact!("{prompt}.{slot}")));
-        let rendered = for_slot.or_else(|| wordings.get(prompt)).and_then(|names| {
-            let template = templates.get_template(&names[usize::from(attempt).min(names.len() - 1)]).ok()?;
-            template.render(self.prompt_context(act)).ok()
-        });
-        rendered.unwrap_or_else(|| act.to_string())
+        let wording =
+            for_slot.or_else(|| wordings.get(prompt)).and_then(|all| all.get(usize::from(attempt)).or(all.last()));
+        wording.and_then(|wording| self.fill(wording, act).ok()).unwrap_or_else(|| act.to_string())
     }
 
-    fn prompt_context(&self, act: &Act) -> Value {
+    fn fill(&self, wording: &Wording, act: &Act) -> Result<String, minijinja::Error> {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);
-        let items: Vec<Spoken<'_>> =
-            act.items.iter().skip(usize::from(name.is_some())).map(|item| self.spoken(item)).collect();
-        let facts: Vec<&str> =
-            items.iter().filter(|spoken| spoken.item.stated().is_some()).map(|spoken| &*spoken.phrase).collect();
-        let slot = act.asked_slot().and_then(|slot| self.slot_index(slot)).map(|slot| &self.slots[slot]);
-        let choices = slot.and_then(|slot| self.vocabulary(slot)).map_or(&[][..], |vocabulary| vocabulary.spellings());
-        context! {
-            entity => self.entity.as_str(),
-            name => name.and_then(|item| item.value.as_deref()).unwrap_or_default(),
-            label => items.last().map_or("", |spoken| spoken.label),
-            value => items.last().map_or("", |spoken| &spoken.value),
-            facts => self.prompts.list(&facts),
-            choices => choices.iter().take(3).map(Text::as_str).collect::<Vec<_>>().join(", "),
-            items => items.iter().map(|spoken| context! {
-                slot => spoken.item.slot.as_deref().unwrap_or_default(),
-                label => spoken.label,
-                value => spoken.value.as_str(),
-                phrase => spoken.phrase.as_str(),
-                negated => spoken.item.negated,
-            }).collect::<Value>(),
-        }
-    }
-
-    fn spoken<'a>(&'a self, item: &'a Item) -> Spoken<'a> {
-        let words = &self.prompts.words;
-        let slot = item.slot.as_deref().unwrap_or_default();
-        let attribute = self.attribute_index(slot).map(|index| &self.attributes[index]);
-        let label = attribute.map_or(slot, |attribute| &attribute.label);
-        let written = item.value.as_deref().unwrap_or_default();
-        let own_phrase = |value: &str| attribute?.phrases.iter().find(|(of, _)| of == value).map(|(_, phrase)| phrase);
-        let pattern = match written {
-            DONTCARE => &words.any,
-            NOT_AVAILABLE => &words.unknown,
-            _ => own_phrase(&fold(written)).or_else(|| own_phrase("")).unwrap_or(match truth(written) {
-                Some(true) => &words.yes,
-                Some(false) => &words.no,
-                None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => &words.count,
-                None => &words.stated,
-            }),
+        let items = || act.items[usize::from(name.is_some())..].iter().map(|item| self.spoken(item));
+        let describe = |Spoken { item, label, value, phrase }| {
+            context! { slot => item.slot.as_deref().unwrap_or_default(), label, value, phrase, negated => item.negated }
         };
-        let value = self.spoken_value(slot, written);
-        // The value goes in last, so that braces in it stay as they are.
-        let phrase = pattern.replace("{label}", label).replace("{}", &value);
-        Spoken { item, label, value, phrase }
-    }
-
-    /// Whether a value has been said in `spoken`, the folded beginning of a prompt.
-    pub fn is_spoken_in(&self, slot: &str, value: &str, spoken: &str) -> bool {
-        let item = Item::new(slot, value);
-        let Spoken { value, phrase, .. } = self.spoken(&item);
-        let has_words = |words: Text| {
-            spoken.match_indices(words.as_str()).any(|(at, _)| {
-                let beside = [spoken[..at].chars().next_back(), spoken[at + words.len()..].chars().next()];
-                !beside.into_iter().flatten().any(char::is_alphanumeric)
-            })
-        };
-        has_words(fold(&value)) || has_words(fold(&phrase))
-    }
-
-    /// A value as prompts say it: dates in words, digits one by one.
-    fn spoken_value(&self, slot: &str, written: &str) -> String {
-        let words = &self.prompts.words;
-        let kind = self.slot_index(slot).and_then(|slot| self.slots[slot].field()).map(|field| field.kind);
-        let spoken = match kind {
-            _ if written == DONTCARE => None,
-            Some(FieldType::Date) => written.parse::<Date>().ok().map(|date| {
-                let weekday = &words.weekdays[date.weekday().to_monday_zero_offset() as usize];
-                let month = &words.months[date.month() as usize - 1];
-                date.strftime(&words.date.replace("{weekday}", weekday).replace("{month}", month)).to_string()
-            }),
-            Some(FieldType::Time) => {
-                written.parse::<Time>().ok().map(|time| time.strftime(words.time.as_str()).to_string())
+        let value = |variable| match variable {
+            "entity" => Value::from(self.entity.as_str()),
+            "name" => name.and_then(|item| item.value.as_deref()).unwrap_or_default().into(),
+            "label" => items().next_back().map_or("", |spoken| spoken.label).into(),
+            "value" => items().next_back().map(|spoken| spoken.value).unwrap_or_default().into(),
+            "facts" => {
+                let facts = items().filter(|spoken| spoken.item.stated().is_some()).map(|spoken| spoken.phrase);
+                self.prompts.list(&Vec::from_iter(facts)).into()
             }
-            Some(FieldType::Digits) => Some(written.chars().map(String::from).collect::<Vec<_>>().join(" ")),
-            _ => None,
+            "choices" => {
+                let slot = act.asked_slot().and_then(|slot| self.slot_index(slot));
+                let values =
+                    slot.and_then(|slot| self.vocabulary(&self.slots[slot])).map_or(&[][..], |it| it.spellings());
+                values[..values.len().min(3)].join(", ").into()
+            }
+            _ => items().map(describe).collect(),
         };
-        spoken.unwrap_or_else(|| written.to_owned())
+        let context = Value::from_pairs(wording.variables.iter().map(|&variable| (variable, value(variable))));
+        self.prompts.templates.get_template(&wording.name)?.render(context)
     }
 }

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Episode, Learner, Lesson, Refusal, range};
-use crate::policy::{Appraisal, Choices, Features, Layout, Occasion, Parameters, Policy, Root, are_sound, dot};
+use crate::policy::{
+    Appraisal, Choices, Features, Layout, Occasion, Parameters, Policy, Root, are_sound, dot, triangle,
+};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -96,7 +98,7 @@ impl Process {
             let place = process.place(point.iter().copied(), settings.length);
             process.admit(&mut Some(place).filter(|place| place.novelty > LEAST_NOVELTY)?);
         }
-        let weights = Root::from_parts(numbers.split_off(..size)?, numbers.split_off(..Root::triangle(size))?).ok()?;
+        let weights = Root::from_parts(numbers.split_off(..size)?, numbers.split_off(..triangle(size))?).ok()?;
         Some(Self { weights, ..process })
     }
 }

@@ -3,20 +3,18 @@
 use std::borrow::Cow;
 
 use super::{Lesson, Refusal};
-use crate::policy::{Features, Gaussian, add_scaled, vectorised};
+use crate::policy::{Features, Gaussian, TILE, add_scaled, triangle, vectorised};
 
 /// Corrections held apart before they are folded into a copy of the covariance.
 const MOST_PENDING: usize = 32;
 /// An innovation counts for at most this many standard deviations, so that one wild reward cannot wreck the weights.
 const HUBER: f64 = 5.0;
 
-/// Entries of a row that are summed in registers. Gains are padded with zeros to a whole number of these.
-const TILE: usize = 32;
-
 /// The filter part-way through an episode: its covariance is `base` less Σ g gᵀ over `gains`.
 pub struct Draft<'a> {
     base: Cow<'a, Gaussian>,
     pub mean: Vec<f64>,
+    /// Each is padded with zeros to a whole number of tiles.
     gains: Vec<Vec<f64>>,
     lesson: Lesson,
 }
@@ -40,10 +38,7 @@ impl<'a> Draft<'a> {
         vectorised(
             #[inline(always)]
             || {
-                features.for_each_entry(
-                    #[inline(always)]
-                    |index, feature| add_scaled(&mut cross, feature, self.base.row(index)),
-                );
+                self.base.add_product(features, &mut cross);
                 for gain in &self.gains {
                     add_scaled(&mut cross, -features.dot(gain), gain);
                 }
@@ -67,9 +62,11 @@ impl<'a> Draft<'a> {
         if !self.mean.iter().all(|weight| weight.is_finite()) {
             return Err(Refusal::NonFinite);
         }
-        let variance =
-            |i: usize| self.base.covariance[(i, i)] - self.gains.iter().map(|gain| gain[i] * gain[i]).sum::<f64>();
-        if !(0..self.mean.len()).all(|i| variance(i) > 0.0) {
+        let mut variances = Vec::from_iter((0..self.mean.len()).map(|i| self.base.entry(i, i)));
+        for gain in &self.gains {
+            variances.iter_mut().zip(gain).for_each(|(variance, gain)| *variance -= gain * gain);
+        }
+        if !variances.iter().all(|&variance| variance > 0.0) {
             return Err(Refusal::Indefinite);
         }
         let base = match self.base {
@@ -96,20 +93,20 @@ impl Revision {
 /// P ← P − Σ ggᵀ, and then a step toward the prior, in one pass: loading and storing P is most of the work.
 fn fold_in(belief: &mut Gaussian, gains: &[Vec<f64>], relax: Option<(&Gaussian, f64)>) {
     let width = belief.width();
-    let rows = belief.covariance.as_slice_mut().unwrap_or_default().chunks_exact_mut(width);
+    let covariance = belief.covariance.as_slice_mut().unwrap_or_default();
     vectorised(
         #[inline(always)]
         || {
             let mut loss = vec![[0.0; TILE]; width.div_ceil(TILE)];
-            for (index, row) in rows.enumerate() {
-                for (tile, loss) in loss.iter_mut().enumerate() {
+            for index in 0..width {
+                for (tile, loss) in loss[..=index / TILE].iter_mut().enumerate() {
                     let mut sums = [0.0; TILE];
                     for gain in gains {
                         add_scaled(&mut sums, gain[index], &gain.as_chunks::<TILE>().0[tile]);
                     }
                     *loss = sums;
                 }
-                let entries = row.iter_mut().zip(loss.as_flattened());
+                let entries = covariance[triangle(index)..][..=index].iter_mut().zip(loss.as_flattened());
                 match relax {
                     Some((prior, evolution)) => {
                         for ((entry, loss), prior) in entries.zip(prior.row(index)) {

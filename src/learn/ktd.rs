@@ -73,11 +73,12 @@ impl Learner for Ktd {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{Array1, Axis};
+    use nalgebra::DVector;
 
     use super::*;
     use crate::learn::Ending;
     use crate::learn::tests::two_steps;
+    use crate::policy::Layout;
 
     fn learner(settings: KtdSettings) -> Ktd {
         Ktd::new(Arc::new(Gaussian::diffuse(5, 50.0)), settings)
@@ -85,29 +86,27 @@ mod tests {
 
     #[test]
     fn gathered_corrections_equal_the_textbook_filter() {
-        let mut plain = Gaussian::diffuse(5, 50.0);
-        let (start, episode) = (plain.clone(), two_steps(0, 1));
+        let layout = Layout { id: "wide".into(), common: 30, kinds: vec![("a", 21), ("b", 21)] };
+        let (start, wave) = (Gaussian::diffuse(72, 50.0), |n: usize| (n * n % 7) as f32 / 4.0);
+        let (mut mean, mut covariance) = (DVector::zeros(72), start.matrix());
         let mut draft = Draft::new(&start);
         for n in 0..70 {
-            let (features, target) = (episode.steps[n % 2].choices.get(n % 3 % 2), (n % 5) as f64);
+            let mut choices = Choices::new((n..n + 30).map(wave).collect());
+            choices.push(&layout, n % 2, (3 * n..3 * n + 21).map(wave));
+            let (features, target) = (choices.get(0), (n % 5) as f64);
             draft.observe(features, target, 4.0).unwrap();
-            let mut phi = vec![0.0; 5];
-            features.add_to(&mut phi, 1.0);
-            let phi = Array1::from(phi);
-            let cross = plain.covariance.dot(&phi);
+
+            let mut phi = DVector::zeros(72);
+            features.add_to(phi.as_mut_slice(), 1.0);
+            let cross = &covariance * &phi;
             let gain = &cross / (phi.dot(&cross) + 4.0);
-            plain.mean = &plain.mean + &gain * (target - phi.dot(&plain.mean));
-            plain.covariance -= &gain.insert_axis(Axis(1)).dot(&cross.insert_axis(Axis(0)));
+            mean += &gain * (target - phi.dot(&mean));
+            covariance -= gain * cross.transpose();
         }
         let mut fast = start.clone();
         draft.check().unwrap().apply(&mut fast, &start, 0.0);
-        assert!(
-            (&fast.mean - &plain.mean)
-                .iter()
-                .chain(&(&fast.covariance - &plain.covariance))
-                .all(|gap| gap.abs() < 1e-9)
-        );
-        assert_eq!(fast.covariance, fast.covariance.t());
+        assert!((DVector::from_column_slice(fast.weights()) - mean).amax() < 1e-9);
+        assert!((fast.matrix() - covariance).amax() < 1e-9);
     }
 
     #[test]
@@ -117,7 +116,7 @@ mod tests {
         assert_eq!(ktd.learn(&Episode { ending: Ending::Bonus(f32::NAN), ..two_steps(0, 0) }), Err(Refusal::NonFinite));
         assert_eq!(ktd.parameters(), before);
 
-        ktd.belief.covariance[(2, 2)] = -100.0;
+        ktd.belief.covariance[crate::policy::triangle(2) + 2] = -100.0;
         assert_eq!(ktd.learn(&two_steps(0, 0)), Err(Refusal::Indefinite));
         assert_eq!(ktd.parameters().mean, before.mean);
     }
@@ -126,7 +125,7 @@ mod tests {
     fn evolution_noise_never_takes_the_covariance_past_the_prior() {
         let mut ktd = learner(KtdSettings { evolution: 0.1, ..KtdSettings::default() });
         (0..500).for_each(|_| assert!(ktd.learn(&two_steps(0, 0)).is_ok()));
-        let variances = ktd.belief.covariance.diag();
+        let variances = ktd.belief.matrix().diagonal();
         assert!(variances.iter().all(|&variance| variance <= 50.0));
         assert_eq!(variances[4], 50.0, "a weight that is never observed keeps its prior");
     }

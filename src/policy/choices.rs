@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::PerCandidate;
+use super::{PerCandidate, weighted_sum};
 use crate::act::Text;
 
 /// How a feature set lays out its weights: the common block, then one block for each kind of act.
@@ -49,19 +49,6 @@ pub struct Features<'a> {
     pub kind: usize,
     pub offset: usize,
     pub own: &'a [f32],
-}
-
-/// In four running sums, since one would make each addition wait for the last.
-#[inline(always)]
-fn dot(features: &[f32], weights: &[f64]) -> f64 {
-    let ((features, more_features), (weights, more_weights)) =
-        (features.as_chunks::<4>(), weights[..features.len()].as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (features, weights) in features.iter().zip(weights) {
-        sums = std::array::from_fn(|lane| sums[lane] + f64::from(features[lane]) * weights[lane]);
-    }
-    let rest: f64 = more_features.iter().zip(more_weights).map(|(&feature, weight)| f64::from(feature) * weight).sum();
-    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
 }
 
 impl Choices {
@@ -120,8 +107,8 @@ impl Choices {
 
     /// φᵀθ for every candidate.
     pub fn values(&self, weights: &[f64]) -> PerCandidate {
-        let common = dot(&self.common, weights);
-        self.iter().map(|features| common + dot(features.own, &weights[features.offset..])).collect()
+        let common = weighted_sum(&self.common, weights);
+        self.iter().map(|features| common + weighted_sum(features.own, &weights[features.offset..])).collect()
     }
 
     /// Whether these are well-formed features of `layout`. Check whatever comes from a file.
@@ -139,7 +126,13 @@ impl Choices {
     }
 }
 
-impl Features<'_> {
+impl<'a> Features<'a> {
+    /// The common block and its own, each with the index of its first weight.
+    #[inline(always)]
+    pub fn blocks(&self) -> [(usize, &'a [f32]); 2] {
+        [(0, self.common), (self.offset, self.own)]
+    }
+
     /// The entries of φ that are not zero.
     pub fn entries(&self) -> impl Iterator<Item = (usize, f64)> {
         let all = self.common.iter().enumerate().chain((self.offset..).zip(self.own));
@@ -149,7 +142,7 @@ impl Features<'_> {
     /// The same as plain loops, for the hottest code.
     #[inline(always)]
     pub fn for_each_entry(&self, mut visit: impl FnMut(usize, f64)) {
-        for (start, features) in [(0, self.common), (self.offset, self.own)] {
+        for (start, features) in self.blocks() {
             for (index, &feature) in features.iter().enumerate() {
                 if feature != 0.0 {
                     visit(start + index, feature.into());
@@ -160,20 +153,14 @@ impl Features<'_> {
 
     #[inline(always)]
     pub fn dot(&self, weights: &[f64]) -> f64 {
-        dot(self.common, weights) + dot(self.own, &weights[self.offset..])
+        weighted_sum(self.common, weights) + weighted_sum(self.own, &weights[self.offset..])
     }
 
     /// vector += scale · φ
     #[inline(always)]
     pub fn add_to(&self, vector: &mut [f64], scale: f64) {
-        for (start, features) in [(0, self.common), (self.offset, self.own)] {
+        for (start, features) in self.blocks() {
             vector[start..].iter_mut().zip(features).for_each(|(entry, &feature)| *entry += scale * f64::from(feature));
         }
-    }
-
-    /// The part that sets this candidate apart from the others of its turn.
-    #[must_use]
-    pub fn distinctive(self) -> Self {
-        Self { common: &[], ..self }
     }
 }

@@ -85,7 +85,7 @@ mod tests {
             bytes[at] = byte;
             if let Some(gaussian) = PolicyFile::from_bytes(&bytes).ok().and_then(|file| Gaussian::from_parameters(&file.parameters, 3).ok()) {
                 prop_assert!(gaussian.mean.iter().all(|weight| weight.is_finite()));
-                prop_assert!(gaussian.covariance.diag().iter().all(|&variance| variance > 0.0));
+                prop_assert!((0..3).all(|i| gaussian.entry(i, i) > 0.0));
             }
         }
     }

@@ -14,11 +14,11 @@ pub use choices::{Choices, Features, Layout};
 pub use explore::{around, by_uncertainty, sample};
 pub use file::{Parameters, PolicyFile, PolicyFileError};
 pub use function::{Linear, QFunction, Sigma};
-pub use gaussian::Gaussian;
+pub use gaussian::{Gaussian, triangle};
 pub use inputs::Inputs;
 pub use network::Network;
 pub use root::Root;
-pub use vector::{add_scaled, are_sound, best, dot, vectorised};
+pub use vector::{TILE, add_scaled, are_sound, best, dot, vectorised, weighted_sum};
 
 use smallvec::SmallVec;
 

@@ -5,7 +5,7 @@
 
 use nalgebra::DMatrix;
 
-use super::{Gaussian, Parameters, add_scaled, are_sound, vectorised};
+use super::{Gaussian, Parameters, add_scaled, are_sound, triangle, vectorised};
 
 /// An innovation counts for at most this many standard deviations, so that one wild reward cannot wreck
 /// the weights. It is wide because the thesis sets its noise far below the real spread of returns.
@@ -19,11 +19,6 @@ pub struct Root {
 }
 
 impl Root {
-    /// How many numbers the factor of `width` weights holds.
-    pub fn triangle(width: usize) -> usize {
-        width * (width + 1) / 2
-    }
-
     fn from_lower(mean: Vec<f64>, entry: impl Fn(usize, usize) -> f64) -> Self {
         let (width, entry) = (mean.len(), &entry);
         Self { mean, factor: (0..width).flat_map(|j| (j..width).map(move |i| entry(i, j))).collect() }
@@ -51,7 +46,7 @@ impl Root {
 
     /// From a mean and what [`Root::factor`] gave.
     pub fn from_parts(mean: &[f64], factor: &[f64]) -> Result<Self, String> {
-        if factor.len() != Self::triangle(mean.len()) || !are_sound(mean) || !are_sound(factor) {
+        if factor.len() != triangle(mean.len()) || !are_sound(mean) || !are_sound(factor) {
             return Err("expected finite weights, and the Cholesky factor of their covariance".into());
         }
         Ok(Self { mean: mean.to_vec(), factor: factor.to_vec() })

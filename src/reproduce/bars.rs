@@ -4,6 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{Estimate, Run};
+use crate::simulate::plot::COLOURS;
 
 /// The share of a kind's room that its bars fill.
 const FILLED: f64 = 0.8;
@@ -52,7 +53,7 @@ impl Histogram<'_> {
 
         let width = FILLED / self.groups.len() as f64;
         for (place, (name, runs)) in self.groups.iter().enumerate() {
-            let colour = Palette9999::pick(place).to_rgba();
+            let colour = COLOURS[place % COLOURS.len()];
             let middles = (0..).map(|kind| f64::from(kind) + (1.0 - FILLED) / 2.0 + (place as f64 + 0.5) * width);
             let bars: Vec<(f64, Estimate)> = middles.zip(self.bars(runs)).collect();
             let bar = |&(x, bar): &(f64, Estimate)| {

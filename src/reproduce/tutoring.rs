@@ -6,11 +6,12 @@ use super::trial::{Figures, Series, bot, mean};
 use super::{Finding, Run};
 use crate::assemble::Bot;
 use crate::dialogue::Chooser;
+use crate::domain::ANSWER;
 use crate::learn::{Ending, Episode, KtdSettings, lspi};
 use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Policy};
 use crate::simulate::student::{Ability, Class, GROUPS};
 use crate::simulate::{Channel, Simulation};
-use crate::task::tutor::{ANSWER, Course, EXAM, LESSON, QUESTION};
+use crate::task::tutor::{EXAM, LESSON, QUESTION};
 
 const INFORMED: &str = "features = 'default'";
 const REACTIVE: &str = "features = 'observation'";
@@ -45,7 +46,6 @@ impl Policy for Habit {
 /// One seed's students, and one view of them.
 struct School {
     bot: Bot,
-    course: Course,
     prize: Prize,
     seed: u64,
     test_students: usize,
@@ -54,18 +54,18 @@ struct School {
 impl School {
     fn new(run: &Run, features: &str, prize: Prize, seed: u64) -> anyhow::Result<Self> {
         let bot = bot(run, "french", &[features], seed)?;
-        Ok(Self { course: Course::load(bot.domain())?, bot, prize, seed, test_students: run.size(30, 200) })
+        Ok(Self { bot, prize, seed, test_students: run.size(30, 200) })
     }
 
     /// One student's course, as the thesis's episode: the policy's own choices, and the prize's rewards.
     fn teach(&self, policy: &dyn Policy, groups: &[Ability], seed: u64, number: usize) -> anyhow::Result<Episode> {
-        let class = Class { course: &self.course, groups };
+        let class = Class(groups);
         let simulation =
             Simulation { manager: &self.bot.manager, callers: &class, channel: Channel::with_error_rate(0.0) };
         let mut were_right = Vec::new();
         let dice = &mut Simulation::dice(seed, number);
         let call = simulation.watch(Chooser::policy(policy), false, dice, |dialogue, _, meant, _| {
-            let question = self.course.question(&dialogue.reply.act);
+            let question = self.bot.domain().course.question(&dialogue.reply.act);
             were_right.push(question.is_some_and(|question| meant.value_of(ANSWER) == Some(question.answer())));
         })?;
         let mut steps = call.episode.steps;

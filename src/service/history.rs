@@ -65,7 +65,7 @@ impl Service {
         }).await
     }
 
-    /// The last dialogue to begin among those whose ids are in a range: its id, and whether it has ended.
+    /// The last of the dialogues whose ids are in a range: its id, and whether it has ended.
     pub async fn last_dialogue(&self, served: &Served, ids: Range<&str>) -> Result<Option<(String, bool)>> {
         let latest = self.store.read().await?.latest_among(&served.name, ids).await?;
         latest.map(|latest| Ok((latest.id, decode::<Head>(&latest.head)?.is_done()))).transpose()

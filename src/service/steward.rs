@@ -4,14 +4,12 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::learner::Teacher;
+use super::learner::{LEASE, Teacher};
 use super::{Result, Served, Service, sweeper, webhook};
 
 /// How often the database is asked. A new policy reaches every replica within two ticks.
 const TICK: Duration = Duration::from_millis(200);
 const COUNT_EVERY: Duration = Duration::from_secs(2);
-/// While a batch is being learnt, the lease is renewed this often, each time for three times as long.
-const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
     let mut teacher = Teacher::default();
@@ -63,10 +61,10 @@ async fn round(
 /// Without this, two replicas whose batches outlast the lease would take it from each other, and neither would commit.
 async fn keep_lease(service: &Service, served: &Served) -> Infallible {
     loop {
-        tokio::time::sleep(HEARTBEAT).await;
+        tokio::time::sleep(LEASE / 3).await;
         // A failure is left for the batch's own commit to meet and report.
         if let Ok(mut link) = service.store.write().await {
-            let _ = link.lease(&served.name, &service.holder, 3 * HEARTBEAT).await;
+            let _ = link.lease(&served.name, &service.holder, LEASE).await;
         }
     }
 }

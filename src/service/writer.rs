@@ -13,6 +13,8 @@ use crate::store::{Append, Lane, Store, StoreError};
 /// Past this many waiting events, load is shed.
 const QUEUE: usize = 16_384;
 const LARGEST_BATCH: usize = 512;
+/// Fewer events than this wait for the commit that is running: one of their own would cost more than it saves.
+const WORTH_A_LANE: usize = 96;
 
 /// Whether the event was written, or why that is unknown.
 type Receipt = std::result::Result<bool, String>;
@@ -30,9 +32,7 @@ struct Committer {
 
 impl Committer {
     async fn run(self, mut queue: mpsc::Receiver<Entry>, mut free: Vec<Lane>) {
-        let env = |name: &str, or: usize| std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(or);
-        let (worth, rel) = (env("WORTH", 96), env("REL", 0));
-        let (mut waiting, mut running, mut last_size) = (Vec::new(), FuturesUnordered::new(), 0);
+        let (mut waiting, mut running) = (Vec::new(), FuturesUnordered::new());
         loop {
             let room = LARGEST_BATCH - waiting.len();
             tokio::select! {
@@ -49,9 +49,8 @@ impl Committer {
                 taken = queue.recv_many(&mut waiting, room), if !free.is_empty() => if taken == 0 { return },
             }
             waiting.extend(from_fn(|| queue.try_recv().ok()).take(LARGEST_BATCH - waiting.len()));
-            let enough = if running.is_empty() { 1 } else { worth.max(last_size * rel / 10).min(LARGEST_BATCH) };
+            let enough = if running.is_empty() { 1 } else { WORTH_A_LANE };
             if let Some(mut lane) = free.pop_if(|_| waiting.len() >= enough) {
-                last_size = waiting.len();
                 let (committer, taken) = (&self, std::mem::take(&mut waiting));
                 running.push(async move {
                     let result = committer.commit(&mut lane, taken).await;

@@ -11,8 +11,8 @@ use crate::belief::{Cue, LabelledDialogue, Reading, Stance, Tracker, Truth};
 use crate::dialogue::{Chooser, InputError, Manager};
 use crate::domain::{Domain, DomainError, Folder, Kind};
 use crate::learn::lspi::{self, LspiError};
-use crate::learn::{Episode, KtdSettings};
-use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Policy, around, best};
+use crate::learn::{Episode, Exploration, Exploring, Ktd, KtdSettings};
+use crate::policy::Gaussian;
 use crate::task::{Form, Search, Task};
 use crate::understand::Understander;
 
@@ -71,19 +71,6 @@ fn gather<'a, T: Send>(
         )
     };
     (0..calls).into_par_iter().map(one).collect()
-}
-
-struct EpsilonGreedy<'a>(&'a Gaussian);
-
-impl Policy for EpsilonGreedy<'_> {
-    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
-        let values = choices.values(self.0.weights());
-        Appraisal {
-            probabilities: around(best(&values), values.len(), if occasion.explore { EPSILON } else { 0.0 }),
-            values,
-            variant: 0,
-        }
-    }
 }
 
 /// Follows what a caller has really said, for the tracker to be trained on.
@@ -150,7 +137,8 @@ pub fn policy(
     let mut policy = Gaussian::diffuse(width, BLANK_VARIANCE);
     let mut log: Vec<Episode> = Vec::new();
     for round in 0..rounds {
-        let explorer = EpsilonGreedy(&policy);
+        let learner = Box::new(Ktd::new(Arc::new(policy.clone()), KtdSettings::default()));
+        let explorer = Exploring { learner, exploration: Exploration::EpsilonGreedy(EPSILON) };
         let chooser = Chooser { policy: &explorer, rules: (round == 0).then_some(2.0 * EPSILON) };
         // The last two rounds' calls are kept: older ones show states that the policy no longer visits.
         log.drain(..log.len().saturating_sub(calls));

@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::form_caller::FormCaller;
 use super::search_caller::SearchCaller;
+use super::student::{Class, GROUPS};
 use super::{Caller, Callers, Dice};
 use crate::act::{Act, ActType, Item};
 use crate::domain::{Domain, Kind};
@@ -112,7 +113,7 @@ impl Callers for Population {
     fn dial<'a>(&'a self, domain: &'a Domain, dice: &mut Dice) -> Box<dyn Caller + 'a> {
         let habits = self.habits(dice);
         match domain.kind {
-            Kind::Tutor => super::student::enrol(domain, dice),
+            Kind::Tutor => Class(&GROUPS).dial(domain, dice),
             _ if domain.key_slot().is_none() => Box::new(FormCaller::new(domain, habits, dice)),
             _ => Box::new(SearchCaller::new(domain, habits, dice)),
         }

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
+pub const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),

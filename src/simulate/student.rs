@@ -1,14 +1,12 @@
 //! The knowledge-tracing student (Corbett and Anderson, 1994; thesis, section 8.1.2).
 
-use std::borrow::Cow;
-
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::{Caller, Callers, Dice};
 use crate::act::{Act, ActType, Item};
-use crate::domain::Domain;
-use crate::task::tutor::{ANSWER, Activity, Course};
+use crate::domain::{ANSWER, Course, Domain};
+use crate::task::tutor::Activity;
 
 /// Four probabilities. The thesis describes its three groups but does not give theirs.
 #[derive(Clone, Copy, Debug)]
@@ -43,17 +41,10 @@ impl Ability {
 }
 
 struct Student<'a> {
-    course: Cow<'a, Course>,
+    course: &'a Course,
     ability: Ability,
     /// Whether their latest answer to each question of the exam was right.
     marks: Vec<bool>,
-}
-
-impl<'a> Student<'a> {
-    fn drawn(course: Cow<'a, Course>, groups: &[Ability], dice: &mut Dice) -> Box<Self> {
-        let ability = groups[dice.random_range(0..groups.len())];
-        Box::new(Self { marks: vec![false; course.exam.len()], course, ability })
-    }
 }
 
 impl Caller for Student<'_> {
@@ -79,21 +70,14 @@ impl Caller for Student<'_> {
     }
 }
 
-/// Students of one course, drawn evenly from some groups.
-pub struct Class<'a> {
-    pub course: &'a Course,
-    pub groups: &'a [Ability],
-}
+/// Students drawn evenly from some groups.
+pub struct Class<'a>(pub &'a [Ability]);
 
 impl Callers for Class<'_> {
-    fn dial<'a>(&'a self, _domain: &'a Domain, dice: &mut Dice) -> Box<dyn Caller + 'a> {
-        Student::drawn(Cow::Borrowed(self.course), self.groups, dice)
+    fn dial<'a>(&'a self, domain: &'a Domain, dice: &mut Dice) -> Box<dyn Caller + 'a> {
+        let (course, ability) = (&domain.course, self.0[dice.random_range(0..self.0.len())]);
+        Box::new(Student { course, ability, marks: vec![false; course.exam.len()] })
     }
-}
-
-/// A student of any group. The course was checked when the tutor was assembled.
-pub(super) fn enrol<'a>(domain: &'a Domain, dice: &mut Dice) -> Box<dyn Caller + 'a> {
-    Student::drawn(Cow::Owned(Course::load(domain).unwrap_or_default()), &GROUPS, dice)
 }
 
 #[cfg(test)]
@@ -104,8 +88,7 @@ mod tests {
     #[test]
     fn exam_marks_rise_with_lessons_as_the_model_says() {
         let bot = crate::testing::bundled("french");
-        let course = Course::load(bot.domain()).unwrap();
-        let class = Class { course: &course, groups: &GROUPS[1..2] };
+        let (course, class) = (&bot.domain().course, Class(&GROUPS[1..2]));
         let mean_mark = |lessons| {
             let mark = |number| {
                 let mut dice = Simulation::dice(1, number);

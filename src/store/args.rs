@@ -11,7 +11,7 @@ pub(super) enum Arg<'a> {
     Real(Option<f64>),
     Text(Option<&'a str>),
     Bytes(Option<&'a [u8]>),
-    /// For `IN (SELECT unnest($1))`.
+    /// For `= ANY ($1)`.
     List(&'a [i64]),
 }
 

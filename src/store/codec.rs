@@ -12,7 +12,7 @@ const VERSION: u8 = 1;
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(1024);
     bytes.push(VERSION);
-    postcard::to_extend(value, bytes).unwrap_or_default()
+    postcard::to_io(value, bytes).unwrap_or_default()
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

@@ -181,10 +181,8 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     )
     .await?;
     let keys: Vec<i64> = batch.iter().map(|append| append.dialogue).collect();
-    let known: HashSet<i64> = integers(
-        &link.rows("SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?,
-        "key",
-    )?;
+    let known: HashSet<i64> =
+        integers(&link.rows("SELECT key FROM dialogues WHERE key = ANY ($1)", &[Arg::List(&keys)]).await?, "key")?;
 
     let events: Vec<_> = batch
         .iter()
@@ -212,11 +210,7 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
         }
     }
     for (outcome, keys) in judged {
-        link.run(
-            "UPDATE dialogues SET outcome = $2 WHERE key IN (SELECT unnest($1))",
-            &[Arg::List(&keys), outcome.into()],
-        )
-        .await?;
+        link.run("UPDATE dialogues SET outcome = $2 WHERE key = ANY ($1)", &[Arg::List(&keys), outcome.into()]).await?;
     }
     let replace = "ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due";
     link.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;

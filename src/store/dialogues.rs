@@ -97,11 +97,12 @@ impl Link {
         self.row(&format!("{LATEST} WHERE id = $1"), args![id]).await?.as_ref().map(Latest::of).transpose()
     }
 
-    /// The same for the last of a domain's dialogues to begin, among those whose ids are in a range.
+    /// The same for the last of a domain's dialogues with ids in a range. Past the length of the range's
+    /// start, ids are ordered as numbers are.
     pub async fn latest_among(&mut self, domain: &str, ids: Range<&str>) -> Result<Option<Latest>> {
-        // The arithmetic keeps the planner on the index of ids.
+        // The concatenation keeps the planner on the index of ids.
         let last = "SELECT key FROM dialogues WHERE id >= $2 AND id < $3 AND domain || '' = $1 \
-            ORDER BY started_at + 0 DESC, key + 0 DESC LIMIT 1";
+            ORDER BY substr(id, 1, length($2)) DESC, length(id) DESC, id DESC LIMIT 1";
         let row = self.row(&format!("{LATEST} WHERE key = ({last})"), args![domain, ids.start, ids.end]).await?;
         row.as_ref().map(Latest::of).transpose()
     }
@@ -137,7 +138,7 @@ impl Link {
     /// Sets deadlines to `delay` milliseconds after each dialogue's last event, unless a later event has just set them.
     pub async fn postpone(&mut self, dialogues: &[i64], delay: i64) -> Result<()> {
         let sql = "UPDATE agenda SET due = $2 + (SELECT at FROM events WHERE dialogue = agenda.dialogue ORDER BY sequence DESC LIMIT 1) \
-                   WHERE dialogue IN (SELECT unnest($1)) AND due > 0 AND due <= (SELECT now FROM clock)";
+                   WHERE dialogue = ANY ($1) AND due > 0 AND due <= (SELECT now FROM clock)";
         self.run(sql, &[Arg::List(dialogues), delay.into()]).await
     }
 

@@ -99,7 +99,7 @@ impl Link {
         }
         queue.sort_by_key(|finished| finished.dialogue);
         let keys: Vec<i64> = queue.iter().map(|finished| finished.dialogue).collect();
-        let sql = "SELECT dialogue, sequence, at, lesson FROM events WHERE dialogue IN (SELECT unnest($1)) AND lesson IS NOT NULL";
+        let sql = "SELECT dialogue, sequence, at, lesson FROM events WHERE dialogue = ANY ($1) AND lesson IS NOT NULL";
         let lesson = |row: &Row| {
             Ok(((row.get::<i64>("dialogue")?, row.get::<i64>("sequence")?), row.get("at")?, row.get("lesson")?))
         };
@@ -120,7 +120,7 @@ impl Link {
         let keys = |wanted: fn(&Finished) -> bool| -> Vec<i64> {
             finished.iter().filter(|finished| wanted(finished)).map(|finished| finished.dialogue).collect()
         };
-        let sql = "DELETE FROM agenda WHERE dialogue IN (SELECT unnest($1)) RETURNING dialogue, domain, sequence";
+        let sql = "DELETE FROM agenda WHERE dialogue = ANY ($1) RETURNING dialogue, domain, sequence";
         for row in self.rows(sql, &[Arg::List(&keys(|_| true))]).await? {
             let (dialogue, sequence): (i64, i64) = (row.get("dialogue")?, row.get("sequence")?);
             if finished
@@ -133,7 +133,7 @@ impl Link {
         }
         let erased = keys(|finished| finished.is_erased);
         if !erased.is_empty() {
-            self.run("DELETE FROM events WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&erased)]).await?;
+            self.run("DELETE FROM events WHERE dialogue = ANY ($1)", &[Arg::List(&erased)]).await?;
         }
         Ok(())
     }

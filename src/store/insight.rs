@@ -88,10 +88,11 @@ impl Link {
         most: usize,
     ) -> Result<(Vec<Listed>, Option<Place>)> {
         let DialogueFilter { since, before, outcome, policies } = filter;
-        let in_range = format!(
-            "SELECT * FROM dialogues WHERE domain = $1 AND stored_at BETWEEN $2 AND $3 \
-             AND (stored_at < $3 OR key < $4) {NEWEST_FIRST}"
-        );
+        let bounded =
+            "FROM dialogues WHERE domain = $1 AND stored_at <= $3 AND (stored_at < $3 OR key < $4) AND stored_at >=";
+        // The index gives this without a sort. However the rest is planned, it then has few rows to sort.
+        let floor = format!("SELECT stored_at {bounded} $2 ORDER BY stored_at DESC LIMIT 1 OFFSET {}", REACH - 1);
+        let in_range = format!("SELECT * {bounded} coalesce(({floor}), $2) {NEWEST_FIRST}");
         let range = args![domain, *since, before.stored_at, before.key];
         let sql = format!(
             "SELECT *, (SELECT turn FROM events WHERE dialogue = page.key ORDER BY sequence DESC LIMIT 1) AS turns, \
@@ -133,7 +134,7 @@ impl Link {
     /// The episodes with these numbers, in order.
     pub async fn scores(&mut self, domain: &str, numbers: &[i64]) -> Result<Vec<Score>> {
         let sql = "SELECT number, at, policy, bonus, turns FROM episodes \
-                   WHERE domain = $1 AND number IN (SELECT unnest($2)) ORDER BY number";
+                   WHERE domain = $1 AND number = ANY ($2)";
         let score = |row: &Row| {
             Ok(Score {
                 number: row.get("number")?,
@@ -143,13 +144,16 @@ impl Link {
                 turns: row.get("turns")?,
             })
         };
-        self.rows(sql, &[domain.into(), Arg::List(numbers)]).await?.iter().map(score).collect()
+        let rows = self.rows(sql, &[domain.into(), Arg::List(numbers)]).await?;
+        let mut scores = rows.iter().map(score).collect::<Result<Vec<_>>>()?;
+        // With an ORDER BY, Postgres may walk all of the domain's episodes.
+        scores.sort_unstable_by_key(|score| score.number);
+        Ok(scores)
     }
 
     /// The number and body of each of these episodes that was made with `features`.
     pub async fn bodies(&mut self, domain: &str, features: &str, numbers: &[i64]) -> Result<Vec<(i64, Vec<u8>)>> {
-        let sql =
-            "SELECT number, body FROM episodes WHERE domain = $1 AND features = $2 AND number IN (SELECT unnest($3))";
+        let sql = "SELECT number, body FROM episodes WHERE domain = $1 AND features = $2 AND number = ANY ($3)";
         let rows = self.rows(sql, &[domain.into(), features.into(), Arg::List(numbers)]).await?;
         rows.iter().map(|row| Ok((row.get("number")?, row.get("body")?))).collect()
     }

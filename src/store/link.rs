@@ -69,6 +69,13 @@ impl Row {
     }
 }
 
+/// SQLite has no arrays, so a list is bound as JSON.
+fn in_sqlites_dialect(sql: &str) -> String {
+    let mut parts = sql.split("= ANY (");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |sql, part| sql + "IN (SELECT value FROM json_each(" + &part.replacen(')', "))", 1))
+}
+
 fn unnested(count: usize) -> String {
     (1..=count).map(|number| format!("unnest(${number})")).collect::<Vec<_>>().join(", ")
 }
@@ -85,7 +92,7 @@ impl Link {
         match &mut self.connection {
             Connection::Postgres(_) => self.on_postgres(sql, for_postgres(args)).await,
             Connection::Sqlite(connection) => {
-                let sql = AssertSqlSafe(sql.replace("unnest(", "value FROM json_each("));
+                let sql = AssertSqlSafe(in_sqlites_dialect(sql));
                 let query = sqlx::query_with(sql, for_sqlite(args).map_err(sqlx::Error::Encode)?);
                 Ok(query.fetch_all(&mut **connection).await?.into_iter().map(Row::Sqlite).collect())
             }

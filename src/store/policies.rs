@@ -121,10 +121,7 @@ impl Link {
                 surplus.push(version);
             }
         }
-        self.run(
-            "DELETE FROM policies WHERE domain = $1 AND version IN (SELECT unnest($2))",
-            &[domain.into(), Arg::List(&surplus)],
-        )
-        .await
+        self.run("DELETE FROM policies WHERE domain = $1 AND version = ANY ($2)", &[domain.into(), Arg::List(&surplus)])
+            .await
     }
 }

@@ -12,7 +12,7 @@ const BATCH: i64 = 500;
 impl Link {
     /// Erases all that callers said in these dialogues. Call it inside a transaction.
     pub async fn erase(&mut self, dialogues: &[i64]) -> Result<()> {
-        let listed = "IN (SELECT unnest($1))";
+        let listed = "= ANY ($1)";
         // The header goes first and alone: that waits for any batch which is appending, so the rest sees its rows.
         for statement in [
             format!("DELETE FROM dialogues WHERE key {listed}"),
@@ -72,10 +72,7 @@ impl Store {
         let mut transaction = self.begin().await?;
         transaction.erase(&dialogues).await?;
         transaction
-            .run(
-                "DELETE FROM episodes WHERE domain = $1 AND number IN (SELECT unnest($2))",
-                &[domain.into(), Arg::List(&episodes)],
-            )
+            .run("DELETE FROM episodes WHERE domain = $1 AND number = ANY ($2)", &[domain.into(), Arg::List(&episodes)])
             .await?;
         transaction
             .run("DELETE FROM audit WHERE domain = $1 AND at < $2", args![domain, before(keep_episodes)])

@@ -29,16 +29,12 @@ impl Link {
         let keys: Vec<i64> = integers(&headers, "key")?;
         let mut events: HashMap<i64, Vec<Event>> = HashMap::default();
         for row in self
-            .rows(
-                "SELECT * FROM events WHERE dialogue IN (SELECT unnest($1)) ORDER BY dialogue, sequence",
-                &[Arg::List(&keys)],
-            )
+            .rows("SELECT * FROM events WHERE dialogue = ANY ($1) ORDER BY dialogue, sequence", &[Arg::List(&keys)])
             .await?
         {
             events.entry(row.get("dialogue")?).or_default().push(Event::of(&row)?);
         }
-        let episodes =
-            self.rows("SELECT * FROM episodes WHERE dialogue IN (SELECT unnest($1))", &[Arg::List(&keys)]).await?;
+        let episodes = self.rows("SELECT * FROM episodes WHERE dialogue = ANY ($1)", &[Arg::List(&keys)]).await?;
         let mut episodes = episodes
             .iter()
             .map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?)))
@@ -87,8 +83,8 @@ impl Store {
         // An episode without its dialogue marks an erasure, which an import must not undo.
         let learnt = link
             .rows(
-                "SELECT dialogue FROM episodes WHERE dialogue IN (SELECT unnest($1)) \
-                 UNION SELECT key FROM dialogues WHERE key IN (SELECT unnest($1))",
+                "SELECT dialogue FROM episodes WHERE dialogue = ANY ($1) \
+                 UNION SELECT key FROM dialogues WHERE key = ANY ($1)",
                 &[Arg::List(&keys)],
             )
             .await?;

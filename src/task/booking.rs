@@ -41,7 +41,7 @@ impl Booking {
         let parts = [search, form];
         Gaussian::from_lower(origins.iter().map(|&(part, index)| parts[part].mean[index]).collect(), |i, j| {
             let ((part, i), (other, j)) = (origins[i], origins[j]);
-            if part == other { parts[part].covariance[(i, j)] } else { 0.0 }
+            if part == other { parts[part].entry(i, j) } else { 0.0 }
         })
     }
 

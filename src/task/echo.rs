@@ -149,13 +149,13 @@ impl Task for Echo {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::task::tutor::{Course, Tutor, View};
+    use crate::task::tutor::{Tutor, View};
     use crate::testing::bundled;
 
     #[test]
     fn the_units_tell_histories_apart_and_slowly_forget_them() {
         let bot = bundled("french");
-        let tutor = Tutor::new(Course::load(bot.domain()).unwrap(), View::Observation);
+        let tutor = Tutor::new(bot.domain().course.clone(), View::Observation);
         let (domain, echo) = (bot.domain(), Echo::new(Arc::new(tutor), EchoSettings::default(), 1));
         let after = |first: usize, lessons: usize| {
             let mut state = State::new(domain);

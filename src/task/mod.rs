@@ -18,7 +18,7 @@ pub use summary::{Encoding, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType};
-use crate::belief::{Belief, Cue, Cues, Heard};
+use crate::belief::{Belief, Cue, Cues, Heard, Situation};
 use crate::domain::{Domain, Manner};
 use crate::policy::{Choices, Layout};
 
@@ -55,6 +55,11 @@ impl State {
             form: FormMemory::default(),
             numbers: Vec::new(),
         }
+    }
+
+    /// What the caller's next turn is heard against.
+    pub fn situation(&self) -> Situation<'_> {
+        Situation { said: &self.said, offered: self.search.offered() }
     }
 
     pub fn note_said(&mut self, said: Act) {

@@ -87,6 +87,8 @@ pub struct Setting<'a> {
     /// The attribute that was just asked for.
     pub asked: Option<usize>,
     pub in_form: bool,
+    /// Whether a word that names both a slot and a detail, such as "price", is taken for the slot.
+    pub prefers_slots: bool,
 }
 
 impl Setting<'_> {
@@ -148,6 +150,9 @@ impl Setting<'_> {
             Sense::Value { attribute, .. } if may_answer && self.asked == Some(attribute as usize) => Some(1),
             Sense::Value { needs_cue: true, .. } => None,
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if self.is_field(attribute as usize) => {
+                Some(2)
+            }
+            Sense::Attribute(attribute) if self.prefers_slots && self.role_of(attribute as usize) == Role::Slot => {
                 Some(2)
             }
             Sense::Value { .. } | Sense::Attribute(_) => Some(3),

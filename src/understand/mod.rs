@@ -86,7 +86,13 @@ impl Understander {
     }
 
     fn library(&self, domain: &Domain, examples: Vec<Example>) -> Option<Arc<Library>> {
-        let setting = Setting { domain, lexicon: &self.lexicon, asked: None, in_form: domain.key_slot().is_none() };
+        let setting = Setting {
+            domain,
+            lexicon: &self.lexicon,
+            asked: None,
+            in_form: domain.key_slot().is_none(),
+            prefers_slots: false,
+        };
         let parse = |text: &str| {
             let words = self.pack.splitter.split(text);
             Sentence::new(&words, self.mentions(&words, &setting))
@@ -100,7 +106,7 @@ impl Understander {
 
     fn setting<'a>(&'a self, domain: &'a Domain, context: &Context<'_>) -> Setting<'a> {
         let asked = context.said.asked_slot().and_then(|slot| domain.attribute_index(slot));
-        Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form }
+        Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form, prefers_slots: false }
     }
 
     /// The meanings of one sentence, best first; none when it is not understood.
@@ -115,6 +121,16 @@ impl Understander {
         if !context.in_form && meanings.iter().any(submits) {
             reader.setting.in_form = true;
             meanings = self.read(&reader, sentence, &words, context);
+        }
+        // "Any price" is about the price range, and is not "any" and then a question about the price.
+        let parts = |meanings: &[Meaning]| meanings.last().map_or(0, |composed| composed.acts.len());
+        let asks = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Request);
+        if parts(&meanings) > 1 && meanings.iter().any(asks) {
+            reader.setting.prefers_slots = true;
+            let simpler = self.read(&reader, sentence, &words, context);
+            if (1..parts(&meanings)).contains(&parts(&simpler)) {
+                meanings = simpler;
+            }
         }
         let settled = |one: Meaning| {
             let mut acts = settle::settle(one.acts, context, &reader.setting);
@@ -149,8 +165,13 @@ impl Understander {
     }
 
     /// The meanings of a recogniser's weighted alternatives, best first, with equal ones merged.
-    pub fn understand_list(&self, domain: &Domain, sentences: &[(&str, f32)], context: &Context<'_>) -> Vec<Meaning> {
-        ranked(sentences.iter().flat_map(|&(text, weight)| scaled(self.understand(domain, text, context), weight)))
+    pub fn understand_list<'a>(
+        &self,
+        domain: &Domain,
+        sentences: impl IntoIterator<Item = (&'a str, f32)>,
+        context: &Context<'_>,
+    ) -> Vec<Meaning> {
+        ranked(sentences.into_iter().flat_map(|(text, weight)| scaled(self.understand(domain, text, context), weight)))
     }
 
     /// The meanings of keys pressed on a keypad.

@@ -111,18 +111,34 @@ fn a_flag_beats_a_variable_which_beats_the_settings_file() {
     );
 }
 
-#[test]
-fn load_counts_exactly_the_turns_that_the_server_committed() {
-    let database = Database::sqlite();
-    let server = Server::new(&database, &[]);
-    let mut turns = 0.0;
-    for more in [&["--domain", "town"][..], &["--domain", "appointments", "--words", "--rate", "100"], &["--websocket"]]
-    {
-        let report =
-            run(&[&["load", "--url", &server.url, "--connections", "4", "--seconds", "0.5", "--json"], more].concat())
-                .json();
-        assert!(report["errors"] == 0 && report["p99_ms"].as_f64() >= report["p50_ms"].as_f64(), "{report}");
-        turns += report["turns"].as_f64().unwrap();
+on_both_databases! {
+    fn load_counts_exactly_the_turns_that_the_server_committed(database) {
+        let server = Server::new(database, &[]);
+        let mut turns = 0;
+        for flags in [
+            // Enough to keep both of Postgres's lanes busy.
+            "--connections 400",
+            "--connections 4 --domain appointments --words --rate 100",
+            "--connections 4 --websocket",
+            "--connections 4 --channel twilio",
+            "--connections 4 --channel relay",
+            "--connections 4 --channel jambonz",
+            "--connections 4 --channel rasa",
+        ] {
+            let command = ["load", "--url", &server.url, "--seconds", "1", "--json"].into_iter().chain(flags.split(' '));
+            let report = run(&Vec::from_iter(command)).json();
+            assert!(report["errors"] == 0 && report["p99_ms"].as_f64() >= report["p50_ms"].as_f64(), "{flags}: {report}");
+            turns += report["turns"].as_i64().unwrap();
+            assert_eq!(turns, database.count("events WHERE kind IN (1, 2)"), "{flags}");
+        }
+        assert!(turns > 0 && turns as f64 == server.metric("turnwise_turns_total", &[]));
     }
-    assert!(turns > 0.0 && turns == server.metric("turnwise_turns_total", &[]));
+}
+
+#[test]
+fn load_counts_a_channels_apology_as_an_error() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--max-open-dialogues", "0"]);
+    let report = run(&["load", "--url", &server.url, "--seconds", "1", "--channel", "rasa", "--json"]).json();
+    assert!(report["turns"] == 0 && report["errors"].as_u64() > Some(0), "{report}");
 }

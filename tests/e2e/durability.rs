@@ -34,20 +34,43 @@ on_both_databases! {
     }
 }
 
-/// The file was written by the first release. It must never be regenerated.
+/// A database with the first release's schema and rows. That release wrote the file, which must never be regenerated.
+fn fill_as_first_release(database: &Database) {
+    database.migrate_to(1);
+    database.integers("INSERT INTO domains (name, ledger) VALUES ('town', '{}'), ('appointments', '{\"live\":1,\"baseline\":1,\"versions\":1}')");
+    let rows = include_str!("stored/first-release.sql");
+    database.integers(&if database.url.starts_with("sqlite") { rows.into() } else { rows.replace(" X'", r" '\x") });
+}
+
 #[test]
-fn what_the_first_release_stored_opens_whole() {
-    let database = Database::sqlite();
-    drop(Server::new(&database, &[]));
-    database.integers(include_str!("stored/first-release.sql"));
-    let server = Server::new(&database, &["--keep-dialogues", "100y", "--keep-transitions", "100y"]);
-    assert_eq!(server.dialogue("finished")["turns"][1]["input"]["hypotheses"][0]["text"], "a museum in the north");
-    assert_eq!(server.dialogue("booking")["belief"]["name"].as_object().unwrap().keys().next().unwrap(), "Ana Ruiz");
-    let policy = server.get("/v1/admin/domains/appointments/policies/1/file").ok();
-    assert!(policy["features"] == "form/1" && policy["parameters"]["covariance"][0].is_f64());
-    assert_eq!(server.turn("booking", &words("12 Mill Road")).ok()["turn"], 2);
-    let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
-    assert_eq!(report["dialogues"].as_u64().unwrap() + report["left_out"].as_u64().unwrap(), 1);
-    let export = run(&["export", "--domain", "town", "--database", &database.url]).ok();
-    assert!(export.contains("\"transitions\":{") && export.contains("\"decision\":{"), "{export}");
+fn an_upgrade_takes_callers_words_out_of_postgress_statistics_for_good() {
+    let Some(database) = Database::postgres() else { return };
+    fill_as_first_release(&database);
+    let sampled = || {
+        database.count(
+            "pg_stats WHERE concat(most_common_vals, histogram_bounds) ~ 'Ruiz|booking' AND schemaname = 'public'",
+        )
+    };
+    database.integers("ANALYZE");
+    assert!(sampled() > 0);
+    drop(Server::new(&database, &["--keep-dialogues", "100y"]));
+    assert_eq!(sampled(), 0);
+    database.integers("ANALYZE");
+    assert_eq!(sampled(), 0);
+}
+
+on_both_databases! {
+    fn what_the_first_release_stored_opens_whole(database) {
+        fill_as_first_release(database);
+        let server = Server::new(database, &["--keep-dialogues", "100y", "--keep-transitions", "100y"]);
+        assert_eq!(server.dialogue("finished")["turns"][1]["input"]["hypotheses"][0]["text"], "a museum in the north");
+        assert_eq!(server.dialogue("booking")["belief"]["name"].as_object().unwrap().keys().next().unwrap(), "Ana Ruiz");
+        let policy = server.get("/v1/admin/domains/appointments/policies/1/file").ok();
+        assert!(policy["features"] == "form/1" && policy["parameters"]["covariance"][0].is_f64());
+        assert_eq!(server.turn("booking", &words("12 Mill Road")).ok()["turn"], 2);
+        let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
+        assert_eq!(report["dialogues"].as_u64().unwrap() + report["left_out"].as_u64().unwrap(), 1);
+        let export = run(&["export", "--domain", "town", "--database", &database.url]).ok();
+        assert!(export.contains("\"transitions\":{") && export.contains("\"decision\":{"), "{export}");
+    }
 }

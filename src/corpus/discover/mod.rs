@@ -3,12 +3,9 @@
 mod cassandra;
 mod cluster;
 mod folder;
-mod rehear;
 mod report;
 mod solve;
 mod tables;
-#[cfg(test)]
-pub(super) mod testing;
 #[cfg(test)]
 mod tests;
 mod traces;

@@ -1,8 +1,8 @@
 //! Discovery from a corpus to a served domain.
 
-use super::testing::{call, simulated_calls};
 use super::*;
 use crate::assemble::Bot;
+use crate::corpus::testing::{call, simulated_calls};
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Chooser, Input, Manager};
 use crate::domain::{Folder, Kind};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::act::{Act, Hypothesis, Text};
-use crate::belief::{LabelledTurn, Situation};
+use crate::belief::LabelledTurn;
 use crate::corpus::{Call, Exchange, Source};
 use crate::dialogue::{Input, InputError, Manager, Outcome};
 use crate::domain::Domain;
@@ -54,7 +54,7 @@ impl Trace {
         let lexicon = Lexicon::of(domain);
         let (mut meant, mut believed) = (Known::nothing(domain), Known::nothing(domain));
         let trace = |(exchange, turn): (&Exchange, LabelledTurn)| {
-            let situation = Situation { said: &turn.said, offered: turn.offered.as_deref() };
+            let situation = turn.situation();
             let traced = Turn {
                 action: action_of(domain, &turn.said),
                 reference: lexicon.encode(domain, situation, &meant, turn.reference()),
@@ -106,9 +106,9 @@ fn words(exchange: &Exchange) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::call;
     use super::*;
     use crate::assemble::Bot;
+    use crate::corpus::testing::call;
     use crate::domain::Folder;
     use crate::task::discovered::Concept;
 

@@ -103,7 +103,7 @@ fn move_of(meant: &Reading, agenda: &Agenda) -> Move {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::corpus::discover::testing::call;
+    use crate::corpus::testing::call;
 
     fn seen(turns: &[(&str, &str)], last_said: Option<&str>) -> Vec<String> {
         let call = Call { last_said: last_said.map(|act| act.parse().unwrap()), ..call(turns) };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::learn::lspi::{self, LspiError};
 use crate::learn::{Ending, Episode, Step};
-use crate::policy::{Choices, Gaussian, Layout, best};
+use crate::policy::{Choices, Layout, best};
 
 /// The paper's γ.
 pub const DISCOUNT: f64 = 0.95;
@@ -144,7 +144,7 @@ impl<S: Ord + Copy, A: Ord + Copy> Mdp<S, A> {
         let successors = self.successors.iter().enumerate();
         let log: Vec<Episode> =
             successors.flat_map(|(pair, next)| next.iter().map(move |next| transition(pair, next))).collect();
-        Ok(lspi::fit(&&log[..], &Gaussian::diffuse(self.pairs.len(), 1.0), LSPI, || ())?.policy.weights().to_vec())
+        lspi::fit_weights(&vec![0.0; self.pairs.len()], &&log[..], LSPI)
     }
 }
 

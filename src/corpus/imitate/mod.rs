@@ -105,7 +105,7 @@ impl Study<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::corpus::discover::testing::simulated_calls;
+    use crate::corpus::testing::simulated_calls;
     use crate::dialogue::Chooser;
     use crate::simulate::{Channel, Population, Simulation};
     use crate::testing::bundled;

@@ -1,16 +1,14 @@
 //! What a turn would mean in a dialogue, and what a recogniser that errs would make of it.
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType, Hypothesis};
 use crate::dialogue::{Dialogue, Input, Manager};
-use crate::domain::{Domain, Kind};
+use crate::domain::Domain;
 use crate::service::{Access, Result, Served, Service, ServiceError};
 use crate::simulate::{Channel, Dice, Simulation};
-use crate::understand::Context;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,14 +30,8 @@ pub struct Recognition {
 }
 
 fn meanings(manager: &Manager, dialogue: &Dialogue, text: &str) -> Vec<Hypothesis> {
-    let domain = &*manager.domain;
-    let zone = dialogue.time_zone().and_then(|name| TimeZone::get(name).ok());
-    let context = Context {
-        said: &dialogue.reply.act,
-        now: zone.as_ref().unwrap_or(&domain.time_zone).to_datetime(Timestamp::now()),
-        in_form: domain.kind == Kind::Form || dialogue.state.form.is_open,
-    };
-    let found = manager.understander.understand(domain, text, &context);
+    let context = manager.context(dialogue, &dialogue.reply.act, Timestamp::now());
+    let found = manager.understander.understand(&manager.domain, text, &context);
     found.into_iter().map(|meaning| Hypothesis::of_acts(meaning.acts, Some(meaning.weight.into()))).collect()
 }
 

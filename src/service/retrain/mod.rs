@@ -2,8 +2,10 @@
 
 mod report;
 mod spool;
+mod verdict;
 
-pub use report::{Comparison, Report, Verdict};
+pub use report::Report;
+pub use verdict::{Comparison, Verdict};
 
 use std::sync::Arc;
 

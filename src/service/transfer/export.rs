@@ -1,6 +1,7 @@
 //! A domain's stored dialogues as corpus calls, a page at a time.
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::{FORMAT, Record, RecordedEvent, Transitions};
 use crate::act::{Act, Hypothesis};
@@ -36,8 +37,9 @@ impl Exporter {
             let page = link.archive(&self.domain, after, PAGE).await?;
             self.last_key = page.last().map(|archived| archived.key);
             // A dialogue that was erased between two queries has no events to show.
-            let whole =
-                page.into_iter().filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
+            let whole = page
+                .into_par_iter()
+                .filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
             return whole.map(|archived| self.call(archived)).collect::<Result<_>>().map(Some);
         }
         let (next, last) = match self.episodes {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Belief, Known, Model, action_of};
 use crate::act::{Act, ActType};
-use crate::belief::{Heard, Situation};
+use crate::belief::Heard;
 use crate::domain::Domain;
 use crate::learn::{Episode, Learner, Lesson, Refusal};
-use crate::policy::{Appraisal, Choices, Layout, Occasion, Parameters, Policy, around, best};
+use crate::policy::{Appraisal, Choices, Layout, Occasion, Parameters, Policy};
 use crate::task::{Menu, State, Task, Utterance};
 
 pub struct Discovered {
@@ -71,7 +71,7 @@ impl Task for Discovered {
     fn note_heard(&self, domain: &Domain, state: &mut State, heard: &Heard) {
         let (Model { lexicon, classifier, pomdp, values, .. }, (belief, known)) =
             (&self.model, self.recall(domain, state));
-        let situation = Situation { said: &state.said, offered: state.search.offered() };
+        let situation = state.situation();
         let vectors = lexicon.encode_all(domain, situation, &known, heard);
         let observed = Vec::from_iter(vectors.iter().map(|(vector, score)| (classifier.classify(vector), *score)));
         // An act that the corpus never shows is taken for the one that the policy would have made.
@@ -114,8 +114,7 @@ pub struct Greedy;
 
 impl Policy for Greedy {
     fn appraise(&self, choices: &Choices, _occasion: Occasion) -> Appraisal {
-        let values = choices.values(&[1.0]);
-        Appraisal { probabilities: around(best(&values), values.len(), 0.0), values, variant: 0 }
+        Appraisal::greedy(choices.values(&[1.0]))
     }
 }
 

@@ -1,16 +1,16 @@
 //! Tutoring (thesis, chapters 8 and 9): the policy chooses a lesson, a question, or the final exam that grades it.
 
-mod course;
+mod activity;
 mod progress;
 
-pub use course::{ANSWER, Activity, Course};
+pub use activity::Activity;
 pub use progress::View;
 
 use self::progress::{Observation, Progress};
 use super::{Menu, State, Task, Utterance};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard};
-use crate::domain::{Domain, Manner, fold};
+use crate::domain::{Course, Domain, Manner, fold};
 use crate::policy::{Choices, Layout};
 
 /// After this many lessons and questions the exam comes, whatever the policy thinks.

@@ -8,7 +8,7 @@ use jiff::civil::{DateTime, date};
 use proptest::prelude::*;
 
 use super::*;
-use crate::act::parse_acts;
+use crate::act::{parse_acts, write_acts};
 use crate::domain::Folder;
 use crate::testing::seeded;
 
@@ -73,7 +73,7 @@ fn domain(settings: &str, examples: &str) -> Domain {
 }
 
 fn written(meanings: &[Meaning]) -> String {
-    let one = |meaning: &Meaning| meaning.acts.iter().map(Act::to_string).collect::<Vec<_>>().join("|");
+    let one = |meaning: &Meaning| write_acts(&meaning.acts);
     meanings.iter().map(one).collect::<Vec<_>>().join(" or ")
 }
 

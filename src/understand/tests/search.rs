@@ -68,7 +68,7 @@ fn a_clear_sentence_is_sure_and_nonsense_is_nothing() {
 fn a_list_merges_its_equal_meanings() {
     let (bot, said) = (Bot::inns(), Act::bare(ActType::Hello));
     let list = [("greek", 0.375), ("thai", 0.25), ("thai food", 0.25), ("tie fooled", 0.125)];
-    let meanings = bot.understander.understand_list(&bot.domain, &list, &bot.context(&said));
+    let meanings = bot.understander.understand_list(&bot.domain, list, &bot.context(&said));
     assert_eq!((written(&meanings).as_str(), meanings[0].weight), ("inform(food=Thai) or inform(food=Greek)", 0.5));
 }
 
@@ -83,6 +83,23 @@ fn booking_opens_the_form_with_what_else_was_said() {
                 "inform(arrival=2027-01-04,departure=2027-01-08,people=2)|submit()",
             ),
             ("Monday", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_word_for_both_a_slot_and_a_detail_is_the_one_that_makes_sense() {
+    let settings = "name = 'shop'\ncatalog = { file = 'c.csv', key = 'name' }\n[slots.pricerange]";
+    let files = [("domain.toml", settings.into()), ("c.csv", "name,pricerange,price\nAlder,cheap,9".into())];
+    Bot::of(Domain::load(Folder::in_memory("shop", files)).unwrap()).hears(
+        "hello()",
+        &[
+            ("any price", "inform(pricerange=dontcare)"),
+            ("I don't care about the price", "inform(pricerange=dontcare)"),
+            ("a cheap price", "inform(pricerange=cheap)"),
+            ("what is the price", "request(price)"),
+            ("yes, what is the price", "request(price)|affirm()"),
+            ("a cheap one, what is the price", "inform(pricerange=cheap)|request(price)"),
         ],
     );
 }

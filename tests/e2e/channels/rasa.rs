@@ -62,6 +62,27 @@ fn a_sender_outlives_dialogues_and_servers_and_no_first_message_is_lost() {
     }
 }
 
+on_both_databases! {
+    fn a_chat_goes_on_at_any_replica_whatever_is_erased_or_ended_at_another(database) {
+        let servers = [(); 2].map(|()| Server::new(database, &[]));
+        let [mut here, mut there] = servers.each_ref().map(|server| Chat::open(server, "town"));
+        let mut ids = Vec::new();
+        // Past ten, so that numbers are not ordered as text.
+        for _ in 0..12 {
+            here.say("greek food");
+            there.say("/bye");
+            assert!(here.id == there.id && !ids.contains(&here.id), "{ids:?}");
+            ids.push(here.dialogue_id());
+        }
+        here.say("a museum");
+        for id in [&ids[0], &ids[7]] {
+            assert_eq!(servers[0].send("DELETE", &format!("/v1/dialogues/{id}"), "").status, 204);
+        }
+        there.say("in the north");
+        assert_eq!((&there.id, turns(&servers[1], &there).len()), (&here.id, 3));
+    }
+}
+
 #[test]
 fn a_chat_goes_on_past_midnight() {
     let database = Database::sqlite();

@@ -110,6 +110,10 @@ impl Drop for Cluster {
     }
 }
 
+fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+}
+
 pub struct Database {
     pub url: String,
     _home: Option<Scratch>,
@@ -132,6 +136,23 @@ impl Database {
         SHARED.as_ref().map(Cluster::database)
     }
 
+    /// Gives it the schema as it was after some migration.
+    pub fn migrate_to(&self, version: i64) {
+        macro_rules! migrate {
+            ($folder:literal, $connection:ty, $url:expr) => {{
+                let mut connection = <$connection>::connect($url).await.unwrap();
+                sqlx::migrate!($folder).run_to(version, &mut connection).await.unwrap();
+                connection.close().await.unwrap();
+            }};
+        }
+        block_on(async {
+            match self.url.starts_with("sqlite") {
+                true => migrate!("migrations/sqlite", sqlx::SqliteConnection, &format!("{}?mode=rwc", self.url)),
+                false => migrate!("migrations/postgres", sqlx::PgConnection, &self.url),
+            }
+        });
+    }
+
     /// Runs SQL, and returns the first column of its rows.
     pub fn integers(&self, sql: &str) -> Vec<i64> {
         self.column(sql)
@@ -149,8 +170,7 @@ impl Database {
                 rows.iter().map(|row| row.get(0)).collect()
             }};
         }
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(async {
+        block_on(async {
             if self.url.starts_with("sqlite") { query!(sqlx::SqliteConnection) } else { query!(sqlx::PgConnection) }
         })
     }

@@ -1,10 +1,10 @@
-//! `course.toml`: what a tutor teaches and asks, and the acts that name each part.
+//! `course.toml`: what a tutor teaches and asks.
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::act::{Act, ActType, Item, Text};
-use crate::domain::{Domain, DomainError};
+use super::{Domain, DomainError};
+use crate::act::Text;
 
 const COURSE_FILE: &str = "course.toml";
 /// The one slot of a tutor's domain, which says what an answer can be.
@@ -58,41 +58,8 @@ pub struct Course {
     pub words: Words,
 }
 
-/// A part of the course, by its index. Acts number the parts from 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Activity {
-    /// `lesson(number=1)`
-    Lesson(usize),
-    /// `request(question=1,answer)`
-    Question(usize),
-    /// `request(exam=1,answer)`
-    Exam(usize),
-}
-
-impl Activity {
-    pub fn act(self) -> Act {
-        let numbered = |name, index: usize| Item::new(name, (index + 1).to_string());
-        match self {
-            Self::Lesson(index) => Act::new(ActType::named("lesson"), [numbered("number", index)]),
-            Self::Question(index) => Act::new(ActType::Request, [numbered("question", index), Item::bare(ANSWER)]),
-            Self::Exam(index) => Act::new(ActType::Request, [numbered("exam", index), Item::bare(ANSWER)]),
-        }
-    }
-
-    pub fn of(act: &Act) -> Option<Self> {
-        let (name, number) = act.stated().next()?;
-        let index = number.parse::<usize>().ok()?.checked_sub(1)?;
-        match (act.kind.name(), name) {
-            ("lesson", "number") => Some(Self::Lesson(index)),
-            ("request", "question") => Some(Self::Question(index)),
-            ("request", "exam") => Some(Self::Exam(index)),
-            _ => None,
-        }
-    }
-}
-
 impl Course {
-    pub fn load(domain: &Domain) -> Result<Self, DomainError> {
+    pub(super) fn load(domain: &Domain) -> Result<Self, DomainError> {
         let slot = match &domain.slots[..] {
             [slot] if slot.name == ANSWER => slot,
             _ => return Err(domain.setting_error("kind", "a tutor has no catalog and one slot, [slots.answer]")),
@@ -112,14 +79,5 @@ impl Course {
             })?;
         }
         Ok(course)
-    }
-
-    /// The question that an act asks.
-    pub fn question(&self, act: &Act) -> Option<&Question> {
-        match Activity::of(act)? {
-            Activity::Lesson(_) => None,
-            Activity::Question(index) => self.questions.get(index),
-            Activity::Exam(index) => self.exam.get(index),
-        }
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! Each iteration is one pass over the log, on all cores, in memory that depends on the weights alone.
 
+mod sums;
+
 use std::io;
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use self::sums::Sums;
 use super::{Episode, KtdSettings, Step};
-use crate::policy::{Gaussian, add_scaled, best, vectorised};
+use crate::policy::{Gaussian, best, vectorised};
 
 /// Episodes that can be read again and again, in parts that different threads may take.
 pub trait Log: Sync {
@@ -72,66 +75,6 @@ pub struct Fit {
     pub changes: Vec<f64>,
 }
 
-/// The sums of one pass, with p × p matrices row by row.
-struct Sums {
-    /// Σ φ dᵀ, where d is the λ-weighted sum of the temporal differences of features from here on.
-    system: Vec<f64>,
-    /// Σ φ g, where g is the λ-weighted sum of rewards from here on.
-    target: Vec<f64>,
-    /// Σ φ φᵀ; empty when it is not wanted.
-    gram: Vec<f64>,
-    transitions: usize,
-    changed: usize,
-}
-
-impl Sums {
-    fn zero(width: usize, with_gram: bool) -> Self {
-        let gram = vec![0.0; if with_gram { width * width } else { 0 }];
-        Self { system: vec![0.0; width * width], target: vec![0.0; width], gram, transitions: 0, changed: 0 }
-    }
-
-    fn plus(mut self, other: Self) -> Self {
-        add_scaled(&mut self.system, 1.0, &other.system);
-        add_scaled(&mut self.target, 1.0, &other.target);
-        add_scaled(&mut self.gram, 1.0, &other.gram);
-        Self { transitions: self.transitions + other.transitions, changed: self.changed + other.changed, ..self }
-    }
-
-    /// `choose` gives the target policy's choice at a step, and whether that has just changed.
-    #[inline(always)]
-    fn add(&mut self, episode: &Episode, settings: &Settings, choose: &impl Fn(&Step) -> (usize, bool)) {
-        let width = self.target.len();
-        let (mut differences, mut rewards) = (vec![0.0; width], 0.0);
-        for (step, reward, next) in episode.backwards(settings.discount) {
-            let target = next.map(choose);
-            let is_linked = match (next.and_then(|next| next.chosen), target) {
-                (Some(chosen), Some((choice, _))) => !settings.cuts_traces || usize::from(chosen) == choice,
-                _ => false,
-            };
-            let decay = if is_linked { settings.discount * settings.lambda } else { 0.0 };
-            let Some(taken) = step.taken() else { continue };
-            differences.iter_mut().for_each(|difference| *difference *= decay);
-            rewards = reward + decay * rewards;
-            taken.add_to(&mut differences, 1.0);
-            if let Some((next, (choice, has_changed))) = next.zip(target) {
-                next.choices.get(choice).add_to(&mut differences, -settings.discount);
-                self.changed += usize::from(has_changed);
-            }
-            taken.for_each_entry(
-                #[inline(always)]
-                |index, feature| {
-                    add_scaled(&mut self.system[index * width..][..width], feature, &differences);
-                    self.target[index] += feature * rewards;
-                    if !self.gram.is_empty() {
-                        taken.add_to(&mut self.gram[index * width..], feature);
-                    }
-                },
-            );
-            self.transitions += 1;
-        }
-    }
-}
-
 /// A log and the prior that it is weighed against.
 struct Problem<'a> {
     log: &'a dyn Log,
@@ -173,6 +116,26 @@ impl<'a> Problem<'a> {
         finite(
             self.system(sums).lu().solve(&(DVector::from_column_slice(&sums.target) + &self.ridge * &self.prior_mean)),
         )
+    }
+
+    /// Policy iteration from `guess`: the weights, the first pass's sums, and [`Fit::changes`].
+    fn iterate(&self, guess: &[f64], mut on_iteration: impl FnMut()) -> Result<(Vec<f64>, Sums, Vec<f64>), LspiError> {
+        let Settings { most_iterations, tolerance, .. } = self.settings;
+        let greedy = |step: &Step, weights: &[f64]| best(&step.choices.values(weights));
+        let first = self.pass(true, &|step| (greedy(step, guess), false))?;
+        let (mut earlier, mut weights) = (guess.to_vec(), self.solve(&first)?);
+        on_iteration();
+        let mut changes: Vec<f64> = Vec::new();
+        while changes.len() + 1 < most_iterations && changes.last().is_none_or(|&share| share > tolerance) {
+            let sums = self.pass(false, &|step| {
+                let choice = greedy(step, &weights);
+                (choice, choice != greedy(step, &earlier))
+            })?;
+            changes.push(sums.changed as f64 / sums.transitions.max(1) as f64);
+            earlier = std::mem::replace(&mut weights, self.solve(&sums)?);
+            on_iteration();
+        }
+        Ok((weights, first, changes))
     }
 }
 
@@ -218,6 +181,13 @@ pub fn evaluate(
     })
 }
 
+/// The weights alone, with zeros of variance 1 for a prior. For a small log, the covariance would be half the work.
+pub fn fit_weights(guess: &[f64], log: &dyn Log, settings: Settings) -> Result<Vec<f64>, LspiError> {
+    let (ridge, prior_mean) =
+        (DMatrix::identity(guess.len(), guess.len()) * settings.noise, DVector::zeros(guess.len()));
+    Ok(Problem { log, settings, ridge, prior_mean }.iterate(guess, || ())?.0)
+}
+
 /// Policy iteration from the prior's own policy. `on_iteration` is called after each pass.
 pub fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, on_iteration: impl FnMut()) -> Result<Fit, LspiError> {
     fit_from(prior.weights(), log, prior, settings, on_iteration)
@@ -229,26 +199,10 @@ pub fn fit_from(
     log: &dyn Log,
     prior: &Gaussian,
     settings: Settings,
-    mut on_iteration: impl FnMut(),
+    on_iteration: impl FnMut(),
 ) -> Result<Fit, LspiError> {
     let problem = Problem::new(log, prior, settings)?;
-    let greedy = |step: &Step, weights: &[f64]| best(&step.choices.values(weights));
-    let first = problem.pass(true, &|step| (greedy(step, guess), false))?;
-    let (mut earlier, mut weights) = (guess.to_vec(), problem.solve(&first)?);
-    on_iteration();
-
-    let mut changes: Vec<f64> = Vec::new();
-    while changes.len() + 1 < settings.most_iterations && changes.last().is_none_or(|&share| share > settings.tolerance)
-    {
-        let sums = problem.pass(false, &|step| {
-            let choice = greedy(step, &weights);
-            (choice, choice != greedy(step, &earlier))
-        })?;
-        changes.push(sums.changed as f64 / sums.transitions.max(1) as f64);
-        earlier = std::mem::replace(&mut weights, problem.solve(&sums)?);
-        on_iteration();
-    }
-
+    let (weights, first, changes) = problem.iterate(guess, on_iteration)?;
     // What a Kalman filter would have after the same observations: (ΦᵀΦ / noise + P₀⁻¹)⁻¹.
     let information = DMatrix::from_row_slice(weights.len(), weights.len(), &first.gram) + &problem.ridge;
     let covariance = information.cholesky().ok_or(LspiError::Singular)?.inverse() * settings.noise;

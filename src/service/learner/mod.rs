@@ -3,134 +3,26 @@
 //! One transaction numbers a batch of finished dialogues, takes them off the queue and stores the policy that
 //! has learnt from them, so each counts exactly once, whatever crashes.
 
-use std::collections::BTreeMap;
+mod batch;
+
+pub use batch::assemble;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use self::batch::Batch;
 use super::guard::{self, Rehearsal};
-use super::head::Lesson;
-use super::{Edition, Registry, Result, Served, Service, compute};
-use crate::dialogue::{self, Decision, Outcome};
-use crate::learn::{Episode, Learner, Refusal};
+use super::{Registry, Result, Served, Service, compute};
 use crate::policy::PolicyFile;
-use crate::store::{EpisodeFilter, Finished, Ledger, Origin, PolicyInfo, Status, StoredEpisode, decode, encode};
+use crate::store::{EpisodeFilter, Status};
 
 /// The lease is taken only while there is work, so an idle server writes nothing.
-const LEASE: Duration = Duration::from_secs(3);
+pub const LEASE: Duration = Duration::from_secs(3);
 const MOST_DIALOGUES: i64 = 1000;
 const MOST_EVENTS: i64 = 20_000;
 const THIN_EVERY: i64 = 16;
-
-/// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
-pub(super) fn assemble(
-    decisions: Vec<Decision>,
-    outcome: Outcome,
-    reward: &crate::domain::Reward,
-    dialogue: i64,
-    at: i64,
-    policy: i64,
-) -> Option<(Episode, StoredEpisode)> {
-    // Where the feature set changed in mid-call, only what came after the change is kept.
-    let features = decisions.last()?.features.clone();
-    let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
-    let skipped = decisions.len() - kept;
-    let episode = dialogue::episode(decisions.into_iter().skip(skipped), outcome, reward);
-    let (outcome, bonus) = (outcome.name().into(), outcome.bonus(reward).map(f64::from));
-    let stored = StoredEpisode {
-        number: 0,
-        dialogue,
-        at,
-        policy,
-        features: features.into(),
-        outcome,
-        bonus,
-        turns: kept as i64,
-        body: encode(&episode),
-    };
-    Some((episode, stored))
-}
-
-/// One batch's work, done apart from the database.
-struct Batch {
-    edition: Arc<Edition>,
-    ledger: Ledger,
-    learner: Box<dyn Learner>,
-    /// The next version, if anything is learnt.
-    info: PolicyInfo,
-    taught: crate::learn::Lesson,
-    skipped: Vec<&'static str>,
-    finished: Vec<Finished>,
-    episodes: Vec<StoredEpisode>,
-    amendments: Vec<(i64, Outcome)>,
-    /// Successes and failures, by taught example.
-    credits: BTreeMap<i64, (i64, i64)>,
-}
-
-impl Batch {
-    fn learn(&mut self, stored: &StoredEpisode, episode: &Episode) {
-        self.info.seen = stored.number;
-        let result = match stored.features == self.edition.bot.layout().id {
-            true => self
-                .learner
-                .learn(episode)
-                .map_err(|refusal| if refusal == Refusal::NonFinite { "non_finite" } else { "indefinite" }),
-            false => Err("other_features"),
-        };
-        match result {
-            Ok(lesson) => {
-                self.info.dialogues_learnt += 1;
-                self.info.transitions_learnt += lesson.transitions as i64;
-                self.taught.transitions += lesson.transitions;
-                self.taught.innovation += lesson.innovation;
-                self.taught.uncertainty += lesson.uncertainty;
-            }
-            Err(reason) => self.skipped.push(reason),
-        }
-    }
-
-    /// Learns from stored episodes that the live policy has not seen, as after a promotion or an import.
-    fn replay(&mut self, episodes: &[StoredEpisode], up_to: i64) -> Result<()> {
-        for stored in episodes {
-            self.learn(stored, &stored.episode()?);
-        }
-        self.info.seen = up_to;
-        Ok(())
-    }
-
-    fn take(&mut self, finished: &Finished) -> Result<()> {
-        let (mut decisions, mut verdict) = (Vec::new(), None);
-        for bytes in &finished.lessons {
-            match decode(bytes)? {
-                Lesson::Decision(decision) => decisions.push(*decision),
-                Lesson::Verdict { outcome, arm, policy, taught } => verdict = Some((outcome, arm, policy, taught)),
-            }
-        }
-        let Some((outcome, arm, policy, taught)) = verdict else { return Ok(()) };
-        let reward = self.edition.bot.domain().reward;
-        if let Some(bonus) = outcome.bonus(&reward) {
-            for id in taught {
-                let (successes, failures) = self.credits.entry(id).or_default();
-                *(if bonus > 0.0 { successes } else { failures }) += 1;
-            }
-        }
-        if finished.has_episode {
-            self.amendments.push((finished.dialogue, outcome));
-        } else if let Some((episode, stored)) =
-            assemble(decisions, outcome, &reward, finished.dialogue, finished.at, policy)
-        {
-            self.ledger.episodes += 1;
-            let stored = StoredEpisode { number: self.ledger.episodes, ..stored };
-            guard::score(&mut self.ledger, arm, &episode, &reward);
-            if !self.ledger.frozen {
-                self.learn(&stored, &episode);
-            }
-            self.episodes.push(stored);
-        }
-        Ok(())
-    }
-}
 
 #[derive(Default)]
 pub struct Teacher {
@@ -173,7 +65,7 @@ impl Teacher {
 
         let mut link = service.store.read().await?;
         let up_to = status.ledger.episodes.min(live.info.seen + MOST_DIALOGUES);
-        let (episodes, mut finished) = match is_behind {
+        let (episodes, finished) = match is_behind {
             true => {
                 (link.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?, Vec::new())
             }
@@ -181,33 +73,11 @@ impl Teacher {
         };
         drop(link);
         let has_more = is_behind || finished.len() as i64 == MOST_DIALOGUES;
-        let (ledger, rehearsal, of) = (status.ledger.clone(), self.rehearsal.take(), Arc::clone(&edition));
+        let (rehearsal, of) = (self.rehearsal.take(), Arc::clone(&edition));
         let (batch, file, rehearsal, fault) = compute(move || {
-            let learner = of.bot.restore(&of.bot.save(&*of.live.learner)).map_err(super::ServiceError::Internal)?;
-            let info =
-                PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..of.live.info.clone() };
-            let mut batch = Batch {
-                edition: of,
-                ledger,
-                learner,
-                info,
-                taught: Default::default(),
-                skipped: Vec::new(),
-                finished: Vec::new(),
-                episodes: Vec::new(),
-                amendments: Vec::new(),
-                credits: BTreeMap::new(),
-            };
-            if is_behind {
-                batch.replay(&episodes, up_to)?;
-            }
-            // In the order in which they ended, so that the result does not depend on how they fall into batches.
-            finished.sort_by_key(|finished| (finished.at, finished.dialogue));
-            finished.iter().try_for_each(|finished| batch.take(finished))?;
-            finished.sort_by_key(|finished| finished.dialogue);
-            batch.finished = finished;
-            let file =
-                (batch.info.seen > batch.edition.live.info.seen).then(|| batch.edition.bot.save(&*batch.learner));
+            let mut batch = Batch::new(of)?;
+            if is_behind { batch.replay(&episodes, up_to) } else { batch.take_all(finished) }?;
+            let file = batch.policy();
             let mut rehearsal = rehearsal
                 .filter(|rehearsal| rehearsal.is_of(&batch.edition))
                 .unwrap_or_else(|| Rehearsal::new(&batch.edition));

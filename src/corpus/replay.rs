@@ -1,10 +1,10 @@
-//! Replays a corpus through the server's own tracker, to see its beliefs or to label its turns.
+//! Recorded calls, heard again by the server's own tracker.
 
 use jiff::Timestamp;
 
-use super::{Call, Source};
-use crate::belief::{Belief, LabelledDialogue, Truth};
-use crate::dialogue::{Dialogue, InputError, Manager, Opening};
+use super::{Call, Exchange, Source};
+use crate::belief::{Belief, LabelledDialogue, LabelledTurn, Truth};
+use crate::dialogue::{Dialogue, Input, InputError, Manager, Opening};
 
 impl Call {
     pub fn clock(&self) -> Timestamp {
@@ -18,6 +18,23 @@ impl Call {
     fn open(&self, manager: &Manager) -> Result<Dialogue, InputError> {
         self.turns.iter().try_for_each(|exchange| exchange.input.check())?;
         manager.open(self.opening(), self.clock())
+    }
+
+    /// The caller's turns, as the manager hears what `input` makes of each. A back end's answers are left out.
+    pub fn rehear(
+        &self,
+        manager: &Manager,
+        input: impl Fn(&Exchange) -> Input,
+    ) -> Result<Vec<(&Exchange, LabelledTurn)>, InputError> {
+        let mut dialogue = self.open(manager)?;
+        let mut turns = Vec::new();
+        for exchange in self.turns.iter().filter(|exchange| exchange.input.result.is_none()) {
+            let meant = exchange.label.as_ref().and_then(|label| label.acts.as_deref());
+            let mut turn = manager.label(&mut dialogue, &input(exchange), meant, self.clock())?;
+            manager.note_heard(&mut dialogue, &mut turn.heard);
+            turns.push((exchange, turn));
+        }
+        Ok(turns)
     }
 }
 

@@ -1,0 +1,173 @@
+//! A domain's attributes, slots and side questions, from their entries in `domain.toml`.
+
+use toml::Spanned;
+
+use super::file::{CatalogEntry, DomainFile, Listing, Named, Phrases, Scalar, SlotEntry, in_order};
+use super::phrasebook::Phrasebook;
+use super::*;
+
+/// The attributes and slots gathered so far.
+pub(super) struct Parts<'a> {
+    pub listing: &'a Listing,
+    pub phrasebook: &'a Phrasebook,
+    pub attributes: Vec<Attribute>,
+    pub slots: Vec<Slot>,
+}
+
+impl Parts<'_> {
+    fn attribute(&self, name: &str, entry: &SlotEntry) -> Attribute {
+        Attribute {
+            name: name.into(),
+            label: entry.label.clone().unwrap_or_else(|| self.phrasebook.label(name)),
+            aliases: entry.aliases.clone(),
+            phrases: match &entry.say {
+                None => Vec::new(),
+                Some(Phrases::Every(phrase)) => vec![(Text::default(), phrase.clone())],
+                Some(Phrases::ByValue(phrases)) => {
+                    phrases.iter().map(|(value, phrase)| (fold(value), phrase.clone())).collect()
+                }
+            },
+            sensitive: entry.sensitive,
+        }
+    }
+
+    pub fn add_catalog(
+        &mut self,
+        file: &DomainFile,
+        entry: &CatalogEntry,
+        path: &str,
+        text: &str,
+    ) -> Result<Catalog, DomainError> {
+        let table = Table::parse(path, text)?;
+        let listing = self.listing;
+        let column_of = |role: &str, name: &Spanned<String>| {
+            position(&table.headings, name.get_ref(), |heading| heading).ok_or_else(|| {
+                let hint = suggest(name.get_ref(), table.headings.iter().map(Text::as_str));
+                listing.error(name, format!("{role} \"{name}\" is not a column of {} ({hint})", entry.file))
+            })
+        };
+        let key = column_of("key", &entry.key)?;
+        if let Some(row) = table.column(key).position(Text::is_empty) {
+            let (place, message) = (table.places[row], format!("has no \"{}\", which an offer needs", entry.key));
+            return Err(match Table::is_json(path) {
+                true => DomainError::in_file(path, format!("object {place} {message}")),
+                false => DomainError::at_line(path, place, format!("this row {message}")),
+            });
+        }
+        let mut catalog = Catalog::new(&table, key);
+        self.attributes = table.headings.iter().map(|name| self.attribute(name, &SlotEntry::default())).collect();
+        self.attributes[key].name = entry.key.get_ref().into();
+
+        let mut described = Vec::new();
+        for (role, entries) in [("slot", &file.slots), ("column", &file.columns)] {
+            for (name, settings) in in_order(entries) {
+                let column = column_of(role, name)?;
+                if described.contains(&column) {
+                    return Err(listing.error(name, format!("the column \"{name}\" is described twice")));
+                }
+                if settings.has_field_settings() {
+                    return Err(listing.error(
+                        name,
+                        format!("\"{name}\" is a catalog column: only a form's slots have a type or bounds"),
+                    ));
+                }
+                described.push(column);
+                self.attributes[column] = self.attribute(name.get_ref(), settings);
+                self.add_values(catalog.vocabulary_mut(column), settings)?;
+                if role == "slot" && column != key {
+                    catalog.build_index(column);
+                    self.add_slot(column, Source::Column);
+                }
+            }
+        }
+        self.add_slot(key, Source::Key);
+        Ok(catalog)
+    }
+
+    fn add_slot(&mut self, attribute: usize, source: Source) {
+        self.slots.push(Slot { name: self.attributes[attribute].name.clone(), attribute, source });
+    }
+
+    fn add_values(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
+        for Scalar(value) in entry.values.iter().filter(|value| !value.0.is_empty()) {
+            vocabulary.add(value);
+        }
+        for (value, synonyms) in in_order(&entry.synonyms) {
+            let Some(id) = vocabulary.find(value.get_ref()) else {
+                let hint = suggest(value.get_ref(), vocabulary.spellings().iter().take(50).map(Text::as_str));
+                return Err(self.listing.error(value, format!("\"{value}\" is not a value of this slot ({hint})")));
+            };
+            for synonym in synonyms {
+                vocabulary.add_synonym(synonym, id).map_err(|other| {
+                    self.listing.error(value, format!("\"{synonym}\" already means \"{}\"", vocabulary.spelling(other)))
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_unused(&self, name: &Spanned<String>) -> Result<(), DomainError> {
+        match position(&self.attributes, name.get_ref(), |attribute| &attribute.name) {
+            Some(_) => Err(self
+                .listing
+                .error(name, format!("\"{name}\" already names a column or a slot; choose another name"))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn add_fields(&mut self, entries: &Named<SlotEntry>) -> Result<(), DomainError> {
+        for (name, entry) in in_order(entries) {
+            self.check_unused(name)?;
+            let field = self.field(name, entry)?;
+            self.attributes.push(self.attribute(name.get_ref(), entry));
+            self.add_slot(self.attributes.len() - 1, Source::Field(Box::new(field)));
+        }
+        Ok(())
+    }
+
+    fn field(&self, name: &Spanned<String>, entry: &SlotEntry) -> Result<Field, DomainError> {
+        let has_values = !entry.values.is_empty();
+        let kind = entry.kind.unwrap_or(if has_values { FieldType::Choice } else { FieldType::Text });
+        let closed_on: Vec<_> = entry.closed_on.iter().map(|day| day.0).collect();
+        if has_values != (kind == FieldType::Choice) {
+            return Err(self.listing.error(name, format!("slot \"{name}\": type = \"choice\" and values go together")));
+        }
+        if kind != FieldType::Date && (entry.future || !closed_on.is_empty()) {
+            return Err(self
+                .listing
+                .error(name, format!("slot \"{name}\": future and closed_on need type = \"date\"")));
+        }
+        let mut field = Field { kind, optional: entry.optional, future: entry.future, closed_on, ..Field::default() };
+        if matches!(kind, FieldType::Choice | FieldType::YesNo) {
+            let choices = field.choices.insert(Vocabulary::default());
+            if kind == FieldType::YesNo {
+                choices.add("yes");
+                choices.add("no");
+            }
+            self.add_values(choices, entry)?;
+        }
+        let bound = |bound: &Option<Spanned<Scalar>>| {
+            let Some(bound) = bound else { return Ok(None) };
+            let (size, example) = match kind {
+                FieldType::Date => (field.magnitude(&bound.get_ref().0), "a date such as \"2030-01-31\""),
+                FieldType::Time => (field.magnitude(&bound.get_ref().0), "a time such as \"08:00\""),
+                _ => (bound.get_ref().0.parse().ok(), "a number"),
+            };
+            size.map(Some).ok_or_else(|| self.listing.error(bound, format!("slot \"{name}\": expected {example}")))
+        };
+        (field.min, field.max) = (bound(&entry.min)?, bound(&entry.max)?);
+        if field.min.zip(field.max).is_some_and(|(min, max)| min > max) {
+            return Err(self.listing.error(name, format!("slot \"{name}\": min is above max")));
+        }
+        Ok(field)
+    }
+
+    pub fn answers(&self, file: &DomainFile) -> Result<Vec<Answer>, DomainError> {
+        let mut answers = Vec::new();
+        for (name, entry) in in_order(&file.answers) {
+            self.check_unused(name)?;
+            answers.push(Answer { name: name.get_ref().into(), questions: entry.ask.clone(), text: entry.say.clone() });
+        }
+        Ok(answers)
+    }
+}
