@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
 
+use super::calls::Listener;
 use super::terminal::{progress, write_json};
 use crate::assemble::TRACKER_FILE;
 use crate::belief::{LabelledDialogue, Schedule, Tracker, calibrate};
@@ -14,12 +15,8 @@ use crate::simulate::{Dice, fit};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
-    /// Listen to the understood acts (slu), the recognised words (asr), or both
-    #[arg(long, default_value = "slu")]
-    input: Source,
+    #[command(flatten)]
+    listener: Listener,
     /// Where to write the model; a domain uses the tracker.json in its folder
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -60,8 +57,8 @@ pub fn train(start: &Tracker, dialogues: &[LabelledDialogue<'_>], schedule: Sche
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     // Not with the domain's own model, which may be the very thing that needs replacing.
-    let manager = fit::blank_manager(Folder::locate(&args.domain)?, &Tracker::fitted()?)?;
-    let dialogues = read_labelled(&manager, &args.corpus, &[args.input])?;
+    let manager = fit::blank_manager(Folder::locate(&args.listener.domain)?, &Tracker::fitted()?)?;
+    let dialogues = read_labelled(&manager, &args.corpus, &[args.listener.input])?;
     let mut start = Tracker::fitted()?;
     start.heeds_clear_words = dialogues.len() < ENOUGH_TO_OVERRULE;
     let mut tracker = train(&start, &dialogues, SCHEDULE, args.seed);

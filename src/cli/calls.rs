@@ -1,11 +1,21 @@
-//! The CORPUS argument: a file, a folder, or the URL of a database.
+//! The arguments of the commands that listen to recorded calls.
 
 use std::path::Path;
 
-use crate::corpus::{self, Record};
+use crate::corpus::{self, Record, Source};
 use crate::domain::Domain;
 use crate::service::transfer::Exporter;
 use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Listener {
+    /// A domain folder, or the name of a bundled domain
+    #[arg(long, value_name = "DIR|NAME")]
+    pub domain: String,
+    /// Listen to the understood acts (slu), the recognised words (asr), or both
+    #[arg(long, default_value = "slu")]
+    pub input: Source,
+}
 
 pub type Records = Box<dyn Iterator<Item = anyhow::Result<Record>>>;
 

@@ -4,20 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::calls::{Listener, calls};
 use super::terminal::{print_json, read_text};
 use crate::assemble::Bot;
 use crate::belief::Tracker;
-use crate::corpus::{Source, replay};
+use crate::corpus::replay;
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
-    /// Listen to the understood acts (slu), the recognised words (asr), or both
-    #[arg(long, default_value = "slu")]
-    input: Source,
+    #[command(flatten)]
+    listener: Listener,
     /// A model from `turnwise calibrate`; by default the domain's own, or else the shipped one
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -26,14 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    let mut manager = Bot::load(Folder::locate(&args.listener.domain)?)?.manager;
     if let Some(path) = &args.model {
         manager =
             manager.with_tracker(Tracker::from_json(&read_text(path)?).with_context(|| path.display().to_string())?);
     }
-    for record in super::calls::calls(&args.corpus, &manager.domain)? {
+    for record in calls(&args.corpus, &manager.domain)? {
         let record = record?;
-        let beliefs = replay::track(&manager, &record.call, args.input).map_err(|error| record.error(error))?;
+        let beliefs =
+            replay::track(&manager, &record.call, args.listener.input).map_err(|error| record.error(error))?;
         #[derive(serde::Serialize)]
         struct Line<T> {
             id: String,

@@ -95,7 +95,8 @@ impl Writer {
     pub fn start(store: &Store, metrics: &Metrics) -> Self {
         let (queue, waiting) = mpsc::channel(QUEUE);
         let (sizes, seconds) = (metrics.batch_size.clone(), metrics.batch_seconds.clone());
-        tokio::spawn(Committer { sizes, seconds, errors: metrics.database_errors.clone() }.run(waiting, store.lanes()));
+        let committer = Committer { sizes, seconds, errors: metrics.database_errors.clone() };
+        tokio::spawn(committer.run(waiting, store.lanes()));
         Self { queue }
     }
 

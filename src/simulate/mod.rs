@@ -9,6 +9,7 @@ pub mod plot;
 mod run;
 mod search_caller;
 pub mod student;
+mod wishes;
 
 pub use channel::Channel;
 pub use form_caller::draw_value;

@@ -180,21 +180,17 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
         "ON CONFLICT DO NOTHING",
     )
     .await?;
-    let keys: Vec<i64> = batch.iter().map(|append| append.dialogue).collect();
-    let known: HashSet<i64> =
-        integers(&link.rows("SELECT key FROM dialogues WHERE key = ANY ($1)", &[Arg::List(&keys)]).await?, "key")?;
-
-    let events: Vec<_> = batch
-        .iter()
-        .filter(|append| known.contains(&append.dialogue))
-        .map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat())
-        .collect();
-    let into = "events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)";
-    let written: HashSet<i64> =
-        integers(&link.insert(into, &events, "ON CONFLICT DO NOTHING RETURNING dialogue").await?, "dialogue")?;
+    // It asks for the losers, who are few, because every row that comes back crosses between threads.
+    let (keys, sequences): (Vec<i64>, Vec<i64>) = batch.iter().map(|append| (append.dialogue, append.sequence)).unzip();
+    let sql = "SELECT batch.value FROM json_each($1) AS batch WHERE NOT EXISTS (SELECT 1 FROM dialogues WHERE key = batch.value) \
+        OR EXISTS (SELECT 1 FROM events WHERE dialogue = batch.value AND sequence = $2 ->> batch.key)";
+    let losers: HashSet<i64> = integers(&link.rows(sql, &[Arg::List(&keys), Arg::List(&sequences)]).await?, "value")?;
+    let written = || batch.iter().filter(|append| !losers.contains(&append.dialogue));
+    let events = Vec::from_iter(written().map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat()));
+    link.insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)", &events, "").await?;
 
     let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
-    for append in batch.iter().filter(|append| written.contains(&append.dialogue)) {
+    for append in written() {
         if let Some(delay) = append.delay() {
             agenda.push(
                 args![append.dialogue, &*append.domain, append.sequence, if delay == 0 { 0 } else { now + delay }]
@@ -214,5 +210,5 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     }
     let replace = "ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due";
     link.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;
-    Ok(written.into_iter().collect())
+    Ok(written().map(|append| append.dialogue).collect())
 }

@@ -85,6 +85,7 @@ async fn sqlite(url: &str, create: bool) -> Result<Pools> {
         .synchronous(SqliteSynchronous::Full)
         .pragma("secure_delete", "on")
         .page_size(16_384)
+        .row_buffer_size(1024)
         .disable_statement_logging();
     let file = options.get_filename();
     if !create && !file.exists() {

@@ -122,15 +122,8 @@ impl Understander {
             reader.setting.in_form = true;
             meanings = self.read(&reader, sentence, &words, context);
         }
-        // "Any price" is about the price range, and is not "any" and then a question about the price.
-        let parts = |meanings: &[Meaning]| meanings.last().map_or(0, |composed| composed.acts.len());
-        let asks = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Request);
-        if parts(&meanings) > 1 && meanings.iter().any(asks) {
-            reader.setting.prefers_slots = true;
-            let simpler = self.read(&reader, sentence, &words, context);
-            if (1..parts(&meanings)).contains(&parts(&simpler)) {
-                meanings = simpler;
-            }
+        if let Some(simpler) = self.read_about_slots(&mut reader, sentence, &words, context, &meanings) {
+            meanings = simpler;
         }
         let settled = |one: Meaning| {
             let mut acts = settle::settle(one.acts, context, &reader.setting);
@@ -140,6 +133,24 @@ impl Understander {
         ranked(
             meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).flat_map(alternatives).map(settled),
         )
+    }
+
+    /// "Any price" is about the price range, and is not "any" and then a question about the price. So a sentence
+    /// with a question among its parts is read again, in case fewer parts account for as much of it.
+    fn read_about_slots(
+        &self,
+        reader: &mut Reader<'_>,
+        text: &str,
+        words: &[Word],
+        context: &Context<'_>,
+        first: &[Meaning],
+    ) -> Option<Vec<Meaning>> {
+        let asks = |act: &Act| act.kind == ActType::Request;
+        let composed = first.last().filter(|composed| composed.acts.len() > 1 && composed.acts.iter().any(asks))?;
+        reader.setting.prefers_slots = true;
+        let second = self.read(reader, text, words, context);
+        let simpler = second.last()?;
+        (simpler.acts.len() < composed.acts.len() && simpler.weight > composed.weight - 0.005).then_some(second)
     }
 
     fn read(&self, reader: &Reader<'_>, text: &str, words: &[Word], context: &Context<'_>) -> Vec<Meaning> {

@@ -79,7 +79,7 @@ on_both_databases! {
         assert_eq!(server.await_learnt("claims", 3)["transitions_learnt"], 7);
         eventually("the learner lets go of the features", || !has_dialogue_rows(database));
         assert!(!database.contents().contains(SECRET));
-        let report = crate::harness::run(&["retrain", "--domain", domain.root(), "--database", &database.url, "--json"]).json();
+        let report = run(&["retrain", "--domain", domain.root(), "--database", &database.url, "--json"]).json();
         assert_eq!(report["transitions"], 7, "{report}");
     }
 }

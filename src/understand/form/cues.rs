@@ -91,6 +91,7 @@ pub struct Cues {
     pub introductions: Phrases,
     pub residences: Phrases,
     pub streets: Phrases,
+    pub dwellings: Phrases,
     pub leads: Phrases,
     pub trailers: Phrases,
     pub questions: Phrases,

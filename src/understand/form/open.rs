@@ -37,6 +37,11 @@ impl Hearing<'_> {
         self.sentence[word.span.clone()].starts_with(char::is_uppercase)
     }
 
+    /// "Flat 2"
+    fn is_dwelling(&self, at: usize) -> bool {
+        matches!(&self.words[at..], [kind, number, ..] if self.cues.dwellings.holds(kind) && number.is_numeric())
+    }
+
     fn cursor(&self, at: usize) -> Cursor<'_> {
         Cursor { words: self.words, at }
     }
@@ -66,11 +71,12 @@ impl Hearing<'_> {
                 false => (start + 3..=start + 1 + run).find(|&end| self.cues.streets.holds(&words[end - 1])),
             }?;
             let is_unbroken = words[start + 2..end].iter().all(|word| !word.after_pause);
+            let start = start.checked_sub(2).filter(|&flat| self.is_dwelling(flat)).unwrap_or(start);
             is_unbroken.then(|| Mention::new(start..end, Role::Value, target.attribute, None))
         })
     }
 
-    /// Widens what [`Self::street`] found to the flat before it and the town after it, and writes it down.
+    /// Widens what [`Self::street`] found to the town after it, and writes it down.
     pub(super) fn finish_street(&mut self) {
         let Some(index) = self.mentions.iter().position(|m| m.role == Role::Value && m.referent.value.is_none()) else {
             return;
@@ -80,9 +86,21 @@ impl Hearing<'_> {
         let whole = self.is_asked(target).then(|| self.answer(target)).flatten();
         let found = whole.filter(|whole| whole.overlaps(&street.words)).or_else(|| {
             let limit = self.free_until(street.words.end).max(street.words.end);
-            // Past a pause only a town may follow, and "Ana Ruiz" is not one.
-            let rest = self.words[street.words.end..limit].iter();
-            let more = rest.take_while(|word| !word.after_pause && self.may_be_in_name(word)).count();
+            let rest = &self.words[street.words.end..limit];
+            let run =
+                |words: &[Word]| words.iter().take_while(|word| !word.after_pause && self.may_be_in_name(word)).count();
+            // Past a pause only a town may follow. "Ana Ruiz" is not one, nor is "Ana" when a name is wanted.
+            let wants_name = self
+                .open_targets()
+                .any(|other| other.field.kind == FieldType::Name && self.is_asked(other) && !self.has_value(other));
+            let more = match rest {
+                [town, after @ ..] if town.after_pause => usize::from(
+                    !wants_name
+                        && self.may_be_in_name(town)
+                        && self.trimmed(street.words.end + 1..street.words.end + 1 + run(after)).is_empty(),
+                ),
+                _ => run(rest),
+            };
             self.mention(target, self.trimmed(street.words.start..street.words.end + more))
         });
         self.add(found);
@@ -185,7 +203,10 @@ impl Hearing<'_> {
         let mut words = self.trimmed(start..(start + 1..end).find(opens_another).unwrap_or(end));
         let all = &self.words[words.clone()];
         let is_chatter = all.len() > 2 && self.is_everyday(words.clone());
-        if is_chatter || self.cues.questions.holds(all.first()?) || all[0].is_numeric() && !self.is_address(target) {
+        if is_chatter
+            || self.cues.questions.holds(all.first()?)
+            || (all[0].is_numeric() || self.is_dwelling(start)) && !self.is_address(target)
+        {
             return None;
         }
         if target.field.kind == FieldType::Name {

@@ -160,3 +160,22 @@ fn keys_mean_what_the_question_makes_them() {
     inns.reads_keys("request(bed)", &[("2", "inform(bed=double)"), ("3", ""), ("0", "handoff()")]);
     inns.reads_keys("request(stars)", &[("4", "inform(stars=4)"), ("1", "")]);
 }
+
+#[test]
+fn an_address_in_a_longer_sentence_keeps_its_flat_and_its_town() {
+    let bot = Bot::appointments();
+    bot.hears(
+        "request(date)",
+        &[
+            (
+                "I'm Ana Ruiz and I live at flat 2, 14 Mill Road, Cambridge and I'd like tomorrow",
+                r#"inform(name="Ana Ruiz",address="flat 2, 14 Mill Road, Cambridge",date=2027-01-03)"#,
+            ),
+            (
+                "can you come to 14 Mill Road, Cambridge on Tuesday",
+                r#"inform(address="14 Mill Road, Cambridge",date=2027-01-05)"#,
+            ),
+        ],
+    );
+    bot.hears("request(name)", &[("Flat 2", ""), ("14 Mill Road, Ana", r#"inform(name=Ana,address="14 Mill Road")"#)]);
+}

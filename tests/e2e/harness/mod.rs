@@ -21,16 +21,16 @@ macro_rules! on_both_databases {
         mod $name {
             use super::*;
 
-            fn run($database: &crate::harness::Database) $body
+            fn scenario($database: &crate::harness::Database) $body
 
             #[test]
             fn on_sqlite() {
-                run(&crate::harness::Database::sqlite());
+                scenario(&crate::harness::Database::sqlite());
             }
 
             #[test]
             fn on_postgres() {
-                crate::harness::Database::postgres().inspect(run);
+                crate::harness::Database::postgres().inspect(scenario);
             }
         }
     };
