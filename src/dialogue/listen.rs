@@ -8,7 +8,7 @@ use super::{Dialogue, Input, InputError, Manager};
 use crate::act::{Act, ActType, Hypothesis, Item, weigh};
 use crate::belief::{Heard, LabelledTurn, Reading, Situation, Truth};
 use crate::domain::{Kind, fold};
-use crate::understand::{Context, Meaning};
+use crate::understand::{Context, Meaning, ranked};
 
 impl Manager {
     /// The time on the caller's own clock.
@@ -98,7 +98,7 @@ impl Manager {
             false => (understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_none()), beside),
         };
         if let Some(keys) = &input.dtmf {
-            alone.extend(self.understander.understand_keys(domain, keys, &context));
+            alone = ranked(alone.into_iter().chain(self.understander.understand_keys(domain, keys, &context)));
         }
         let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
         readings.extend(alone.iter().map(of_words));

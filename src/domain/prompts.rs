@@ -77,7 +77,9 @@ impl Prompts {
         let add = |(number, text): (usize, &String)| {
             let name = format!("{prompt} #{number}");
             self.templates.add_template_owned(name.clone(), text.clone())?;
-            Ok(Wording { name, variables: VARIABLES.into_iter().filter(|&variable| text.contains(variable)).collect() })
+            // A wording that includes another, by such a name, needs that one's variables too.
+            let is_needed = |variable: &&str| text.contains(variable) || text.contains(" #");
+            Ok(Wording { name, variables: VARIABLES.into_iter().filter(is_needed).collect() })
         };
         let wordings = (1..).zip(wordings).map(add).collect::<Result<_, minijinja::Error>>()?;
         self.wordings.insert(prompt.into(), wordings);

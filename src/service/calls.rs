@@ -3,7 +3,7 @@
 //! Each tries to append to the dialogue's run, from the cache if it can. A replica that is behind loses the
 //! append, reads the database and tries again. Refusals are only ever made from what the database says.
 //!
-//! Whatever reads the database is boxed: a request's future is copied several times, and would carry room for it.
+//! The rare paths are boxed: a request's future is copied several times, and would carry room for them.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

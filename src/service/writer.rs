@@ -1,4 +1,4 @@
-//! Commits all waiting events in one statement. A lone event is not held back to wait for company.
+//! Commits waiting events in batches, one at a time in each of the store's lanes. A lone event is not held back to wait for company.
 
 use std::iter::from_fn;
 
@@ -61,7 +61,7 @@ impl Committer {
     }
 
     async fn commit(&self, lane: &mut Lane, mut taken: Vec<Entry>) -> std::result::Result<(), String> {
-        // In key order, so that two batches cannot deadlock. Of two events for one place, the later loses.
+        // In key order, so that two batches do not each wait for the other. Of two events for one place, the later loses.
         taken.sort_by_cached_key(|(append, _)| (append.dialogue, std::cmp::Reverse(append.sequence)));
         let (mut batch, mut receipts) = (Vec::<Append>::with_capacity(taken.len()), Vec::with_capacity(taken.len()));
         for (append, receipt) in taken {

@@ -87,10 +87,12 @@ const WRITTEN: &str = "written AS (
     WHERE CASE sequence WHEN 0 THEN dialogue = ANY (ARRAY(SELECT key FROM opened))
         ELSE EXISTS (SELECT FROM dialogues WHERE key = dialogue FOR KEY SHARE) END
     ON CONFLICT DO NOTHING RETURNING dialogue)";
+/// In order, so that two batches with the same ids do not each wait for the other.
 const OPENED: &str = "opened AS (
     INSERT INTO dialogues (key, domain, id, policy, started_at, stored_at)
     SELECT *, (SELECT now FROM clock), (SELECT now FROM clock)
-    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11)) AS batch WHERE id IS NOT NULL
+    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11)) AS batch
+    WHERE id IS NOT NULL ORDER BY id COLLATE \"C\"
     ON CONFLICT DO NOTHING RETURNING key)";
 const NONE_OPENED: &str = "opened AS (SELECT 0::BIGINT AS key WHERE false)";
 const NOTABLE: &str = "notable AS (
@@ -165,7 +167,7 @@ impl Lane {
     }
 }
 
-/// The same, inside SQLite's one write transaction.
+/// Does what [`statement`] does, inside SQLite's one write transaction.
 async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     let now = link.now().await?;
     let headers = batch.iter().filter_map(|append| {

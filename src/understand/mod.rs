@@ -21,7 +21,7 @@ mod words;
 
 pub use commands::{CommandExample, Mapper, Suggestion};
 pub use example::Example;
-pub use meaning::Meaning;
+pub use meaning::{Meaning, ranked};
 
 #[cfg(test)]
 mod tests;
@@ -37,7 +37,7 @@ use form::Hearing;
 use language::Pack;
 use lexicon::Lexicon;
 use library::Library;
-use meaning::{alternatives, contested, ranked, scaled};
+use meaning::{alternatives, contested, scaled};
 use mention::{Mention, Setting};
 use reader::Reader;
 use sentence::Sentence;

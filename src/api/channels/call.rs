@@ -43,19 +43,30 @@ pub struct Call {
 }
 
 impl Call {
+    /// Boxed, as it is rare and large.
+    async fn last_reply(&self) -> Result<ReplyView> {
+        Box::pin(self.line.app.service.last_reply(&self.line.access, &self.id)).await
+    }
+
     /// What the caller should be answering now.
     pub async fn resume(&self) -> Result<ReplyView> {
-        // Boxed, as it is rare and large.
-        Box::pin(async { self.see_through(self.line.app.service.last_reply(&self.line.access, &self.id).await?).await })
-            .await
+        Box::pin(self.see_through(self.last_reply().await?)).await
+    }
+
+    /// As [`Self::resume`], but an ending is given only if it is news: the answer to a form that was waiting.
+    pub async fn resume_if_open(&self) -> Result<ReplyView> {
+        let last = Some(self.last_reply().await?).filter(|last| !last.done).ok_or(ServiceError::Ended)?;
+        Box::pin(self.see_through(last)).await
     }
 
     pub async fn start_or_resume(&self) -> Result<ReplyView> {
         let Line { app, access, served } = &self.line;
         let request = StartRequest { domain: served.name.to_string(), id: Some(self.id.clone()), ..Default::default() };
-        match app.service.start_if_new(access, &request, false).await? {
-            Start::New(greeting) => greeting.view(),
-            Start::Existing(_) => self.resume().await,
+        match app.service.start_if_new(access, &request, false).await {
+            Ok(Start::New(greeting)) => greeting.view(),
+            Ok(Start::Existing(_)) => self.resume().await,
+            // A call that is under way needs no write to go on.
+            Err(error) => self.resume().await.map_err(|_| error),
         }
     }
 

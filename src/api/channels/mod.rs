@@ -23,7 +23,7 @@ use super::routes::Routes;
 pub struct Memory {
     /// A recogniser's hints, by the domain's fingerprint and the slot that is asked for.
     hints: Cache<(u64, Option<usize>), Arc<[String]>>,
-    /// The id of each Rasa sender's open dialogue, by what all of that sender's ids begin with.
+    /// The dialogue that each Rasa sender last had open, by what all of that sender's ids begin with.
     chats: Cache<String, String>,
 }
 

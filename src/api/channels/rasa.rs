@@ -72,10 +72,8 @@ impl<'a> Sender<'a> {
         chats.remove(&self.prefix);
         let call = Call { line: self.line.clone(), id };
         let reply = match input {
-            None => {
-                let reply = if is_open { call.resume().await } else { call.start_or_resume().await }?;
-                Some(reply).filter(|reply| !reply.done).ok_or(ServiceError::Ended)?
-            }
+            None if is_open => call.resume_if_open().await?,
+            None => call.start_or_resume().await?,
             Some(input) if is_open => call.answer(input.clone()).await?,
             Some(input) => {
                 let (greeting, reply) = (call.start_or_resume().await?, call.answer(input.clone()).await?);

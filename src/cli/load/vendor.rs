@@ -18,6 +18,17 @@ pub enum Channel {
     Rasa,
 }
 
+/// How each channel hangs up or hands off.
+const ENDINGS: [&str; 4] = ["<Hangup/>", "<Dial>", r#""verb":"hangup""#, r#""verb":"dial""#];
+
+#[derive(PartialEq)]
+enum Answer {
+    Question,
+    Last,
+    /// The relay does not mark its last reply, and says afterwards that the call is over.
+    TooLate,
+}
+
 pub struct Vendor {
     channel: Channel,
     line: Http,
@@ -30,8 +41,8 @@ impl Vendor {
         Ok(Self { channel, line: Http::open(args).await?, socket: None })
     }
 
-    /// Sends a call's next sentence, which is empty as the call comes in, and says whether the call goes on.
-    async fn say(&mut self, args: &Args, call: &str, turn: usize, sentence: &str) -> anyhow::Result<bool> {
+    /// Sends a call's next sentence, which is empty as the call comes in.
+    async fn say(&mut self, args: &Args, call: &str, turn: usize, sentence: &str) -> anyhow::Result<Answer> {
         let domain = &args.domain;
         let answer = match (self.channel, &mut self.socket) {
             (Channel::Twilio, _) => {
@@ -58,18 +69,24 @@ impl Vendor {
         };
         // A channel answers a failure as it does a turn: with an apology, or by asking again.
         let text = str::from_utf8(&answer)?;
-        let is_over = text.contains("<Hangup/>") || text.contains(r#""verb":"hangup""#);
-        granted(!is_apology(text) && !text.contains("retries=1"), answer.clone()).map(|_| !is_over)
+        granted(!is_apology(text) && !text.contains("retries=1"), answer.clone())?;
+        Ok(match ENDINGS.iter().any(|ending| text.contains(ending)) {
+            true => Answer::Last,
+            false if text.contains(r#""type":"end""#) => Answer::TooLate,
+            false => Answer::Question,
+        })
     }
 
     /// Holds one call, or as much of it as there is time for.
     pub async fn converse(&mut self, brief: &Brief, args: &Args, pace: &mut Pace) -> anyhow::Result<()> {
         let call = uuid::Uuid::now_v7().to_string();
-        let mut goes_on = self.say(args, &call, 0, "").await?;
+        let mut answer = self.say(args, &call, 0, "").await?;
         for (turn, sentence) in (1..).zip(Caller::script(brief)) {
-            let Some(due) = (if goes_on { pace.tick().await } else { None }) else { break };
-            goes_on = self.say(args, &call, turn, &sentence).await?;
-            pace.note_reply(due);
+            let Some(due) = (if answer == Answer::Question { pace.tick().await } else { None }) else { break };
+            answer = self.say(args, &call, turn, &sentence).await?;
+            if answer != Answer::TooLate {
+                pace.note_reply(due);
+            }
         }
         self.socket = None;
         Ok(())

@@ -71,7 +71,8 @@ impl Hearing<'_> {
                 false => (start + 3..=start + 1 + run).find(|&end| self.cues.streets.holds(&words[end - 1])),
             }?;
             let is_unbroken = words[start + 2..end].iter().all(|word| !word.after_pause);
-            let start = start.checked_sub(2).filter(|&flat| self.is_dwelling(flat)).unwrap_or(start);
+            let is_flat = |&flat: &usize| self.is_dwelling(flat) && self.free_until(flat) > flat;
+            let start = start.checked_sub(2).filter(is_flat).unwrap_or(start);
             is_unbroken.then(|| Mention::new(start..end, Role::Value, target.attribute, None))
         })
     }
@@ -89,14 +90,16 @@ impl Hearing<'_> {
             let rest = &self.words[street.words.end..limit];
             let run =
                 |words: &[Word]| words.iter().take_while(|word| !word.after_pause && self.may_be_in_name(word)).count();
-            // Past a pause only a town may follow. "Ana Ruiz" is not one, nor is "Ana" when a name is wanted.
+            // Only a town may follow, after a comma. "Ana Ruiz" is not one, nor is "Ana" when a name is wanted.
             let wants_name = self
                 .open_targets()
                 .any(|other| other.field.kind == FieldType::Name && self.is_asked(other) && !self.has_value(other));
             let more = match rest {
                 [town, after @ ..] if town.after_pause => usize::from(
                     !wants_name
+                        && self.sentence[self.words[street.words.end - 1].span.end..town.span.start].contains(',')
                         && self.may_be_in_name(town)
+                        && !self.cues.particles.holds(town)
                         && self.trimmed(street.words.end + 1..street.words.end + 1 + run(after)).is_empty(),
                 ),
                 _ => run(rest),

@@ -171,6 +171,7 @@ fn an_address_in_a_longer_sentence_keeps_its_flat_and_its_town() {
                 "I'm Ana Ruiz and I live at flat 2, 14 Mill Road, Cambridge and I'd like tomorrow",
                 r#"inform(name="Ana Ruiz",address="flat 2, 14 Mill Road, Cambridge",date=2027-01-03)"#,
             ),
+            ("I live at 14 Mill Road. Can you come on Tuesday?", r#"inform(address="14 Mill Road",date=2027-01-05)"#),
             (
                 "can you come to 14 Mill Road, Cambridge on Tuesday",
                 r#"inform(address="14 Mill Road, Cambridge",date=2027-01-05)"#,
