@@ -1,52 +1,14 @@
 //! Who may call: keys, their roles and domains, and a server that has none.
 
-use serde_json::{Value, json};
-use tungstenite::client::IntoClientRequest;
-use tungstenite::http::HeaderName;
-use tungstenite::stream::MaybeTlsStream;
-use tungstenite::{Message, WebSocket};
+use serde_json::json;
 
-use crate::harness::{Client, Database, Scratch, Server, act, eventually, run};
+use crate::harness::{Client, Database, Scratch, Server, Socket, act, eventually, run};
 
 const KEYS: &str = r#"keys = [
     { name = "phones", key = "secret-phones", role = "frontend", domains = ["town"] },
     { name = "bookings", key = "secret-bookings", role = "admin", domains = ["appointments"] },
     { name = "ada", key = "secret-ada", role = "admin" },
 ]"#;
-
-pub struct Socket(pub WebSocket<MaybeTlsStream<std::net::TcpStream>>);
-
-impl Socket {
-    /// The socket, or the status of the refusal.
-    pub fn open(client: &Client, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
-        let mut request = format!("{}/v1/ws", client.url.replace("http", "ws")).into_client_request().unwrap();
-        request
-            .headers_mut()
-            .extend(headers.iter().map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap())));
-        match tungstenite::connect(request) {
-            Ok((socket, _)) => Ok(Self(socket)),
-            Err(tungstenite::Error::Http(refusal)) => Err(refusal.status().as_u16()),
-            Err(error) => panic!("{error}"),
-        }
-    }
-
-    pub fn send(&mut self, message: &Value) {
-        self.0.send(Message::text(message.to_string())).unwrap();
-    }
-
-    pub fn receive(&mut self) -> Value {
-        loop {
-            if let Message::Text(text) = self.0.read().unwrap() {
-                return serde_json::from_str(&text).unwrap();
-            }
-        }
-    }
-
-    pub fn ask(&mut self, message: &Value) -> Value {
-        self.send(message);
-        self.receive()
-    }
-}
 
 struct Guarded {
     server: Server,
@@ -70,7 +32,7 @@ fn operations(client: &Client, prefix: &str) -> Vec<(String, String)> {
     for (path, item) in document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with(prefix)) {
         let path = path.replace("{name}", "town");
         let path = path.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect::<Vec<_>>();
-        let methods = item.as_object().unwrap().keys().filter(|key| *key != "parameters");
+        let methods = item.as_object().unwrap().keys();
         found.extend(methods.map(|method| (method.to_uppercase(), path.join("/"))));
     }
     assert!(!found.is_empty(), "no route begins with {prefix}");

@@ -92,7 +92,7 @@ fn a_domain_reloads_under_an_open_dialogue_and_a_broken_one_does_not() {
 }
 
 on_both_databases! {
-    fn a_taught_sentence_is_understood_kept_and_weighted_by_success(database) {
+    fn a_taught_sentence_is_understood_kept_and_credited_with_success(database) {
         let mut server = Server::new(database, &[]);
         let teach = |server: &Server, act: &str| server.post("/v1/admin/domains/town/examples", &json!({"text": "money is no object", "act": act}));
         assert!(teach(&server, "inform(price=dear)").problem(422, "invalid_request").starts_with("act:"));

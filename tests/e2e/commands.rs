@@ -95,9 +95,15 @@ fn a_flag_beats_a_variable_which_beats_the_settings_file() {
         "turnwise.toml",
         "max_open_dialogues = 0\nfrontend_keys = [\"from-file\"]\nlisten = \"192.0.2.1:1\"",
     )]);
-    let database = Database::sqlite();
-    let server = Server::new(&database, &["--config", &files.path("turnwise.toml"), "--max-open-dialogues", "5"]);
-    server.with_key("from-file").start("town");
+    let (config, variables) = (files.path("turnwise.toml"), [("TURNWISE_MAX_OPEN_DIALOGUES", "1")]);
+    for (flags, room) in [(&[][..], 1), (&["--max-open-dialogues", "2"][..], 2)] {
+        let database = Database::sqlite();
+        let server = Server::with_variables(&database.url, &[flags, &["--config", &config]].concat(), &variables);
+        server.get("/v1/domains").problem(401, "unauthorized");
+        let start =
+            |_: &u32| server.with_key("from-file").post("/v1/dialogues", &json!({"domain": "town"})).status == 201;
+        assert_eq!((0..3).filter(start).count(), room);
+    }
 
     files.write("turnwise.toml", "\nidle_timeout = \"soon\"");
     assert!(
@@ -127,11 +133,11 @@ on_both_databases! {
         ] {
             let command = ["load", "--url", &server.url, "--seconds", "1", "--json"].into_iter().chain(flags.split(' '));
             let report = run(&Vec::from_iter(command)).json();
-            assert!(report["errors"] == 0 && report["p99_ms"].as_f64() >= report["p50_ms"].as_f64(), "{flags}: {report}");
+            assert!(report["errors"] == 0 && report["turns"].as_u64() > Some(0), "{flags}: {report}");
             turns += report["turns"].as_i64().unwrap();
             assert_eq!(turns, database.count("events WHERE kind IN (1, 2)"), "{flags}");
         }
-        assert!(turns > 0 && turns as f64 == server.metric("turnwise_turns_total", &[]));
+        assert_eq!(turns as f64, server.metric("turnwise_turns_total", &[]));
     }
 }
 

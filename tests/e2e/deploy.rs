@@ -1,31 +1,8 @@
 //! The files of `deploy/`, checked as far as they can be without a container engine.
 
-use std::process::{Child, Command};
+use std::process::Command;
 
-use crate::harness::{Ran, run};
-
-pub fn project_file(path: &str) -> String {
-    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
-}
-
-pub fn read_project_file(path: &str) -> String {
-    std::fs::read_to_string(project_file(path)).unwrap()
-}
-
-/// Another product's server, for as long as a test needs it.
-pub struct Daemon(Child);
-
-impl Daemon {
-    pub fn start(command: &mut Command) -> Self {
-        Self(command.spawn().unwrap())
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
+use crate::harness::{Ran, project_file, read_project_file, run};
 
 #[test]
 fn the_kubernetes_manifests_build_and_pass_only_flags_that_exist() {

@@ -187,3 +187,20 @@ fn a_graceful_stop_fails_readiness_first_and_goes_on_serving_meanwhile() {
     server.restart();
     assert_eq!(server.dialogue(&id)["turn"], 1);
 }
+
+#[test]
+fn twenty_restarts_of_a_dialogue_store_one_row_a_turn_and_retraining_sees_each_once() {
+    let database = Database::sqlite();
+    let server = town_server(&database.url, &[]);
+    let id = server.start("town");
+    for restarts in 1..=20 {
+        for notation in ["inform(kind=bar)", "restart()"] {
+            server.turn(&id, &act(notation)).ok();
+        }
+        assert_eq!(database.count("events"), 1 + 2 * restarts);
+    }
+    server.outcome(&id, true).ok();
+    assert_eq!(server.await_learnt("town", 1)["transitions_learnt"], 40);
+    let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
+    assert_eq!(report["transitions"], 40, "{report}");
+}

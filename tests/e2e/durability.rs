@@ -43,6 +43,24 @@ fn fill_as_first_release(database: &Database) {
 }
 
 #[test]
+fn an_upgrade_waits_for_a_backup_without_holding_up_the_replicas() {
+    let Some(database) = Database::postgres() else { return };
+    fill_as_first_release(&database);
+    let locks = |which: &str| database.count(&format!("pg_locks WHERE relation = 'events'::regclass AND {which}"));
+    std::thread::scope(|scope| {
+        // It holds what pg_dump holds, until the table `finished` exists.
+        let backup = "DO $$ BEGIN LOCK events IN ACCESS SHARE MODE; FOR tenth IN 1..600 LOOP PERFORM pg_sleep(0.1); \
+            EXIT WHEN EXISTS (SELECT FROM pg_tables WHERE tablename = 'finished'); END LOOP; END $$";
+        scope.spawn(|| database.integers(backup));
+        eventually("the backup has begun", || locks("granted") > 0);
+        scope.spawn(|| drop(Server::new(&database, &[])));
+        eventually("the upgrade is waiting", || locks("NOT granted") > 0);
+        database.integers("SET lock_timeout = '10s'; SELECT count(*) FROM dialogues, events; CREATE TABLE finished ()");
+    });
+    assert_eq!(database.count("_sqlx_migrations WHERE version = 2"), 1);
+}
+
+#[test]
 fn an_upgrade_takes_callers_words_out_of_postgress_statistics_for_good() {
     let Some(database) = Database::postgres() else { return };
     fill_as_first_release(&database);

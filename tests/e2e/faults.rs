@@ -14,10 +14,9 @@ use serde_json::json;
 use turnwise::store::Store;
 
 use self::cable::Cable;
-pub use self::fleet::town_server;
 use self::fleet::{Fleet, is_ready};
 use self::traffic::Traffic;
-use crate::harness::{Cluster, Database, Ran, Scratch, Server, act, eventually, numbered, run, tool};
+use crate::harness::{Cluster, Database, Ran, Scratch, Server, act, eventually, numbered, run, tool, town_server};
 
 fn two_replicas(args: &[&str]) -> Option<(Database, [Server; 2])> {
     let database = Database::postgres()?;
@@ -85,23 +84,6 @@ fn acknowledged_turns_outlive_a_postgres_crash_and_a_kill_and_readiness_shows_th
     server.restart();
     assert_eq!(turns.map(|turn| server.turn(&id, &turn).ok()), [first, second]);
     assert_eq!(server.dialogue(&id)["turn"], 2);
-}
-
-#[test]
-fn twenty_restarts_of_a_dialogue_store_one_row_a_turn_and_retraining_sees_each_once() {
-    let database = Database::sqlite();
-    let server = town_server(&database.url, &[]);
-    let id = server.start("town");
-    for restarts in 1..=20 {
-        for notation in ["inform(kind=bar)", "restart()"] {
-            server.turn(&id, &act(notation)).ok();
-        }
-        assert_eq!(database.count("events"), 1 + 2 * restarts);
-    }
-    server.outcome(&id, true).ok();
-    assert_eq!(server.await_learnt("town", 1)["transitions_learnt"], 40);
-    let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
-    assert_eq!(report["transitions"], 40, "{report}");
 }
 
 on_both_databases! {

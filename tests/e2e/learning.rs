@@ -5,16 +5,6 @@ use serde_json::{Value, json};
 use crate::harness::callers::Phone;
 use crate::harness::*;
 
-/// The shipped policy with a deep dislike of making offers, and unsure enough of itself to change.
-pub fn poor_policy() -> Value {
-    let bot = turnwise::assemble::Bot::load(turnwise::domain::Folder::locate("town").unwrap()).unwrap();
-    let (layout, mut file) = (bot.layout(), bot.save(&*bot.start()));
-    let constant = layout.offset(layout.kinds.iter().position(|(kind, _)| *kind == "offer").unwrap()) + 1;
-    file.parameters.mean[constant] -= 12.0;
-    file.parameters.covariance[constant * (constant + 1) / 2 + constant] += 50.0;
-    json!(file)
-}
-
 fn judge(server: &Server, numbers: std::ops::Range<usize>) -> f64 {
     let mut phone = Phone::to("town");
     phone.learn = false;

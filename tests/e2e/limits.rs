@@ -1,8 +1,5 @@
 //! Past each limit, a clear refusal; and a server that goes on serving.
 
-mod domain_reader;
-mod openapi;
-
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
@@ -11,9 +8,7 @@ use serde_json::{Value, json};
 use tungstenite::Message;
 use tungstenite::protocol::frame::coding::CloseCode;
 
-use crate::access::Socket;
-use crate::faults::town_server;
-use crate::harness::{Client, Database, Response, Scratch, Server, act, eventually, words};
+use crate::harness::{Client, Database, Response, Scratch, Server, Socket, act, eventually, town_server, words};
 
 fn limited(args: &[&str]) -> (Server, Database) {
     let database = Database::sqlite();
@@ -85,7 +80,11 @@ fn deep_nesting_is_refused_wherever_it_is() {
     let (server, _database) = limited(&[]);
     let (path, deep) =
         (format!("/v1/dialogues/{}/turns", server.start("town")), "[".repeat(50_000) + &"]".repeat(50_000));
-    for body in [r#"{"hypotheses": @}"#, r#"{"hypotheses": [{"act": @}]}"#, r#"{"recognised": {"rasa": @}}"#] {
+    for body in [
+        r#"{"hypotheses": @}"#,
+        r#"{"hypotheses": [{"act": @}]}"#,
+        r#"{"recognised": {"source": "rasa", "output": @}}"#,
+    ] {
         let response = server.send("POST", &path, &body.replace('@', &deep));
         assert!(matches!(response.status, 400 | 422), "{body}: {}", response.text);
     }
@@ -179,15 +178,4 @@ fn a_client_that_never_reads_gives_up_its_place() {
     // Far more answers than the two sockets' buffers hold.
     let _deaf = raw(&server, &"GET /metrics HTTP/1.1\r\n\r\n".repeat(2000));
     eventually("there is room", || server.get("/healthz").status == 200);
-}
-
-#[test]
-fn a_socket_that_sends_far_ahead_is_answered_in_full_and_in_order() {
-    let (server, _database) = limited(&[]);
-    let (id, mut socket) = (server.start("town"), Socket::open(&server, &[]).unwrap());
-    // Past the 256 that may be unanswered.
-    (0..300).for_each(|number| socket.send(&json!({"type": "outcome", "id": id, "success": true, "ref": number})));
-    for number in 0..300 {
-        assert_eq!(socket.receive(), json!({"ref": number, "id": id, "outcome": "success", "late": false}));
-    }
 }

@@ -4,10 +4,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::deploy::{Daemon, project_file, read_project_file};
-use crate::faults::town_server;
 use crate::harness::callers::Phone;
-use crate::harness::{Client, Database, Ran, Scratch, eventually, free_port, tool};
+use crate::harness::{
+    Client, Daemon, Database, Ran, Scratch, eventually, free_port, project_file, read_project_file, tool, town_server,
+};
 
 const ALERTS: &str = "deploy/prometheus/alerts.yml";
 

@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::access::Socket;
-use crate::faults::town_server;
-use crate::harness::{Client, Database, Scratch, Server, act, eventually, run, words};
+use crate::harness::{Client, Database, Scratch, Server, Socket, act, eventually, run, town_server, words};
 
 /// Easy to find again, in any spelling of case.
 const SECRET: &str = "zebulon";

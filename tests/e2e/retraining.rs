@@ -1,14 +1,9 @@
-//! Retraining, the registry, and dialogues in and out.
+//! Retraining, and the registry.
 
 use serde_json::{Value, json};
 
 use crate::harness::callers::Phone;
 use crate::harness::*;
-use crate::learning::poor_policy;
-
-fn on(database: &Database, domain: &Scratch, args: &[&str]) -> Ran {
-    run(&[args, &["--domain", "town", "--database", &database.url, "--domains", domain.root()]].concat())
-}
 
 on_both_databases! {
     fn a_retrained_policy_is_promoted_beside_a_live_server_and_a_bad_one_is_not(database) {
@@ -17,20 +12,20 @@ on_both_databases! {
         let (server, phone) = (Server::new(database, &["--domains", domain.root()]), Phone::to("town"));
         phone.call_together(&server, 0..40);
         server.await_learnt("town", 40);
-        let early = on(database, &domain, &["retrain", "--promote"]).ok();
+        let early = run_on(database, &domain, &["retrain", "--promote"]).ok();
         assert!(early.contains("The log cannot tell") && early.contains("not promoted"), "{early}");
 
         phone.call_together(&server, 40..1200);
         let transitions = server.await_learnt("town", 1200)["transitions_learnt"].clone();
-        let bad = on(database, &domain, &["retrain", "--promote", "--json", "--candidate", &files.path("poor.json")]).json();
+        let bad = run_on(database, &domain, &["retrain", "--promote", "--json", "--candidate", &files.path("poor.json")]).json();
         assert_eq!((&bad["promoted"], &bad["transitions"]), (&json!(false), &transitions), "{bad}");
         let poor = bad["version"].to_string();
-        assert_eq!(on(database, &domain, &["policy", "compare", &poor, "--json"]).json()["verdict"], "worse");
-        assert!(on(database, &domain, &["policy", "promote", &poor]).refusal().contains("It is worse than"));
-        assert_eq!(on(database, &domain, &["retrain", "--json", "--until", "2020-01-01"]).json()["transitions"], 0);
+        assert_eq!(run_on(database, &domain, &["policy", "compare", &poor, "--json"]).json()["verdict"], "worse");
+        assert!(run_on(database, &domain, &["policy", "promote", &poor]).refusal().contains("It is worse than"));
+        assert_eq!(run_on(database, &domain, &["retrain", "--json", "--until", "2020-01-01"]).json()["transitions"], 0);
 
         // Two at once, while calls go on.
-        let retrain = || on(database, &domain, &["retrain", "--promote", "--json", "--report", &files.path("report.html")]).json();
+        let retrain = || run_on(database, &domain, &["retrain", "--promote", "--json", "--report", &files.path("report.html")]).json();
         let reports: [Value; 2] = std::thread::scope(|scope| {
             let running = [scope.spawn(retrain), scope.spawn(retrain)];
             phone.call(&server, 1200..1260);
@@ -48,7 +43,7 @@ on_both_databases! {
     fn the_registry_promotes_rolls_back_freezes_and_resumes(database) {
         let (domain, files) = (Scratch::bundled("town", ""), Scratch::with(&[("poor.json", &poor_policy().to_string())]));
         let (server, phone) = (Server::new(database, &[]), Phone::to("town"));
-        let policy = |args: &[&str]| on(database, &domain, &[&["policy"], args].concat());
+        let policy = |args: &[&str]| run_on(database, &domain, &[&["policy"], args].concat());
         phone.call_together(&server, 0..20);
         server.await_learnt("town", 20);
         let good = server.weights("town");
@@ -72,54 +67,6 @@ on_both_databases! {
     }
 }
 
-on_both_databases! {
-    fn export_then_import_loses_nothing_and_twice_adds_nothing(database) {
-        let (first, domain, files) = (Database::sqlite(), Scratch::bundled("town", ""), Scratch::with(&[]));
-        let server = Server::new(&first, &[]);
-        Phone::to("town").call(&server, 0..6);
-        server.await_learnt("town", 6);
-        assert_eq!(server.send("DELETE", "/v1/dialogues/call-0", "").status, 204);
-        let open = server.start("town");
-        server.turn(&open, &words("thai food")).ok();
-
-        let exported = on(&first, &domain, &["export"]).ok();
-        on(&first, &domain, &["export", "--out", &files.path("calls.jsonl.gz")]).ok();
-        let import = || on(database, &domain, &["import", "--json", &files.path("calls.jsonl.gz")]).json();
-        assert_eq!((&import()["imported"], &import()["already_there"]), (&json!(7), &json!(7)));
-        assert!(on(database, &domain, &["export"]).ok() == exported);
-
-        let copy = Server::new(database, &[]);
-        assert_eq!(copy.dialogue("call-3"), server.dialogue("call-3"));
-        assert_eq!(copy.turn(&open, &words("in the north")).ok()["turn"], 2);
-        copy.await_learnt("town", 6);
-    }
-}
-
-#[test]
-fn a_bad_record_is_reported_by_line_and_the_rest_are_imported() {
-    let turn = |said: &str, text: &str| json!({"said": said, "input": words(text)});
-    let call = |id: &str| json!({"id": id, "outcome": "success", "turns": [turn("hello()", "thai"), turn("upsell()", "no"), turn("request(area)", "north")]});
-    let lines = format!("{}\n\n{{\"id\": 7}}\n{}\nnot json\n", call("a"), call("b"));
-    let (database, domain, files) =
-        (Database::sqlite(), Scratch::bundled("town", ""), Scratch::with(&[("log.jsonl", &lines)]));
-    let ran = on(&database, &domain, &["import", &files.path("log.jsonl")]);
-    assert!(
-        ran.stdout.contains("Imported 2 dialogues") && ran.stdout.contains("33.3% of the system's 6 acts"),
-        "{}",
-        ran.stdout
-    );
-    let errors = ran.refusal();
-    assert!(errors.contains("log.jsonl:3: id: invalid type") && errors.contains("log.jsonl:5:"), "{errors}");
-    assert_eq!(on(&database, &domain, &["retrain", "--json"]).json()["transitions"], 4);
-
-    files.write("log.jsonl", &call("a").to_string().replace("north", "south"));
-    assert!(
-        on(&database, &domain, &["import", &files.path("log.jsonl")])
-            .refusal()
-            .contains("log.jsonl:1: id: another dialogue")
-    );
-}
-
 #[test]
 fn what_was_made_under_other_features_is_left_out_and_counted() {
     let (database, domain) = (Database::sqlite(), Scratch::bundled("town", ""));
@@ -135,7 +82,7 @@ fn what_was_made_under_other_features_is_left_out_and_counted() {
         (&server.policy("town")["origin"], &server.policy("town")["features"]),
         (&json!("start"), &json!("search/1+form/1"))
     );
-    let report = on(&database, &domain, &["retrain", "--json"]).json();
+    let report = run_on(&database, &domain, &["retrain", "--json"]).json();
     assert_eq!((&report["transitions"], &report["left_out"]), (&json!(0), &json!(5)));
     assert!(
         server

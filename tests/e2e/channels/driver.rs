@@ -7,13 +7,11 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::harness::tool;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::harness::{project_file, tool};
 
 /// A file that `scripts/install-test-tools` puts in place.
 pub fn installed(path: &str) -> Option<PathBuf> {
-    tool(&format!("{ROOT}/target/tools/{path}"))
+    tool(&project_file(&format!("target/tools/{path}")))
 }
 
 pub struct Driver(RefCell<Child>);
@@ -21,7 +19,7 @@ pub struct Driver(RefCell<Child>);
 impl Driver {
     pub fn start(interpreter: &Path, script: &str, args: &[&str]) -> Self {
         let mut command = Command::new(interpreter);
-        command.arg(format!("{ROOT}/tests/e2e/channels/{script}")).args(args);
+        command.arg(project_file(&format!("tests/e2e/channels/{script}"))).args(args);
         Self(RefCell::new(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()))
     }
 

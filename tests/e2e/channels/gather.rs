@@ -1,11 +1,8 @@
 //! Calls over Twilio's `<Gather>`.
 
-use std::io::{Read, Write};
-use std::net::TcpListener;
-
 use super::twilio::{Twilio, encoded};
 use super::*;
-use crate::harness::{Cluster, eventually};
+use crate::harness::{BackEnd, Cluster, eventually};
 
 struct Call<'a> {
     twilio: &'a Twilio,
@@ -158,18 +155,9 @@ fn a_caller_is_asked_again_while_the_database_is_down_but_not_for_ever() {
 #[test]
 fn the_caller_hears_the_webhooks_answer_and_not_the_submit() {
     let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
-    let back_end = TcpListener::bind("127.0.0.1:0").unwrap();
-    let webhook = format!("[webhook]\nurl = 'http://{}'\nsecret_env = 'HOOK'", back_end.local_addr().unwrap());
-    std::thread::spawn(move || {
-        let (mut stream, _) = back_end.accept().unwrap();
-        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
-        let body = r#"{"accepted": false}"#;
-        write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
-        std::io::copy(&mut stream, &mut std::io::sink())
-    });
-    let domain = Scratch::bundled("appointments", &webhook);
-    let flags = ["--public-url", PUBLIC_URL, "--domains", domain.root()];
-    let server = Server::with_variables(&database.url, &flags, &[("HOOK", SECRET), ("NO_PROXY", "127.0.0.1")]);
+    let back_end = BackEnd::with_timeout("5s");
+    let server = back_end.serve(&database, &["--public-url", PUBLIC_URL]);
+    std::thread::spawn(move || back_end.receive(200, &json!({"accepted": false})));
     let mut call = Call::dial(&twilio, &server, "appointments");
     talk_until(&server, &mut call, DETAILS[0].1, &DETAILS, "handoff");
     assert_eq!(turns(&server, &call).iter().nth_back(1).unwrap()["act"]["type"], "submit");

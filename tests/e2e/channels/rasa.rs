@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::*;
-use crate::harness::Cluster;
+use crate::harness::{Cluster, words};
 
 struct Chat {
     server: Client,
@@ -41,6 +41,20 @@ fn a_sender_finds_a_place_and_books_a_visit() {
     find_thai_food(&server, &mut Chat::open(&server, "town"));
     book_a_visit(&server, &mut Chat::open(&server, "appointments"));
     assert_log_is_discreet(&server);
+}
+
+#[test]
+fn a_widget_that_reloads_while_a_form_is_submitted_hears_how_that_went() {
+    let database = Database::sqlite();
+    let server = serve(&database, &[]);
+    let mut chat = Chat::open(&server, "appointments");
+    let greeting = chat.say("/get_started");
+    // The API stops at the `submit`, as a request that was dropped does.
+    server.turn(&chat.id, &words("I'm Ana Ruiz, 12 Mill Road, next Tuesday at 10")).ok();
+    let is_submitted = |_| server.turn(&chat.id, &words("yes")).ok()["act"]["type"] == "submit";
+    assert!((0..5).any(is_submitted));
+    assert_eq!(chat.say("/get_started"), "That is all done. Thank you. Goodbye.");
+    assert_eq!(chat.say("/get_started"), greeting);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use turnwise::dialogue::Chooser;
 use turnwise::domain::Folder;
 use turnwise::simulate::{Channel, Population, Simulation};
 
-use crate::harness::{Database, Scratch, Server, eventually};
+use crate::harness::{BackEnd, Database, Scratch, Server, eventually};
 
 /// What a policy file earns in the town, on the same few callers each time.
 fn mean_reward(file: Value) -> f64 {
@@ -40,16 +40,11 @@ fn the_demo_learns_from_a_naive_start_and_leaves_the_real_database_alone() {
 
 #[test]
 fn the_demo_sends_no_form_to_a_webhook() {
-    let hook = "[webhook]\nurl = \"http://127.0.0.1:{port}/\"\nsecret_env = \"HOOK_SECRET\"";
-    let back_end = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let domain =
-        Scratch::bundled("appointments", &hook.replace("{port}", &back_end.local_addr().unwrap().port().to_string()));
-    let (database, secret) = (Database::sqlite(), [("HOOK_SECRET", "a-secret-of-this-test-and-no-other")]);
-    let mut server = Server::with_variables(&database.url, &["--demo", "--domains", domain.root()], &secret);
+    let (database, back_end) = (Database::sqlite(), BackEnd::with_timeout("5s"));
+    let mut server = back_end.serve(&database, &["--demo"]);
     eventually("a form is accepted", || {
         server.get("/v1/admin/domains/appointments/dialogues?outcome=success").ok()["dialogues"][0].is_object()
     });
     assert!(server.terminate().success());
-    back_end.set_nonblocking(true).unwrap();
-    assert!(back_end.accept().is_err());
+    assert!(!back_end.was_called());
 }

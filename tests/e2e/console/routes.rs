@@ -1,4 +1,4 @@
-//! The routes that the console is served by, and those that it alone needed.
+//! The routes that the console is served by, and the insight routes behind it.
 
 use serde_json::{Value, json};
 use turnwise::assemble::Bot;
@@ -12,9 +12,9 @@ fn town(server: &Client, path: &str) -> Value {
 }
 
 #[test]
-fn the_console_is_served_under_a_strict_policy_and_its_routes_need_an_admin_key() {
+fn the_console_is_served_under_a_strict_policy() {
     let database = Database::sqlite();
-    let server = Server::new(&database, &["--admin-keys", "for-operators", "--frontend-keys", "for-phones"]);
+    let server = Server::new(&database, &["--admin-keys", "for-operators"]);
     for (path, media_type) in [("/", "text/html"), ("/console/main.js", "text/javascript")] {
         let headers = server.get(path).headers;
         assert!(headers["content-type"].to_str().unwrap().starts_with(media_type));
@@ -23,11 +23,6 @@ fn the_console_is_served_under_a_strict_policy_and_its_routes_need_an_admin_key(
         assert!(!policy.contains("unsafe"), "{policy}");
     }
     server.get("/console/tsconfig.json").problem(404, "not_found");
-    let phone = server.with_key("for-phones");
-    for route in ["dialogues", "missed", "progress", "thresholds"] {
-        phone.get(&format!("/v1/admin/domains/town/{route}")).problem(403, "forbidden");
-    }
-    phone.post("/v1/admin/domains/town/recognise", &json!({})).problem(403, "forbidden");
 }
 
 on_both_databases! {

@@ -195,7 +195,7 @@ fn the_reference_lists_every_operation_of_the_document() {
         let paths = server.get("/openapi.json").ok()["paths"].take();
         let methods = paths.as_object().unwrap().values().flat_map(|path| path.as_object().unwrap().keys());
         browser.open("api");
-        browser.await_count("summary .badge", methods.filter(|key| *key != "parameters").count());
+        browser.await_count("summary .badge", methods.count());
         browser.press("[type=search]", "{id}/outcome");
         browser.await_count(".entry", 1);
         browser.click("outcome");

@@ -6,9 +6,8 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::fleet::town_server;
 use super::traffic::Traffic;
-use crate::harness::{Cluster, Database, Scratch, act, eventually, numbered};
+use crate::harness::{Cluster, Database, Scratch, act, eventually, numbered, town_server};
 
 /// A small file system in memory.
 struct Disk(Scratch);

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::cable::Cable;
 use super::traffic::Traffic;
-use crate::deploy::{Daemon, project_file};
-use crate::harness::{Client, Cluster, Database, Server, eventually, free_port, signal, tool};
+use crate::harness::{
+    Client, Cluster, Daemon, Database, Server, eventually, free_port, project_file, signal, tool, town_server,
+};
 
 pub struct Fleet {
     /// Through the load balancer.
@@ -17,10 +18,6 @@ pub struct Fleet {
     pub database: Database,
     pub cluster: Cluster,
     _balancer: Daemon,
-}
-
-pub fn town_server(database_url: &str, args: &[&str]) -> Server {
-    Server::with_variables(database_url, args, &[("TURNWISE_DOMAINS", &project_file("config/domains/town"))])
 }
 
 pub fn is_ready(client: &Client) -> bool {

@@ -1,11 +1,19 @@
 //! Starts what the tests need, on loopback, and stops it again.
 
+mod back_end;
 pub mod callers;
+mod cluster;
+mod daemon;
 mod database;
 mod server;
+mod socket;
 
-pub use database::{Cluster, Database};
-pub use server::{Client, Response, Server};
+pub use back_end::BackEnd;
+pub use cluster::Cluster;
+pub use daemon::Daemon;
+pub use database::Database;
+pub use server::{Client, Response, Server, town_server};
+pub use socket::Socket;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -16,8 +24,7 @@ use tempfile::TempDir;
 
 /// One test for each database.
 macro_rules! on_both_databases {
-    ($(#[$doc:meta])* fn $name:ident($database:ident) $body:block) => {
-        $(#[$doc])*
+    (fn $name:ident($database:ident) $body:block) => {
         mod $name {
             use super::*;
 
@@ -34,6 +41,14 @@ macro_rules! on_both_databases {
             }
         }
     };
+}
+
+pub fn project_file(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn read_project_file(path: &str) -> String {
+    std::fs::read_to_string(project_file(path)).unwrap()
 }
 
 /// Finds a program. Without it a test is skipped, except under `scripts/test`, which installs them all.
@@ -58,7 +73,7 @@ pub fn tool(name: &str) -> Option<PathBuf> {
 }
 
 /// The binary, with none of the developer's own settings.
-pub fn turnwise() -> Command {
+fn turnwise() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_turnwise"));
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TURNWISE_") || name == "DATABASE_URL") {
         command.env_remove(name);
@@ -108,6 +123,11 @@ pub fn run_with_input(args: &[&str], input: &str) -> Ran {
     turnwise().args(args).stdin(std::fs::File::open(folder.path("input")).unwrap()).output().unwrap().into()
 }
 
+/// Runs a command on a database's `town`.
+pub fn run_on(database: &Database, domain: &Scratch, args: &[&str]) -> Ran {
+    run(&[args, &["--domain", "town", "--database", &database.url, "--domains", domain.root()]].concat())
+}
+
 /// A temporary folder of files.
 pub struct Scratch(TempDir);
 
@@ -121,9 +141,7 @@ impl Scratch {
     /// A copy of a bundled domain, with more lines at the end of its `domain.toml`.
     pub fn bundled(name: &str, more: &str) -> Self {
         let scratch = Self::with(&[]);
-        for file in
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("config/domains").join(name).read_dir().unwrap().flatten()
-        {
+        for file in std::fs::read_dir(project_file(&format!("config/domains/{name}"))).unwrap().flatten() {
             std::fs::copy(file.path(), scratch.0.path().join(file.file_name())).unwrap();
         }
         scratch.write("domain.toml", &format!("{}\n{more}\n", scratch.read("domain.toml")));
@@ -185,4 +203,14 @@ pub fn numbered(turn: u64, mut body: Value) -> Value {
 /// A reply's act in the usual notation.
 pub fn said(reply: &Value) -> String {
     serde_json::from_value::<turnwise::act::Act>(reply["act"].clone()).unwrap().to_string()
+}
+
+/// The shipped policy with a deep dislike of making offers, and unsure enough of itself to change.
+pub fn poor_policy() -> Value {
+    let bot = turnwise::assemble::Bot::load(turnwise::domain::Folder::locate("town").unwrap()).unwrap();
+    let (layout, mut file) = (bot.layout(), bot.save(&*bot.start()));
+    let constant = layout.offset(layout.kinds.iter().position(|(kind, _)| *kind == "offer").unwrap()) + 1;
+    file.parameters.mean[constant] -= 12.0;
+    file.parameters.covariance[constant * (constant + 1) / 2 + constant] += 50.0;
+    json!(file)
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Request};
 
-use super::{Database, Scratch, eventually, signal, turnwise};
+use super::{Database, Scratch, eventually, project_file, signal, turnwise};
 
 pub struct Response {
     pub status: u16,
@@ -223,4 +223,8 @@ impl Drop for Server {
             eprintln!("the server's log:\n{}", self.log());
         }
     }
+}
+
+pub fn town_server(database_url: &str, args: &[&str]) -> Server {
+    Server::with_variables(database_url, args, &[("TURNWISE_DOMAINS", &project_file("config/domains/town"))])
 }

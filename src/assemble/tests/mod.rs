@@ -1,5 +1,7 @@
 //! Every setting of `[learning]` either works from end to end, or is refused with its reason.
 
+mod spoilt;
+
 use super::*;
 use crate::dialogue::Chooser;
 use crate::simulate::{Channel, Population, Simulation};

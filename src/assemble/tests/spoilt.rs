@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
-use turnwise::assemble::Bot;
-use turnwise::dialogue::{Chooser, Input, Opening};
-use turnwise::domain::Folder;
-use turnwise::simulate::clock;
 
-use crate::harness::words;
+use crate::act::Hypothesis;
+use crate::assemble::Bot;
+use crate::dialogue::{Chooser, Input, Opening};
+use crate::domain::Folder;
+use crate::simulate::clock;
 
 const ODD_VALUES: &[&str] =
     &["\"\"", "\" \"", "[]", "{}", "[\"\"]", "0", "-1", "1e39", "nan", "true", "\"{{\"", "\"é\\u0000\"", "\"name\""];
@@ -62,7 +62,7 @@ proptest! {
         match Bot::load(folder.clone()) {
             Ok(bot) => {
                 let mut dialogue = bot.manager.open(Opening::default(), clock()).unwrap();
-                let input: Input = serde_json::from_value(words("yes a cheap bar tomorrow")).unwrap();
+                let input = Input::of(vec![Hypothesis::of_text("yes a cheap bar tomorrow", None)]);
                 bot.manager.turn(Chooser::policy(&*bot.start()), &mut dialogue, &input, clock()).unwrap();
                 prop_assert_eq!(dialogue.turn, 1);
             }

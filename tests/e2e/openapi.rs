@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use crate::faults::town_server;
-use crate::harness::{Database, Ran, Scratch, tool};
+use crate::harness::{Database, Ran, Scratch, tool, town_server};
 
 /// The schemas cannot say all that makes a request valid, so a 4xx to a generated one is no fault.
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
