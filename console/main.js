@@ -1,9 +1,10 @@
 // The frame around the views, and the choice of view by the address.
 
 import { ApiError, admin, api, key, livePolicy } from "./lib/api.js";
-import { every, fill, h } from "./lib/dom.js";
+import { fill, h } from "./lib/dom.js";
 import { count } from "./lib/format.js";
 import { addressOf, currentAddress } from "./lib/route.js";
+import { every } from "./lib/time.js";
 import { button, empty, messageOf, select } from "./lib/widgets.js";
 import { call } from "./views/call.js";
 import { calls } from "./views/calls.js";

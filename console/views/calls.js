@@ -44,7 +44,7 @@ function nothingFound(domain, isFiltered) {
 /** @type {View} */
 export async function calls({ domain, query }) {
   const notice = new Notice();
-  const results = h("section", { class: "card results" });
+  const results = h("section", { class: "card" });
   const outcomes = [["", "Any"], ...OUTCOMES.map((name) => [name, spelt(name)])];
   const input = (/** @type {string} */ name, /** @type {object} */ more) =>
     h("input", { name, value: query.get(name), ...more });

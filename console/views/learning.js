@@ -2,10 +2,11 @@
 
 import { admin, livePolicy } from "../lib/api.js";
 import { legend, lineChart, shareChart } from "../lib/charts.js";
-import { every, fill, h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { count, counted, decimal, moment, percent } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
 import { thresholds } from "../lib/thresholds.js";
+import { every } from "../lib/time.js";
 import { card, empty, Notice, page, select, table } from "../lib/widgets.js";
 
 /** @import { View } from "../lib/types.js" */

@@ -91,13 +91,8 @@ function operationEntry(spec, { method, path, summary, description, parameters =
 /** The entries under each heading. @param {Part} spec */
 function sectionsOf(spec) {
   /** @type {Part[]} */
-  const operations = Object.entries(spec.paths).flatMap(([path, { parameters: shared = [], ...methods }]) =>
-    Object.entries(methods).map(([method, it]) => ({
-      ...it,
-      method,
-      path,
-      parameters: [...shared, ...(it.parameters ?? [])],
-    })),
+  const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, it]) => ({ parameters: [], ...it, method, path })),
   );
   const tagOf = (/** @type {Part} */ { tags }) => tags?.[0] ?? "Other";
   const sections = [...new Set([...FIRST_TAGS, ...operations.map(tagOf)])].map((title) => ({

@@ -2,9 +2,10 @@
 
 import { isNotation, notation } from "../lib/acts.js";
 import { admin, api, dialoguePath, livePolicy } from "../lib/api.js";
-import { fill, h, pause } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
+import { pause } from "../lib/time.js";
 import { Transcript } from "../lib/transcript.js";
 import { badge, button, form, Notice, page } from "../lib/widgets.js";
 

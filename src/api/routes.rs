@@ -49,7 +49,7 @@ pub fn document() -> Result<Value, toml::de::Error> {
     }
     let problem = serde_json::json!({"$ref": "#/components/responses/Problem"});
     let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
-    for (_, operation) in paths.filter_map(Value::as_object_mut).flatten().filter(|(key, _)| *key != "parameters") {
+    for (_, operation) in paths.filter_map(Value::as_object_mut).flatten() {
         merge(operation, serde_json::json!({"responses": {"4XX": problem, "503": problem}}));
     }
     Ok(document)
@@ -65,12 +65,7 @@ mod tests {
             crate::api::routes().0.iter().map(|(method, path, _)| format!("{method} {path}")).collect();
         let document = super::document().unwrap();
         let operations = |(path, item): (&String, &serde_json::Value)| {
-            item.as_object()
-                .unwrap()
-                .keys()
-                .filter(|key| *key != "parameters")
-                .map(|method| format!("{method} {path}"))
-                .collect::<Vec<_>>()
+            item.as_object().unwrap().keys().map(|method| format!("{method} {path}")).collect::<Vec<_>>()
         };
         assert_eq!(served, document["paths"].as_object().unwrap().iter().flat_map(operations).collect());
     }
