@@ -105,6 +105,10 @@ fn time_turns(bot: &Bot, in_words: bool) -> f64 {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
     for rows in [150, 100_000, 1_000_000] {
         let (folder, began) = (catalog(rows), Instant::now());
         let bot = Bot::load(folder).unwrap();

@@ -83,6 +83,10 @@ fn figures(call: impl Fn(usize) -> Ended) -> [f64; 3] {
 }
 
 fn main() {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
     let bot = Bot::load(Folder::locate("appointments").unwrap()).unwrap();
     let (policy, channel) = (bot.start(), Channel::with_error_rate(0.3));
     let simulation = Simulation { manager: &bot.manager, callers: &Population::Mixed, channel };
@@ -104,7 +108,7 @@ fn main() {
         grid.map(|rules| (rules, figures(|number| call_by_thresholds(bot.domain(), rules, channel, number)))).collect();
     rivals.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
     // Thresholds cannot be set to an exact length, so the best is shown for several.
-    for slack in [0.5, 1.0, 2.0] {
+    for slack in [0.0, 1.0, 2.0] {
         let (rules, best) = rivals.iter().find(|(_, figures)| figures[0] <= ours[0] + slack).unwrap();
         show(&format!("the best with up to {slack} turns more: {rules:?}"), *best);
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time each command on an input of the usual size, and on one ten times as large."""
+"""Make inputs of the usual size, or `--scale` times that, and time each command on them."""
 
 import argparse
 import gzip
@@ -109,7 +109,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         databases = {"SQLite": f"sqlite://{scratch}/bench.db"} | ({"Postgres": args.database} if args.database else {})
         for name, command in commands(args.scale, args.data.resolve() / "domains/dstc2", databases):
-            print(f"{name:34}{run(args.turnwise.resolve(), command, args.folder)}", flush=True)
+            print(f"{name:38}{run(args.turnwise.resolve(), command, args.folder)}", flush=True)
 
 
 if __name__ == "__main__":

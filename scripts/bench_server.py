@@ -8,7 +8,6 @@ import argparse
 import http.client
 import json
 import os
-import socket
 import statistics
 import subprocess
 import tempfile
@@ -16,31 +15,22 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from serving import serve
 
+
+@dataclass
 class Server:
-    def __init__(self, args: argparse.Namespace) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.url = f"http://127.0.0.1:{probe.getsockname()[1]}"
-        self.turnwise = args.turnwise
-        began = time.perf_counter()
-        command = [args.turnwise, "serve", "--listen", self.url.removeprefix("http://"), "--database", args.database]
-        self.process = subprocess.Popen([*command, "--log", "warn"])
-        while self.process.poll() is None and not self.answers():
-            time.sleep(0.002)
-        self.startup_ms = 1000 * (time.perf_counter() - began)
-
-    def answers(self) -> bool:
-        try:
-            urllib.request.urlopen(f"{self.url}/v1/dialogues", b'{"domain": "town", "learn": false}').close()
-        except OSError:
-            return False
-        return True
+    turnwise: str
+    url: str
+    pid: int
+    startup_ms: float
 
     def megabytes(self, field: str) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) // 1024
 
     def policy(self) -> Any:
@@ -64,12 +54,10 @@ class Server:
 
 @contextmanager
 def serving(args: argparse.Namespace) -> Iterator[Server]:
-    server = Server(args)
-    try:
-        yield server
-    finally:
-        server.process.terminate()
-        server.process.wait()
+    began = time.perf_counter()
+    with serve(args.turnwise, "--database", args.database) as (url, pid):
+        urllib.request.urlopen(f"{url}/v1/dialogues", b'{"domain": "town", "learn": false}').close()
+        yield Server(args.turnwise, url, pid, startup_ms=1000 * (time.perf_counter() - began))
 
 
 LOADS = {

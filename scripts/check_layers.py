@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-CORE = ["act", "domain", "understand", "belief", "policy", "learn", "task", "dialogue", "assemble"]
+CORE = ["json", "act", "domain", "understand", "belief", "policy", "learn", "task", "dialogue", "assemble"]
 CORE += ["authoring", "simulate", "corpus", "reproduce"]
 LAYERS = [*CORE, "store", "service", "api", "cli"]
 
@@ -13,12 +13,12 @@ LAYERS = [*CORE, "store", "service", "api", "cli"]
 def faults(source: Path) -> list[str]:
     found = []
     for position, layer in enumerate(LAYERS):
-        forbidden = [f"crate::{later}" for later in LAYERS[position + 1 :]]
-        forbidden += ["tokio", "axum", "sqlx"] if layer in CORE else []
-        for path in sorted((source / layer).rglob("*.rs")):
+        forbidden = {later: rf"\bcrate::(\{{[^;]*)?\b{later}\b" for later in LAYERS[position + 1 :]}
+        forbidden |= {name: rf"\b{name}::" for name in ("tokio", "axum", "sqlx") if layer in CORE}
+        for path in sorted([*source.glob(f"{layer}.rs"), *(source / layer).rglob("*.rs")]):
             # Tests may use whatever makes them plain.
-            code = "" if path.name == "tests.rs" else path.read_text().split("#[cfg(test)]\nmod tests {")[0]
-            found += [f"{path}: uses {name}" for name in forbidden if re.search(rf"\b{name}::", code)]
+            code = "" if "tests" in (path.stem, path.parent.name) else path.read_text().split("#[cfg(test)]\nmod tests {")[0]
+            found += [f"{path}: uses {name}" for name, pattern in forbidden.items() if re.search(pattern, code)]
     return found
 
 

@@ -7,36 +7,22 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from pathlib import Path
 from typing import Any
+
+from serving import serve
 
 TASKS = [f"env{env}-{domain}" for env in (1, 3, 5, 6) for domain in ("CR", "SFR", "LAP")]
 Figures = dict[str, Any]
 
 
-def await_url(log: Path, server: "subprocess.Popen[bytes]") -> str:
-    while server.poll() is None:
-        for line in log.read_text().splitlines(keepends=True):
-            if '"listening"' in line and line.endswith("\n"):
-                return str(json.loads(line)["url"])
-        time.sleep(0.02)
-    sys.exit(log.read_text())
-
-
 def judge(args: argparse.Namespace, task: str, seed: int) -> Figures:
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
-        serve = [args.turnwise, "serve", "--listen", "127.0.0.1:0", "--domains", args.domains]
-        with log.open("w") as errors:
-            server = subprocess.Popen([*serve, "--database", f"sqlite://{folder}/judge.db"], stderr=errors)
-        try:
-            command = [sys.executable, args.judge, "--pydial", args.pydial, "--url", await_url(log, server)]
-            command += ["--task", task, "--seed", str(seed), "--train", str(args.train), "--test", str(args.test)]
-            printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        finally:
-            server.terminate()
-            server.wait()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve(args.turnwise, "--domains", args.domains, "--database", f"sqlite://{folder}/judge.db") as (url, _),
+    ):
+        command = [sys.executable, args.judge, "--pydial", args.pydial, "--url", url]
+        command += ["--task", task, "--seed", str(seed), "--train", str(args.train), "--test", str(args.test)]
+        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     figures: Figures = json.loads(printed.splitlines()[-1])
     return figures
 

@@ -31,7 +31,7 @@ def report(name: str, results: list[tuple[str, list[str]]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("examples", type=Path, help='lines of {"text": ..., "command": ...}')
-    parser.add_argument("--turnwise", default="turnwise", help="the binary")
+    parser.add_argument("--turnwise", default="target/release/turnwise", help="the binary")
     parser.add_argument("--tune", action="store_true")
     args = parser.parse_args()
 

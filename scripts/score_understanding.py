@@ -104,7 +104,7 @@ def recognised(log: Json) -> Json:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turnwise", default="turnwise", help="the binary")
+    parser.add_argument("--turnwise", default="target/release/turnwise", help="the binary")
     parser.add_argument("--domain", required=True)
     parser.add_argument("--train", type=Path, required=True, help="dialogues to take examples from (.jsonl.gz)")
     parser.add_argument("--test", type=Path, help="dialogues to score (.jsonl.gz)")
