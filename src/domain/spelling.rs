@@ -56,12 +56,17 @@ pub struct Vocabulary {
     ids: HashMap<Text, ValueId>,
 }
 
+/// What all spellings of a value share. Some people end a cell with a full stop, and others do not.
+fn form(value: &str) -> Text {
+    fold(value.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(value))
+}
+
 impl Vocabulary {
     pub fn add(&mut self, value: &str) -> ValueId {
         if let Some(&id) = self.ids.get(value) {
             return id;
         }
-        *self.ids.entry(fold(value)).or_insert_with(|| {
+        *self.ids.entry(form(value)).or_insert_with(|| {
             self.spellings.push(value.into());
             self.spellings.len() as ValueId - 1
         })
@@ -69,12 +74,12 @@ impl Vocabulary {
 
     /// Fails with the other value if the synonym already means one.
     pub fn add_synonym(&mut self, synonym: &str, id: ValueId) -> Result<(), ValueId> {
-        let known = *self.ids.entry(fold(synonym)).or_insert(id);
+        let known = *self.ids.entry(form(synonym)).or_insert(id);
         if known == id { Ok(()) } else { Err(known) }
     }
 
     pub fn find(&self, value: &str) -> Option<ValueId> {
-        self.ids.get(value).or_else(|| self.ids.get(&fold(value))).copied()
+        self.ids.get(value).or_else(|| self.ids.get(&form(value))).copied()
     }
 
     pub fn spelling(&self, id: ValueId) -> &Text {
@@ -96,10 +101,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn case_accents_and_spaces_do_not_make_a_new_value() {
+    fn case_accents_spaces_and_a_full_stop_do_not_make_a_new_value() {
         let mut vocabulary = Vocabulary::default();
         let id = vocabulary.add("Café Noir");
-        for spelling in ["CAFÉ NOIR", "Cafe\u{301} Noir", " cafe\u{a0} noir "] {
+        for spelling in ["CAFÉ NOIR", "Café Noir.", "Cafe\u{301} Noir", " cafe\u{a0} noir "] {
             assert_eq!(vocabulary.add(spelling), id);
         }
         assert_eq!(vocabulary.spellings(), ["Café Noir"]);

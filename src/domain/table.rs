@@ -10,6 +10,7 @@ use crate::act::Text;
 
 /// How many rows are looked at to find the delimiter and the header.
 const SAMPLE_ROWS: usize = 30;
+const TOTALS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "totalgeneral", "somme"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Table {
@@ -36,6 +37,18 @@ impl Table {
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = &Text> {
         self.cells.iter().skip(column).step_by(self.headings.len())
+    }
+
+    /// Whether the last row is a spreadsheet's totals. The word alone does not show it: a place may be called Total.
+    fn ends_in_totals(&self) -> bool {
+        let Some(above) = self.places.len().checked_sub(1).filter(|&above| above > 1) else { return false };
+        let last = &self.cells[above * self.headings.len()..];
+        let number = |cell: &Text| cell.parse::<f64>().ok();
+        let is_sum = |(column, cell): (usize, &Text)| {
+            let sum: f64 = self.column(column).take(above).filter_map(number).sum();
+            number(cell).is_some_and(|total| (total - sum).abs() < 0.005)
+        };
+        last.iter().any(|cell| TOTALS.contains(&squeeze(cell).as_str())) && last.iter().enumerate().any(is_sum)
     }
 }
 
@@ -109,7 +122,8 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
 
     while let Some(line) = next(&mut record)? {
         let repeats_header = || record.iter().zip(&header).all(|(cell, heading)| identifier(cell) == *heading);
-        if filled(&record) == 0 || repeats_header() {
+        let is_code_fence = record.len() == 1 && record[0].starts_with("```");
+        if filled(&record) == 0 || is_code_fence || repeats_header() {
             continue;
         }
         for column in 0..header.len().max(record.len()) {
@@ -127,6 +141,10 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
             }
         }
         table.places.push(line);
+    }
+    if table.ends_in_totals() {
+        table.places.pop();
+        table.cells.truncate(table.places.len() * table.headings.len());
     }
     Ok(table)
 }
@@ -204,6 +222,7 @@ mod tests {
         for saved in [
             "Name;Price Range;AREA\r\nAlder;low, mostly;north\r\nBirch;high;\r\n",
             "Our venues,,\n,,\nname,price_range,area\n\n Alder ,\"low,  mostly\",north\n,,\nBirch,high\n",
+            "```csv\nname,price_range,area\nAlder,\"low, mostly\",north\nBirch,high,\n```\n",
             "sep=;\n;name;price_range;area;\n;Alder;low, mostly;north;\n;Birch;high;;\n",
             "name\tprice_range\tarea\nAlder\tlow, mostly\tnorth\nname\tprice_range\tarea\nBirch\thigh\t\n",
         ] {
@@ -212,6 +231,13 @@ mod tests {
         let json = r#"[{"name": "Alder", "Price Range": ["low", "mostly"], "area": "north"},
                        {"price_range": "high", "name": "Birch", "area": null}]"#;
         assert_eq!(contents("c.json", json), clean);
+    }
+
+    #[test]
+    fn a_row_of_totals_is_no_place_but_a_place_called_total_is() {
+        let rows =
+            |last| Table::parse("c.csv", &format!("name,pumps\nAlder,4\nBirch,6\n{last}")).unwrap().column(0).count();
+        assert_eq!(["Total:,10", "Total,8", "Cedar,10"].map(rows), [2, 3, 3]);
     }
 
     #[test]
