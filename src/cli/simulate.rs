@@ -140,9 +140,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return print_json(&report);
     }
-    for (name, figures) in
-        [("starting policy", report.frozen), ("while learning", report.training), ("final policy", report.test)]
-    {
+    let phases =
+        [("starting policy", report.frozen), ("while learning", report.training), ("final policy", report.test)];
+    for (name, figures) in phases.into_iter().filter(|(_, figures)| figures.dialogues > 0) {
         let Figures { dialogues, success, turns, reward, reward_stderr } = figures;
         print(format!(
             "{name:16} reward {reward:6.2} ± {reward_stderr:.2}  success {:5.1}%  turns {turns:5.2}  ({dialogues} dialogues)",

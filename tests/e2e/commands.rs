@@ -86,6 +86,8 @@ fn a_seed_repeats_a_simulation_and_its_curve_is_drawn() {
         assert!(report == simulate(domain) && report["success"].as_f64() > Some(0.88), "{report}");
     }
     assert!(files.read("curve.svg").contains("mean reward"));
+    let untrained = run(&["simulate", "--domain", "town", "--dialogues", "0", "--test", "5"]).ok();
+    assert!(untrained.contains("final policy") && !untrained.contains("while learning"), "{untrained}");
     assert!(run(&["simulate", "--domain", "twon"]).refusal().contains("did you mean \"town\"?"));
 }
 
@@ -126,6 +128,8 @@ on_both_databases! {
             "--connections 400",
             "--connections 4 --domain appointments --words --rate 100",
             "--connections 4 --websocket",
+            // Each connection has time for one turn at most.
+            "--connections 64 --rate 50",
             "--connections 4 --channel twilio",
             "--connections 4 --channel relay",
             "--connections 4 --channel jambonz",

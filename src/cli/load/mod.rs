@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use self::api::Api;
 use self::caller::Brief;
 use self::line::Http;
-use self::pace::Pace;
+use self::pace::{LEAD, Pace};
 use self::vendor::{Channel, Vendor};
 use super::Fault;
 use super::terminal::{print, print_json};
@@ -100,8 +100,7 @@ impl FrontEnd {
 
     async fn drive(mut self, brief: Arc<Brief>, args: Arc<Args>, mut pace: Pace) -> Tally {
         let mut tally = Tally::default();
-        // At a fixed rate, the connections do not all start their first dialogue at once.
-        pace.tick().await;
+        pace.await_start().await;
         while !pace.is_over() {
             let held = match &mut self {
                 Self::Api(api) => api.converse(&brief, &args, &mut pace).await,
@@ -151,8 +150,8 @@ async fn measure(args: Args) -> anyhow::Result<()> {
     let healthz_per_second = if args.healthz { Some(time_healthz(&args).await?) } else { None };
 
     let front_ends = open_each(&args, args.connections, FrontEnd::open).await?;
-    let (args, began) = (Arc::new(args), Instant::now());
     let gap = args.rate.map(|rate| Duration::from_secs_f64(f64::from(args.connections) / rate));
+    let (args, began) = (Arc::new(args), Instant::now() + gap.map_or(Duration::ZERO, |_| LEAD));
     let end = began + Duration::from_secs_f64(args.seconds);
     let drive = |(number, front_end): (u32, FrontEnd)| {
         let pace = Pace::new(began + gap.unwrap_or_default() * number / args.connections, gap, end);

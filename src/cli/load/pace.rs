@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+/// At a fixed rate, a connection starts its first dialogue this long before that dialogue's first turn is due.
+pub const LEAD: Duration = Duration::from_millis(100);
+
 pub struct Pace {
     next: Instant,
     /// Between turns; `None` is as fast as replies come.
@@ -20,6 +23,13 @@ impl Pace {
 
     pub fn is_over(&self) -> bool {
         Instant::now() >= self.end
+    }
+
+    /// Keeps the connections from all starting their first dialogue at once, and uses up no turn.
+    pub async fn await_start(&self) {
+        if self.gap.is_some() {
+            sleep_until((self.next - LEAD).min(self.end)).await;
+        }
     }
 
     /// Waits for the next turn, and returns when it was due, or `None` when time is up.
