@@ -33,21 +33,26 @@ class Server:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) // 1024
 
-    def policy(self) -> Any:
-        with urllib.request.urlopen(f"{self.url}/v1/domains/town/policy") as response:
+    def get(self, path: str) -> Any:
+        with urllib.request.urlopen(f"{self.url}{path}") as response:
             return json.load(response)
+
+    def transitions_learnt(self) -> int:
+        """In all domains."""
+        names = (domain["name"] for domain in self.get("/v1/domains")["domains"])
+        return sum(self.get(f"/v1/domains/{name}/policy")["transitions_learnt"] for name in names)
 
     def load(self, flags: str) -> Any:
         command = [self.turnwise, "load", "--url", self.url, "--json", *flags.split()]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     def seconds_to_catch_up(self) -> float:
-        """Until the learner's count has stood still for a second, less that second."""
+        """Until the learners' count has stood still for a second, less that second."""
         began = changed = time.perf_counter()
-        learnt = self.policy()["dialogues_learnt"]
+        learnt = self.transitions_learnt()
         while time.perf_counter() - changed < 1:
             time.sleep(0.02)
-            if (now := self.policy()["dialogues_learnt"]) != learnt:
+            if (now := self.transitions_learnt()) != learnt:
                 learnt, changed = now, time.perf_counter()
         return changed - began
 
@@ -153,7 +158,7 @@ def memory(args: argparse.Namespace) -> None:
 def retraining(args: argparse.Namespace) -> None:
     for transitions in (100_000, 1_000_000):
         with serving(args) as server:
-            while server.policy()["transitions_learnt"] < transitions:
+            while server.transitions_learnt() < transitions:
                 server.load("--seconds 2 --connections 256")
                 server.seconds_to_catch_up()
         with tempfile.TemporaryFile() as printed:
