@@ -45,24 +45,29 @@ fn check_local(headers: &HeaderMap) -> Result<(), ServiceError> {
 }
 
 impl App {
-    /// Admits a request that presents `key`.
-    pub(super) fn admit(&self, headers: &HeaderMap, key: Option<&str>) -> Result<Arc<Access>, ServiceError> {
+    /// Admits a request that presents `key`, if that has at least the role `least`.
+    pub(super) fn admit(
+        &self,
+        headers: &HeaderMap,
+        key: Option<&str>,
+        least: Role,
+    ) -> Result<Arc<Access>, ServiceError> {
         let keys = self.service.keys.load();
         if keys.is_empty() {
             check_local(headers)?;
         }
-        keys.admit(key)
+        keys.admit(key, least)
     }
 }
 
-/// The holder of any key.
+/// The holder of a front end's key, or an admin's.
 pub struct Caller(pub Arc<Access>);
 
 impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        Ok(Self(app.admit(&parts.headers, bearer(&parts.headers))?))
+        Ok(Self(app.admit(&parts.headers, bearer(&parts.headers), Role::Frontend)?))
     }
 }
 
@@ -88,8 +93,7 @@ impl FromRequestParts<Arc<App>> for Admin {
         struct Named {
             name: String,
         }
-        let Caller(access) = Caller::from_request_parts(parts, app).await?;
-        access.require(Role::Admin)?;
+        let access = app.admit(&parts.headers, bearer(&parts.headers), Role::Admin)?;
         let Path(Named { name }) = Path::from_request_parts(parts, app).await?;
         let served = app.service.domain(&access, &name)?;
         Ok(Self { app: Arc::clone(app), access, edition: served.edition(), served })

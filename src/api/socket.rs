@@ -19,7 +19,7 @@ use super::extract::{Caller, bearer, parse};
 use super::problem::{Answer, Problem};
 use super::routes::Routes;
 use super::{App, LARGEST_BODY, Shared};
-use crate::service::{Reply, ServiceError};
+use crate::service::{Reply, Role, ServiceError};
 
 /// With this many bytes unanswered, a socket is not read until some are answered.
 const MOST_UNANSWERED: usize = 1 << 20;
@@ -101,7 +101,7 @@ impl Letter {
 
     /// The key is checked for every message, so that revoking it also ends what its sockets can do.
     async fn handle(&self, app: &App, key: Option<&str>) -> Answer<Reply> {
-        let (access, _permit) = (app.service.keys.load().admit(key)?, app.permit()?);
+        let (access, _permit) = (app.service.keys.load().admit(key, Role::Frontend)?, app.permit()?);
         let (id, body) = (self.id.as_deref().unwrap_or_default(), self.body.as_bytes());
         Ok(match self.kind.as_str() {
             "start" => app.service.start_dialogue(&access, parse(body)?, self.explain).await?,

@@ -40,6 +40,9 @@ pub struct Args {
     #[arg(long)]
     demo: bool,
 
+    /// Keys that can only send chat messages, for a web page to publish
+    #[arg(long, value_delimiter = ',', value_name = "KEYS", help_heading = "Keys")]
+    chat_keys: Vec<String>,
     /// Keys for front ends, separated by commas
     #[arg(long, value_delimiter = ',', value_name = "KEYS", help_heading = "Keys")]
     frontend_keys: Vec<String>,
@@ -129,6 +132,7 @@ fn start_logging(args: &Args) -> anyhow::Result<()> {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     start_logging(&args)?;
     let sources = KeySources {
+        chat: args.chat_keys,
         frontend: args.frontend_keys,
         admin: args.admin_keys,
         file: args.keys_file,

@@ -15,7 +15,9 @@ use crate::domain::{DomainError, decode};
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// Holds dialogues.
+    /// Sends chat messages, and nothing else, so a web page may publish it.
+    Chat,
+    /// Holds, reads and erases dialogues.
     Frontend,
     /// Also uses `/v1/admin`.
     Admin,
@@ -41,14 +43,24 @@ impl Access {
         self.domains.as_ref().is_none_or(|domains| domains.iter().any(|allowed| allowed == domain))
     }
 
+    /// Whether anyone at all may hold this key.
+    pub fn is_public(&self) -> bool {
+        self.role == Role::Chat
+    }
+
     pub fn require(&self, role: Role) -> Result<()> {
-        if self.role >= role { Ok(()) } else { Err(ServiceError::Forbidden("this needs a key with the admin role")) }
+        match role {
+            _ if self.role >= role => Ok(()),
+            Role::Admin => Err(ServiceError::Forbidden("this needs a key with the admin role")),
+            _ => Err(ServiceError::Forbidden("a key with the chat role can only send chat messages")),
+        }
     }
 }
 
 /// Where keys come from.
 #[derive(Clone, Default)]
 pub struct KeySources {
+    pub chat: Vec<String>,
     pub frontend: Vec<String>,
     pub admin: Vec<String>,
     pub file: Option<PathBuf>,
@@ -81,7 +93,12 @@ pub struct Keys {
 impl KeySources {
     pub fn load(&self) -> std::result::Result<Keys, DomainError> {
         let mut entries = Vec::new();
-        for (role, label, keys) in [(Role::Frontend, "frontend", &self.frontend), (Role::Admin, "admin", &self.admin)] {
+        let lists = [
+            (Role::Chat, "chat", &self.chat),
+            (Role::Frontend, "frontend", &self.frontend),
+            (Role::Admin, "admin", &self.admin),
+        ];
+        for (role, label, keys) in lists {
             let keys = keys.iter().map(|key| key.trim()).filter(|key| !key.is_empty());
             entries.extend((1..).zip(keys).map(|(number, key)| Entry {
                 name: format!("{label} key {number}"),
@@ -96,13 +113,19 @@ impl KeySources {
             let text = decode(&name, &std::fs::read(path).map_err(|error| DomainError::in_file(&name, error))?)?;
             // The parser's own message may quote a key, so only its place is passed on.
             let file: KeyFile = toml::from_str(&text).map_err(|error| DomainError {
-                message: "expected [[keys]] tables, each with a name, a key, a role (\"frontend\" or \"admin\"), and perhaps domains and a rate".into(),
+                message: "expected [[keys]] tables, each with a name, a key, a role (\"chat\", \"frontend\" or \"admin\"), and perhaps domains and a rate".into(),
                 ..DomainError::from_toml(&name, &text, &error)
             })?;
             if file.keys.is_empty() || file.keys.iter().any(|entry| entry.key.trim().is_empty()) {
                 return Err(DomainError::in_file(name, "expected at least one key, and no empty one"));
             }
             entries.extend(file.keys);
+        }
+        for public in entries.iter().filter(|entry| entry.role == Role::Chat) {
+            if let Some(other) = entries.iter().find(|it| it.role != Role::Chat && it.key.trim() == public.key.trim()) {
+                let message = format!("a chat key is public, so it cannot also be \"{}\"", other.name);
+                return Err(DomainError::in_file(&public.name, message));
+            }
         }
         let known = entries.into_iter().map(|Entry { name, key, role, domains, rate }| {
             let limiter = rate.or(self.rate).map(|rate| RateLimiter::direct(Quota::per_second(rate)));
@@ -117,8 +140,8 @@ impl Keys {
         self.known.is_empty()
     }
 
-    /// Checks a key, in time that does not depend on it, and counts the request against its rate.
-    pub fn admit(&self, key: Option<&str>) -> Result<Arc<Access>> {
+    /// Checks a key, in time that does not depend on it, and its role. Counts the request against its rate.
+    pub fn admit(&self, key: Option<&str>, least: Role) -> Result<Arc<Access>> {
         if self.is_empty() {
             return Ok(Arc::clone(&self.anonymous));
         }
@@ -128,6 +151,7 @@ impl Keys {
             .iter()
             .fold(None, |found, (known, access)| if known.ct_eq(&digest).into() { Some(access) } else { found });
         let access = matching.ok_or(ServiceError::Unauthorized)?;
+        access.require(least)?;
         match access.limiter.as_ref().is_none_or(|limiter| limiter.check().is_ok()) {
             true => Ok(Arc::clone(access)),
             false => Err(ServiceError::RateLimited),

@@ -7,6 +7,7 @@ use crate::harness::{Client, Database, Scratch, Server, Socket, act, eventually,
 const KEYS: &str = r#"keys = [
     { name = "phones", key = "secret-phones", role = "frontend", domains = ["town"] },
     { name = "bookings", key = "secret-bookings", role = "admin", domains = ["appointments"] },
+    { name = "page", key = "secret-page", role = "chat" },
     { name = "ada", key = "secret-ada", role = "admin" },
 ]"#;
 
@@ -51,6 +52,40 @@ fn every_route_of_the_api_refuses_a_missing_or_wrong_key_and_probes_need_none() 
         }
     }
     assert_eq!(["/healthz", "/readyz", "/metrics"].map(|path| server.get(path).status), [200; 3]);
+}
+
+#[test]
+fn a_chat_key_is_refused_on_every_route_but_chat() {
+    let Guarded { server, .. } = &guarded();
+    let page = server.with_key("secret-page");
+    let routes = ["/v1/", "/channels/twilio", "/channels/jambonz"].map(|prefix| operations(server, prefix));
+    for (method, path) in routes.concat() {
+        let body = if path.contains("jambonz") { r#"{"call_sid": "1"}"# } else { "CallSid=CA1" };
+        assert_eq!(page.send(&method, &path, body).status, 403, "{method} {path}");
+    }
+    assert_eq!(Socket::open(server, &[("authorization", "Bearer secret-page")]).err(), Some(403));
+    page.post("/channels/rasa/town/webhooks/rest/webhook", &json!({"sender": "ada", "message": "hello"})).ok();
+}
+
+#[test]
+fn a_key_that_becomes_a_chat_key_loses_its_open_sockets() {
+    let Guarded { server, files, .. } = &guarded();
+    let mut socket = Socket::open(server, &[("authorization", "Bearer secret-phones")]).unwrap();
+    files.write("keys.toml", &KEYS.replace("frontend", "chat"));
+    eventually("the role changes", || server.with_key("secret-phones").get("/v1/domains").status == 403);
+    assert_eq!(socket.ask(&json!({"type": "start", "domain": "town"}))["code"], "forbidden");
+}
+
+#[test]
+fn a_chat_key_cannot_have_another_role_too() {
+    let database = Database::sqlite();
+    let keys = ["--chat-keys", "secret", "--frontend-keys", "other,secret"];
+    let refusal =
+        run(&[&["serve", "--listen", "127.0.0.1:0", "--database", &database.url], &keys[..]].concat()).refusal();
+    assert!(
+        refusal.contains(r#"chat key 1: a chat key is public, so it cannot also be "frontend key 2""#),
+        "{refusal}"
+    );
 }
 
 #[test]

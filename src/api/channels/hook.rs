@@ -45,9 +45,22 @@ impl Hook {
         format!("{}{}?{progress}", self.app.channels.public_url.as_deref().unwrap_or_default(), self.uri.path())
     }
 
-    /// Admits the holder of a key, which is in the usual header or else is `token`.
-    pub fn admit(&self, token: Option<&str>) -> Result<Line, ServiceError> {
-        self.line(self.app.admit(&self.headers, bearer(&self.headers).or(token))?)
+    fn admit(&self, least: Role) -> Result<Line, ServiceError> {
+        self.line(self.app.admit(&self.headers, bearer(&self.headers), least)?)
+    }
+
+    /// Admits a chat message with any key in the usual header, or else with a chat key as the URL's `token`.
+    pub fn admit_chat(&self, token: Option<&str>) -> Result<Line, ServiceError> {
+        if bearer(&self.headers).is_some() || self.app.service.keys.load().is_empty() {
+            return self.admit(Role::Chat);
+        }
+        let access = self.app.admit(&self.headers, token, Role::Chat)?;
+        if !access.is_public() {
+            return Err(ServiceError::Forbidden(
+                "token: expected a key with the chat role, since pages and proxies' logs give URLs away; replace this key",
+            ));
+        }
+        self.line(access)
     }
 
     /// Admits a request that `verify` finds signed with the secret of `flag`. With no secret, the usual rules hold.
@@ -59,7 +72,7 @@ impl Hook {
     ) -> Answer<Line> {
         // Anyone could sign with an empty secret.
         let Some(secret) = secret.filter(|secret| !secret.is_empty()) else {
-            return self.admit(None).map_err(|error| match error {
+            return self.admit(Role::Frontend).map_err(|error| match error {
                 ServiceError::Unauthorized | ServiceError::Forbidden(_) => {
                     let detail = format!("no signature can be checked, since the server was started without {flag}");
                     Problem::new(StatusCode::FORBIDDEN, "channel_not_configured", detail)

@@ -23,6 +23,9 @@ use crate::service::{ReplyView, Result, ServiceError};
 /// What widgets send by themselves as they open.
 const OPENERS: [&str; 5] = ["", "/get_started", "/greet", "/session_start", "/start"];
 
+/// Rasa's name for a sender who gives none, which some widgets send for every visitor.
+const NO_SENDER: &str = "default";
+
 const MOST_RETRIES: usize = 2;
 
 #[derive(Deserialize)]
@@ -45,7 +48,10 @@ struct Sender<'a> {
 impl<'a> Sender<'a> {
     fn new(line: &'a Line, sender: &str) -> Self {
         // A digest, since a sender may be of any length, and is often a phone number.
-        Self { line, prefix: line.call("rasa", &hex::encode(&Sha256::digest(sender)[..16])).id }
+        let digest = hex::encode(&Sha256::digest(sender)[..16]);
+        // Whoever has a public key must not reach a trusted front end's chat by giving that number.
+        let name = if line.access.is_public() { format!("public-{digest}") } else { digest };
+        Self { line, prefix: line.call("rasa", &name).id }
     }
 
     /// The id of the open dialogue, or else of the next one; and whether it is open.
@@ -110,14 +116,15 @@ pub async fn message(
     Query(Token { token }): Query<Token>,
     extract::Json(Message { sender, message }): extract::Json<Message>,
 ) -> Answer<Response> {
-    let line = hook.admit(token.as_deref())?;
-    // Rasa's own name for a sender who gives none.
-    let recipient = sender.as_deref().unwrap_or("default");
+    let line = hook.admit_chat(token.as_deref())?;
     let input = (!OPENERS.contains(&message.trim()))
         .then(|| Input::of(vec![payload(&message).unwrap_or_else(|| Hypothesis::of_text(message.trim(), Some(1.0)))]));
     if input.as_ref().is_some_and(|input| input.check().is_err()) {
         return Err(ServiceError::invalid("message", "a sentence or a payload within the limits of a turn").into());
     }
+    let recipient = sender.as_deref().filter(|sender| !matches!(sender.trim(), "" | NO_SENDER));
+    let recipient = recipient
+        .ok_or_else(|| ServiceError::invalid("sender", "an id that is this visitor's alone, such as a random UUID"))?;
 
     let (sender, phrases) = (Sender::new(&line, recipient), Phrases::of(line.domain().language));
     let mut retries = 0..MOST_RETRIES;

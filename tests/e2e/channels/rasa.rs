@@ -133,13 +133,16 @@ fn buttons_answer_confirmations_and_payloads_fill_slots() {
 }
 
 #[test]
-fn a_key_goes_in_the_header_or_the_query_and_bad_input_is_named() {
+fn only_a_chat_key_works_in_the_url_and_bad_input_is_named() {
     let database = Database::sqlite();
-    let server = Server::new(&database, &["--frontend-keys", "key"]);
+    let server = Server::new(&database, &["--chat-keys", "page", "--frontend-keys", "key", "--admin-keys", "admin"]);
     let (path, body) = (Chat::open(&server, "town").path, json!({"sender": "a/b", "message": "hello"}));
     server.post(&path, &body).problem(401, "unauthorized");
     server.post(&format!("{path}?token=wrong"), &body).problem(401, "unauthorized");
-    server.post(&format!("{path}?token=key"), &body).ok();
+    for stronger in ["key", "admin"] {
+        server.post(&format!("{path}?token={stronger}"), &body).problem(403, "forbidden");
+    }
+    server.post(&format!("{path}?token=page"), &body).ok();
     let client = server.with_key("key");
     client.post(&path, &body).ok();
     client.post(&path.replace("town", "city"), &body).problem(404, "unknown_domain");
@@ -149,6 +152,31 @@ fn a_key_goes_in_the_header_or_the_query_and_bad_input_is_named() {
             .problem(422, "invalid_request")
             .starts_with("message")
     );
+}
+
+#[test]
+fn visitors_who_give_no_sender_never_share_a_dialogue() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let path = Chat::open(&server, "appointments").path;
+    let senders = [Value::Null, json!(""), json!(" "), json!("default")];
+    let bodies = senders.map(|sender| json!({"sender": sender, "message": "12 Mill Road"}));
+    for body in bodies.iter().chain([&json!({"message": "12 Mill Road"})]) {
+        assert!(server.post(&path, body).problem(422, "invalid_request").starts_with("sender: expected"));
+    }
+    assert_eq!(database.count("dialogues"), 0);
+}
+
+#[test]
+fn a_chat_key_cannot_join_the_chat_of_a_front_ends_sender() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--chat-keys", "page", "--frontend-keys", "bridge"]);
+    let mut customer = Chat::open(&server.with_key("bridge"), "appointments");
+    let mut visitor = Chat::open(&server.with_key("page"), "appointments");
+    let greeting = customer.say("/get_started");
+    assert_ne!(customer.say("I'm Ana Ruiz, 12 Mill Road, next Tuesday at 10"), greeting);
+    assert_eq!(visitor.say("/get_started"), greeting);
+    assert_ne!(visitor.id, customer.id);
 }
 
 #[test]
