@@ -176,3 +176,10 @@ fn postgres_is_reached_over_tls_and_only_with_the_right_certificate() {
     let refused = run(&["export", "--domain", "town", "--database", &trusting("stranger.crt")]);
     assert!(refused.code == 1 && refused.stderr.contains("certificate"), "{}", refused.stderr);
 }
+
+#[test]
+fn the_load_balancer_keeps_metrics_from_the_outside() {
+    let Some(fleet) = Fleet::new() else { return };
+    assert_eq!(fleet.client.get("/metrics").status, 404);
+    assert_eq!(fleet.replicas[0].get("/metrics").status, 200);
+}
