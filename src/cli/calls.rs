@@ -29,6 +29,7 @@ pub fn calls(corpus: &str, domain: &Domain) -> anyhow::Result<Records> {
     let pages = std::iter::from_fn(move || {
         let page = runtime.block_on(exporter.as_mut()?.page()).transpose();
         if !matches!(page, Some(Ok(_))) {
+            exporter.iter().for_each(super::export::explain_withheld);
             // A pool lets go of its connections on the runtime.
             runtime.block_on(async { exporter = None });
         }

@@ -6,7 +6,8 @@ use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
 
 use super::calls::calls;
-use super::terminal::{print, write_file};
+use super::draft::{Draft, Readers};
+use super::terminal::print;
 use crate::assemble::Bot;
 use crate::corpus::Source;
 use crate::corpus::discover::{Discovery, Hearing, REPORT_FILE, Settings, Trace};
@@ -58,7 +59,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let discovery = Discovery::new(domain, traces, Settings { states, classifier, beliefs, seed })?;
     std::fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
-    discovery.files()?.iter().try_for_each(|(name, text)| write_file(&out.join(name), text))?;
+    for (name, text) in discovery.files()? {
+        // The report quotes callers. The rest is a domain, which a server may have to read as another user.
+        let readers = if name == REPORT_FILE { Readers::Owner } else { Readers::Anyone };
+        Draft::new(&out.join(name), readers)?.write(text.as_bytes())?;
+    }
     eprintln!("Read {}, or try: turnwise chat --domain {}", out.join(REPORT_FILE).display(), out.display());
     print(discovery)
 }

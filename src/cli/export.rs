@@ -1,13 +1,12 @@
 //! `turnwise export`.
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use flate2::write::GzEncoder;
 
 use super::database::{StoredDomain, actor};
+use super::draft::{self, Draft, Readers};
 use crate::service::transfer::Exporter;
 
 #[derive(clap::Args)]
@@ -17,9 +16,12 @@ pub struct Args {
     /// Instead of standard output; gzipped if it ends in .gz
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Vouch that no slot was sensitive in the dialogues that release 0.1.0 stored, and write their words
+    #[arg(long)]
+    none_was_sensitive: bool,
 }
 
-async fn write_all(mut exporter: Exporter, out: impl Write) -> anyhow::Result<usize> {
+async fn write_all(exporter: &mut Exporter, out: impl Write) -> anyhow::Result<usize> {
     let (mut out, mut count) = (BufWriter::with_capacity(1 << 16, out), 0);
     while let Some(calls) = exporter.page().await? {
         for call in &calls {
@@ -32,23 +34,44 @@ async fn write_all(mut exporter: Exporter, out: impl Write) -> anyhow::Result<us
     Ok(count)
 }
 
+pub fn explain_withheld(exporter: &Exporter) {
+    if let count @ 1.. = exporter.withheld_as_unknown() {
+        eprintln!(
+            "The words of {count} dialogues were withheld: release 0.1.0 stored them under other domain files, in which a \
+             slot may have been sensitive. If none was, export them with --none-was-sensitive."
+        );
+    }
+}
+
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let (store, bot) = args.target.open(false).await?;
-    let exporter = Exporter::new(store.clone(), bot.domain());
-    let count = match &args.out {
-        None => write_all(exporter, std::io::stdout()).await?,
-        Some(path) => {
-            let file = File::create(path).with_context(|| path.display().to_string())?;
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-                let mut zipped = GzEncoder::new(file, flate2::Compression::fast());
-                let count = write_all(exporter, &mut zipped).await?;
-                zipped.finish().map(|_| count)?
-            } else {
-                write_all(exporter, file).await?
-            }
+    let record = async |action: &str| store.write().await?.record(&bot.domain().name, &actor(), action).await;
+    let mut exporter = Exporter::new(store.clone(), bot.domain()).trusting_unknown(args.none_was_sensitive);
+    let draft = args.out.as_deref().map(|path| Draft::new(path, Readers::Owner)).transpose()?;
+    // Beforehand, so that an export which is cut short leaves a trace too.
+    record(if args.none_was_sensitive {
+        "began an export, vouching that no slot was sensitive"
+    } else {
+        "began an export"
+    })
+    .await?;
+    let is_zipped =
+        args.out.as_deref().and_then(Path::extension).is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+    let count = match &draft {
+        None => {
+            draft::make_output_private();
+            write_all(&mut exporter, std::io::stdout()).await?
         }
+        Some(draft) if is_zipped => {
+            let mut zipped = GzEncoder::new(draft.file(), flate2::Compression::fast());
+            let count = write_all(&mut exporter, &mut zipped).await?;
+            zipped.finish().map(|_| count)?
+        }
+        Some(draft) => write_all(&mut exporter, draft.file()).await?,
     };
-    store.write().await?.record(&bot.domain().name, &actor(), &format!("exported {count} dialogues")).await?;
+    draft.map(Draft::finish).transpose()?;
+    record(&format!("exported {count} dialogues")).await?;
     eprintln!("Exported {count} dialogues.");
+    explain_withheld(&exporter);
     Ok(())
 }

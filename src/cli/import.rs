@@ -47,6 +47,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut records = corpus::read(&args.corpus)?;
     let ((store, bot), actor) = (args.target.open(true).await?, actor());
     Registry::new(&store, &bot, &actor).existing().await?;
+    store.note_sensitive_slots(bot.domain()).await?;
     let (name, policy, mut report) = (&bot.domain().name, bot.start(), Report::default());
     loop {
         let batch: Vec<_> = records.by_ref().take(BATCH).collect();

@@ -8,6 +8,7 @@ mod config;
 mod database;
 mod demo;
 mod discover;
+mod draft;
 mod export;
 mod fit;
 mod imitate;

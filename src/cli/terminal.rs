@@ -7,6 +7,7 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use super::draft::{Draft, Readers};
 use crate::domain::decode;
 
 /// A bar on standard error, which shows only on a terminal.
@@ -30,15 +31,8 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(decode(&path.display().to_string(), &bytes)?)
 }
 
-/// Replaces a file in one step, so that a server that reloads it never reads half.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(".part");
-    let written = match path.exists() && !path.is_file() {
-        true => std::fs::write(path, contents),
-        false => std::fs::write(&draft, contents).and_then(|()| std::fs::rename(&draft, path)),
-    };
-    written.with_context(|| path.display().to_string())
+    Draft::new(path, Readers::Anyone)?.write(contents.as_ref())
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {

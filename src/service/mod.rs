@@ -105,6 +105,7 @@ impl Service {
             service.install(bot).await?;
         }
         service.tasks.spawn(sweeper::forget_old(Arc::clone(&service)));
+        service.tasks.spawn(sweeper::finish_erasures(Arc::clone(&service)));
         Ok(service)
     }
 

@@ -63,6 +63,10 @@ impl Edition {
 
     /// The edition for `ledger`, keeping from `earlier` what has not changed.
     async fn read(store: &Store, mut bot: Bot, ledger: Ledger, earlier: Option<&Self>) -> Result<Self> {
+        // No dialogue is held under an edition until its sensitive slots are on record.
+        if earlier.is_none() || ledger.sensitivity.is_none() {
+            store.note_sensitive_slots(bot.domain()).await?;
+        }
         let name = bot.domain().name.clone();
         let mut versions: Vec<Arc<Version>> = earlier
             .into_iter()

@@ -12,6 +12,7 @@ use crate::dialogue::Outcome;
 use crate::store::{Append, Due, EventKind, Latest};
 
 const BATCH: i64 = 500;
+const FLUSH_EVERY: Duration = Duration::from_secs(1);
 
 /// Acts on a batch of passed deadlines, and says whether there may be more.
 pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
@@ -76,6 +77,15 @@ pub async fn forget_old(service: Arc<Service>) {
     while service.pause(period).await {
         if let Err(error) = forget().await {
             service.trouble("retention", &error);
+        }
+    }
+}
+
+/// Takes erased rows out of SQLite's log, once the readers that kept them there have gone.
+pub async fn finish_erasures(service: Arc<Service>) {
+    while service.pause(FLUSH_EVERY).await {
+        if let Err(error) = service.store.finish_flush().await {
+            service.trouble("emptying the database's log", &error.into());
         }
     }
 }

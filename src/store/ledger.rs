@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::args::args;
 use super::link::Row;
-use super::{Link, Result, StoreError};
+use super::{Link, Result, Sensitivity, StoreError};
 
 /// Weighted sums of dialogues' rewards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +49,8 @@ pub struct Ledger {
     pub episodes: i64,
     /// Rises whenever the taught examples change.
     pub examples: i64,
+    /// Release 0.1.0 kept none, and drops it when it writes the ledger.
+    pub sensitivity: Option<Sensitivity>,
 }
 
 /// A ledger as read, and the work that waits.

@@ -13,6 +13,8 @@ mod link;
 mod open;
 mod policies;
 mod retention;
+mod sensitive;
+mod sqlite_log;
 mod transfer;
 
 pub use codec::{decode, encode};
@@ -24,11 +26,13 @@ pub use examples::StoredExample;
 pub use ledger::{AuditEntry, Canary, Ledger, Status, Tally, Trial};
 pub use link::Link;
 pub use policies::{Origin, PolicyInfo};
+pub use sensitive::Sensitivity;
 pub use transfer::{Archived, Arrival};
 
 use sqlx::{PgPool, SqlitePool};
 
 use self::link::Connection;
+use self::sqlite_log::SqliteLog;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -68,6 +72,7 @@ enum Pools {
     Sqlite {
         readers: SqlitePool,
         writer: SqlitePool,
+        log: SqliteLog,
     },
 }
 
@@ -104,7 +109,8 @@ impl Store {
 
     /// Lets SQLite fold its log into the database file.
     pub async fn close(&self) {
-        if let Pools::Sqlite { readers, writer } = &self.pools {
+        if let Pools::Sqlite { readers, writer, log } = &self.pools {
+            log.pool.close().await;
             readers.close().await;
             writer.close().await;
         }

@@ -1,5 +1,8 @@
 //! Connecting to either database, and migrating it.
 
+use std::fs::{File, Permissions};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -7,9 +10,10 @@ use sqlx::ConnectOptions;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::link::{PATIENCE, in_time};
-use super::{Pools, Result, Store, StoreError};
+use super::{Pools, Result, SqliteLog, Store, StoreError};
 
 /// Every query is a lookup by key, but a plan cached while a table was new and small would scan it
 /// for ever after, and planning a small batch afresh costs more than running it. The time-out frees
@@ -21,6 +25,11 @@ const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan 
 pub(super) const TRUSTED_FOR: Duration = Duration::from_secs(1);
 /// Short enough that a request can pass over a few dead connections, and still open a new one in time.
 const PING_PATIENCE: Duration = Duration::from_millis(500);
+/// The parameters of a URL that sqlx reads, besides `options[…]`.
+const POSTGRES_PARAMETERS: &str = "sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslcert ssl-cert sslkey ssl-key \
+    statement-cache-capacity host hostaddr port dbname user password application_name options";
+const OWNER_ONLY: u32 = 0o600;
+const OTHER_USERS: u32 = 0o007;
 
 impl From<MigrateError> for StoreError {
     fn from(error: MigrateError) -> Self {
@@ -53,8 +62,20 @@ impl Store {
     }
 }
 
+/// sqlx logs what it cannot use of a URL or a password file, secrets included. Only the names are logged here.
+fn postgres_options(url: &str) -> Result<PgConnectOptions> {
+    let options = with_default(NoSubscriber::new(), || PgConnectOptions::from_str(url)).map_err(bad_url)?;
+    let (_, query) = url.split_once('?').unwrap_or_default();
+    for (name, _) in form_urlencoded::parse(query.as_bytes()) {
+        if !name.starts_with("options[") && !POSTGRES_PARAMETERS.split(' ').any(|known| known == name) {
+            tracing::warn!(parameter = %name, "a parameter of the database's URL is not supported, and is ignored");
+        }
+    }
+    Ok(options.disable_statement_logging())
+}
+
 async fn postgres(url: &str) -> Result<Pools> {
-    let options = PgConnectOptions::from_str(url).map_err(bad_url)?.disable_statement_logging();
+    let options = postgres_options(url)?;
     // Migrating on a connection of its own reports why a database cannot be reached, where a pool would only time out.
     let mut first = in_time(options.connect()).await?;
     sqlx::migrate!("migrations/postgres").set_ignore_missing(true).run_direct(None, &mut first, false).await?;
@@ -77,6 +98,21 @@ async fn postgres(url: &str) -> Result<Pools> {
     Ok(Pools::Postgres(pool.connect_lazy_with(options)))
 }
 
+/// Takes a database and its log away from other users. A mode that shares them with a group alone was chosen, and stays.
+fn make_private(database: &Path) {
+    let Ok(database) = database.canonicalize() else { return };
+    for ending in ["", "-wal", "-shm"] {
+        let mut file = database.clone().into_os_string();
+        file.push(ending);
+        // By path: closing a descriptor of the file would drop the locks that SQLite holds on it.
+        if std::fs::metadata(&file).is_ok_and(|about| about.permissions().mode() & OTHER_USERS != 0)
+            && let Err(error) = std::fs::set_permissions(&file, Permissions::from_mode(OWNER_ONLY))
+        {
+            tracing::warn!(%error, file = %file.display(), "other users can read the database");
+        }
+    }
+}
+
 async fn sqlite(url: &str, create: bool) -> Result<Pools> {
     let options = SqliteConnectOptions::from_str(url)
         .map_err(bad_url)?
@@ -91,10 +127,15 @@ async fn sqlite(url: &str, create: bool) -> Result<Pools> {
     if !create && !file.exists() {
         return Err(StoreError::Url(format!(", but there is no file {}", file.display())));
     }
+    if create {
+        // Private from its first moment; SQLite gives its log the same mode. If this fails, connecting says why.
+        let _ = File::options().write(true).create_new(true).mode(OWNER_ONLY).open(file);
+    }
     let pool =
         |size| SqlitePoolOptions::new().max_connections(size).acquire_timeout(PATIENCE).test_before_acquire(false);
     let unopened = |error| StoreError::Database(format!("{}: {}", file.display(), StoreError::from(error)));
     let writer = pool(1).connect_with(options.clone()).await.map_err(unopened)?;
+    make_private(file);
     sqlx::migrate!("migrations/sqlite").set_ignore_missing(true).run(&writer).await?;
-    Ok(Pools::Sqlite { readers: pool(4).connect_lazy_with(options), writer })
+    Ok(Pools::Sqlite { readers: pool(4).connect_lazy_with(options.clone()), writer, log: SqliteLog::new(options) })
 }

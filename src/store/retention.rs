@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::args::{Arg, args};
 use super::link::integers;
-use super::{Link, Pools, Result, Store};
+use super::{Link, Result, Store};
 
 /// Rows deleted in one transaction, so that no lock is held for long.
 const BATCH: i64 = 500;
@@ -33,14 +33,6 @@ impl Link {
 }
 
 impl Store {
-    /// Empties SQLite's log, where erased rows would otherwise linger.
-    pub async fn flush_log(&self) -> Result<()> {
-        match self.pools {
-            Pools::Sqlite { .. } => self.write().await?.run("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await,
-            Pools::Postgres(_) => Ok(()),
-        }
-    }
-
     /// The domains that have stored anything, whether or not they are still served.
     pub async fn domain_names(&self) -> Result<Vec<String>> {
         self.read()

@@ -98,7 +98,10 @@ impl Store {
             .filter(|(archived, arrival)| **arrival == Arrival::New && !archived.events.is_empty());
         let headers: Vec<_> = whole
             .map(|(it, _)| {
-                args![it.key, it.id.as_str(), domain, it.policy, it.started_at, now, it.outcome.as_deref()].to_vec()
+                // Retention counts from this, and an import must not give a call a second life.
+                let stored_at = it.started_at.min(now);
+                args![it.key, it.id.as_str(), domain, it.policy, it.started_at, stored_at, it.outcome.as_deref()]
+                    .to_vec()
             })
             .collect();
         let into = "dialogues (key, id, domain, policy, started_at, stored_at, outcome)";

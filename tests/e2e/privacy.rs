@@ -1,5 +1,7 @@
 //! What callers say: where it may not go, and that it goes when it should.
 
+mod files;
+
 use serde_json::json;
 
 use crate::harness::{Client, Database, Scratch, Server, Socket, act, eventually, run, town_server, words};
@@ -128,4 +130,102 @@ on_both_databases! {
         server.await_learnt("town", 60);
         assert!(!has_dialogue_rows(database));
     }
+}
+
+fn export(database: &Database, args: &[&str]) -> String {
+    run(&[&["export", "--database", &database.url], args].concat()).ok().to_lowercase()
+}
+
+on_both_databases! {
+    fn what_was_sensitive_when_stored_stays_so(database) {
+        // It has the name of a bundled domain, and gains its sensitive slot by a reload.
+        let sensitive = FORM.replace("claims", "appointments");
+        let plain = sensitive.replace(", sensitive = true", "");
+        let domain = Scratch::with(&[("domain.toml", &plain)]);
+        let mut server = Server::new(database, &["--domains", domain.root()]);
+        domain.write("domain.toml", &sensitive);
+        eventually("it is reloaded", || server.metric("turnwise_reloads_total", &["done"]) > 0.0);
+        server.turn(&server.start("appointments"), &words("my name is Zebulon")).ok();
+
+        for later in [plain.clone(), plain.replace("slots.name", "slots.owner")] {
+            domain.write("domain.toml", &later);
+            server.restart();
+            for args in [&["--domain", "appointments"][..], &["--domain", domain.root(), "--none-was-sensitive"]] {
+                let exported = export(database, args);
+                assert!(exported.contains("[withheld]") && !exported.contains(SECRET), "{exported}");
+            }
+        }
+        let beliefs = run(&["track", "--domain", "appointments", "--input", "asr", &database.url]).ok();
+        assert!(beliefs.lines().count() == 1 && !beliefs.to_lowercase().contains(SECRET), "{beliefs}");
+    }
+}
+
+/// One call in a log, in which the secret is said.
+fn logged_call(id: &str, started: jiff::Timestamp) -> String {
+    let turns = [json!({"said": "request(name)", "input": words("my name is Zebulon")})];
+    format!("{}\n", json!({"id": id, "started": started, "outcome": "success", "turns": turns}))
+}
+
+fn import(database: &Database, settings: &str, log: &str) {
+    let files = Scratch::with(&[("domain.toml", settings), ("log.jsonl", log)]);
+    run(&["import", "--domain", files.root(), "--database", &database.url, &files.path("log.jsonl")]).ok();
+}
+
+on_both_databases! {
+    fn what_was_sensitive_when_imported_stays_so(database) {
+        import(database, &FORM.replace("claims", "appointments"), &logged_call("logged", jiff::Timestamp::now()));
+        let exported = export(database, &["--domain", "appointments"]);
+        assert!(exported.contains("[withheld]") && !exported.contains(SECRET), "{exported}");
+    }
+}
+
+on_both_databases! {
+    fn dialogues_older_than_the_record_of_sensitive_slots_are_withheld_unless_their_files_are_known(database) {
+        let (mut server, domain) = claims(database, &[]);
+        confide(&server, "under-a-sensitive-slot");
+        let plain = FORM.replace(", sensitive = true", "");
+        domain.write("domain.toml", &plain);
+        server.restart();
+        server.turn(&server.start("claims"), &words("my name is Plain")).ok();
+        server.terminate();
+        // The ledger as the first release wrote it.
+        database.integers(r#"UPDATE domains SET ledger = '{"live":1,"baseline":1,"versions":1}'"#);
+
+        let ran = run(&["export", "--domain", domain.root(), "--database", &database.url]);
+        assert!(ran.stderr.contains("The words of 1 dialogues were withheld"), "{}", ran.stderr);
+        let exported = ran.ok().to_lowercase();
+        assert!(exported.contains("my name is plain") && !exported.contains(SECRET), "{exported}");
+
+        // Serving the domain vouches for its present files alone, and for all that is stored from now on.
+        server.restart();
+        domain.write("domain.toml", &format!("{plain}slots.town = {{}}"));
+        server.restart();
+        server.turn(&server.start("claims"), &words("my name is Later")).ok();
+        domain.write("domain.toml", &format!("{plain}slots.county = {{}}"));
+        let exported = export(database, &["--domain", domain.root()]);
+        assert!(exported.contains("my name is plain") && exported.contains("my name is later"), "{exported}");
+        assert!(!exported.contains(SECRET), "{exported}");
+        assert!(export(database, &["--domain", domain.root(), "--none-was-sensitive"]).contains(SECRET));
+    }
+}
+
+on_both_databases! {
+    fn an_imported_call_is_kept_from_its_start_and_not_from_its_import(database) {
+        let now = jiff::Timestamp::now();
+        let old = logged_call("old", now - jiff::SignedDuration::from_hours(91 * 24));
+        import(database, FORM, &(old + &logged_call("recent", now)));
+        // Retention runs four times in the shorter period.
+        let (server, _domain) = claims(database, &["--keep-transitions", "8s"]);
+        eventually("the old call is gone", || server.get("/v1/dialogues/old").status == 404);
+        server.dialogue("recent");
+    }
+}
+
+#[test]
+fn no_password_in_the_databases_url_is_logged() {
+    let Some(database) = Database::postgres() else { return };
+    let separator = if database.url.contains('?') { '&' } else { '?' };
+    let url = format!("{}{separator}sslpassword={SECRET}", database.url);
+    let log = town_server(&url, &["--log", "trace,sqlx_postgres::options=trace"]).log();
+    assert!(log.contains("sslpassword") && !log.contains(SECRET), "{log}");
 }

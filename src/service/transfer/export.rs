@@ -10,7 +10,7 @@ use crate::dialogue::Input;
 use crate::domain::Domain;
 use crate::service::head::Head;
 use crate::service::{Reply, Result, StartRequest};
-use crate::store::{Archived, Store, StoredEpisode, decode};
+use crate::store::{Archived, Sensitivity, Store, StoredEpisode, decode};
 
 const PAGE: i64 = 200;
 const WITHHELD: &str = "[withheld]";
@@ -18,7 +18,13 @@ const WITHHELD: &str = "[withheld]";
 pub struct Exporter {
     store: Store,
     domain: String,
+    /// Of the domain's files as they are now.
+    version: u64,
+    /// Whether a slot is sensitive now, or ever was.
     is_sensitive: bool,
+    sensitivity: Option<Sensitivity>,
+    trusts_unknown: bool,
+    withheld_as_unknown: usize,
     last_key: Option<i64>,
     /// Once the dialogues are done, the next episode to look at, and the last.
     episodes: Option<(i64, i64)>,
@@ -27,7 +33,39 @@ pub struct Exporter {
 impl Exporter {
     pub fn new(store: Store, domain: &Domain) -> Self {
         let is_sensitive = domain.attributes.iter().any(|attribute| attribute.sensitive);
-        Self { store, domain: domain.name.clone(), is_sensitive, last_key: Some(i64::MIN), episodes: None }
+        Self {
+            store,
+            domain: domain.name.clone(),
+            version: domain.fingerprint,
+            is_sensitive,
+            sensitivity: None,
+            trusts_unknown: false,
+            withheld_as_unknown: 0,
+            last_key: Some(i64::MIN),
+            episodes: None,
+        }
+    }
+
+    /// Takes the operator's word that no slot was sensitive before the database kept a record of that.
+    pub fn trusting_unknown(self, trusts_unknown: bool) -> Self {
+        Self { trusts_unknown, ..self }
+    }
+
+    /// How many dialogues so far were withheld only because nothing tells whether they are sensitive.
+    pub fn withheld_as_unknown(&self) -> usize {
+        self.withheld_as_unknown
+    }
+
+    /// Whether it is older than the record of sensitive slots, and was held under files that we have not seen.
+    fn is_unknown(&self, archived: &Archived) -> bool {
+        let record = self.sensitivity.as_ref();
+        if self.trusts_unknown || record.is_some_and(|record| record.covers(archived.started_at)) {
+            return false;
+        }
+        let seen = [Some(self.version), record.map(|record| record.first_version)];
+        let version = |head: Head| serde_json::to_value(head.dialogue).ok()?["domain"].as_u64();
+        let is_seen = |head: Head| version(head).is_some_and(|version| seen.contains(&Some(version)));
+        !archived.events.iter().all(|event| decode(&event.head).is_ok_and(is_seen))
     }
 
     /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
@@ -36,11 +74,18 @@ impl Exporter {
         if let Some(after) = self.last_key {
             let page = link.archive(&self.domain, after, PAGE).await?;
             self.last_key = page.last().map(|archived| archived.key);
+            // Read after the page, so that it has every slot that was sensitive when the page was stored.
+            self.sensitivity = link.status(&self.domain).await?.ledger.sensitivity;
+            self.is_sensitive |= self.sensitivity.as_ref().is_some_and(|record| !record.slots.is_empty());
             // A dialogue that was erased between two queries has no events to show.
             let whole = page
                 .into_par_iter()
                 .filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
-            return whole.map(|archived| self.call(archived)).collect::<Result<_>>().map(Some);
+            let judged: Vec<_> =
+                whole.map(|archived| (!self.is_sensitive && self.is_unknown(&archived), archived)).collect();
+            self.withheld_as_unknown += judged.iter().filter(|(is_unknown, _)| *is_unknown).count();
+            let calls = judged.into_par_iter().map(|(is_unknown, archived)| self.call(archived, is_unknown));
+            return calls.collect::<Result<_>>().map(Some);
         }
         let (next, last) = match self.episodes {
             Some(range) => range,
@@ -52,15 +97,18 @@ impl Exporter {
         self.episodes = Some((next + PAGE, last));
         let bare = |episode: StoredEpisode| {
             let (key, policy, started_at) = (episode.dialogue, episode.policy, episode.at);
-            self.call(Archived {
-                key,
-                id: format!("erased-{key}"),
-                policy,
-                started_at,
-                outcome: None,
-                events: Vec::new(),
-                episode: Some(episode),
-            })
+            self.call(
+                Archived {
+                    key,
+                    id: format!("erased-{key}"),
+                    policy,
+                    started_at,
+                    outcome: None,
+                    events: Vec::new(),
+                    episode: Some(episode),
+                },
+                false,
+            )
         };
         link.bare_episodes(&self.domain, next..=next + PAGE - 1)
             .await?
@@ -70,7 +118,7 @@ impl Exporter {
             .map(Some)
     }
 
-    fn call(&self, archived: Archived) -> Result<Call> {
+    fn call(&self, archived: Archived, is_unknown: bool) -> Result<Call> {
         let start: Option<StartRequest> =
             archived.events.first().and_then(|start| start.request.as_deref()).map(serde_json::from_str).transpose()?;
         let start = start.unwrap_or_default();
@@ -121,7 +169,7 @@ impl Exporter {
             outcome: record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome),
             record: None,
         };
-        if self.is_sensitive {
+        if self.is_sensitive || is_unknown {
             record.events.clear();
             withhold(&mut call);
         }
