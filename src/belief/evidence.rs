@@ -95,6 +95,8 @@ pub struct Reading {
     pub aside: Option<usize>,
     /// A value that its field does not allow.
     pub disallowed: Option<Box<Item>>,
+    /// A wish that the search has no slot or no value for.
+    pub unmet: Option<Box<Item>>,
     /// Whether it names a value that was believed already.
     pub repeats: bool,
     pub(super) names_offer: bool,
@@ -105,6 +107,11 @@ pub struct Reading {
 impl Reading {
     fn nothing(score: f32) -> Self {
         Self { score, cues: 1 << Cue::Null as u32, ..Self::default() }
+    }
+
+    /// A wish that cannot be searched for, and nothing else.
+    pub fn of_unmet(wish: Item, score: f32) -> Self {
+        Self { unmet: Some(Box::new(wish)), ..Self::nothing(score) }
     }
 
     pub(super) fn add(&mut self, cue: Cue) {
@@ -147,16 +154,21 @@ pub struct Heard {
     pub scored: Cues,
     /// The cues once weighed by context.
     pub cues: Cues,
+    /// A wish that cannot be searched for, if the caller more likely than not made one.
+    pub unmet: Option<Item>,
 }
 
 impl Heard {
     pub fn new(mut readings: Vec<Reading>, words: Vec<Reading>) -> Self {
-        readings.retain(|reading| !reading.has(Cue::Null));
         readings.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let wishes = || readings.iter().filter_map(|reading| Some((reading.unmet.as_deref()?, reading.score)));
+        let is_likely = wishes().map(|(_, score)| score).sum::<f32>() > 0.5;
+        let unmet = wishes().next().filter(|_| is_likely).map(|(wish, _)| wish.clone());
+        readings.retain(|reading| !reading.has(Cue::Null));
         let rest = 1.0 - readings.iter().map(|reading| reading.score).sum::<f32>();
         readings.push(Reading::nothing(rest.max(0.0)));
         let scored = Cues::total(&readings, |reading| reading.score);
-        Self { readings, words, scored, cues: scored }
+        Self { readings, words, scored, cues: scored, unmet }
     }
 
     pub fn top(&self) -> &Reading {

@@ -138,7 +138,21 @@ impl Resolver<'_> {
                 _ => self.noise(|| format!("unknown slot \"{name}\"")),
             },
         }
+        if let Some(value) = item.value.as_deref().filter(|value| stance != Stance::Denied && *value != DONTCARE) {
+            self.note_unmet(slot, value);
+        }
         false
+    }
+
+    /// A form asks again for what it lacks, but a search would go on as if nothing had been said.
+    fn note_unmet(&mut self, slot: Option<usize>, value: &str) {
+        let wish = match slot.map(|slot| &self.domain.slots[slot]) {
+            _ if self.domain.key_slot().is_none() => return,
+            Some(slot) if slot.field().is_some() => return,
+            Some(slot) => Item::new(slot.name.clone(), value),
+            None => Item::unslotted(value),
+        };
+        self.reading.unmet.get_or_insert_with(|| Box::new(wish));
     }
 
     fn value(&mut self, index: usize, written: &str, stance: Stance) -> bool {

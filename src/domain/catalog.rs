@@ -2,7 +2,7 @@
 
 use roaring::RoaringBitmap;
 
-use super::{Table, ValueId, Vocabulary};
+use super::{Domain, Table, ValueId, Vocabulary};
 use crate::act::Text;
 
 /// A row's position. It is valid for one loaded catalog, so it is never stored.
@@ -96,5 +96,12 @@ impl Catalog {
         let Some(id) = vocabulary.find(name) else { return &[] };
         let rows = &self.by_key[self.by_key.partition_point(|&row| cells[row as usize] < id)..];
         &rows[..rows.partition_point(|&row| cells[row as usize] == id)]
+    }
+}
+
+impl Domain {
+    /// Whether the catalog is searched only by its key, as a table of orders is. Its rows are then private.
+    pub fn is_lookup(&self) -> bool {
+        self.key_slot() == Some(0)
     }
 }

@@ -56,6 +56,9 @@ pub struct Course {
     pub exam: Vec<Question>,
     #[serde(default)]
     pub words: Words,
+    /// Lets the policy begin with a question or the exam, as in the thesis's experiments. No real course does.
+    #[serde(skip)]
+    pub may_skip_lessons: bool,
 }
 
 impl Course {

@@ -1,5 +1,9 @@
 //! Tutors fitted by LSPI to a log of random teaching: the thesis's chapters 8 and 9.
 
+use std::sync::Arc;
+
+use anyhow::Context;
+
 use super::bars::Histogram;
 use super::callers::RADIAL;
 use super::trial::{Figures, Series, bot, mean};
@@ -53,7 +57,8 @@ struct School {
 
 impl School {
     fn new(run: &Run, features: &str, prize: Prize, seed: u64) -> anyhow::Result<Self> {
-        let bot = bot(run, "french", &[features], seed)?;
+        let mut bot = bot(run, "french", &[features], seed)?;
+        Arc::get_mut(&mut bot.manager.domain).context("the new domain is shared")?.course.may_skip_lessons = true;
         Ok(Self { bot, prize, seed, test_students: run.size(30, 200) })
     }
 

@@ -154,7 +154,8 @@ mod tests {
 
     #[test]
     fn the_units_tell_histories_apart_and_slowly_forget_them() {
-        let bot = bundled("french");
+        let mut bot = bundled("french");
+        Arc::get_mut(&mut bot.manager.domain).unwrap().course.may_skip_lessons = true;
         let tutor = Tutor::new(bot.domain().course.clone(), View::Observation);
         let (domain, echo) = (bot.domain(), Echo::new(Arc::new(tutor), EchoSettings::default(), 1));
         let after = |first: usize, lessons: usize| {

@@ -12,7 +12,7 @@ pub mod tutor;
 pub use booking::Booking;
 pub use echo::{Echo, EchoSettings};
 pub use form::{Form, FormMemory};
-pub use search::{Search, SearchMemory};
+pub use search::{Search, SearchMemory, shortfall};
 pub use summary::{Encoding, Summary};
 
 use serde::{Deserialize, Serialize};

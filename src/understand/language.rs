@@ -7,12 +7,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::compose::ALONE;
+use super::control;
 use super::engine::Engine;
 use super::form::Cues;
 use super::mention::Role;
 use super::template::Template;
 use super::term::Term;
-use super::words::{Familiarity, Splitter};
+use super::wishes::WishWords;
+use super::words::{Familiarity, Splitter, Word};
 use crate::act::parse_acts;
 use crate::domain::{DomainError, Language};
 
@@ -34,6 +36,7 @@ struct WordsFile {
     articles: Vec<String>,
     synonyms: Vec<Vec<String>>,
     columns: Vec<Column>,
+    wishes: WishWords,
 }
 
 pub struct Pack {
@@ -46,6 +49,9 @@ pub struct Pack {
     /// Words that reverse the phrase after them, where no example says what they do.
     pub negators: Vec<Term>,
     pub cues: Cues,
+    pub wishes: WishWords,
+    /// The words that alone cancel or restart a call.
+    pub drastic_words: Vec<Word>,
     /// The built-in examples, by their words rather than their stems: "cancellation" is no "cancel".
     pub examples: Engine<Template>,
 }
@@ -85,7 +91,7 @@ impl Pack {
     }
 
     fn load(language: Language, words: File, examples: File, forms: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns } = parse(words)?;
+        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes } = parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
@@ -103,15 +109,21 @@ impl Pack {
                 associations.push((terms, template, 1.0));
             }
         }
-        Ok(Self {
+        let mut pack = Self {
             splitter,
             articles,
             synonyms,
             columns,
             negators,
             cues: parse(forms)?,
+            wishes,
+            drastic_words: Vec::new(),
             examples: Engine::new(associations),
-        })
+        };
+        let words = sentences.values().flatten().flat_map(|sentence| pack.splitter.split(sentence));
+        pack.drastic_words =
+            words.filter(|word| control::act_of(&pack, word).is_some_and(control::is_drastic)).collect();
+        Ok(pack)
     }
 }
 

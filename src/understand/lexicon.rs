@@ -5,12 +5,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::control::{self, Homonyms};
 use super::language::Pack;
 use super::near::NearMisses;
 use super::term::Term;
 use super::words::{Familiarity, Word};
 use crate::act::Text;
-use crate::domain::{Domain, FieldType, Slot, Source, ValueId, Vocabulary, identifier};
+use crate::domain::{Domain, FieldType, Kind, Slot, Source, ValueId, Vocabulary, identifier};
 
 /// The most words that a value is looked for in.
 const LONGEST_PHRASE: usize = 12;
@@ -48,6 +49,7 @@ pub struct Lexicon {
     /// By stems. Names are left out: they do not inflect, and there may be very many.
     stems: Phrases,
     near: NearMisses,
+    homonyms: Homonyms,
     /// The words entered so far, until `near` is built from them.
     entered: Vec<Text>,
     longest: usize,
@@ -74,6 +76,12 @@ fn truths(vocabulary: &Vocabulary) -> Option<[Text; 2]> {
     TRUTHS.iter().find(is_among).map(|pair| pair.map(spelt))
 }
 
+/// Whether a value is a code, such as "AB-12" or "QXZTRB". One that differs by a letter is another thing.
+pub fn is_code(value: &str) -> bool {
+    let is_shouted = value.contains(char::is_uppercase) && !value.contains(char::is_lowercase);
+    !value.contains(' ') && (is_shouted || value.contains(char::is_numeric))
+}
+
 impl Lexicon {
     pub fn new(domain: &Domain, pack: &'static Pack) -> Self {
         let mut lexicon = Self {
@@ -81,6 +89,7 @@ impl Lexicon {
             spellings: Phrases::default(),
             stems: Phrases::default(),
             near: NearMisses::default(),
+            homonyms: Homonyms::default(),
             entered: Vec::new(),
             longest: 1,
             truths: vec![None; domain.attributes.len()],
@@ -100,6 +109,9 @@ impl Lexicon {
         }
         lexicon.add_common_column_names(domain);
         domain.constraints().iter().for_each(|slot| lexicon.add_telling_words(domain, slot));
+        if domain.kind != Kind::Tutor {
+            lexicon.homonyms = Homonyms::new(domain, pack);
+        }
         lexicon.near = NearMisses::new(std::mem::take(&mut lexicon.entered));
         lexicon
     }
@@ -126,9 +138,15 @@ impl Lexicon {
             return;
         }
         let (pack, entity) = (self.pack, self.cut(&domain.entity));
+        // A student's answer, like the key to someone's order, is right only as it is spelt.
+        let is_exact = domain.kind == Kind::Tutor || is_key && domain.is_lookup();
         let add = |lexicon: &mut Self, words: &[Text], id| {
+            let entered = lexicon.entered.len();
             let needs_cue = matches!(words, [word] if pack.splitter.is_everyday(word)) || *words == *entity;
-            lexicon.add(words, Sense::Value { attribute: slot.attribute as u32, id, needs_cue }, !is_key);
+            lexicon.add(words, Sense::Value { attribute: slot.attribute as u32, id, needs_cue }, !is_key && !is_exact);
+            if is_exact || is_key && is_code(vocabulary.spelling(id)) {
+                lexicon.entered.truncate(entered);
+            }
         };
         // In the catalog's order, so that the same value wins a shared short form on every run.
         let mut forms: Vec<(ValueId, &str)> = vocabulary.forms().map(|(form, id)| (id, form)).collect();
@@ -141,6 +159,9 @@ impl Lexicon {
             let bare = &words[usize::from(has_article)..];
             let core = if is_key { self.without_kind(bare) } else { None };
             short_forms.extend(has_article.then_some(bare).into_iter().chain(core).map(|words| (words.to_vec(), id)));
+        }
+        if is_exact {
+            return;
         }
         // Their words are entered already, and a full name must win over another's short form.
         let entered = self.entered.len();
@@ -233,6 +254,13 @@ impl Lexicon {
                     longest = Some(Match { words: start..at + 1, senses, is_near_miss: sure.is_none() });
                 }
             }
+            let homonym = self.homonyms.find(self.pack, words, start);
+            let longest = longest.into_iter().chain(homonym).max_by_key(|found| found.words.end).filter(|found| {
+                let is_everyday_value = found.words.len() == 1
+                    && words[start].familiarity == Familiarity::Common
+                    && matches!(found.senses, [Sense::Value { .. }, ..]);
+                !(is_everyday_value && control::is_inside_phrase(self.pack, words, start))
+            });
             start = longest.as_ref().map_or(start + 1, |found| found.words.end);
             matches.extend(longest);
         }

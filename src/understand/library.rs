@@ -1,6 +1,6 @@
 //! A set of a domain's own or taught examples, looked up word for word, by pattern, or by likeness.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Example;
 use super::engine::{Engine, Search};
@@ -9,6 +9,7 @@ use super::mention::Setting;
 use super::sentence::Sentence;
 use super::template::Template;
 use super::term::Term;
+use super::words::Word;
 
 const SEARCH: Search = Search { neighbours: 8, threshold: 0.5, sharpness: 8 };
 /// The success of a new example, which is trusted in full until it does worse than that.
@@ -19,6 +20,7 @@ const IMPLIED: f32 = 0.8;
 
 pub struct Library {
     verbatim: HashMap<Term, Vec<Meaning>>,
+    stems: HashSet<Term>,
     pub engine: Engine<Template>,
 }
 
@@ -32,12 +34,18 @@ fn shares(mut meanings: Vec<Meaning>) -> Option<Vec<Meaning>> {
 impl Library {
     pub fn new(examples: Vec<Example>, setting: &Setting<'_>, parse: impl Fn(&str) -> Sentence) -> Self {
         let mut verbatim: HashMap<Term, Vec<Meaning>> = HashMap::default();
+        let mut stems = HashSet::default();
         let engine = Engine::new(examples.into_iter().filter(|example| example.weight > 0.0).map(|example| {
             let (sentence, weight) = (parse(&example.text), example.weight.min(1.0));
             add_meaning(verbatim.entry(sentence.verbatim).or_default(), example.acts.clone(), weight);
+            stems.extend(sentence.stems());
             (sentence.stems().into_vec(), Template::abstracted(example.acts, &sentence.mentions, setting), weight)
         }));
-        Self { verbatim, engine }
+        Self { verbatim, stems, engine }
+    }
+
+    pub fn uses(&self, word: &Word) -> bool {
+        self.stems.contains(&Term::of(&word.stem))
     }
 
     /// What this very sentence was said to mean.

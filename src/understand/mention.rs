@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::lexicon::{Lexicon, Match, Sense};
+use super::lexicon::{Lexicon, Match, Sense, is_code};
 use super::term::Term;
 use super::words::{Familiarity, Word};
 use crate::act::Text;
@@ -112,9 +112,26 @@ impl Setting<'_> {
         }
     }
 
-    fn spelling(&self, attribute: usize, id: u32) -> Option<Text> {
-        let slot = self.domain.slots.iter().find(|slot| slot.attribute == attribute)?;
-        Some(self.domain.vocabulary(slot)?.spelling(id).clone())
+    pub fn spelling_of(&self, sense: Sense) -> Option<&Text> {
+        let Sense::Value { attribute, id, .. } = sense else { return None };
+        let slot = self.domain.slots.iter().find(|slot| slot.attribute == attribute as usize)?;
+        Some(self.domain.vocabulary(slot)?.spelling(id))
+    }
+
+    /// Whether a row's key is only part of the code that was said: "AB-12" in "AB-12-C", or in "A B 1 2 3".
+    fn is_part_of_code(&self, words: &[Word], found: &Range<usize>, sense: Sense) -> bool {
+        let runs_across = |edge: usize| match (words[..edge].last(), words.get(edge)) {
+            (Some(before), Some(after)) => {
+                after.is_attached && !before.is_filler()
+                    || before.is_numeric() && after.is_numeric() && !after.after_pause
+            }
+            _ => false,
+        };
+        let is_key = matches!(sense, Sense::Value { attribute, .. } if attribute as usize == self.domain.catalog.key());
+        is_key
+            && self.domain.key_slot().is_some()
+            && (runs_across(found.start) || runs_across(found.end))
+            && self.spelling_of(sense).is_some_and(|key| is_code(key) || self.domain.is_lookup())
     }
 
     /// Each match in the sense that its neighbours and the question give it.
@@ -143,6 +160,7 @@ impl Setting<'_> {
         };
         let priority = |sense: &Sense| match *sense {
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if !self.is_heard(attribute as usize) => None,
+            Sense::Value { .. } if self.is_part_of_code(words, &found.words, *sense) => None,
             // "I'd" is not the column `id`.
             Sense::Attribute(_) if is_grammar => None,
             Sense::Value { attribute, .. } if !is_entity && is_named_beside(attribute) => Some(0),
@@ -164,8 +182,8 @@ impl Setting<'_> {
 
         let (best, words) = (*senses.first()?, found.words.clone());
         let value_of = |sense: Sense| match sense {
-            Sense::Value { attribute, id, .. } => {
-                Some(Referent { attribute: attribute as usize, value: self.spelling(attribute as usize, id) })
+            Sense::Value { attribute, .. } => {
+                Some(Referent { attribute: attribute as usize, value: self.spelling_of(sense).cloned() })
             }
             _ => None,
         };

@@ -2,6 +2,7 @@
 
 mod commands;
 mod compose;
+mod control;
 mod engine;
 mod example;
 mod form;
@@ -17,6 +18,7 @@ mod sentence;
 mod settle;
 mod template;
 mod term;
+mod wishes;
 mod words;
 
 pub use commands::{CommandExample, Mapper, Suggestion};
@@ -26,13 +28,14 @@ pub use meaning::{Meaning, ranked};
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::civil::DateTime;
 use smallvec::SmallVec;
 
-use crate::act::{Act, ActType};
-use crate::domain::{Domain, DomainError};
+use crate::act::{Act, ActType, Item};
+use crate::domain::{Domain, DomainError, Kind};
 use form::Hearing;
 use language::Pack;
 use lexicon::Lexicon;
@@ -41,7 +44,8 @@ use meaning::{alternatives, contested, scaled};
 use mention::{Mention, Setting};
 use reader::Reader;
 use sentence::Sentence;
-use words::Word;
+use wishes::Strays;
+use words::{Word, written};
 
 /// A meaning lighter than this is not worth the tracker's time.
 const LEAST_WEIGHT: f32 = 0.02;
@@ -109,12 +113,45 @@ impl Understander {
         Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form, prefers_slots: false }
     }
 
+    fn libraries(&self) -> SmallVec<[&Library; 2]> {
+        self.taught.iter().chain(&self.own).map(Arc::as_ref).collect()
+    }
+
+    /// The first comparison in a search that no example of the domain's explains.
+    fn comparison(&self, reader: &Reader<'_>, sentence: &str, words: &[Word]) -> Option<Range<usize>> {
+        if reader.setting.in_form {
+            return None;
+        }
+        let found = self.pack.wishes.comparison(reader, sentence, words)?;
+        reader.recall(&Sentence::new(words, self.mentions(words, &reader.setting))).is_none().then_some(found)
+    }
+
+    /// What a sentence asks of a search that its meanings leave out: a key that no row has, or else the caller's own
+    /// words without a slot.
+    pub fn unmet_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
+        let key = domain.key_slot().filter(|_| !context.in_form)?;
+        let libraries = self.libraries();
+        let reader = Reader { pack: self.pack, libraries: &libraries, setting: self.setting(domain, context) };
+        let words = self.pack.splitter.split(sentence);
+        let mentions = self.mentions(&words, &reader.setting);
+        let strays = Strays { reader: &reader, sentence, words: &words, mentions: &mentions };
+        let quoted = |found: Range<usize>| written(sentence, &words[found]);
+        if domain.is_lookup() {
+            return strays.unknown_key().map(|found| Item::new(domain.slots[key].name.clone(), quoted(found)));
+        }
+        self.comparison(&reader, sentence, &words).or_else(|| strays.unknown_wish()).map(quoted).map(Item::unslotted)
+    }
+
     /// The meanings of one sentence, best first; none when it is not understood.
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
-        let libraries: SmallVec<[&Library; 2]> = self.taught.iter().chain(&self.own).map(Arc::as_ref).collect();
+        let libraries = self.libraries();
         let setting = self.setting(domain, context);
         let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };
-        let words = self.pack.splitter.split(sentence);
+        let mut words = self.pack.splitter.split(sentence);
+        // "More than three stars" is not three stars.
+        while let Some(comparison) = self.comparison(&reader, sentence, &words) {
+            words.drain(comparison);
+        }
         let mut meanings = self.read(&reader, sentence, &words, context);
         // "Book it for tomorrow" opens the form and begins to fill it.
         let submits = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Submit);
@@ -130,9 +167,13 @@ impl Understander {
             settle::heed_hedges(&mut acts, &words, &self.pack.cues, context);
             Meaning { acts, ..one }
         };
-        ranked(
-            meanings.into_iter().filter(|meaning| meaning.weight >= LEAST_WEIGHT).flat_map(alternatives).map(settled),
-        )
+        meanings.retain(|meaning| meaning.weight >= LEAST_WEIGHT);
+        // A student who says "es or est" has given both, and is not right by the luck of their order.
+        let corrects = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Negate);
+        if domain.kind == Kind::Tutor && !meanings.iter().any(corrects) {
+            return ranked(meanings.into_iter().map(settled));
+        }
+        ranked(meanings.into_iter().flat_map(alternatives).map(settled))
     }
 
     /// "Any price" is about the price range, and is not "any" and then a question about the price. So a sentence

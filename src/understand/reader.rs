@@ -1,12 +1,15 @@
 //! Decides what a sentence means, between the examples that were taught, the domain's own, and the built-in ones.
 
 use super::compose::{self, Composed};
+use super::control::is_drastic;
 use super::language::Pack;
 use super::library::Library;
 use super::meaning::{Meaning, scaled};
 use super::mention::Setting;
 use super::sentence::Sentence;
-use crate::act::{Act, ActType, DONTCARE};
+use super::term::Term;
+use super::words::Word;
+use crate::act::{Act, ActType, DONTCARE, Item};
 
 /// A composed reading that accounts for less of its sentence than this is no reading.
 const LEAST_SHARE: f32 = 0.5;
@@ -45,9 +48,23 @@ impl Reader<'_> {
         is_side_question.then(|| scaled(meanings, similarity.sqrt()).collect())
     }
 
+    /// Where a side question is about cancelling, "I'd like to cancel" asks it, and does not end the call.
+    fn question_about_control(&self, sentence: &Sentence) -> Option<Act> {
+        let is_said = |word: &&Word| sentence.tokens.iter().any(|token| token.word == Term::of(&word.text));
+        let control = self.pack.drastic_words.iter().find(is_said)?;
+        let uses = |question: &String| self.pack.splitter.split(question).iter().any(|word| word.stem == control.stem);
+        let answer = self.setting.domain.answers.iter().find(|answer| answer.questions.iter().any(uses))?;
+        Some(Act::new(ActType::Request, [Item::bare(answer.name.clone())]))
+    }
+
     /// When no example fits exactly, the nearest examples and a row of shorter ones share the weight.
     pub fn infer(&self, sentence: &Sentence) -> Vec<Meaning> {
-        let Composed { acts, share, .. } = compose::compose(self, sentence);
+        let Composed { mut acts, share, is_complete } = compose::compose(self, sentence);
+        for act in acts.iter_mut().filter(|act| is_drastic(act) && !is_complete) {
+            if let Some(question) = self.question_about_control(sentence) {
+                *act = question;
+            }
+        }
         let share = if share < LEAST_SHARE { 0.0 } else { share };
         let (alike, similarity) = self.nearest(sentence).unwrap_or_default();
         let (composed, voted) = ((COMPOSED * share).powi(RIVALRY), similarity.powi(RIVALRY));

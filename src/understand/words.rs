@@ -39,6 +39,8 @@ pub struct Word {
     pub familiarity: Familiarity,
     /// Whether punctuation comes before it.
     pub after_pause: bool,
+    /// Whether no space or pause comes before it, as for the figures in "AB-12".
+    pub is_attached: bool,
 }
 
 impl Word {
@@ -147,7 +149,8 @@ impl Splitter {
                 (figures.unwrap_or_else(|| self.stem(&text)), Familiarity::Unknown)
             });
             let after_pause = gap.contains([',', '.', ';', '!', '?']);
-            words.push(Word { span, text, stem, familiarity, after_pause });
+            let is_attached = !words.is_empty() && !after_pause && !gap.contains(char::is_whitespace);
+            words.push(Word { span, text, stem, familiarity, after_pause, is_attached });
         }
         self.join_numbers(sentence, &mut words);
         words

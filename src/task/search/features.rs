@@ -213,7 +213,7 @@ impl<'a> Describer<'a> {
                     f32::from(matches!(state.said.kind, ActType::Hello | ActType::Offer | ActType::Inform)),
                 ],
             ),
-            Plan::Scripted => {
+            Plan::RequestKey | Plan::Scripted => {
                 let closes = f32::from(act.kind == ActType::Bye);
                 let gives_up = f32::from(act.kind == ActType::Handoff);
                 choices.push(

@@ -8,6 +8,8 @@ use crate::domain::{Domain, Row};
 
 const MOST_DECLINED: usize = 64;
 const MOST_QUESTIONS: usize = 8;
+/// Context may not talk us out of a request for another that is heard this clearly.
+const CLEAR: f32 = 0.85;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
@@ -109,10 +111,13 @@ impl SearchMemory {
         }
         let Some(offer) = &mut self.offer else { return };
         let is_bare_no = |reading: &Reading| reading.has(Cue::Negate) && reading.mentions.is_empty();
+        let is_plain = |reading: &&Reading| reading.has(Cue::Reqalts) && reading.score > CLEAR;
+        let wants_another =
+            heard.readings.iter().find(is_plain).map_or(0.0, Reading::plain_weight).max(cue(Cue::Reqalts));
         let refusal = match said.kind {
             ActType::Canthelp => 0.0,
-            ActType::Offer => cue(Cue::Reqalts) + heard.weight_where(is_bare_no),
-            _ => cue(Cue::Reqalts),
+            ActType::Offer => wants_another + heard.weight_where(is_bare_no),
+            _ => wants_another,
         };
         let interest = (cue(Cue::Request) + cue(Cue::Thanks) + cue(Cue::Ack) + cue(Cue::Bye) + cue(Cue::Book)).min(1.0);
         offer.taken_up += (1.0 - offer.taken_up) * interest;

@@ -1,11 +1,14 @@
 //! Finding the caller a row of a catalog.
 
 mod features;
+mod lookup;
 mod memory;
 mod plan;
+mod shortfall;
 mod survey;
 
 pub use memory::SearchMemory;
+pub use shortfall::shortfall;
 
 use self::features::Describer;
 use self::plan::Plan;
@@ -46,6 +49,9 @@ impl Task for Search {
 
     fn note_heard(&self, domain: &Domain, state: &mut State, heard: &Heard) {
         state.search.note_heard(domain, &state.said, heard);
+        if domain.is_lookup() && !state.form.is_open {
+            lookup::note_heard(domain, state, heard);
+        }
     }
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {

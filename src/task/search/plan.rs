@@ -1,7 +1,8 @@
 //! The acts that a search could make now, how each is worded, and which one plain rules would pick.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+use super::lookup;
 use super::survey::{Odds, Prospect, Survey};
 use crate::act::{Act, ActType, DONTCARE, Item};
 use crate::belief::{Cue, weight_of};
@@ -11,13 +12,15 @@ use crate::task::grounding::{self, best_two, doubt, is_contested, lead};
 /// The most attributes that one turn reads out.
 const MOST_ATTRIBUTES: usize = 5;
 /// A question this likely is answered along with the others: a spare answer costs less than a turn.
-const WORTH_ANSWERING: f32 = 0.12;
+pub const WORTH_ANSWERING: f32 = 0.12;
 const MOST_INVITATIONS: u8 = 4;
 
 /// An act before it is put into items. Numbers are slot indices.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Plan {
     Request(usize),
+    /// Asks which row is meant, where the key is all that can be searched by.
+    RequestKey,
     Confirm(usize),
     Select(usize),
     Confreq {
@@ -43,6 +46,9 @@ pub fn gain(odds: &Odds<'_>) -> f32 {
 }
 
 pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
+    if survey.domain.is_lookup() {
+        return smallvec![lookup::plan(survey)];
+    }
     let (slots, beliefs) = (&survey.slots, &survey.state.belief.slots);
     let mut plans = SmallVec::new();
 
@@ -60,7 +66,7 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     let has_had_chance = to_ask[0].is_none() || survey.state.turns > 4 || survey.state.cues.of(Cue::Reqalts) > 0.5;
     // A row that plainly lacks what they want is worth offering only once they know that nothing has it all.
     let is_unfit = survey.matches == 0 && survey.best.suit < 0.2 && survey.state.said.kind != ActType::Canthelp;
-    if !(survey.is_torn || is_unfit || is_blind && !has_had_chance) {
+    if !(survey.is_torn || is_unfit || survey.is_refused(survey.best.row) || is_blind && !has_had_chance) {
         plans.push(Plan::Offer(survey.best));
     }
     if survey.matches == 0 {
@@ -82,7 +88,7 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     } else if memory.invitations < MOST_INVITATIONS && memory.all_told < 0.9 && survey.matches > 1 {
         plans.push(Plan::Invite);
     }
-    if survey.state.cues.of(Cue::Null) > 0.15 {
+    if survey.state.cues.of(Cue::Null) > 0.15 || plans.is_empty() {
         plans.push(Plan::Repeat);
     }
     plans
@@ -110,6 +116,7 @@ impl Plan {
         let beliefs = &survey.state.belief.slots;
         match self {
             Self::Request(slot) => grounding::request(&beliefs[slot]),
+            Self::RequestKey => grounding::request(&beliefs[survey.slots.len()]),
             Self::Confirm(slot) => grounding::confirm(&beliefs[slot]),
             Self::Select(slot) => grounding::select(&beliefs[slot]),
             Self::Confreq { checked, asked } => grounding::confreq(&beliefs[checked], &beliefs[asked]),
@@ -133,6 +140,7 @@ impl Plan {
             Some(survey.prospect(*domain.catalog.rows_named(name).first()?))
         };
         match act.kind {
+            ActType::Request if domain.is_lookup() => Some(Self::RequestKey),
             ActType::Request => last.map(Self::Request),
             ActType::Confirm => first.map(Self::Confirm),
             ActType::Select => first.map(Self::Select),

@@ -15,6 +15,8 @@ const SAMPLE: usize = 16;
 const LUCK: f32 = 0.15;
 /// The standing offer is kept unless another row is this much likelier to suit.
 const LOYALTY: f32 = 1.15;
+/// A row turned down less surely than this may be offered again, in case we misheard.
+const REFUSED: f32 = 0.8;
 
 /// One constraint slot.
 pub struct Odds<'a> {
@@ -190,7 +192,14 @@ impl<'a> Survey<'a> {
         self.best = self.named.filter(|named| named.suit > self.best.suit).unwrap_or(self.best);
         self.standing =
             self.state.search.offer.as_ref().and_then(|offer| offer.row(self.domain)).map(|row| self.prospect(row));
-        self.best = self.standing.filter(|standing| standing.suit * LOYALTY >= self.best.suit).unwrap_or(self.best);
+        let is_kept = |standing: &Prospect| standing.suit * LOYALTY >= self.best.suit && !self.is_refused(standing.row);
+        self.best = self.standing.filter(is_kept).unwrap_or(self.best);
+    }
+
+    /// Whether the caller has plainly turned a row down, and has not asked for it since.
+    pub fn is_refused(&self, row: Row) -> bool {
+        let name = self.domain.catalog.name(row);
+        weight_of(&self.state.search.declined, name) > REFUSED && self.names().probability(name) <= 0.5
     }
 
     /// The row that best suits; among equals, the most typical, as the likeliest to meet wishes not yet voiced.

@@ -119,16 +119,18 @@ impl Task for Tutor {
         Some(Utterance { act, manner: Manner::Plain })
     }
 
-    fn menu(&self, _domain: &Domain, state: &State) -> Menu {
+    fn menu(&self, domain: &Domain, state: &State) -> Menu {
         let progress = Progress::of(state);
         let activities = [
             Activity::Lesson(progress.lessons % self.course.lessons.len()),
             Activity::Question(progress.practice.asked % self.course.questions.len()),
             Activity::Exam(0),
         ];
+        let must_teach = progress.lessons == 0 && !domain.course.may_skip_lessons;
+        let kinds: &[usize] = if must_teach { &[LESSON] } else { &[LESSON, QUESTION, EXAM] };
         Menu {
-            acts: activities.map(Activity::act).into(),
-            choices: self.choices(state, &[LESSON, QUESTION, EXAM]),
+            acts: kinds.iter().map(|&kind| activities[kind].act()).collect(),
+            choices: self.choices(state, kinds),
             preferred: by_rules(progress),
         }
     }
@@ -215,6 +217,32 @@ mod tests {
         assert!(replies[6].starts_with("request(exam=1,answer) Right. Now for the final exam."), "{replies:#?}");
         assert_eq!(replies[11], "bye() You got 3 out of 5. Goodbye.", "{replies:#?}");
         assert_eq!(outcome, Outcome::Reward(12.0));
+    }
+
+    #[test]
+    fn only_the_answer_as_it_is_spelt_is_right() {
+        for (answer, verdict) in [
+            ("sommes", "Right."),
+            ("sont, no, sommes", "Right."),
+            ("somes", "No, it is sommes."),
+            ("somme", "No, it is sommes."),
+            ("sont or sommes", "No, it is sommes."),
+        ] {
+            let (replies, _) = class(&["yes", "ok", "suis", "ok", answer]);
+            assert!(replies[4].contains(verdict), "{answer}: {replies:#?}");
+        }
+    }
+
+    #[test]
+    fn an_exploring_tutor_still_begins_with_a_lesson() {
+        let bot = bundled("french");
+        let policy = bot.start();
+        for seed in 0..200 {
+            let mut dialogue = bot.manager.open(Opening { seed, learn: true, ..Opening::default() }, clock()).unwrap();
+            let ready = Input::of(vec![Hypothesis::of_text("yes", None)]);
+            bot.manager.turn(Chooser::policy(&*policy), &mut dialogue, &ready, clock()).unwrap();
+            assert_eq!(dialogue.reply.act.to_string(), "lesson(number=1)", "seed {seed}");
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ mod time;
 mod typed;
 mod writing;
 
-pub use cues::Cues;
+pub use cues::{Cues, Phrases};
 pub use keys::read_keys;
 
 use std::ops::Range;

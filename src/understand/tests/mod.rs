@@ -1,5 +1,6 @@
 //! Whole sentences against small domains.
 
+mod control;
 mod examples;
 mod forms;
 mod search;
