@@ -59,7 +59,7 @@ impl Outcome {
         match self {
             Self::Success => Some(reward.success),
             Self::Failure => Some(0.0),
-            Self::Reward(bonus) => Some(bonus),
+            Self::Reward(bonus) => Some(reward.in_scale(bonus)),
             Self::Unknown => None,
         }
     }
@@ -70,6 +70,37 @@ impl Outcome {
             Self::Failure => "failure",
             Self::Reward(_) => "reward",
             Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// A reward may be this many times the success reward, of either sign.
+const WIDEST_REWARD: f32 = 3.0;
+/// No sound policy expects to pay for more turns than this.
+const MOST_EXPECTED_TURNS: f32 = 100.0;
+
+impl Reward {
+    /// The size of the largest reward that is on this scale.
+    pub fn limit(&self) -> f32 {
+        WIDEST_REWARD * self.success
+    }
+
+    /// Of a bonus on another scale only the sign can be believed, so it is a plain success or failure.
+    pub fn in_scale(&self, bonus: f32) -> f32 {
+        match bonus {
+            _ if bonus.abs() <= self.limit() => bonus,
+            _ if bonus > 0.0 => self.success,
+            _ => 0.0,
+        }
+    }
+
+    /// The same for an ending, whose estimate may come from a policy that had learnt another scale.
+    pub fn ending_in_scale(&self, ending: Ending) -> Ending {
+        let lowest = MOST_EXPECTED_TURNS * self.turn - self.limit();
+        match ending {
+            Ending::Bonus(bonus) => Ending::Bonus(self.in_scale(bonus)),
+            Ending::Estimate(value) if (lowest..0.0).contains(&value) => ending,
+            Ending::Estimate(value) => Ending::Estimate(self.in_scale(value)),
         }
     }
 }

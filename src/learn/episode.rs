@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::{Choices, Features};
+use crate::policy::{Choices, Features, Layout};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -17,6 +17,13 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether a learner of this layout can use it.
+    pub fn fits(&self, layout: &Layout) -> bool {
+        self.choices.fits(layout)
+            && self.chosen.is_none_or(|chosen| usize::from(chosen) < self.choices.len())
+            && self.reward.is_finite()
+    }
+
     pub fn taken(&self) -> Option<Features<'_>> {
         self.chosen.map(|chosen| self.choices.get(chosen.into()))
     }

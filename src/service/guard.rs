@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Edition;
 use super::head::Arm;
+use super::{Edition, Result, ServiceError, compute};
+use crate::assemble::Bot;
 use crate::dialogue::Chooser;
 use crate::domain::{Domain, Kind, Reward};
 use crate::learn::{Ending, Episode, Learner};
+use crate::policy::PolicyFile;
 use crate::simulate::{Channel, Population, Simulation};
 use crate::store::{Ledger, PolicyInfo, Tally, Trial};
 
@@ -15,66 +17,116 @@ use crate::store::{Ledger, PolicyInfo, Tally, Trial};
 const MEMORY: f64 = 1.0 - 1.0 / 300.0;
 /// A trial is looked at after every batch, so it takes this many standard errors to be sure.
 const SURE: f64 = 3.5;
+const FEWEST_CALLS: f64 = 4.0;
 
 impl Tally {
-    fn add(&mut self, reward: f64) {
-        *self = Self { weight: self.weight + 1.0, sum: self.sum + reward, squares: self.squares + reward * reward };
+    fn add(&mut self, episode: &Episode) {
+        self.calls += 1.0;
+        if let Ending::Bonus(bonus) = episode.ending {
+            let reward = episode.total();
+            self.failures += f64::from(bonus <= 0.0);
+            self.weight += 1.0;
+            self.sum += reward;
+            self.squares += reward * reward;
+        }
     }
 
     fn fade(&mut self) {
-        *self = Self { weight: self.weight * MEMORY, sum: self.sum * MEMORY, squares: self.squares * MEMORY };
+        for sum in [&mut self.calls, &mut self.failures, &mut self.weight, &mut self.sum, &mut self.squares] {
+            *sum *= MEMORY;
+        }
     }
 
     pub fn mean(&self) -> Option<f64> {
         (self.weight > 0.0).then(|| self.sum / self.weight)
     }
+
+    pub fn failure_rate(&self) -> Option<f64> {
+        (self.calls > 0.0).then(|| self.failures / self.calls)
+    }
+}
+
+/// Of so many failures in so many calls, at the rate that fits them best.
+fn log_likelihood(failures: f64, calls: f64) -> f64 {
+    [failures, calls - failures]
+        .into_iter()
+        .filter(|&count| count > 0.0)
+        .map(|count| count * (count / calls).ln())
+        .sum()
 }
 
 impl Trial {
+    /// With no outcomes sent, only failures may be known, and their mean reward says nothing of a policy.
+    pub fn has_telling_rewards(&self) -> bool {
+        let Tally { calls, failures, weight, .. } = self.control;
+        weight - failures >= 1.0 || calls - weight < 1.0
+    }
+
     /// The two mean rewards, if the challenger's is clearly the lower.
-    fn clearly_worse(&self, reward: &Reward) -> Option<(f64, f64)> {
+    fn earns_less(&self, reward: &Reward) -> Option<(f64, f64)> {
         let Self { challenger, control } = self;
-        let (ours, theirs) = (challenger.mean()?, control.mean()?);
+        let (ours, theirs) = (challenger.mean()?, control.mean().filter(|_| self.has_telling_rewards())?);
         let scatter = challenger.squares - ours * challenger.sum + control.squares - theirs * control.sum;
         // A few calls can all go alike; the floor keeps that from looking like certainty.
         let variance = (scatter / (challenger.weight + control.weight)).max((f64::from(reward.success) / 4.0).powi(2));
         let error = (variance * (1.0 / challenger.weight + 1.0 / control.weight)).sqrt();
-        (challenger.weight.min(control.weight) >= 4.0 && theirs - ours > SURE * error).then_some((ours, theirs))
+        (challenger.weight.min(control.weight) >= FEWEST_CALLS && theirs - ours > SURE * error)
+            .then_some((ours, theirs))
+    }
+
+    /// The two shares of calls that failed, if the challenger's is clearly the higher.
+    fn fails_more(&self) -> Option<(f64, f64)> {
+        let Self { challenger, control } = self;
+        let (ours, theirs) = (challenger.failure_rate()?, control.failure_rate()?);
+        // The G-test, since failures can be too rare for a normal approximation. G is a squared number of standard errors.
+        let apart =
+            log_likelihood(challenger.failures, challenger.calls) + log_likelihood(control.failures, control.calls);
+        let together = log_likelihood(challenger.failures + control.failures, challenger.calls + control.calls);
+        let is_clear = challenger.calls.min(control.calls) >= FEWEST_CALLS && 2.0 * (apart - together) > SURE * SURE;
+        (ours > theirs && is_clear).then_some((ours, theirs))
+    }
+
+    /// How the challenger is clearly worse than the control, if it is.
+    fn shortfall(&self, reward: &Reward) -> Option<String> {
+        let by_reward =
+            self.earns_less(reward).map(|(ours, theirs)| format!("mean reward was {ours:.1}, against {theirs:.1}"));
+        by_reward.or_else(|| {
+            let (ours, theirs) = self.fails_more()?;
+            Some(format!("share of failed calls was {:.1}%, against {:.1}%", 100.0 * ours, 100.0 * theirs))
+        })
     }
 }
 
 /// Enters a dialogue in the trials that its arm is part of.
-pub fn score(ledger: &mut Ledger, arm: Arm, episode: &Episode, reward: &Reward) {
+pub fn score(ledger: &mut Ledger, arm: Arm, episode: &Episode) {
     let is_ours = episode.steps.iter().all(|step| step.probability.is_some());
-    if !is_ours || matches!(episode.ending, Ending::Estimate(_)) {
+    if !is_ours {
         return;
     }
-    // One wild reward must not decide a trial.
-    let total = episode.total().clamp(-3.0 * f64::from(reward.success), 3.0 * f64::from(reward.success));
     ledger.watch.challenger.fade();
     ledger.watch.control.fade();
     match (arm, &mut ledger.canary) {
         (Arm::Live, canary) => {
-            ledger.watch.challenger.add(total);
-            canary.iter_mut().for_each(|canary| canary.trial.control.add(total));
+            ledger.watch.challenger.add(episode);
+            canary.iter_mut().for_each(|canary| canary.trial.control.add(episode));
         }
-        (Arm::Baseline(version), _) if version == ledger.baseline => ledger.watch.control.add(total),
-        (Arm::Canary(version), Some(canary)) if version == canary.version => canary.trial.challenger.add(total),
+        (Arm::Baseline(version), _) if version == ledger.baseline => ledger.watch.control.add(episode),
+        (Arm::Canary(version), Some(canary)) if version == canary.version => canary.trial.challenger.add(episode),
         _ => {}
     }
 }
 
 /// Takes a canary that is clearly worse out of the ledger, and says why.
 pub fn withdraw_canary(ledger: &mut Ledger, reward: &Reward) -> Option<String> {
-    let (ours, theirs) = ledger.canary?.trial.clearly_worse(reward)?;
+    let shortfall = ledger.canary?.trial.shortfall(reward)?;
     let version = ledger.canary.take()?.version;
-    Some(format!("withdrew canary {version}: its mean reward was {ours:.1}, against {theirs:.1} for the live policy"))
+    Some(format!("withdrew canary {version}: its {shortfall} for the live policy"))
 }
 
 /// Why the live policy should go back to the baseline, by real calls.
 pub fn watch(ledger: &Ledger, domain: &Domain) -> Option<String> {
-    let (ours, theirs) = ledger.watch.clearly_worse(&domain.reward).filter(|_| !ledger.frozen)?;
-    Some(format!("the live policy's mean reward was {ours:.1}, against {theirs:.1} for the baseline"))
+    let shortfall = ledger.watch.shortfall(&domain.reward).filter(|_| !ledger.frozen)?;
+    Some(format!("the live policy's {shortfall} for the baseline"))
 }
 
 /// Tries the live policy on simulated callers. False outcomes can make a ruined policy look good on real calls, but not here.
@@ -91,9 +143,41 @@ const REHEARSE_EVERY: i64 = 50;
 /// The share of the success reward that a policy may lose there: real callers differ, and it should fit them.
 const LEEWAY: f64 = 0.2;
 
+/// A policy's mean reward on simulated calls, which are the same every time. A discovered domain has no simulator.
+fn rehearse(bot: &Bot, learner: &dyn Learner) -> Option<f64> {
+    if bot.domain().kind == Kind::Discovered {
+        return None;
+    }
+    let simulation =
+        Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
+    let call = |number| simulation.call(Chooser::policy(learner), false, &mut Simulation::dice(0, number)).ok();
+    let total: Option<f64> = (0..REHEARSAL_CALLS).map(|number| Some(call(number)?.episode.total())).sum();
+    Some(total? / REHEARSAL_CALLS as f64)
+}
+
+fn is_ruined(ours: f64, theirs: f64, reward: &Reward) -> bool {
+    ours < theirs - LEEWAY * f64::from(reward.success)
+}
+
+/// Why a policy must not be promoted, whatever the log says of it.
+///
+/// The starting policy is the measure, since no outcome has touched it, and small losses cannot add up against it.
+pub async fn objection(bot: &Bot, file: &PolicyFile) -> Result<Option<String>> {
+    let bot = bot.clone();
+    let candidate = bot.restore(file).map_err(ServiceError::Refused)?;
+    compute(move || {
+        let rewards = rehearse(&bot, &*candidate).zip(rehearse(&bot, &*bot.start()));
+        Ok(rewards.filter(|&(ours, theirs)| is_ruined(ours, theirs, &bot.domain().reward)).map(|(ours, theirs)| {
+            format!("on simulated callers its mean reward was {ours:.1}, against {theirs:.1} for the starting policy")
+        }))
+    })
+    .await
+}
+
 impl Rehearsal {
     pub fn new(edition: &Edition) -> Self {
-        let last = (edition.live.info.dialogues_learnt, Instant::now());
+        // Counted from the baseline, or a quiet server that is often restarted would never rehearse.
+        let last = (edition.baseline.info.dialogues_learnt, Instant::now());
         Self {
             domain: Arc::clone(&edition.bot.manager.domain),
             baseline: edition.ledger.baseline,
@@ -108,30 +192,14 @@ impl Rehearsal {
 
     pub fn fault(&mut self, edition: &Edition, learner: &dyn Learner, info: &PolicyInfo) -> Option<String> {
         let began = Instant::now();
-        if info.dialogues_learnt < self.last.0 + REHEARSE_EVERY
-            || began < self.last.1
-            || self.domain.kind == Kind::Discovered
-        {
+        if info.dialogues_learnt < self.last.0 + REHEARSE_EVERY || began < self.last.1 {
             return None;
         }
-        let simulation = Simulation {
-            manager: &edition.bot.manager,
-            callers: &Population::Mixed,
-            channel: Channel::with_error_rate(0.15),
-        };
-        let mean_reward = |learner: &dyn Learner| {
-            let call = |number| simulation.call(Chooser::policy(learner), false, &mut Simulation::dice(0, number)).ok();
-            Some(
-                (0..REHEARSAL_CALLS).map(|number| Some(call(number)?.episode.total())).sum::<Option<f64>>()?
-                    / REHEARSAL_CALLS as f64,
-            )
-        };
-        self.baseline_reward = self.baseline_reward.or_else(|| mean_reward(&*edition.baseline.learner));
-        let (ours, theirs) = (mean_reward(learner)?, self.baseline_reward?);
+        self.baseline_reward = self.baseline_reward.or_else(|| rehearse(&edition.bot, &*edition.baseline.learner));
+        let (ours, theirs) = (rehearse(&edition.bot, learner)?, self.baseline_reward?);
         // Rehearsals take no more than a fiftieth of one core.
         self.last = (info.dialogues_learnt, Instant::now() + (50 * began.elapsed()).min(Duration::from_secs(60)));
-        let is_ruined = ours < theirs - LEEWAY * f64::from(self.domain.reward.success);
-        is_ruined.then(|| {
+        is_ruined(ours, theirs, &self.domain.reward).then(|| {
             format!(
                 "on simulated callers the live policy's mean reward was {ours:.1}, against {theirs:.1} for the baseline"
             )
@@ -142,20 +210,44 @@ impl Rehearsal {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::learn::Step;
+    use crate::policy::Choices;
 
-    fn trial(challenger: &[f64], control: &[f64]) -> Trial {
-        let mut trial = Trial::default();
-        challenger.iter().for_each(|&reward| trial.challenger.add(reward));
-        control.iter().for_each(|&reward| trial.control.add(reward));
-        trial
+    fn tally(endings: impl IntoIterator<Item = Ending>) -> Tally {
+        let step = Step { choices: Choices::new(Vec::new()), chosen: None, probability: None, variant: 0, reward: 0.0 };
+        let mut tally = Tally::default();
+        endings.into_iter().for_each(|ending| tally.add(&Episode { steps: vec![step.clone()], ending }));
+        tally
+    }
+
+    fn trial(challenger: &[f32], control: &[f32]) -> Trial {
+        let [challenger, control] =
+            [challenger, control].map(|bonuses| tally(bonuses.iter().copied().map(Ending::Bonus)));
+        Trial { challenger, control }
+    }
+
+    /// Calls of which only the failures are known.
+    fn unreported(failures: usize, calls: usize) -> Tally {
+        tally((0..calls).map(|call| if call < failures { Ending::Bonus(0.0) } else { Ending::Estimate(12.0) }))
+    }
+
+    #[test]
+    fn with_no_outcomes_a_policy_is_judged_by_how_often_it_fails() {
+        let shortfall = |challenger, control| Trial { challenger, control }.shortfall(&Reward::default());
+        let reason = shortfall(unreported(20, 50), unreported(10, 200));
+        assert_eq!(reason.as_deref(), Some("share of failed calls was 40.0%, against 5.0%"));
+        assert_eq!(shortfall(unreported(2, 4), unreported(10, 200)), None, "bad luck");
+        assert_eq!(shortfall(unreported(10, 200), unreported(20, 50)), None);
+        let fewer_but_longer = Tally { sum: -300.0, squares: 9000.0, ..unreported(10, 200) };
+        assert_eq!(shortfall(fewer_but_longer, unreported(40, 200)), None);
     }
 
     #[test]
     fn only_a_clear_gap_condemns_a_policy() {
         let reward = Reward::default();
-        assert_eq!(trial(&[-8.0; 6], &[13.0; 6]).clearly_worse(&reward), Some((-8.0, 13.0)));
-        assert_eq!(trial(&[-8.0; 2], &[13.0; 60]).clearly_worse(&reward), None, "two calls prove nothing");
-        assert_eq!(trial(&[11.0; 20], &[13.0; 20]).clearly_worse(&reward), None, "within noise");
-        assert_eq!(trial(&[13.0; 50], &[-8.0; 50]).clearly_worse(&reward), None);
+        assert_eq!(trial(&[-8.0; 6], &[13.0; 6]).earns_less(&reward), Some((-8.0, 13.0)));
+        assert_eq!(trial(&[-8.0; 2], &[13.0; 60]).earns_less(&reward), None, "two calls prove nothing");
+        assert_eq!(trial(&[11.0; 20], &[13.0; 20]).earns_less(&reward), None, "within noise");
+        assert_eq!(trial(&[13.0; 50], &[-8.0; 50]).earns_less(&reward), None);
     }
 }

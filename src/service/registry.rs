@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Result, ServiceError, retrain};
+use super::{Result, ServiceError, guard, retrain};
 use crate::assemble::Bot;
 use crate::policy::PolicyFile;
 use crate::store::{AuditEntry, Canary, Ledger, Link, Origin, PolicyInfo, Store, Tally, Trial};
@@ -161,22 +161,26 @@ impl<'a> Registry<'a> {
     }
 
     /// Makes a version live; the learner then replays into it the episodes that it has not seen.
-    /// Unless forced, a version that the log shows to be worse than the live one is refused.
+    /// Unless forced, a version is refused if the log shows it to be worse than the live one, or the guard objects.
     pub async fn promote(&self, version: i64, force: bool) -> Result<()> {
-        self.usable(&mut self.store.read().await?, version).await?;
-        if !force && self.bot.prior.is_some() {
-            let comparison = retrain::compare(self, version, self.ledger().await?.live).await?;
-            if comparison.verdict == retrain::Verdict::Worse {
-                return Err(ServiceError::Refused(format!(
-                    "{} Force it to promote it all the same.",
-                    comparison.explanation
-                )));
-            }
+        let (_, file) = self.usable(&mut self.store.read().await?, version).await?;
+        if !force && let Some(objection) = self.objection(version, &file).await? {
+            return Err(ServiceError::Refused(format!("{objection} Force it to promote it all the same.")));
         }
         let (mut link, mut ledger) = self.open().await?;
         self.find(&mut link, version).await?;
         promote_in(&mut ledger, version);
         self.close(link, &ledger, &format!("promoted version {version}{}", if force { ", by force" } else { "" })).await
+    }
+
+    async fn objection(&self, version: i64, file: &PolicyFile) -> Result<Option<String>> {
+        if self.bot.prior.is_some() {
+            let comparison = retrain::compare(self, version, self.ledger().await?.live).await?;
+            if comparison.verdict == retrain::Verdict::Worse {
+                return Ok(Some(comparison.explanation));
+            }
+        }
+        Ok(guard::objection(self.bot, file).await?.map(|reason| format!("The guard refuses it: {reason}.")))
     }
 
     /// Goes back to `version`, or to what was live before the last promotion, or else to the baseline.
@@ -191,8 +195,18 @@ impl<'a> Registry<'a> {
     /// A frozen policy serves and does not learn. What ends meanwhile is kept for retraining, and not replayed.
     pub async fn set_frozen(&self, frozen: bool) -> Result<()> {
         let (mut link, mut ledger) = self.open().await?;
-        if ledger.frozen && !frozen {
+        let now = link.now().await?;
+        if frozen && !ledger.frozen {
+            let oldest = link.first_episode(self.name()).await?;
+            ledger.freezes.retain(|freeze| freeze.episodes.end >= oldest);
+            ledger.begin_freeze(now, ledger.episodes);
+        } else if ledger.frozen && !frozen {
             let (live, baseline) = (ledger.live, ledger.baseline);
+            // The first release did not note when a freeze began, but the live policy has learnt nothing since.
+            if ledger.freezes.is_empty() {
+                ledger.begin_freeze(now, self.find(&mut link, live).await?.0.seen);
+            }
+            ledger.end_freeze(now);
             self.restore(&mut link, &mut ledger, live, "resumed", None).await?;
             ledger.baseline = baseline;
         }
@@ -228,7 +242,16 @@ pub(super) fn promote_in(ledger: &mut Ledger, version: i64) {
 }
 
 pub(super) fn overview(bot: &Bot, ledger: &Ledger, live: &PolicyInfo) -> Value {
-    let arm = |tally: Tally| json!({"dialogues": tally.weight.round(), "reward": tally.mean()});
+    let arms = |trial: Trial| {
+        let arm = |tally: Tally| {
+            json!({
+                "dialogues": tally.calls.max(tally.weight).round(),
+                "reward": tally.mean().filter(|_| trial.has_telling_rewards()),
+                "failed": tally.failure_rate(),
+            })
+        };
+        json!({"canary": arm(trial.challenger), "live": arm(trial.control)})
+    };
     json!({
         "domain": bot.domain().name,
         "version": live.version,
@@ -245,7 +268,7 @@ pub(super) fn overview(bot: &Bot, ledger: &Ledger, live: &PolicyInfo) -> Value {
         "canary": ledger.canary.map(|canary| json!({
             "version": canary.version,
             "share": canary.share,
-            "arms": {"canary": arm(canary.trial.challenger), "live": arm(canary.trial.control)},
+            "arms": arms(canary.trial),
         })),
     })
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Result, ServiceError};
 use crate::act::Text;
 use crate::dialogue::Outcome;
+use crate::domain::Reward;
 
 const LONGEST_ID: usize = 200;
 const LARGEST_REWARD: f64 = 1e6;
@@ -43,6 +44,18 @@ impl OutcomeRequest {
             }
             _ => Err(ServiceError::invalid("success", "either success or reward")),
         }
+    }
+}
+
+/// A reward on another scale than the domain's would outweigh every other dialogue.
+pub(super) fn check_scale(outcome: Outcome, reward: &Reward) -> Result<()> {
+    let limit = reward.limit();
+    match outcome {
+        Outcome::Reward(bonus) if !(-limit..=limit).contains(&bonus) => Err(ServiceError::invalid(
+            "reward",
+            format!("a number from -{limit} to {limit}, since success in this domain is worth {}", reward.success),
+        )),
+        _ => Ok(()),
     }
 }
 

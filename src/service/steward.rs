@@ -1,21 +1,25 @@
-//! One task a domain on each replica: it follows the ledger, and does whatever work the database has waiting.
+//! Two tasks a domain on each replica. One follows the ledger and the deadlines; the other learns, and may take its time.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::learner::{LEASE, Teacher};
+use tokio::sync::Notify;
+
+use super::learner::{self, LEASE, Teacher};
 use super::{Result, Served, Service, sweeper, webhook};
+use crate::store::Status;
 
 /// How often the database is asked. A new policy reaches every replica within two ticks.
 const TICK: Duration = Duration::from_millis(200);
 const COUNT_EVERY: Duration = Duration::from_secs(2);
 
 pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
-    let mut teacher = Teacher::default();
+    let has_lessons = Arc::new(Notify::new());
+    service.tasks.spawn(learn(Arc::clone(&service), Arc::clone(&served), Arc::clone(&has_lessons)));
     let mut counted: Option<Instant> = None;
     loop {
-        let rest = match round(&service, &served, &mut teacher, &mut counted).await {
+        let rest = match round(&service, &served, &has_lessons, &mut counted).await {
             Ok(true) => Duration::ZERO,
             Ok(false) => TICK,
             Err(error) => {
@@ -28,19 +32,28 @@ pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
             () = served.has_work.notified() => {}
         }
     }
-    teacher.resign(&service, &served).await;
+}
+
+/// The domain's status, once this replica has caught up with its ledger.
+async fn follow_ledger(service: &Service, served: &Served) -> Result<Status> {
+    let status = service.store.read().await?.status(&served.name).await?;
+    if status.ledger != served.edition().ledger {
+        served.refresh(&service.store).await?;
+    }
+    Ok(status)
 }
 
 /// Says whether more work is waiting.
 async fn round(
     service: &Arc<Service>,
     served: &Arc<Served>,
-    teacher: &mut Teacher,
+    has_lessons: &Notify,
     counted: &mut Option<Instant>,
 ) -> Result<bool> {
-    let status = service.store.read().await?.status(&served.name).await?;
-    if status.ledger != served.edition().ledger {
-        served.refresh(&service.store).await?;
+    let status = follow_ledger(service, served).await?;
+    match learner::has_work(&served.edition(), &status) {
+        true => has_lessons.notify_one(),
+        false => served.metrics.lag.set(0.0),
     }
     if counted.is_none_or(|counted| counted.elapsed() > COUNT_EVERY) {
         let (open, waiting) = service.store.read().await?.backlog(&served.name).await?;
@@ -51,11 +64,27 @@ async fn round(
     if status.has_deliveries {
         webhook::deliver_due(service, served).await?;
     }
-    let has_more_overdue = status.has_overdue && sweeper::sweep(service, served).await?;
-    tokio::select! {
-        has_more = teacher.work(service, served, status) => Ok(has_more? || has_more_overdue),
-        never = keep_lease(service, served) => match never {},
+    Ok(status.has_overdue && sweeper::sweep(service, served).await?)
+}
+
+async fn learn(service: Arc<Service>, served: Arc<Served>, has_lessons: Arc<Notify>) {
+    let mut teacher = Teacher::default();
+    while service.stopping.run_until_cancelled(has_lessons.notified()).await.is_some() {
+        let batch = async { teacher.work(&service, &served, follow_ledger(&service, &served).await?).await };
+        let has_more = tokio::select! {
+            has_more = batch => has_more,
+            never = keep_lease(&service, &served) => match never {},
+        };
+        match has_more {
+            Ok(true) => has_lessons.notify_one(),
+            Ok(false) => {}
+            Err(error) => {
+                service.trouble("background work", &error);
+                service.pause(3 * TICK).await;
+            }
+        }
     }
+    teacher.resign(&service, &served).await;
 }
 
 /// Without this, two replicas whose batches outlast the lease would take it from each other, and neither would commit.

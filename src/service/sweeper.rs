@@ -12,6 +12,7 @@ use crate::dialogue::Outcome;
 use crate::store::{Append, Due, EventKind, Latest};
 
 const BATCH: i64 = 500;
+const UNREADABLE_DELAY_MS: i64 = 60_000;
 const FLUSH_EVERY: Duration = Duration::from_secs(1);
 
 /// Acts on a batch of passed deadlines, and says whether there may be more.
@@ -25,8 +26,11 @@ pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
                 ripe.push(act(service, latest, cursor))
             }
             Ok(cursor) => active[usize::from(cursor.head.is_done())].push(cursor.key),
-            // Written by a later release: that one's replicas will see to it.
-            Err(error) => tracing::debug!(%error, dialogue = latest.key, "not swept"),
+            // Perhaps a later release's, whose replicas will see to it. Meanwhile it must not keep others out of the batch.
+            Err(error) => {
+                tracing::debug!(%error, dialogue = latest.key, "not swept");
+                service.store.write().await?.postpone(&[latest.key], latest.age + UNREADABLE_DELAY_MS).await?;
+            }
         }
     }
     let swept = ripe.len() + active.iter().map(Vec::len).sum::<usize>();

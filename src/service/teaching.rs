@@ -19,10 +19,9 @@ pub(super) fn id_of(sentence: &str) -> i64 {
 
 /// The bot, understanding these examples in place of any that it was taught before.
 pub(super) fn apply(mut bot: Bot, examples: &[StoredExample]) -> Bot {
+    // How its dialogues end is no measure of a meaning: "get me the boss" always ends in a handoff.
     let example = |stored: &StoredExample| {
-        // Laplace's rule of succession.
-        let weight = (stored.successes + 1) as f32 / (stored.successes + stored.failures + 2) as f32;
-        Some(Example { text: stored.text.clone(), acts: parse_acts(&stored.act).ok()?, weight })
+        Some(Example { text: stored.text.clone(), acts: parse_acts(&stored.act).ok()?, weight: 1.0 })
     };
     let examples: Vec<Example> = examples.iter().filter_map(example).collect();
     bot.manager.understander = Arc::new(bot.manager.understander.taught(bot.domain(), &examples));
@@ -42,7 +41,7 @@ impl Registry<'_> {
             ));
         }
         let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
-        let checked = Example { text: text.into(), acts, weight: 0.5 }.checked(self.bot.domain());
+        let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.bot.domain());
         let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
         let act = write_acts(&acts);
         let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };

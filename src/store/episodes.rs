@@ -15,6 +15,8 @@ pub struct Finished {
     pub has_episode: bool,
     /// When its last event was stored.
     pub at: i64,
+    /// When the lesson before that was.
+    pub last_turn_at: i64,
     pub lessons: Vec<Vec<u8>>,
 }
 
@@ -89,6 +91,7 @@ impl Link {
                 is_erased,
                 has_episode,
                 at: 0,
+                last_turn_at: 0,
                 lessons: Vec::new(),
             };
             events += finished.sequence;
@@ -108,7 +111,7 @@ impl Link {
         lessons.sort_unstable_by_key(|(place, ..)| *place);
         for ((dialogue, _), at, lesson) in lessons {
             if let Ok(index) = keys.binary_search(&dialogue) {
-                queue[index].at = at;
+                queue[index].last_turn_at = std::mem::replace(&mut queue[index].at, at);
                 queue[index].lessons.push(lesson);
             }
         }
@@ -136,6 +139,18 @@ impl Link {
             self.run("DELETE FROM events WHERE dialogue = ANY ($1)", &[Arg::List(&erased)]).await?;
         }
         Ok(())
+    }
+
+    /// Keeps finished dialogues out of the queue until [`Self::requeue`]. A deadline below zero is never due.
+    pub async fn set_aside(&mut self, dialogues: &[i64]) -> Result<()> {
+        if dialogues.is_empty() {
+            return Ok(());
+        }
+        self.run("UPDATE agenda SET due = -1 WHERE dialogue = ANY ($1)", &[Arg::List(dialogues)]).await
+    }
+
+    pub async fn requeue(&mut self, domain: &str) -> Result<()> {
+        self.run("UPDATE agenda SET due = 0 WHERE domain = $1 AND due < 0", args![domain]).await
     }
 
     pub async fn add_episodes(&mut self, domain: &str, episodes: &[StoredEpisode]) -> Result<()> {

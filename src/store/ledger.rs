@@ -7,11 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::args::args;
 use super::link::Row;
-use super::{Link, Result, Sensitivity, StoreError};
+use super::{Link, Result, Sensitivity, StoreError, StoredEpisode};
 
-/// Weighted sums of dialogues' rewards.
+/// Weighted sums over dialogues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Tally {
+    /// All of them, and those known to have failed.
+    pub calls: f64,
+    pub failures: f64,
+    /// Those with a known outcome, and their rewards.
     pub weight: f64,
     pub sum: f64,
     pub squares: f64,
@@ -31,6 +36,13 @@ pub struct Canary {
     pub trial: Trial,
 }
 
+/// A time when the policy was frozen, in the database's milliseconds, and the episodes that were numbered in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Freeze {
+    pub time: std::ops::Range<i64>,
+    pub episodes: std::ops::Range<i64>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
@@ -44,6 +56,8 @@ pub struct Ledger {
     /// The live policy against the baseline.
     pub watch: Trial,
     pub frozen: bool,
+    /// Oldest first. One that is still on has no end.
+    pub freezes: Vec<Freeze>,
     /// The last numbers given to a policy and to an episode.
     pub versions: i64,
     pub episodes: i64,
@@ -51,6 +65,29 @@ pub struct Ledger {
     pub examples: i64,
     /// Release 0.1.0 kept none, and drops it when it writes the ledger.
     pub sensitivity: Option<Sensitivity>,
+}
+
+impl Ledger {
+    pub fn was_frozen_at(&self, time: i64) -> bool {
+        self.freezes.iter().any(|freeze| freeze.time.contains(&time))
+    }
+
+    /// Whether an episode is kept from online learning for good.
+    pub fn withholds(&self, episode: &StoredEpisode) -> bool {
+        self.was_frozen_at(episode.at) || self.freezes.iter().any(|freeze| freeze.episodes.contains(&episode.number))
+    }
+
+    /// Notes a freeze that begins at `time`, after the episode numbered `last_episode`.
+    pub fn begin_freeze(&mut self, time: i64, last_episode: i64) {
+        self.freezes.push(Freeze { time: time..i64::MAX, episodes: last_episode + 1..i64::MAX });
+    }
+
+    pub fn end_freeze(&mut self, time: i64) {
+        if let Some(freeze) = self.freezes.last_mut() {
+            freeze.time.end = time;
+            freeze.episodes.end = self.episodes + 1;
+        }
+    }
 }
 
 /// A ledger as read, and the work that waits.

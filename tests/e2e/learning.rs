@@ -93,3 +93,104 @@ fn the_policy_follows_a_change_in_callers_and_beats_the_frozen_one() {
     let report = run(&[&args[..], &["--then-habits", "unforgiving"]].concat()).json();
     assert!(report["reward"].as_f64().unwrap() > report["frozen"]["reward"].as_f64().unwrap() + 0.5, "{report}");
 }
+
+/// A whole call that is reported as a success.
+fn call(server: &Server) -> String {
+    let id = server.start("town");
+    server.turn(&id, &act("inform(food=thai)")).ok();
+    server.outcome(&id, true).ok();
+    id
+}
+
+on_both_databases! {
+    fn a_taught_handoff_works_however_many_callers_use_it(database) {
+        let server = Server::new(database, &["--outcome-window", "0"]);
+        server.post("/v1/admin/domains/town/examples", &json!({"text": "get me the boss", "act": "handoff()"})).ok();
+        for callers in 1..=6 {
+            let reply = server.turn(&server.start("town"), &words("Get me the boss")).ok();
+            assert_eq!(reply["act"]["type"], "handoff", "caller {callers}");
+            server.await_learnt("town", callers);
+        }
+    }
+}
+
+on_both_databases! {
+    fn an_unreadable_dialogue_stalls_nothing_and_waits_a_day_for_a_release_that_can_read_it(database) {
+        let mut server = Server::new(database, &[]);
+        let ids = [server.start("town"), server.start("town")];
+        ids.iter().for_each(|id| drop(server.turn(id, &act("inform(food=thai)")).ok()));
+        database.integers("CREATE TABLE originals AS SELECT dialogue, lesson FROM events WHERE lesson IS NOT NULL");
+        database.integers(&format!("UPDATE events SET lesson = {} WHERE lesson IS NOT NULL", database.unreadable()));
+        ids.iter().for_each(|id| drop(server.outcome(id, true).ok()));
+        call(&server);
+        server.await_learnt("town", 1);
+        eventually("they are counted", || server.metric("turnwise_learner_skipped_total", &["unreadable"]) == 2.0);
+
+        // The next process can read one of them, and the other has waited long enough.
+        server.kill();
+        let keys = database.integers("SELECT dialogue FROM originals");
+        let original = "(SELECT lesson FROM originals WHERE dialogue = events.dialogue)";
+        database.integers(&format!("UPDATE events SET lesson = {original} WHERE dialogue = {} AND sequence = 1", keys[0]));
+        database.integers(&format!("UPDATE events SET at = 1 WHERE dialogue = {}", keys[1]));
+        server.restart();
+        call(&server);
+        server.await_learnt("town", 3);
+        assert_eq!(database.count("agenda"), 0);
+    }
+}
+
+#[test]
+fn dialogues_expire_while_the_learner_is_in_a_slow_batch() {
+    let Some(database) = Database::postgres() else { return };
+    let server = Server::new(&database, &["--idle-timeout", "1s"]);
+    // Each episode that is stored first waits until some dialogue has expired.
+    database.integers(
+        "CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN \
+             WHILE NOT EXISTS (SELECT FROM events WHERE kind = 3) LOOP PERFORM pg_sleep(0.05); END LOOP; RETURN NEW; \
+         END $$; \
+         CREATE TRIGGER linger BEFORE INSERT ON episodes FOR EACH ROW EXECUTE FUNCTION linger()",
+    );
+    call(&server);
+    server.start("town");
+    server.await_learnt("town", 1);
+    assert!(!server.log().contains("background work failed"), "the batch ran into its time limit first");
+}
+
+on_both_databases! {
+    fn a_canary_that_fails_more_often_is_withdrawn_with_no_outcomes_sent(database) {
+        let server = Server::new(database, &["--outcome-window", "0"]);
+        server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
+        let version = server.post("/v1/admin/domains/town/policies", &poor_policy()).ok()["version"].clone();
+        server.post("/v1/admin/domains/town/canary", &json!({"version": version, "share": 0.5})).ok();
+        // Each caller says all that they want, and leaves after the answer, whether or not it is an offer.
+        for number in 0..60 {
+            let id = server.start_with(&json!({"domain": "town", "id": format!("call-{number}")}));
+            server.turn(&id, &act("inform(food=thai,area=dontcare,pricerange=dontcare)")).ok();
+            server.turn(&id, &act("bye()")).ok();
+        }
+        eventually("the canary is withdrawn", || server.policy("town")["canary"].is_null());
+        assert!(server.get("/v1/admin/domains/town/audit").text.contains("its share of failed calls"));
+    }
+}
+
+on_both_databases! {
+    fn calls_that_end_during_a_freeze_are_never_replayed(database) {
+        let server = Server::new(database, &[]);
+        call(&server);
+        server.await_learnt("town", 1);
+        server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
+        call(&server);
+        let judged_later = server.start("town");
+        server.turn(&judged_later, &act("bye()")).ok();
+        eventually("one is stored", || server.policy("town")["dialogues_finished"] == 2);
+        server.post("/v1/admin/domains/town/resume", &json!({})).ok();
+        server.outcome(&judged_later, false).ok();
+        call(&server);
+        eventually("all are stored", || server.policy("town")["dialogues_finished"] == 4);
+        server.await_learnt("town", 2);
+
+        server.post("/v1/admin/domains/town/promote", &json!({"version": 1})).ok();
+        server.await_learnt("town", 2);
+        assert_eq!(database.count("episodes"), 4, "they are kept for retraining");
+    }
+}

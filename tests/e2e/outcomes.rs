@@ -71,3 +71,26 @@ fn a_dialogue_that_is_not_to_be_learnt_from_teaches_nothing() {
     eventually("the learner has seen it", || database.count("agenda") == 0);
     assert_eq!((database.count("episodes"), &server.policy("town")["version"]), (0, &json!(1)));
 }
+
+#[test]
+fn an_imported_reward_on_another_scale_is_refused() {
+    let (database, domain) = (Database::sqlite(), Scratch::bundled("town", ""));
+    let call = |reward: i32| {
+        let turn = json!({"said": "hello()", "input": act("inform(food=thai)")});
+        json!({"id": reward.to_string(), "turns": [turn], "outcome": {"reward": reward}})
+    };
+    let files = Scratch::with(&[("calls.jsonl", &format!("{}\n{}\n", call(4500), call(60)))]);
+    let ran = run_on(&database, &domain, &["import", &files.path("calls.jsonl")]);
+    assert!((ran.stdout + &ran.stderr).contains("a number from -60 to 60"));
+    assert_eq!((database.count("episodes"), database.count("episodes WHERE bonus = 60")), (1, 1));
+}
+
+on_both_databases! {
+    fn an_unreadable_dialogue_gives_up_its_place_among_the_overdue(database) {
+        let server = Server::new(database, &[]);
+        server.start("town");
+        database.integers(&format!("UPDATE events SET head = {}", database.unreadable()));
+        database.integers("UPDATE agenda SET due = 1");
+        eventually("it is put off", || database.count("agenda WHERE due > (SELECT now FROM clock)") == 1);
+    }
+}

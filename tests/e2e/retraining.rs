@@ -95,3 +95,56 @@ fn what_was_made_under_other_features_is_left_out_and_counted() {
     server.restart();
     assert!(server.weights("town") == learnt, "going back finds what was learnt");
 }
+
+on_both_databases! {
+    fn stored_rewards_on_another_scale_count_as_plain_successes_and_failures(database) {
+        let (server, domain) = (Server::new(database, &[]), Scratch::bundled("town", ""));
+        Phone::to("town").call_together(&server, 0..40);
+        server.await_learnt("town", 40);
+        let what_the_log_teaches = || {
+            let estimate = run_on(database, &domain, &["retrain", "--json"]).json()["estimate"]["fitted_q"]["candidate"].clone();
+            server.post("/v1/admin/domains/town/promote", &json!({"version": 1, "force": true})).ok();
+            server.await_learnt("town", 40);
+            (estimate, server.get("/v1/admin/domains/town/progress").ok(), server.weights("town"))
+        };
+        let sound = what_the_log_teaches();
+        database.integers("UPDATE episodes SET bonus = CASE WHEN bonus > 0 THEN 4500 ELSE -1000000 END");
+        assert!(what_the_log_teaches() == sound);
+    }
+}
+
+on_both_databases! {
+    fn an_unreadable_episode_is_left_out_of_replay_and_retraining_and_counted(database) {
+        let (server, domain) = (Server::new(database, &[]), Scratch::bundled("town", ""));
+        Phone::to("town").call(&server, 0..5);
+        server.await_learnt("town", 5);
+        database.integers(&format!("UPDATE episodes SET body = {} WHERE number = 2", database.unreadable()));
+        let report = run_on(database, &domain, &["retrain", "--json"]).json();
+        assert_eq!((&report["dialogues"], &report["unreadable"]), (&json!(4), &json!(1)));
+        server.get("/v1/admin/domains/town/progress").ok();
+        server.post("/v1/admin/domains/town/promote", &json!({"version": 1})).ok();
+        server.await_learnt("town", 4);
+        eventually("it is counted", || server.metric("turnwise_learner_skipped_total", &["unreadable"]) == 1.0);
+    }
+}
+
+#[test]
+fn a_policy_that_fails_simulated_callers_is_not_promoted_whatever_the_log_says() {
+    let (database, domain) = (Database::sqlite(), Scratch::bundled("town", ""));
+    let files = Scratch::with(&[("poor.json", &poor_policy().to_string())]);
+    let server = Server::new(&database, &[]);
+    let version = server.post("/v1/admin/domains/town/policies", &poor_policy()).ok()["version"].clone();
+    let promote = |force| server.post("/v1/admin/domains/town/promote", &json!({"version": version, "force": force}));
+    assert!(promote(false).problem(409, "refused").contains("for the starting policy"));
+
+    // Once it is live and frozen, the log can only find it no worse than itself.
+    promote(true).ok();
+    server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
+    Phone::to("town").call_together(&server, 0..110);
+    eventually("they are stored", || server.policy("town")["dialogues_finished"] == 110);
+    server.post("/v1/admin/domains/town/resume", &json!({})).ok();
+    let args = ["retrain", "--promote", "--json", "--candidate", &files.path("poor.json")];
+    let report = run_on(&database, &domain, &args).json();
+    assert_eq!((&report["estimate"]["verdict"], &report["promoted"]), (&json!("no_worse"), &json!(false)), "{report}");
+    assert!(report["decision"].as_str().unwrap().contains("for the starting policy"), "{report}");
+}

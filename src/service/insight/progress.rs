@@ -59,22 +59,22 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / f64::from(count))
 }
 
-fn mix<'a>(layout: &Layout, bodies: impl Iterator<Item = &'a [u8]>) -> Result<BTreeMap<&'static str, f64>> {
+fn mix<'a>(layout: &Layout, bodies: impl Iterator<Item = &'a [u8]>) -> BTreeMap<&'static str, f64> {
     let mut counts = BTreeMap::new();
-    for body in bodies {
-        let episode = decode_episode(body, None)?;
+    for episode in bodies.filter_map(|body| decode_episode(body, None).ok()) {
         for (kind, _) in episode.steps.iter().filter_map(Step::taken).filter_map(|taken| layout.kinds.get(taken.kind)) {
             *counts.entry(*kind).or_insert(0.0) += 1.0;
         }
     }
     let total: f64 = counts.values().sum();
-    Ok(counts.into_iter().map(|(kind, count)| (kind, count / total)).collect())
+    counts.into_iter().map(|(kind, count)| (kind, count / total)).collect()
 }
 
 impl Period {
     fn of(run: &Range<i64>, scores: &[Score], reward: Reward, acts: BTreeMap<&'static str, f64>) -> Option<Self> {
         let scores = || scores.iter().filter(|score| run.contains(&score.number));
-        let judged = || scores().filter_map(|score| Some((score.bonus?, score.turns as f64)));
+        let bonus = |score: &Score| score.bonus.map(|bonus| f64::from(reward.in_scale(bonus as f32)));
+        let judged = || scores().filter_map(|score| Some((bonus(score)?, score.turns as f64)));
         let last = scores().next_back()?;
         Some(Self {
             through: run.end - 1,
@@ -104,9 +104,9 @@ impl Registry<'_> {
         compute(move || {
             let period = |run: &Range<i64>| {
                 let bodies = bodies.iter().filter(|(number, _)| run.contains(number)).map(|(_, body)| &body[..]);
-                Ok(Period::of(run, &scores, bot.domain().reward, mix(bot.layout(), bodies)?))
+                Period::of(run, &scores, bot.domain().reward, mix(bot.layout(), bodies))
             };
-            runs.iter().map(period).filter_map(Result::transpose).collect()
+            Ok(runs.iter().filter_map(period).collect())
         })
         .await
     }

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
+
+use crate::assemble::Bot;
 use crate::dialogue::{self, Decision, Outcome};
 use crate::domain::Reward;
 use crate::learn::{Episode, Learner, Refusal};
@@ -10,6 +13,15 @@ use crate::policy::PolicyFile;
 use crate::service::head::Lesson;
 use crate::service::{Edition, Result, ServiceError, guard};
 use crate::store::{Finished, Ledger, Origin, PolicyInfo, StoredEpisode, decode, encode};
+
+/// A dialogue that cannot be read may be a later release's, so it waits this long for one of that release's replicas.
+const UPGRADE_TIME: SignedDuration = SignedDuration::from_hours(24);
+
+/// An episode of the bot's own feature set as a learner may see it: whole, and on the domain's scale.
+pub fn fit_to_learn(episode: Episode, bot: &Bot) -> Option<Episode> {
+    let ending = bot.domain().reward.ending_in_scale(episode.ending);
+    episode.steps.iter().all(|step| step.fits(bot.layout())).then_some(Episode { ending, ..episode })
+}
 
 /// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
 pub fn assemble(
@@ -49,6 +61,8 @@ pub struct Batch {
     pub taught: crate::learn::Lesson,
     pub skipped: Vec<&'static str>,
     pub finished: Vec<Finished>,
+    /// The keys of unreadable dialogues, which are to be tried again.
+    pub set_aside: Vec<i64>,
     pub episodes: Vec<StoredEpisode>,
     pub amendments: Vec<(i64, Outcome)>,
     /// Successes and failures, by taught example.
@@ -67,6 +81,7 @@ impl Batch {
             taught: Default::default(),
             skipped: Vec::new(),
             finished: Vec::new(),
+            set_aside: Vec::new(),
             episodes: Vec::new(),
             amendments: Vec::new(),
             credits: BTreeMap::new(),
@@ -78,16 +93,19 @@ impl Batch {
         (self.info.seen > self.edition.live.info.seen).then(|| self.edition.bot.save(&*self.learner))
     }
 
-    fn learn(&mut self, stored: &StoredEpisode, episode: &Episode) {
+    fn learn(&mut self, stored: &StoredEpisode, episode: Option<Episode>) {
         self.info.seen = stored.number;
-        let result = match stored.features == self.edition.bot.layout().id {
-            true => self
-                .learner
-                .learn(episode)
-                .map_err(|refusal| if refusal == Refusal::NonFinite { "non_finite" } else { "indefinite" }),
-            false => Err("other_features"),
+        if self.ledger.withholds(stored) {
+            return;
+        }
+        let bot = &self.edition.bot;
+        if stored.features != bot.layout().id {
+            return self.skipped.push("other_features");
+        }
+        let Some(episode) = episode.and_then(|episode| fit_to_learn(episode, bot)) else {
+            return self.skipped.push("unreadable");
         };
-        match result {
+        match self.learner.learn(&episode) {
             Ok(lesson) => {
                 self.info.dialogues_learnt += 1;
                 self.info.transitions_learnt += lesson.transitions as i64;
@@ -95,38 +113,49 @@ impl Batch {
                 self.taught.innovation += lesson.innovation;
                 self.taught.uncertainty += lesson.uncertainty;
             }
-            Err(reason) => self.skipped.push(reason),
+            Err(Refusal::NonFinite) => self.skipped.push("non_finite"),
+            Err(Refusal::Indefinite) => self.skipped.push("indefinite"),
         }
     }
 
     /// Learns from stored episodes that the live policy has not seen, as after a promotion or an import.
-    pub fn replay(&mut self, episodes: &[StoredEpisode], up_to: i64) -> Result<()> {
+    pub fn replay(&mut self, episodes: &[StoredEpisode], up_to: i64) {
         for stored in episodes {
-            self.learn(stored, &stored.episode()?);
+            self.learn(stored, stored.episode().ok());
         }
         self.info.seen = up_to;
-        Ok(())
     }
 
     /// Numbers and learns from dialogues that are sorted by their keys.
-    pub fn take_all(&mut self, finished: Vec<Finished>) -> Result<()> {
+    pub fn take_all(&mut self, mut finished: Vec<Finished>, now: Timestamp) {
         // In the order in which they ended, so that the result does not depend on how they fall into batches.
         let mut in_order = Vec::from_iter(&finished);
         in_order.sort_by_key(|finished| finished.at);
-        in_order.into_iter().try_for_each(|finished| self.take(finished))?;
+        for finished in in_order {
+            match finished.lessons.iter().map(|bytes| decode(bytes)).collect() {
+                Ok(lessons) => self.take(finished, lessons),
+                Err(error) => {
+                    tracing::warn!(%error, dialogue = finished.dialogue, "a dialogue was not learnt from");
+                    self.skipped.push("unreadable");
+                    if finished.at > (now - UPGRADE_TIME).as_millisecond() {
+                        self.set_aside.push(finished.dialogue);
+                    }
+                }
+            }
+        }
+        finished.retain(|finished| !self.set_aside.contains(&finished.dialogue));
         self.finished = finished;
-        Ok(())
     }
 
-    fn take(&mut self, finished: &Finished) -> Result<()> {
+    fn take(&mut self, finished: &Finished, lessons: Vec<Lesson>) {
         let (mut decisions, mut verdict) = (Vec::new(), None);
-        for bytes in &finished.lessons {
-            match decode(bytes)? {
+        for lesson in lessons {
+            match lesson {
                 Lesson::Decision(decision) => decisions.push(*decision),
                 Lesson::Verdict { outcome, arm, policy, taught } => verdict = Some((outcome, arm, policy, taught)),
             }
         }
-        let Some((outcome, arm, policy, taught)) = verdict else { return Ok(()) };
+        let Some((outcome, arm, policy, taught)) = verdict else { return };
         let reward = self.edition.bot.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
             for id in taught {
@@ -134,19 +163,19 @@ impl Batch {
                 *(if bonus > 0.0 { successes } else { failures }) += 1;
             }
         }
+        // A call that ended in a freeze belongs to it, though its outcome may come after.
+        let ended = if self.ledger.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
         if finished.has_episode {
             self.amendments.push((finished.dialogue, outcome));
-        } else if let Some((episode, stored)) =
-            assemble(decisions, outcome, &reward, finished.dialogue, finished.at, policy)
+        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, ended, policy)
         {
             self.ledger.episodes += 1;
             let stored = StoredEpisode { number: self.ledger.episodes, ..stored };
-            guard::score(&mut self.ledger, arm, &episode, &reward);
+            guard::score(&mut self.ledger, arm, &episode);
             if !self.ledger.frozen {
-                self.learn(&stored, &episode);
+                self.learn(&stored, Some(episode));
             }
             self.episodes.push(stored);
         }
-        Ok(())
     }
 }

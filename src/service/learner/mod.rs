@@ -5,7 +5,7 @@
 
 mod batch;
 
-pub use batch::assemble;
+pub use batch::{assemble, fit_to_learn};
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use self::batch::Batch;
 use super::guard::{self, Rehearsal};
-use super::{Registry, Result, Served, Service, compute};
+use super::{Edition, Registry, Result, Served, Service, compute};
 use crate::policy::PolicyFile;
 use crate::store::{EpisodeFilter, Status};
 
@@ -23,12 +23,23 @@ pub const LEASE: Duration = Duration::from_secs(3);
 const MOST_DIALOGUES: i64 = 1000;
 const MOST_EVENTS: i64 = 20_000;
 const THIN_EVERY: i64 = 16;
+/// How often the dialogues that could not be read are tried again, after the first batch of this process.
+const RETRY_EVERY: Duration = Duration::from_secs(3600);
+
+fn is_behind(edition: &Edition) -> bool {
+    !edition.ledger.frozen && edition.live.info.seen < edition.ledger.episodes
+}
+
+pub fn has_work(edition: &Edition, status: &Status) -> bool {
+    status.has_finished || is_behind(edition)
+}
 
 #[derive(Default)]
 pub struct Teacher {
     /// The fencing number, and when the lease was last renewed.
     lease: Option<(i64, Instant)>,
     rehearsal: Option<Rehearsal>,
+    retried: Option<Instant>,
 }
 
 impl Teacher {
@@ -53,14 +64,18 @@ impl Teacher {
     pub async fn work(&mut self, service: &Service, served: &Served, status: Status) -> Result<bool> {
         let edition = served.edition();
         let (bot, live) = (&edition.bot, &edition.live);
-        let is_behind = !status.ledger.frozen && live.info.seen < status.ledger.episodes;
-        if !(status.has_finished || is_behind) || edition.ledger != status.ledger {
-            served.metrics.lag.set(0.0);
+        let is_behind = is_behind(&edition);
+        if !has_work(&edition, &status) || edition.ledger != status.ledger {
             return Ok(false);
         }
         let Some(fence) = self.fence(service, &served.name).await? else { return Ok(false) };
         if !live.fits {
             return Registry::new(&service.store, bot, "server").prepare().await.map(|_| false);
+        }
+
+        if self.retried.is_none_or(|retried| retried.elapsed() > RETRY_EVERY) {
+            service.store.write().await?.requeue(&served.name).await?;
+            self.retried = Some(Instant::now());
         }
 
         let mut link = service.store.read().await?;
@@ -76,7 +91,10 @@ impl Teacher {
         let (rehearsal, of) = (self.rehearsal.take(), Arc::clone(&edition));
         let (batch, file, rehearsal, fault) = compute(move || {
             let mut batch = Batch::new(of)?;
-            if is_behind { batch.replay(&episodes, up_to) } else { batch.take_all(finished) }?;
+            match is_behind {
+                true => batch.replay(&episodes, up_to),
+                false => batch.take_all(finished, Timestamp::now()),
+            }
             let file = batch.policy();
             let mut rehearsal = rehearsal
                 .filter(|rehearsal| rehearsal.is_of(&batch.edition))
@@ -118,7 +136,6 @@ async fn commit(
     }
     for (&id, &(successes, failures)) in &batch.credits {
         link.credit_example(name, id, successes, failures).await?;
-        ledger.examples += 1;
     }
     if let Some(file) = &file {
         ledger.live = link.add_policy(name, ledger, batch.info.clone(), file).await?.version;
@@ -140,6 +157,7 @@ async fn commit(
     }
     link.save_ledger(name, ledger).await?;
     // Last, so that the rows which a late outcome needs are locked for the shortest time.
+    link.set_aside(&batch.set_aside).await?;
     link.dequeue(&batch.finished).await?;
     link.commit().await?;
 

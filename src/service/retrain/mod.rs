@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use self::spool::Spool;
 use super::registry::promote_in;
-use super::{Registry, Result, ServiceError, compute};
+use super::{Registry, Result, ServiceError, compute, guard};
 use crate::assemble::{Bot, Prior};
 use crate::domain::Behaviour;
 use crate::learn::evaluate::{Actor, evaluate};
@@ -131,7 +131,6 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     .await?;
     let comparison = Comparison::of(&evaluation, incumbent, &bot.domain().reward);
 
-    let (mut link, mut ledger) = registry.open().await?;
     let info = PolicyInfo {
         origin: if options.candidate.is_some() { Origin::Imported } else { Origin::Retrained },
         seen: before.episodes,
@@ -144,9 +143,11 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     let file = options
         .candidate
         .unwrap_or_else(|| PolicyFile::new(&bot.domain().learning.learner, &bot.layout().id, policy.parameters()));
-    bot.restore(&file).map_err(ServiceError::Refused)?;
+    let objection = guard::objection(bot, &file).await?;
+    let (mut link, mut ledger) = registry.open().await?;
     let version = link.add_policy(registry.name(), &mut ledger, info, &file).await?.version;
     let obstacle = match comparison.verdict {
+        _ if objection.is_some() => objection.as_deref(),
         _ if !options.promote => Some("no promotion was asked for"),
         Verdict::Worse | Verdict::CannotTell => Some("it was not shown to be no worse"),
         _ if ledger.baseline != before.baseline => Some("another policy was promoted or restored meanwhile"),

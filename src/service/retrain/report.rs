@@ -104,6 +104,9 @@ impl fmt::Display for Census {
         if self.left_out > 0 {
             write!(f, " {} dialogues of another feature set were left out.", self.left_out)?;
         }
+        if self.unreadable > 0 {
+            write!(f, " {} dialogues could not be read, and were left out.", self.unreadable)?;
+        }
         Ok(())
     }
 }

@@ -10,8 +10,9 @@ use tempfile::NamedTempFile;
 
 use crate::learn::lspi::Log;
 use crate::learn::{Ending, Episode};
+use crate::service::learner::fit_to_learn;
 use crate::service::{Registry, Result};
-use crate::store::{EpisodeFilter, StoredEpisode};
+use crate::store::{EpisodeFilter, decode, encode};
 
 /// Half of them are one fold, and half the other. Each is read by one core at a time.
 const FILES: usize = 32;
@@ -26,6 +27,8 @@ pub struct Census {
     pub transitions: usize,
     /// Dialogues made under another feature set, which are left out.
     pub left_out: usize,
+    /// Dialogues that are damaged or of a later release, which are left out too.
+    pub unreadable: usize,
     /// Another system's acts that had no counterpart among ours, and their share of all acts.
     pub acts_without_counterpart: usize,
     pub share_without_counterpart: f64,
@@ -81,8 +84,13 @@ impl Spool {
                     census.left_out += 1;
                     continue;
                 }
-                census.count(&stored.episode()?, ((stored.number - first) * PERIODS / (last - first + 1)) as usize);
-                write(&mut writers[census.dialogues % FILES], &stored)?;
+                let Some(episode) = stored.episode().ok().and_then(|episode| fit_to_learn(episode, registry.bot))
+                else {
+                    census.unreadable += 1;
+                    continue;
+                };
+                census.count(&episode, ((stored.number - first) * PERIODS / (last - first + 1)) as usize);
+                write(&mut writers[census.dialogues % FILES], &episode)?;
                 progress("reading", (last - first + 1) as u64, (stored.number - first + 1) as u64);
             }
         }
@@ -100,11 +108,11 @@ impl Spool {
     }
 }
 
-/// A record is the body's length, the bonus (not a number when unknown), and the body.
-fn write(file: &mut impl Write, stored: &StoredEpisode) -> io::Result<()> {
-    file.write_all(&(stored.body.len() as u64).to_le_bytes())?;
-    file.write_all(&stored.bonus.unwrap_or(f64::NAN).to_le_bytes())?;
-    file.write_all(&stored.body)
+/// A record is the body's length, and the body.
+fn write(file: &mut impl Write, episode: &Episode) -> io::Result<()> {
+    let body = encode(episode);
+    file.write_all(&(body.len() as u64).to_le_bytes())?;
+    file.write_all(&body)
 }
 
 struct Files<'a>(Vec<&'a NamedTempFile>);
@@ -116,13 +124,12 @@ impl Log for Files<'_> {
 
     fn read(&self, part: usize, visit: &mut dyn FnMut(&Episode)) -> io::Result<()> {
         let mut file = BufReader::with_capacity(1 << 16, File::open(self.0[part].path())?);
-        let (mut header, mut body) = ([[0; 8]; 2], Vec::new());
+        let (mut length, mut body) = ([0; 8], Vec::new());
         while !file.fill_buf()?.is_empty() {
-            file.read_exact(header.as_flattened_mut())?;
-            body.resize(u64::from_le_bytes(header[0]) as usize, 0);
+            file.read_exact(&mut length)?;
+            body.resize(u64::from_le_bytes(length) as usize, 0);
             file.read_exact(&mut body)?;
-            let bonus = Some(f64::from_le_bytes(header[1])).filter(|bonus| !bonus.is_nan());
-            visit(&crate::store::decode_episode(&body, bonus).map_err(io::Error::other)?);
+            visit(&decode(&body).map_err(io::Error::other)?);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::learn::{Ending, Episode};
 use crate::policy::Policy;
 use crate::service::head::{self, Arm, Head, Lesson};
 use crate::service::learner::assemble;
-use crate::service::requests::check_id;
+use crate::service::requests::{check_id, check_scale};
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
 
@@ -50,11 +50,7 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
         ));
     }
     // Features of another set are stored as they are, and never read under this one.
-    let is_sound = |features: &str, step: &crate::learn::Step| {
-        features != bot.layout().id
-            || step.choices.fits(bot.layout())
-                && step.chosen.is_none_or(|chosen| usize::from(chosen) < step.choices.len())
-    };
+    let is_sound = |features: &str, step: &crate::learn::Step| features != bot.layout().id || step.fits(bot.layout());
     let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
         Some(Lesson::Decision(decision)) => {
             let spoken = match &decision.correction {
@@ -111,6 +107,7 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
 }
 
 fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
+    call.outcome.map_or(Ok(()), |outcome| check_scale(outcome, &bot.domain().reward))?;
     let (manager, now) = (&bot.manager, call.clock());
     let at = now.as_millisecond();
     // From the whole call, so that it is known again after its dialogue is erased, and tells nothing of the id.

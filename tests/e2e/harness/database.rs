@@ -92,6 +92,11 @@ impl Database {
         parts.concat().to_ascii_lowercase()
     }
 
+    /// A literal of bytes that no release can decode.
+    pub fn unreadable(&self) -> &'static str {
+        if self.url.starts_with("sqlite") { "x'01ff'" } else { r"'\x01ff'" }
+    }
+
     /// The number of rows in `from`, a table with perhaps a `WHERE`.
     pub fn count(&self, from: &str) -> i64 {
         self.integers(&format!("SELECT count(*) FROM {from}"))[0]
