@@ -43,7 +43,7 @@ class Server:
         return sum(self.get(f"/v1/domains/{name}/policy")["transitions_learnt"] for name in names)
 
     def load(self, flags: str) -> Any:
-        command = [self.turnwise, "load", "--url", self.url, "--json", *flags.split()]
+        command = [self.turnwise, "load", "--url", self.url, "--json", "--as-real", *flags.split()]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     def seconds_to_catch_up(self) -> float:

@@ -78,6 +78,30 @@ tests:
           - exp_labels: { severity: page, domain: town }
             exp_annotations: { summary: Completed forms are not reaching the webhook }
 
+  - name: TurnwiseSubmissionsStuck lasts until the forms are sent
+    interval: 1m
+    input_series:
+      - { series: 'turnwise_stuck_submissions{domain="town"}', values: 2x10 stale }
+    alert_rule_test:
+      - alertname: TurnwiseSubmissionsStuck
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: page, domain: town }
+            exp_annotations: { summary: Forms that callers confirmed have not been delivered }
+      - { alertname: TurnwiseSubmissionsStuck, eval_time: 12m }
+
+  - name: TurnwiseSubmissionLate fires on the first
+    interval: 1m
+    input_series:
+      - { series: 'turnwise_late_submissions_total{domain="town"}', values: 0x10 1x10 }
+    alert_rule_test:
+      - { alertname: TurnwiseSubmissionLate, eval_time: 10m }
+      - alertname: TurnwiseSubmissionLate
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: { severity: ticket, domain: town }
+            exp_annotations: { summary: A form went through after its caller was passed to a person }
+
   - name: TurnwiseInternalErrors fires on the first
     interval: 1m
     input_series:

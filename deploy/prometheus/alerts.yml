@@ -38,6 +38,16 @@ groups:
         labels: { severity: page }
         annotations: { summary: Completed forms are not reaching the webhook }
 
+      - alert: TurnwiseSubmissionsStuck
+        expr: max by (domain) (turnwise_stuck_submissions) > 0
+        labels: { severity: page }
+        annotations: { summary: Forms that callers confirmed have not been delivered }
+
+      - alert: TurnwiseSubmissionLate
+        expr: sum by (domain) (increase(turnwise_late_submissions_total[1h])) > 0
+        labels: { severity: ticket }
+        annotations: { summary: A form went through after its caller was passed to a person }
+
       - alert: TurnwiseInternalErrors
         expr: sum(increase(turnwise_refusals_total{code="internal"}[15m])) > 0
         labels: { severity: ticket }

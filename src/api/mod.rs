@@ -11,9 +11,10 @@ mod problem;
 mod routes;
 mod server;
 mod socket;
+mod submissions;
 mod system;
 
-pub use channels::{ChannelSettings, is_apology};
+pub use channels::{ChannelSettings, MADE_UP, is_apology};
 pub use server::serve;
 
 use std::sync::Arc;
@@ -108,7 +109,15 @@ impl App {
 }
 
 fn routes() -> Routes {
-    [system::routes, dialogues::routes, socket::routes, admin::routes, insight::routes, channels::routes]
-        .iter()
-        .fold(Routes::default(), |all, add| add(all))
+    [
+        system::routes,
+        dialogues::routes,
+        socket::routes,
+        admin::routes,
+        submissions::routes,
+        insight::routes,
+        channels::routes,
+    ]
+    .iter()
+    .fold(Routes::default(), |all, add| add(all))
 }

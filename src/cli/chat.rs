@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use super::terminal::print;
 use crate::assemble::Bot;
 use crate::authoring::typed;
-use crate::dialogue::{Chooser, Input, Opening, Submission};
+use crate::dialogue::{Chooser, Input, Opening, SubmitResult};
 use crate::domain::Folder;
+use crate::domain::FormStatus;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let input = if dialogue.is_closed() {
             return Ok(());
         } else if dialogue.awaits_result() {
-            Input { result: Some(Submission { accepted: true, slot: None }), ..Input::default() }
+            Input { result: Some(SubmitResult::of(FormStatus::Taken)), ..Input::default() }
         } else {
             eprint!("{}", if is_interactive { "> " } else { "" });
             let Some(line) = lines.next() else { return Ok(()) };

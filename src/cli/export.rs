@@ -35,6 +35,9 @@ async fn write_all(exporter: &mut Exporter, out: impl Write) -> anyhow::Result<u
 }
 
 pub fn explain_withheld(exporter: &Exporter) {
+    if let count @ 1.. = exporter.undelivered_withheld() {
+        eprintln!("{count} forms that are not yet delivered were withheld. Keep this database until they have been.");
+    }
     if let count @ 1.. = exporter.withheld_as_unknown() {
         eprintln!(
             "The words of {count} dialogues were withheld: release 0.1.0 stored them under other domain files, in which a \

@@ -39,16 +39,6 @@ pub struct Opening {
     pub prefill: BTreeMap<Text, Text>,
 }
 
-/// The back end's answer to a `submit`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"an object such as {"accepted": true}"#)]
-pub struct Submission {
-    pub accepted: bool,
-    /// The slot to ask for again. A refusal without one is handed to a person.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub slot: Option<Text>,
-}
-
 /// One turn of the caller's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"hypotheses": [...]}"#)]
@@ -69,7 +59,7 @@ pub struct Input {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dtmf: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<Submission>,
+    pub result: Option<super::SubmitResult>,
     /// What was really said before this, in place of our last reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub said: Option<Act>,

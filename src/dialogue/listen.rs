@@ -11,10 +11,14 @@ use crate::domain::{Kind, fold};
 use crate::understand::{Context, Meaning, ranked};
 
 impl Manager {
+    /// The zone of this name, or else the domain's.
+    pub(super) fn time_zone(&self, name: Option<&str>) -> TimeZone {
+        name.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(|| self.domain.time_zone.clone())
+    }
+
     /// The time on the caller's own clock.
     pub(super) fn local_time(&self, time_zone: Option<&str>, now: Timestamp) -> DateTime {
-        let zone = time_zone.and_then(|name| TimeZone::get(name).ok());
-        zone.as_ref().unwrap_or(&self.domain.time_zone).to_datetime(now)
+        self.time_zone(time_zone).to_datetime(now)
     }
 
     /// Another system's act in the domain's spelling.

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, rules};
+use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, recheck, rules};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, Tracker};
 use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
@@ -73,6 +73,7 @@ impl Manager {
             return Err(InputError::at("time_zone", "a name such as \"Europe/Paris\""));
         }
         let mut state = State::new(domain);
+        let mut prefill = Vec::new();
         for (name, value) in &opening.prefill {
             let invalid = |expected| InputError::at(format!("slots.{name}"), expected);
             let index = domain.slot_index(name).ok_or_else(|| invalid("a slot of the domain"))?;
@@ -80,7 +81,9 @@ impl Manager {
             let value = domain
                 .canonical(slot, value)
                 .filter(|value| slot.field().is_none_or(|field| field.allows(value, today)));
-            state.belief.slots[index].set(Some(value.ok_or_else(|| invalid("a value that the slot allows"))?));
+            let value = value.ok_or_else(|| invalid("a value that the slot allows"))?;
+            prefill.push((slot.name.clone(), value.clone()));
+            state.belief.slots[index].set(Some(value));
         }
         Ok(Dialogue {
             turn: 0,
@@ -92,6 +95,7 @@ impl Manager {
             time_zone: opening.time_zone,
             seed: opening.seed,
             learn: opening.learn,
+            prefill,
             domain: domain.fingerprint,
         })
     }
@@ -125,7 +129,13 @@ impl Manager {
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
+                let manner = recheck::offer(domain, &mut dialogue.state).unwrap_or(manner);
                 let demand = rules::steer(domain, dialogue, &heard).or_else(|| {
+                    domain.fields().next()?;
+                    let zone = self.time_zone(dialogue.time_zone());
+                    recheck::fields(domain, &mut dialogue.state, &zone, now)
+                });
+                let demand = demand.or_else(|| {
                     let demand = self.task.demand(domain, &dialogue.state, &heard)?;
                     Some(if demand.manner == Manner::Plain {
                         Utterance { manner: manner.clone(), ..demand }

@@ -3,17 +3,23 @@
 mod input;
 mod listen;
 mod manager;
+mod recheck;
 pub mod recognisers;
 mod record;
+mod released;
+mod result;
 mod rules;
 
-pub use input::{Input, InputError, Opening, Submission};
+pub use input::{Input, InputError, Opening};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};
+pub use released::DialogueV1;
+pub use result::SubmitResult;
 
 use serde::{Deserialize, Serialize};
 
 use crate::act::{ActType, Text};
+use crate::domain::Domain;
 use crate::task::{State, Utterance};
 
 /// All that is carried from one turn to the next. It is stored as it stands, so a change to it or to
@@ -40,12 +46,25 @@ pub struct Dialogue {
     pub learn: bool,
     /// The domain's fingerprint at the last turn.
     domain: u64,
+    /// The slots and values that the front end knew at the start. They outlast "start over".
+    #[serde(default)]
+    prefill: Vec<(Text, Text)>,
 }
 
 impl Dialogue {
     /// Whether the system has ended the call.
     pub fn is_closed(&self) -> bool {
         matches!(self.reply.act.kind, ActType::Bye | ActType::Handoff)
+    }
+
+    /// Forgets all that the caller has said.
+    fn start_over(&mut self, domain: &Domain) {
+        self.state = State::new(domain);
+        for (name, value) in &self.prefill {
+            if let Some(slot) = domain.slot_index(name) {
+                self.state.belief.slots[slot].set(domain.canonical(&domain.slots[slot], value));
+            }
+        }
     }
 
     pub fn awaits_result(&self) -> bool {

@@ -1,9 +1,9 @@
 //! What is never left to the learner. With a cost on every turn, it would learn to hang up.
 
-use super::{Dialogue, InputError, Submission};
+use super::{Dialogue, InputError, SubmitResult};
 use crate::act::{Act, ActType, Item};
 use crate::belief::{Cue, Heard, revise};
-use crate::domain::{Domain, Manner};
+use crate::domain::{Domain, FormStatus, Manner};
 use crate::task::{State, Utterance};
 
 /// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
@@ -44,7 +44,7 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
         } else if says(Cue::Cancel) && !has_more {
             (ActType::Bye, Manner::Cancelled)
         } else if says(Cue::Restart) {
-            dialogue.state = State::new(domain);
+            dialogue.start_over(domain);
             (ActType::Hello, Manner::Restarted)
         } else if has_more {
             return None;
@@ -63,14 +63,14 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
 }
 
 /// The reply to the back end's answer.
-pub fn settle(domain: &Domain, state: &mut State, result: &Submission) -> Result<Utterance, InputError> {
-    let name = match &result.slot {
-        _ if result.accepted => {
-            state.form.is_accepted = true;
-            return Ok(Utterance::new(ActType::Bye, Manner::Accepted));
+pub fn settle(domain: &Domain, state: &mut State, result: &SubmitResult) -> Result<Utterance, InputError> {
+    let name = match (&result.slot, result.status) {
+        (Some(name), FormStatus::Rejected) => name,
+        (_, status) => {
+            state.form.is_accepted = status.is_finished();
+            let kind = if status.is_finished() { ActType::Bye } else { ActType::Handoff };
+            return Ok(Utterance::new(kind, Manner::Submitted(status)));
         }
-        None => return Ok(Utterance::new(ActType::Handoff, Manner::Plain)),
-        Some(name) => name,
     };
     let slot = domain.slot_index(name).filter(|_| domain.is_field(name)).ok_or_else(|| {
         let names: Vec<&str> = domain.fields().map(|(slot, _)| domain.slots[slot].name.as_str()).collect();

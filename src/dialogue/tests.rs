@@ -1,5 +1,7 @@
 //! Whole dialogues through the turn function, one scenario each.
 
+mod submitting;
+
 use rand::{RngExt, SeedableRng};
 
 use super::*;

@@ -13,6 +13,7 @@ mod settings;
 mod slot;
 mod spelling;
 mod spoken;
+mod status;
 mod table;
 
 pub use catalog::{Catalog, Row, Rows};
@@ -23,6 +24,7 @@ pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Slot, Source};
 pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier};
+pub use status::FormStatus;
 pub use table::Table;
 
 use jiff::tz::TimeZone;

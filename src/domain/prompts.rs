@@ -8,7 +8,7 @@ use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
 use super::spoken::{Spoken, truth};
-use super::{Domain, DomainError, Kind};
+use super::{Domain, DomainError, FormStatus, Kind};
 use crate::act::{Act, ActType, Item, Text};
 
 const VARIABLES: [&str; 7] = ["entity", "name", "label", "value", "facts", "choices", "items"];
@@ -34,6 +34,10 @@ pub enum Manner {
     Verbatim(String),
     /// The caller wants to book, and the domain has no form.
     CannotBook,
+    /// A submitted form came back with this status, and with no slot to ask for again.
+    Submitted(FormStatus),
+    /// The offer of this name has left the catalog.
+    Gone(Text),
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -153,6 +157,8 @@ impl Domain {
             Manner::Rejected(slot) => self.render("rejected", &about(&Item::bare(slot.clone())), 0),
             Manner::CannotBook => self.render("cannot_book", act, 0),
             Manner::Accepted => self.render("accepted", act, 0),
+            Manner::Submitted(status) => self.render(status.prompt(), act, 0),
+            Manner::Gone(name) => self.render("gone", &about(&Item::unslotted(name.clone())), 0),
             Manner::Cancelled => self.render("cancelled", act, 0),
             Manner::Restarted => self.render("restarted", act, 0),
         };

@@ -89,7 +89,7 @@ impl Default for Learning {
 }
 
 /// Where completed forms are sent.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Webhook {
     pub url: String,

@@ -12,11 +12,11 @@ use jiff::Timestamp;
 
 use super::head::{Cursor, Head, Lesson, Source};
 use super::requests::check_id;
-use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, webhook};
-use crate::dialogue::{Chooser, Input, Opening, Outcome, recognisers};
-use crate::domain::{Manner, fingerprint};
+use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
+use crate::dialogue::{Chooser, Input, Opening, Outcome, SubmitResult, recognisers};
+use crate::domain::{Domain, FormStatus, Manner, fingerprint};
 use crate::json;
-use crate::store::{Append, Due, EventKind, Header, Latest, encode};
+use crate::store::{Append, Due, EventKind, FormChange, FormKey, Header, Latest, encode};
 
 const MOST_ATTEMPTS: usize = 32;
 
@@ -47,7 +47,7 @@ impl Service {
         let edition = served.edition();
         let opening = Opening {
             seed: fingerprint(&[&id]),
-            learn: request.learn.unwrap_or(true),
+            learn: request.learn.unwrap_or(!request.made_up),
             time_zone: request.time_zone.clone(),
             prefill: request.slots.clone(),
         };
@@ -62,7 +62,11 @@ impl Service {
             None,
             explain.then_some(&*policy.learner),
         )?;
-        let head = Head::new(dialogue, arm, policy.info.version);
+        let head = Head {
+            back_end: Some(submissions::back_end_id(edition.bot.domain())),
+            is_made_up: request.made_up,
+            ..Head::new(dialogue, arm, policy.info.version)
+        };
         let mut cursor = Box::new(Cursor { key: 0, served: Arc::clone(&served), sequence: 0, head });
 
         for _ in 0..MOST_ATTEMPTS {
@@ -71,7 +75,7 @@ impl Service {
             let append = Append {
                 request: Some(serde_json::to_string(request)?),
                 reply: Some(reply.0.clone()),
-                header: Some(Header { id: id.clone(), policy: policy.info.version }),
+                header: Some(Header { id: id.clone(), policy: policy.info.version, is_made_up: request.made_up }),
                 due: Some(Due::In(self.settings.idle)),
                 ..cursor.advance(EventKind::Start)
             };
@@ -149,7 +153,7 @@ impl Service {
                 Err(refusal) if is_fresh => return Err(refusal),
                 Err(_) => continue,
             };
-            let has_delivery = append.delivery.is_some();
+            let has_delivery = matches!(append.form, Some(FormChange::Submitted { back_end: Some(_), .. }));
             if self.writer.append(append).await? {
                 let (served, act) = (&cursor.served, cursor.head.dialogue.reply.act.kind.name());
                 served.metrics.turns.inc();
@@ -163,7 +167,7 @@ impl Service {
                     "turn"
                 );
                 if has_delivery {
-                    served.has_work.notify_one();
+                    self.has_forms.notify_one();
                 }
                 self.cache.insert(id.to_owned(), cursor);
                 return Ok(reply);
@@ -186,16 +190,14 @@ impl Service {
         }
         let edition = cursor.served.edition();
         let (manager, policy) = (&edition.bot.manager, edition.policy(head.arm));
-        let from_webhook = match &manager.domain.webhook {
-            Some(hook) if head.dialogue.awaits_result() && input.said.is_none() => Some(Input {
-                result: Some(Box::pin(webhook::await_result(&self.store, hook, cursor.key, head.dialogue.turn)).await?),
-                ..Input::default()
-            }),
-            _ => None,
+        let from_server = match head.dialogue.awaits_result() {
+            true => Box::pin(self.own_result(cursor.key, head, &manager.domain, input)).await?,
+            false => None,
         };
+        let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
         let chooser = Chooser::of(&manager.domain, &*policy.learner);
         let turn =
-            manager.turn(chooser, &mut head.dialogue, from_webhook.as_ref().unwrap_or(input), Timestamp::now())?;
+            manager.turn(chooser, &mut head.dialogue, from_server.as_ref().unwrap_or(input), Timestamp::now())?;
         let reply = Reply::new(
             id,
             manager,
@@ -215,9 +217,23 @@ impl Service {
         edition.note_taught(sentence, &mut head.taught);
         let dialogue = &head.dialogue;
         let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty())
-            && matches!(dialogue.reply.manner, Manner::Missed(_));
-        let is_posted = dialogue.awaits_result() && manager.domain.webhook.is_some() && input.said.is_none();
-        let delivery = is_posted.then(|| webhook::body(id, &manager.domain, dialogue, Timestamp::now()));
+            && matches!(dialogue.reply.manner, Manner::Missed(_))
+            && !head.is_made_up;
+        let form = match &input.result {
+            _ if head.is_made_up => None,
+            _ if dialogue.awaits_result() => {
+                let has_webhook = Box::pin(self.webhook(head.back_end, Some(&manager.domain))).await?.is_some();
+                let back_end = head.back_end.unwrap_or_else(|| submissions::back_end_id(&manager.domain));
+                let body = submissions::body(id, &manager.domain, dialogue, Timestamp::now());
+                Some(FormChange::Submitted { body, back_end: has_webhook.then_some(back_end) })
+            }
+            Some(result) if from_server.is_none() => {
+                // The server owes nothing for a form that the front end holds.
+                let status = if result.status.is_owed() { FormStatus::Unanswered } else { result.status };
+                Some(FormChange::Answered { status, result: serde_json::to_string(result)? })
+            }
+            _ => None,
+        };
         let (due, lesson) = (
             dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)),
             dialogue.learn.then(|| encode(&Lesson::Decision(Box::new(turn.decision)))),
@@ -227,10 +243,21 @@ impl Service {
             reply: Some(reply.0.clone()),
             lesson,
             due,
-            delivery,
+            form,
             ..cursor.advance(if is_missed { EventKind::MissedTurn } else { EventKind::Turn })
         };
         Ok((append, reply))
+    }
+
+    /// The result of the dialogue's `submit`, where that is the server's to give and not the front end's.
+    async fn own_result(&self, key: i64, head: &Head, domain: &Domain, input: &Input) -> Result<Option<SubmitResult>> {
+        if head.is_made_up {
+            return Ok(input.result.is_none().then(|| SubmitResult::of(FormStatus::Taken)));
+        }
+        let Some(hook) = self.webhook(head.back_end, Some(domain)).await? else { return Ok(None) };
+        let result = self.await_result(&hook, FormKey { dialogue: key, turn: head.dialogue.turn.into() }).await?;
+        // A slot that the form does not have cannot be asked for again.
+        Ok(Some(SubmitResult { slot: result.slot.filter(|slot| domain.is_field(slot)), ..result }))
     }
 
     pub async fn report_outcome(&self, access: &Access, id: &str, request: OutcomeRequest) -> Result<Reply> {
@@ -269,10 +296,13 @@ impl Service {
             Source::Inferred => "inferred",
             Source::Late => "late",
         };
-        self.metrics.outcomes.with_label_values(&[&*served.name, outcome.name(), source_name, head.arm.name()]).inc();
         if source != Source::Late {
             served.metrics.open.dec();
         }
+        if head.is_made_up && !head.dialogue.learn {
+            return Ok(true);
+        }
+        self.metrics.outcomes.with_label_values(&[&*served.name, outcome.name(), source_name, head.arm.name()]).inc();
         let reward = served.edition().bot.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
             let total = bonus + reward.turn * head.dialogue.turn as f32;

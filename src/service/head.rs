@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Served;
-use crate::dialogue::{Decision, Dialogue, Outcome};
-use crate::store::{self, Append, Due, EventKind, Latest, encode};
+use crate::dialogue::{Decision, Dialogue, DialogueV1, Outcome};
+use crate::store::{self, Append, Due, EventKind, Latest, Stored, encode};
 
 /// Which policy holds a dialogue, from its start to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +53,30 @@ pub struct Head {
     pub outcome: Option<(Outcome, Source)>,
     /// The taught examples that its sentences matched.
     pub taught: Vec<i64>,
+    /// The back end that the domain had at the start. The first release kept none, and goes by the present one.
+    #[serde(default)]
+    pub back_end: Option<i64>,
+    /// No caller made it, so it reaches no back end and no report.
+    #[serde(default)]
+    pub is_made_up: bool,
+}
+
+impl Stored for Head {
+    const VERSION: u8 = 2;
+
+    fn upgrade(version: u8, body: &[u8]) -> Option<postcard::Result<Self>> {
+        let upgrade = |(dialogue, arm, policy, expiry, outcome, taught): (DialogueV1, _, _, _, _, _)| Self {
+            expiry,
+            outcome,
+            taught,
+            ..Self::new(dialogue.into(), arm, policy)
+        };
+        (version == 1).then(|| postcard::from_bytes(body).map(upgrade))
+    }
+}
+
+impl Stored for Lesson {
+    const VERSION: u8 = 1;
 }
 
 /// What an event leaves for the learner. It holds nothing that a caller said.
@@ -65,7 +89,16 @@ pub enum Lesson {
 
 impl Head {
     pub fn new(dialogue: Dialogue, arm: Arm, policy: i64) -> Self {
-        Self { dialogue, arm, policy, expiry: None, outcome: None, taught: Vec::new() }
+        Self {
+            dialogue,
+            arm,
+            policy,
+            expiry: None,
+            outcome: None,
+            taught: Vec::new(),
+            back_end: None,
+            is_made_up: false,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -108,7 +141,7 @@ impl Cursor {
             header: None,
             due: None,
             outcome: None,
-            delivery: None,
+            form: None,
         }
     }
 

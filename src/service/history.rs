@@ -9,6 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::head::{Cursor, Head};
+use super::submissions::SubmittedForm;
 use super::{Access, Reply, ReplyView, Result, Served, Service, ServiceError, compute, sweeper};
 use crate::belief::Marginals;
 use crate::store::{Event, decode};
@@ -25,6 +26,7 @@ struct History<'a> {
     turns: Vec<Box<RawValue>>,
     belief: Marginals,
     outcome: Option<Value>,
+    submissions: Vec<SubmittedForm>,
 }
 
 /// A stored reply with its input and time. What is JSON already is copied, not taken apart.
@@ -45,6 +47,7 @@ impl Service {
     pub async fn read_dialogue(&self, access: &Access, id: &str, explain: bool) -> Result<Reply> {
         let (cursor, id) = (self.load(access, id).await?, id.to_owned());
         let events = self.store.read().await?.events(cursor.key).await?;
+        let forms = self.store.read().await?.submissions_of(&[cursor.key]).await?;
         compute(move || {
             let Cursor { served, sequence, head, .. } = *cursor;
             let turns = events.into_iter().take(sequence as usize + 1).filter(|event| event.kind.has_reply());
@@ -59,6 +62,7 @@ impl Service {
                 turn: head.dialogue.turn,
                 turns: turns.map(|event| exchange(&event, explain)).collect::<Result<_>>()?,
                 belief: head.dialogue.state.belief.marginals(),
+                submissions: forms.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?,
                 outcome: head.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
             };
             Ok(Reply(serde_json::to_string(&history)?))

@@ -20,6 +20,8 @@ pub struct Metrics {
     pub(super) skipped: IntCounterVec,
     pub(super) guard_actions: IntCounterVec,
     pub(super) deliveries: IntCounterVec,
+    pub(super) late_forms: IntCounterVec,
+    pub(super) stuck_forms: IntGaugeVec,
     counters: [IntCounterVec; 5],
     gauges: [IntGaugeVec; 3],
     readings: [GaugeVec; 3],
@@ -103,6 +105,15 @@ impl Metrics {
                 "Attempts to deliver a form, by result",
                 &["domain", "result"],
             )?,
+            late_forms: counter(
+                "late_submissions_total",
+                "Forms that went through after their caller was passed to a person",
+                &["domain"],
+            )?,
+            stuck_forms: gauge(
+                "stuck_submissions",
+                "Forms that were given up on, or have been pending for ten minutes",
+            )?,
             counters: [
                 counter("dialogues_total", "Dialogues started", &["domain"])?,
                 counter("turns_total", "Turns committed", &["domain"])?,
@@ -144,6 +155,8 @@ impl Metrics {
             self.guard_actions.with_label_values(&[name, action]);
         }
         self.deliveries.with_label_values(&[name, "failed"]);
+        self.late_forms.with_label_values(&[name]);
+        self.stuck_forms.with_label_values(&[name]);
         self.reloads.with_label_values(&["failed"]);
         for code in ["database_unavailable", "overloaded", "rate_limited", "internal"] {
             self.refusals.with_label_values(&[code]);

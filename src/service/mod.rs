@@ -16,6 +16,7 @@ mod requests;
 pub mod retrain;
 mod served;
 mod steward;
+mod submissions;
 mod sweeper;
 mod teaching;
 pub mod transfer;
@@ -31,6 +32,7 @@ pub use reload::Shelf;
 pub use reply::{Reply, ReplyView};
 pub use requests::{OutcomeRequest, StartRequest};
 pub use served::{Edition, Served};
+pub use submissions::{FormPage, FormSearch, SubmittedForm};
 pub use webhook::signature;
 
 use std::collections::BTreeMap;
@@ -76,6 +78,8 @@ pub struct Service {
     domains: ArcSwap<BTreeMap<String, Arc<Served>>>,
     cache: quick_cache::sync::Cache<String, Box<Cursor>>,
     writer: Writer,
+    /// Wakes the delivery of forms before its next look.
+    has_forms: tokio::sync::Notify,
     tasks: TaskTracker,
     /// Names this process in a lease.
     holder: String,
@@ -97,6 +101,7 @@ impl Service {
             is_draining: AtomicBool::new(false),
             domains: ArcSwap::default(),
             cache: quick_cache::sync::Cache::new(CACHED_DIALOGUES),
+            has_forms: tokio::sync::Notify::new(),
             tasks: TaskTracker::new(),
             holder: uuid::Uuid::new_v4().to_string(),
             healthy_since: AtomicI64::new(Timestamp::now().as_millisecond()),
@@ -105,12 +110,14 @@ impl Service {
             service.install(bot).await?;
         }
         service.tasks.spawn(sweeper::forget_old(Arc::clone(&service)));
+        service.tasks.spawn(submissions::deliver_forms(Arc::clone(&service)));
         service.tasks.spawn(sweeper::finish_erasures(Arc::clone(&service)));
         Ok(service)
     }
 
     /// Serves a domain, in place of any that has its name. Open dialogues go on.
     pub async fn install(self: &Arc<Self>, bot: Bot) -> Result<()> {
+        submissions::remember_back_end(&self.store, bot.domain()).await?;
         let name = bot.domain().name.clone();
         if let Some(served) = self.domains.load_full().get(&name) {
             return served.replace(&self.store, bot).await;

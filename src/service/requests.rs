@@ -25,6 +25,9 @@ pub struct StartRequest {
     /// Values that are known already.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub slots: BTreeMap<Text, Text>,
+    /// No caller is on the line, so it reaches no back end and no report, and teaches nothing unless `learn` says so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub made_up: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use foldhash::HashSet;
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Mutex;
 
 use super::head::Arm;
 use super::metrics::DomainMetrics;
@@ -108,8 +108,7 @@ impl Edition {
 pub struct Served {
     pub name: Arc<str>,
     pub(super) metrics: DomainMetrics,
-    /// Wakes the steward before its next tick.
-    pub(super) has_work: Notify,
+
     edition: ArcSwap<Edition>,
     /// Held while a new edition is made, so that an older one never overwrites it.
     revising: Mutex<()>,
@@ -122,13 +121,7 @@ impl Served {
         let edition = Edition::read(store, bot, ledger, None).await?;
         let metrics = metrics.of_domain(&name);
         metrics.version.set(edition.ledger.live);
-        Ok(Self {
-            name,
-            metrics,
-            has_work: Notify::new(),
-            edition: ArcSwap::from_pointee(edition),
-            revising: Mutex::new(()),
-        })
+        Ok(Self { name, metrics, edition: ArcSwap::from_pointee(edition), revising: Mutex::new(()) })
     }
 
     pub fn edition(&self) -> Arc<Edition> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
 use super::learner::{self, LEASE, Teacher};
-use super::{Result, Served, Service, sweeper, webhook};
+use super::{Result, Served, Service, sweeper};
 use crate::store::Status;
 
 /// How often the database is asked. A new policy reaches every replica within two ticks.
@@ -27,9 +27,8 @@ pub async fn tend(service: Arc<Service>, served: Arc<Served>) {
                 3 * TICK
             }
         };
-        tokio::select! {
-            go_on = service.pause(rest) => if !go_on { break },
-            () = served.has_work.notified() => {}
+        if !service.pause(rest).await {
+            break;
         }
     }
 }
@@ -61,9 +60,7 @@ async fn round(
         served.metrics.waiting.set(waiting);
         *counted = Some(Instant::now());
     }
-    if status.has_deliveries {
-        webhook::deliver_due(service, served).await?;
-    }
+
     Ok(status.has_overdue && sweeper::sweep(service, served).await?)
 }
 

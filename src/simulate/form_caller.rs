@@ -8,7 +8,8 @@ use super::habits::{Temper, correction};
 use super::invented::word;
 use super::{Caller, Dice, Habits, clock};
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
-use crate::dialogue::Submission;
+use crate::dialogue::SubmitResult;
+use crate::domain::FormStatus;
 use crate::domain::{Domain, Field, FieldType};
 
 /// A value that the field allows, if a few tries find one.
@@ -145,11 +146,11 @@ impl Caller for FormCaller<'_> {
         self.last.clone()
     }
 
-    fn receive(&mut self, form: &Act) -> Submission {
+    fn receive(&mut self, form: &Act) -> SubmitResult {
         let is_right =
             |entry: &Entry| form.value_of(&self.domain.slots[entry.slot].name).unwrap_or(DONTCARE) == entry.value;
         self.is_booked_right = self.entries.iter().all(is_right);
-        Submission { accepted: true, slot: None }
+        SubmitResult::of(FormStatus::Accepted)
     }
 
     fn satisfaction(&self) -> f32 {

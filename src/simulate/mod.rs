@@ -19,8 +19,9 @@ pub use run::{Call, Figures, MOST_TURNS, Simulation, clock};
 use rand::rngs::ChaCha8Rng;
 
 use crate::act::Act;
-use crate::dialogue::Submission;
+use crate::dialogue::SubmitResult;
 use crate::domain::Domain;
+use crate::domain::FormStatus;
 
 /// The generator behind every simulation. Its output is the same in every release.
 pub type Dice = ChaCha8Rng;
@@ -31,8 +32,8 @@ pub trait Caller {
     fn respond(&mut self, said: &Act, dice: &mut Dice) -> Act;
 
     /// The back end's answer to a submitted form.
-    fn receive(&mut self, _form: &Act) -> Submission {
-        Submission { accepted: true, slot: None }
+    fn receive(&mut self, _form: &Act) -> SubmitResult {
+        SubmitResult::of(FormStatus::Accepted)
     }
 
     /// The share of the success reward that the call has earned: 0 or 1 for most tasks.

@@ -1,23 +1,34 @@
 //! Stored structures: a version byte, then postcard.
 //!
-//! Postcard does not describe itself. To change a stored type, raise the version and keep a reader for the old one.
+//! Postcard does not describe itself. To change a stored type, raise its version and read the old one in `upgrade`.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Result, StoreError};
+use crate::learn::Episode;
 
-const VERSION: u8 = 1;
+pub trait Stored: Serialize + DeserializeOwned {
+    const VERSION: u8;
 
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    /// Reads what an earlier release stored, or gives `None` for a version that there never was.
+    fn upgrade(_version: u8, _body: &[u8]) -> Option<postcard::Result<Self>> {
+        None
+    }
+}
+
+impl Stored for Episode {
+    const VERSION: u8 = 1;
+}
+
+pub fn encode<T: Stored>(value: &T) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(1024);
-    bytes.push(VERSION);
+    bytes.push(T::VERSION);
     postcard::to_io(value, bytes).unwrap_or_default()
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    match bytes.split_first() {
-        Some((&VERSION, body)) => postcard::from_bytes(body).map_err(StoreError::unreadable),
-        other => Err(StoreError::Unreadable(format!("version {:?}", other.map(|(version, _)| version)))),
-    }
+pub fn decode<T: Stored>(bytes: &[u8]) -> Result<T> {
+    let (&version, body) = bytes.split_first().ok_or_else(|| StoreError::unreadable("it is empty"))?;
+    let read = if version == T::VERSION { Some(postcard::from_bytes(body)) } else { T::upgrade(version, body) };
+    read.ok_or_else(|| StoreError::Unreadable(format!("version {version}")))?.map_err(StoreError::unreadable)
 }

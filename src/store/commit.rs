@@ -10,11 +10,21 @@ use super::args::{Arg, args};
 use super::link::{Row, integers};
 use super::open::TRUSTED_FOR;
 use super::{EventKind, Link, Pools, Result, Store};
+use crate::domain::FormStatus;
 
 /// What a dialogue's first event brings with it.
 pub struct Header {
     pub id: String,
     pub policy: i64,
+    pub is_made_up: bool,
+}
+
+/// What a turn does to the dialogue's forms.
+pub enum FormChange {
+    /// Its reply is a `submit`, for this back end or else for the front end.
+    Submitted { body: String, back_end: Option<i64> },
+    /// It has the front end's answer to the `submit` of the turn before.
+    Answered { status: FormStatus, result: String },
 }
 
 /// When a dialogue next needs looking at.
@@ -40,8 +50,7 @@ pub struct Append {
     /// Most turns leave this alone: the old deadline finds that the dialogue has moved on.
     pub due: Option<Due>,
     pub outcome: Option<&'static str>,
-    /// A form for the domain's webhook.
-    pub delivery: Option<String>,
+    pub form: Option<FormChange>,
 }
 
 impl Append {
@@ -54,8 +63,16 @@ impl Append {
     }
 
     /// The statement's parameters, of which the first [`EVENT_COLUMNS`] are the event's own.
-    fn row(&self) -> [Arg<'_>; 14] {
-        let (id, policy) = self.header.as_ref().map(|header| (header.id.as_str(), header.policy)).unzip();
+    fn row(&self) -> [Arg<'_>; COLUMNS] {
+        let header = self.header.as_ref();
+        let (body, back_end, status, result) = match &self.form {
+            None => (None, None, None, None),
+            Some(FormChange::Submitted { body, back_end }) => {
+                let status = if back_end.is_some() { FormStatus::Pending } else { FormStatus::Unanswered };
+                (Some(body.as_str()), *back_end, Some(status.name()), None)
+            }
+            Some(FormChange::Answered { status, result }) => (None, None, Some(status.name()), Some(result.as_str())),
+        };
         *args![
             self.dialogue,
             self.sequence,
@@ -66,16 +83,23 @@ impl Append {
             &self.head[..],
             self.lesson.as_deref(),
             &*self.domain,
-            id,
-            policy,
+            header.map(|header| header.id.as_str()),
+            header.map(|header| header.policy),
             self.delay(),
             self.outcome,
-            self.delivery.as_deref()
+            header.map(|header| i64::from(header.is_made_up)),
+            body,
+            back_end,
+            status,
+            result
         ]
     }
 }
 
 const EVENT_COLUMNS: usize = 8;
+const COLUMNS: usize = 18;
+/// The last of them are a form's, and are sent only with a batch that has one.
+const COLUMNS_WITHOUT_FORM: usize = 14;
 
 /// The row lock makes an erasure wait for this batch, or this batch see the erasure. In a select list,
 /// arrays are unnested side by side without being copied first.
@@ -89,27 +113,37 @@ const WRITTEN: &str = "written AS (
     ON CONFLICT DO NOTHING RETURNING dialogue)";
 /// In order, so that two batches with the same ids do not each wait for the other.
 const OPENED: &str = "opened AS (
-    INSERT INTO dialogues (key, domain, id, policy, started_at, stored_at)
+    INSERT INTO dialogues (key, domain, id, policy, is_made_up, started_at, stored_at)
     SELECT *, (SELECT now FROM clock), (SELECT now FROM clock)
-    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11)) AS batch
+    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11), unnest($14)) AS batch
     WHERE id IS NOT NULL ORDER BY id COLLATE \"C\"
     ON CONFLICT DO NOTHING RETURNING key)";
 const NONE_OPENED: &str = "opened AS (SELECT 0::BIGINT AS key WHERE false)";
 const NOTABLE: &str = "notable AS (
     SELECT *, (SELECT now FROM clock) FROM (
-        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($4) AS turn, unnest($9) AS domain,
-            unnest($12) AS delay, unnest($13) AS outcome, unnest($14) AS delivery
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($9) AS domain, unnest($12) AS delay, unnest($13) AS outcome
     ) AS batch
-    WHERE (delay IS NOT NULL OR delivery IS NOT NULL) AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
+    WHERE delay IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
 const SCHEDULED: &str = "scheduled AS (
     INSERT INTO agenda (dialogue, domain, sequence, due)
-    SELECT dialogue, domain, sequence, CASE delay WHEN 0 THEN 0 ELSE now + delay END FROM notable WHERE delay IS NOT NULL
+    SELECT dialogue, domain, sequence, CASE delay WHEN 0 THEN 0 ELSE now + delay END FROM notable
     ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due)";
 const JUDGED: &str = "judged AS (
     UPDATE dialogues SET outcome = notable.outcome FROM notable WHERE key = dialogue AND notable.outcome IS NOT NULL)";
-const POSTED: &str = "posted AS (
-    INSERT INTO deliveries (dialogue, turn, domain, body, due)
-    SELECT dialogue, turn, domain, delivery, now FROM notable WHERE delivery IS NOT NULL)";
+const FORMS: &str = "forms AS (
+    SELECT *, (SELECT now FROM clock) FROM (
+        SELECT unnest($1) AS dialogue, unnest($4) AS turn, unnest($9) AS domain,
+            unnest($15) AS body, unnest($16) AS back_end, unnest($17) AS status, unnest($18) AS result
+    ) AS batch
+    WHERE status IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written))),
+  submitted AS (
+    INSERT INTO submissions (dialogue, turn, domain, body, back_end, status, submitted_at, due)
+    SELECT dialogue, turn, domain, body, back_end, status, now, CASE status WHEN 'pending' THEN now END
+    FROM forms WHERE body IS NOT NULL),
+  answered AS (
+    UPDATE submissions SET status = forms.status, result = forms.result FROM forms
+    WHERE submissions.dialogue = forms.dialogue AND submissions.turn = forms.turn - 1
+        AND submissions.status = 'unanswered' AND forms.result IS NOT NULL)";
 
 /// One Postgres statement, with only the parts that the batch needs: setting a part up costs more than a row does.
 fn statement(batch: &[Append]) -> String {
@@ -120,7 +154,7 @@ fn statement(batch: &[Append]) -> String {
         Some(NOTABLE),
         needed(SCHEDULED, |append| append.due.is_some()),
         needed(JUDGED, |append| append.outcome.is_some()),
-        needed(POSTED, |append| append.delivery.is_some()),
+        needed(FORMS, |append| append.form.is_some()),
     ];
     format!(
         "WITH {} SELECT ARRAY(SELECT dialogue FROM written) AS written",
@@ -157,7 +191,9 @@ impl Lane {
             Some((link, _)) => link,
             None => self.store.write().await?,
         };
-        let rows = Vec::from_iter(batch.iter().map(Append::row));
+        let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
+        let whole_rows = Vec::from_iter(batch.iter().map(Append::row));
+        let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
         let written = match link.by_column(&statement(batch), &rows).await?.pop() {
             Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
             _ => Vec::new(),
@@ -171,13 +207,11 @@ impl Lane {
 async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     let now = link.now().await?;
     let headers = batch.iter().filter_map(|append| {
-        append
-            .header
-            .as_ref()
-            .map(|header| args![append.dialogue, header.id.as_str(), &*append.domain, header.policy, now, now].to_vec())
+        let Header { id, policy, is_made_up } = append.header.as_ref()?;
+        Some(args![append.dialogue, id.as_str(), &*append.domain, *policy, i64::from(*is_made_up), now, now].to_vec())
     });
     link.insert(
-        "dialogues (key, id, domain, policy, started_at, stored_at)",
+        "dialogues (key, id, domain, policy, is_made_up, started_at, stored_at)",
         &headers.collect::<Vec<_>>(),
         "ON CONFLICT DO NOTHING",
     )
@@ -192,6 +226,7 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
     link.insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)", &events, "").await?;
 
     let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
+    let mut forms = Vec::new();
     for append in written() {
         if let Some(delay) = append.delay() {
             agenda.push(
@@ -202,11 +237,21 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
         if let Some(outcome) = append.outcome {
             judged.entry(outcome).or_default().push(append.dialogue);
         }
-        if let Some(body) = append.delivery.as_deref() {
-            let row = args![append.dialogue, i64::from(append.turn), &*append.domain, body, now].to_vec();
-            link.insert("deliveries (dialogue, turn, domain, body, due)", &[row], "").await?;
+        let turn = i64::from(append.turn);
+        match &append.form {
+            None => {}
+            Some(FormChange::Submitted { back_end, .. }) => {
+                let own = args![append.dialogue, turn, &*append.domain, now, back_end.map(|_| now)];
+                forms.push([own, &append.row()[COLUMNS_WITHOUT_FORM..]].concat());
+            }
+            Some(FormChange::Answered { status, result }) => {
+                let sql = "UPDATE submissions SET status = $3, result = $4 WHERE dialogue = $1 AND turn = $2 AND status = 'unanswered'";
+                link.run(sql, args![append.dialogue, turn - 1, status.name(), result.as_str()]).await?;
+            }
         }
     }
+    link.insert("submissions (dialogue, turn, domain, submitted_at, due, body, back_end, status, result)", &forms, "")
+        .await?;
     for (outcome, keys) in judged {
         link.run("UPDATE dialogues SET outcome = $2 WHERE key = ANY ($1)", &[Arg::List(&keys), outcome.into()]).await?;
     }

@@ -98,7 +98,7 @@ impl Link {
             "SELECT *, (SELECT turn FROM events WHERE dialogue = page.key ORDER BY sequence DESC LIMIT 1) AS turns, \
                 (SELECT request FROM events WHERE dialogue = page.key AND sequence = 1) AS opening \
              FROM (SELECT * FROM ({in_range} LIMIT {REACH}) AS reached \
-                WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 \
+                WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 AND is_made_up = 0 \
                 {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
         );
         let wanted = args![*outcome, *policies.start(), *policies.end(), most as i64 + 1];

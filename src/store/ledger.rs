@@ -98,7 +98,6 @@ pub struct Status {
     pub revision: i64,
     pub has_finished: bool,
     pub has_overdue: bool,
-    pub has_deliveries: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -120,8 +119,7 @@ impl Link {
     pub async fn status(&mut self, domain: &str) -> Result<Status> {
         let sql = "SELECT ledger, revision, \
             (SELECT dialogue FROM agenda WHERE domain = $1 AND due = 0 LIMIT 1) AS finished, \
-            (SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue, \
-            (SELECT dialogue FROM deliveries WHERE domain = $1 AND due <= (SELECT now FROM clock) LIMIT 1) AS delivery \
+            (SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue \
             FROM domains WHERE name = $1";
         let Some(row) = self.row(sql, args![domain]).await? else { return Ok(Status::default()) };
         let has = |column| row.get::<Option<i64>>(column).map(|found| found.is_some());
@@ -130,7 +128,6 @@ impl Link {
             revision: row.get("revision")?,
             has_finished: has("finished")?,
             has_overdue: has("overdue")?,
-            has_deliveries: has("delivery")?,
         })
     }
 

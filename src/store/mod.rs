@@ -3,7 +3,6 @@
 mod args;
 mod codec;
 mod commit;
-mod deliveries;
 mod dialogues;
 mod episodes;
 mod examples;
@@ -15,11 +14,11 @@ mod policies;
 mod retention;
 mod sensitive;
 mod sqlite_log;
+mod submissions;
 mod transfer;
 
-pub use codec::{decode, encode};
-pub use commit::{Append, Due, Header, Lane};
-pub use deliveries::Delivery;
+pub use codec::{Stored, decode, encode};
+pub use commit::{Append, Due, FormChange, Header, Lane};
 pub use dialogues::{Event, EventKind, Latest};
 pub use episodes::{EpisodeFilter, Finished, StoredEpisode, decode_episode};
 pub use examples::StoredExample;
@@ -27,6 +26,7 @@ pub use ledger::{AuditEntry, Canary, Ledger, Status, Tally, Trial};
 pub use link::Link;
 pub use policies::{Origin, PolicyInfo};
 pub use sensitive::Sensitivity;
+pub use submissions::{FormKey, Submission};
 pub use transfer::{Archived, Arrival};
 
 use sqlx::{PgPool, SqlitePool};

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::args::{Arg, args};
 use super::link::integers;
+use super::submissions::OWED;
 use super::{Link, Result, Store};
 
 /// Rows deleted in one transaction, so that no lock is held for long.
@@ -16,7 +17,7 @@ impl Link {
         // The header goes first and alone: that waits for any batch which is appending, so the rest sees its rows.
         for statement in [
             format!("DELETE FROM dialogues WHERE key {listed}"),
-            format!("DELETE FROM deliveries WHERE dialogue {listed}"),
+            format!("DELETE FROM submissions WHERE dialogue {listed}"),
             format!("DELETE FROM agenda WHERE dialogue {listed} AND due > 0"),
             // A learner that read the dialogue before now must read it again, or it would leave the events behind.
             format!("UPDATE agenda SET sequence = sequence + 1 WHERE dialogue {listed}"),
@@ -49,7 +50,10 @@ impl Store {
         let mut link = self.read().await?;
         let now = link.now().await?;
         let before = |age: Duration| now.saturating_sub(age.as_millis().try_into().unwrap_or(i64::MAX));
-        let sql = "SELECT key FROM dialogues WHERE domain = $1 AND stored_at < $2 ORDER BY stored_at LIMIT $3";
+        let sql = &format!(
+            "SELECT key FROM dialogues WHERE domain = $1 AND stored_at < $2 \
+             AND NOT EXISTS (SELECT 1 FROM submissions WHERE dialogue = key AND {OWED}) ORDER BY stored_at LIMIT $3"
+        );
         let dialogues: Vec<i64> =
             integers(&link.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
         let sql = "SELECT number FROM (SELECT number, kept_at FROM episodes WHERE domain = $1 ORDER BY number LIMIT $3) AS oldest WHERE kept_at < $2";

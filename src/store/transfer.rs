@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::args::{Arg, args};
 use super::link::integers;
-use super::{Event, Link, Result, Store, StoredEpisode};
+use super::{Event, Link, Result, Store, StoredEpisode, Submission};
 
 /// All that is stored of one dialogue. After erasure, only its episode is left.
 pub struct Archived {
@@ -15,6 +15,7 @@ pub struct Archived {
     pub outcome: Option<String>,
     pub events: Vec<Event>,
     pub episode: Option<StoredEpisode>,
+    pub submissions: Vec<Submission>,
 }
 
 impl Link {
@@ -22,7 +23,7 @@ impl Link {
     pub async fn archive(&mut self, domain: &str, after: i64, most: i64) -> Result<Vec<Archived>> {
         let headers = self
             .rows(
-                "SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 ORDER BY key LIMIT $3",
+                "SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 AND is_made_up = 0 ORDER BY key LIMIT $3",
                 args![domain, after, most],
             )
             .await?;
@@ -39,6 +40,7 @@ impl Link {
             .iter()
             .map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?)))
             .collect::<Result<HashMap<i64, _>>>()?;
+        let mut submissions = self.submissions_of(&keys).await?;
         let archived = |(row, key): (&super::link::Row, i64)| {
             let (events, episode) = (events.remove(&key).unwrap_or_default(), episodes.remove(&key));
             Ok(Archived {
@@ -49,6 +51,7 @@ impl Link {
                 outcome: row.get("outcome")?,
                 events,
                 episode,
+                submissions: submissions.extract_if(.., |form| form.key.dialogue == key).collect(),
             })
         };
         headers.iter().zip(keys).map(archived).collect()
@@ -149,6 +152,8 @@ impl Store {
         link.insert("events (dialogue, sequence, kind, turn, at, request, reply, head, lesson)", &events, "").await?;
         link.insert("agenda (dialogue, domain, sequence, due)", &agenda, "").await?;
         link.add_episodes(domain, &episodes).await?;
+        let forms = batch.iter().filter(|archived| opened.contains(&archived.key)).flat_map(|it| &it.submissions);
+        link.add_submissions(&Vec::from_iter(forms), now).await?;
         link.save_ledger(domain, &ledger).await?;
         link.commit().await?;
         Ok(arrivals)

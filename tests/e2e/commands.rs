@@ -125,12 +125,12 @@ on_both_databases! {
         let mut turns = 0;
         for flags in [
             // Enough to keep both of Postgres's lanes busy.
-            "--connections 400",
-            "--connections 4 --domain appointments --words --rate 100",
-            "--connections 4 --websocket",
+            "--connections 400 --as-real",
+            "--connections 4 --domain appointments --words --rate 100 --as-real",
+            "--connections 4 --websocket --as-real",
             // Each connection has time for one turn at most.
             "--connections 64 --rate 50",
-            "--connections 4 --channel twilio",
+            "--connections 4 --channel twilio --as-real",
             "--connections 4 --channel relay",
             "--connections 4 --channel jambonz",
             "--connections 4 --channel rasa",

@@ -32,7 +32,7 @@ fn erase(client: &Client, id: &str) {
 }
 
 fn has_dialogue_rows(database: &Database) -> bool {
-    ["dialogues", "events", "agenda", "deliveries"].iter().any(|table| database.count(table) > 0)
+    ["dialogues", "events", "agenda", "submissions"].iter().any(|table| database.count(table) > 0)
 }
 
 #[test]

@@ -2,11 +2,17 @@
 
 use std::sync::Arc;
 
+use axum::http::HeaderValue;
+
 use crate::act::ActType;
 use crate::api::App;
-use crate::dialogue::{Input, InputError, Submission};
+use crate::dialogue::{Input, InputError, SubmitResult};
 use crate::domain::Domain;
+use crate::domain::FormStatus;
 use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, StartRequest};
+
+/// The header that marks a channel's call as made up. With the value `learn`, it is learnt from all the same.
+pub const MADE_UP: &str = "turnwise-made-up";
 
 /// Leave to hold dialogues in one domain.
 #[derive(Clone)]
@@ -14,6 +20,7 @@ pub struct Line {
     pub app: Arc<App>,
     pub access: Arc<Access>,
     pub served: Arc<Served>,
+    pub made_up: Option<HeaderValue>,
 }
 
 impl Line {
@@ -60,8 +67,14 @@ impl Call {
     }
 
     pub async fn start_or_resume(&self) -> Result<ReplyView> {
-        let Line { app, access, served } = &self.line;
-        let request = StartRequest { domain: served.name.to_string(), id: Some(self.id.clone()), ..Default::default() };
+        let Line { app, access, served, made_up } = &self.line;
+        let request = StartRequest {
+            domain: served.name.to_string(),
+            id: Some(self.id.clone()),
+            learn: made_up.as_ref().map(|value| value == "learn"),
+            made_up: made_up.is_some(),
+            ..Default::default()
+        };
         match app.service.start_if_new(access, &request, false).await {
             Ok(Start::New(greeting)) => greeting.view(),
             Ok(Start::Existing(_)) => self.resume().await,
@@ -86,15 +99,19 @@ impl Call {
         self.line.app.service.take_turn(&self.line.access, &self.id, input, false).await?.view()
     }
 
-    /// No channel can answer a `submit`. The service waits for the domain's webhook; with none, the form is accepted.
+    /// No channel can answer a `submit`. The service waits for the domain's webhook; with none, it is only taken.
     async fn see_through(&self, reply: ReplyView) -> Result<ReplyView> {
         if reply.act.kind != ActType::Submit || reply.done {
             return Ok(reply);
         }
-        let input = match self.line.domain().webhook {
-            Some(_) => Input::of(Vec::new()),
-            None => Input { result: Some(Submission { accepted: true, slot: None }), ..Input::default() },
-        };
-        self.turn(Input { turn: Some(reply.turn + 1), ..input }).await
+        let turn = Some(reply.turn + 1);
+        if self.line.domain().webhook.is_some() {
+            match self.turn(Input { turn, ..Input::of(Vec::new()) }).await {
+                // The dialogue began before the domain had a webhook.
+                Err(ServiceError::Input(InputError::ResultExpected)) => {}
+                answered => return answered,
+            }
+        }
+        self.turn(Input { turn, result: Some(SubmitResult::of(FormStatus::Taken)), ..Input::default() }).await
     }
 }

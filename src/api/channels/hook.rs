@@ -86,6 +86,6 @@ impl Hook {
 
     fn line(&self, access: Arc<Access>) -> Result<Line, ServiceError> {
         let served = self.app.service.domain(&access, &self.domain)?;
-        Ok(Line { app: Arc::clone(&self.app), access, served })
+        Ok(Line { app: Arc::clone(&self.app), access, served, made_up: self.headers.get(super::MADE_UP).cloned() })
     }
 }

@@ -10,6 +10,7 @@ mod signature;
 mod speech;
 mod twilio;
 
+pub use call::MADE_UP;
 pub use settings::ChannelSettings;
 pub use speech::is_apology;
 

@@ -6,6 +6,7 @@ use super::Args;
 use super::caller::{Brief, Caller, Reply};
 use super::line::{Http, Socket, granted};
 use super::pace::Pace;
+use crate::service::StartRequest;
 
 #[derive(Clone, Copy)]
 enum Request<'a> {
@@ -53,7 +54,12 @@ impl Api {
 
     /// Holds one dialogue, or as much of it as there is time for.
     pub async fn converse(&mut self, brief: &Brief, args: &Args, pace: &mut Pace) -> anyhow::Result<()> {
-        let start = format!(r#"{{"domain":{},"learn":{}}}"#, serde_json::to_string(&args.domain)?, !args.no_learn);
+        let start = serde_json::to_string(&StartRequest {
+            domain: args.domain.clone(),
+            learn: Some(args.learn || args.as_real),
+            made_up: !args.as_real,
+            ..StartRequest::default()
+        })?;
         let mut reply: Reply = serde_json::from_slice(&self.send(Request::Start, start).await?)?;
         let (mut caller, id) = (Caller::new(brief, args.words), std::mem::take(&mut reply.id));
         while !reply.done {

@@ -6,8 +6,9 @@ use rand::seq::IndexedRandom;
 use serde::Deserialize;
 
 use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item, Text};
-use crate::dialogue::{Input, Submission};
+use crate::dialogue::{Input, SubmitResult};
 use crate::domain::FieldType;
+use crate::domain::FormStatus;
 
 /// A caller who is getting nowhere leaves at this turn.
 const LAST_TURN: u32 = 20;
@@ -157,7 +158,7 @@ impl<'a> Caller<'a> {
         let mut input = Input { turn: Some(reply.turn + 1), ..Input::default() };
         if reply.act.kind == ActType::Submit {
             self.is_content = true;
-            input.result = Some(Submission { accepted: true, slot: None });
+            input.result = Some(SubmitResult::of(FormStatus::Accepted));
         } else {
             let meant = if reply.turn >= LAST_TURN { Act::bare(ActType::Bye) } else { self.mean(&reply.act) };
             let rival = || self.inform(meant.items.first().and_then(|item| item.slot.as_deref()));

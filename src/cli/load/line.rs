@@ -29,6 +29,9 @@ async fn connect(args: &Args) -> anyhow::Result<(TcpStream, HeaderMap)> {
     if let Some(key) = &args.key {
         headers.insert(header::AUTHORIZATION, format!("Bearer {key}").parse()?);
     }
+    if args.channel.is_some() && !args.as_real {
+        headers.insert(crate::api::MADE_UP, if args.learn { "learn" } else { "true" }.parse()?);
+    }
     Ok((stream, headers))
 }
 

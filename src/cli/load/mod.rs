@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long)]
     websocket: bool,
     /// Through a channel instead of /v1. The server must have no secret set for it
-    #[arg(long, conflicts_with_all = ["websocket", "words", "abandon_after", "no_learn"])]
+    #[arg(long, conflicts_with_all = ["websocket", "words", "abandon_after"])]
     channel: Option<Channel>,
     /// Send sentences instead of acts
     #[arg(long)]
@@ -50,9 +50,15 @@ pub struct Args {
     /// First time /healthz for as long, as the ceiling
     #[arg(long)]
     healthz: bool,
-    /// Start dialogues with "learn": false. Otherwise the server learns from these made-up calls
+    /// Let the live policy learn from these made-up calls. Use a database that you can throw away
     #[arg(long)]
+    learn: bool,
+    /// Teach nothing, which is the default
+    #[arg(long, conflicts_with_all = ["learn", "as_real"])]
     no_learn: bool,
+    /// Pass the calls off as real: they are learnt from, reported and exported, and their forms go to the webhook
+    #[arg(long)]
+    as_real: bool,
     #[arg(long, env = "TURNWISE_API_KEY", hide_env_values = true)]
     key: Option<String>,
     #[arg(long)]

@@ -6,7 +6,8 @@ use super::agenda::{Agenda, Wish};
 use super::file::Character;
 use super::view::Move;
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
-use crate::dialogue::Submission;
+use crate::dialogue::SubmitResult;
+use crate::domain::FormStatus;
 use crate::domain::{Domain, Row};
 use crate::simulate::{Caller, Callers, Dice, Population, draw_value};
 
@@ -145,12 +146,12 @@ impl Caller for Imitator<'_> {
         self.last.clone()
     }
 
-    fn receive(&mut self, form: &Act) -> Submission {
+    fn receive(&mut self, form: &Act) -> SubmitResult {
         let is_right = |slot: usize| {
             form.value_of(&self.domain.slots[slot].name).unwrap_or(DONTCARE) == self.wish(slot).unwrap_or(DONTCARE)
         };
         self.is_settled = self.domain.key_slot().is_none() && self.domain.fields().all(|(slot, _)| is_right(slot));
-        Submission { accepted: true, slot: None }
+        SubmitResult::of(FormStatus::Accepted)
     }
 
     fn satisfaction(&self) -> f32 {

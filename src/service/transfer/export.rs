@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::{FORMAT, Record, RecordedEvent, Transitions};
+use super::{FORMAT, Record, RecordedEvent, RecordedForm, Transitions};
 use crate::act::{Act, Hypothesis};
 use crate::corpus::{Call, Exchange};
 use crate::dialogue::Input;
@@ -25,6 +25,7 @@ pub struct Exporter {
     sensitivity: Option<Sensitivity>,
     trusts_unknown: bool,
     withheld_as_unknown: usize,
+    undelivered_withheld: usize,
     last_key: Option<i64>,
     /// Once the dialogues are done, the next episode to look at, and the last.
     episodes: Option<(i64, i64)>,
@@ -41,6 +42,7 @@ impl Exporter {
             sensitivity: None,
             trusts_unknown: false,
             withheld_as_unknown: 0,
+            undelivered_withheld: 0,
             last_key: Some(i64::MIN),
             episodes: None,
         }
@@ -54,6 +56,11 @@ impl Exporter {
     /// How many dialogues so far were withheld only because nothing tells whether they are sensitive.
     pub fn withheld_as_unknown(&self) -> usize {
         self.withheld_as_unknown
+    }
+
+    /// How many forms that their back end does not have yet were withheld, and so cannot be sent from an import.
+    pub fn undelivered_withheld(&self) -> usize {
+        self.undelivered_withheld
     }
 
     /// Whether it is older than the record of sensitive slots, and was held under files that we have not seen.
@@ -84,6 +91,9 @@ impl Exporter {
             let judged: Vec<_> =
                 whole.map(|archived| (!self.is_sensitive && self.is_unknown(&archived), archived)).collect();
             self.withheld_as_unknown += judged.iter().filter(|(is_unknown, _)| *is_unknown).count();
+            let withheld = judged.iter().filter(|(is_unknown, _)| self.is_sensitive || *is_unknown);
+            let forms = withheld.flat_map(|(_, archived)| &archived.submissions);
+            self.undelivered_withheld += forms.filter(|form| form.status.is_owed()).count();
             let calls = judged.into_par_iter().map(|(is_unknown, archived)| self.call(archived, is_unknown));
             return calls.collect::<Result<_>>().map(Some);
         }
@@ -106,6 +116,7 @@ impl Exporter {
                     outcome: None,
                     events: Vec::new(),
                     episode: Some(episode),
+                    submissions: Vec::new(),
                 },
                 false,
             )
@@ -150,7 +161,18 @@ impl Exporter {
                 episode: stored.episode()?,
             })
         };
+        let form = |form: &crate::store::Submission| -> Result<RecordedForm> {
+            Ok(RecordedForm {
+                turn: form.key.turn,
+                at: form.submitted_at,
+                body: serde_json::from_str(&form.body)?,
+                status: form.status,
+                result: form.result.as_deref().map(serde_json::from_str).transpose()?,
+                late: form.is_late,
+            })
+        };
         let mut record = Record {
+            submissions: Some(archived.submissions.iter().map(form).collect::<Result<_>>()?),
             format: FORMAT,
             domain: self.domain.clone(),
             key: archived.key.to_string(),
@@ -171,6 +193,7 @@ impl Exporter {
         };
         if self.is_sensitive || is_unknown {
             record.events.clear();
+            record.submissions = None;
             withhold(&mut call);
         }
         Ok(Call { record: Some(serde_json::value::to_raw_value(&record)?), ..call })

@@ -1,18 +1,20 @@
 //! A corpus call as rows to store: as they were, for a call that Turnwise held, or else replayed in shadow mode.
 
-use super::{FORMAT, Record};
+use super::{FORMAT, Record, RecordedForm};
 use crate::act::{Act, ActType};
 use crate::assemble::Bot;
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
-use crate::domain::fingerprint;
+use crate::domain::{FormStatus, fingerprint};
 use crate::learn::{Ending, Episode};
 use crate::policy::Policy;
 use crate::service::head::{self, Arm, Head, Lesson};
 use crate::service::learner::assemble;
 use crate::service::requests::{check_id, check_scale};
+use crate::service::submissions;
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
+use crate::store::{FormKey, Submission};
 
 pub struct Imported {
     pub archived: Archived,
@@ -85,6 +87,7 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
         body: encode(&it.episode),
     });
     let outcome = record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome.name().into());
+    let submissions = forms(bot, call, key, &record)?;
     let events = record.events.into_iter().map(|it| Event {
         kind: it.kind,
         turn: it.head.dialogue.turn.into(),
@@ -101,9 +104,44 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
         started_at: call.clock().as_millisecond(),
         outcome,
         events: events.collect(),
+        submissions,
         episode,
     };
     Ok((archived, record.transitions.map(|it| it.episode)))
+}
+
+/// The record's forms. The first release exported none, but a dialogue that still waits for its webhook shows one.
+fn forms(bot: &Bot, call: &Call, key: i64, record: &Record) -> Result<Vec<Submission>> {
+    let stored = |turn, submitted_at, body, status| Submission {
+        key: FormKey { dialogue: key, turn },
+        domain: record.domain.clone(),
+        body,
+        status,
+        result: None,
+        note: None,
+        attempts: 0,
+        submitted_at,
+        back_end: None,
+        is_retried: false,
+        is_late: false,
+    };
+    let Some(forms) = &record.submissions else {
+        let waiting = record.events.last().filter(|last| last.head.dialogue.awaits_result() && !last.head.is_done());
+        let pending = waiting.filter(|_| bot.domain().webhook.is_some()).map(|last| {
+            let at = jiff::Timestamp::from_millisecond(last.at).unwrap_or_default();
+            let body = submissions::body(&call.id, bot.domain(), &last.head.dialogue, at);
+            stored(last.head.dialogue.turn.into(), last.at, body, FormStatus::Pending)
+        });
+        return Ok(Vec::from_iter(pending));
+    };
+    let restore = |form: &RecordedForm| {
+        Ok(Submission {
+            result: form.result.as_ref().map(serde_json::to_string).transpose()?,
+            is_late: form.late,
+            ..stored(form.turn, form.at, serde_json::to_string(&form.body)?, form.status)
+        })
+    };
+    forms.iter().map(restore).collect()
 }
 
 fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
@@ -129,6 +167,7 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
         learn: Some(call.learn),
         time_zone: call.time_zone.clone(),
         slots: call.slots.clone(),
+        made_up: false,
     };
     let greeting = Reply::new(&call.id, manager, &head.dialogue, 0, None, None)?;
     let mut events = vec![event(EventKind::Start, &head, Some(serde_json::to_string(&start)?), Some(greeting), None)];
@@ -169,6 +208,7 @@ fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result
             outcome: Some(outcome.0.name().into()),
             events,
             episode: stored,
+            submissions: Vec::new(),
         },
         episode,
     ))

@@ -9,6 +9,8 @@ pub use import::{Imported, archive};
 use serde::{Deserialize, Serialize};
 
 use super::head::{Head, Lesson};
+use crate::dialogue::SubmitResult;
+use crate::domain::FormStatus;
 use crate::learn::Episode;
 use crate::store::EventKind;
 
@@ -23,6 +25,20 @@ struct Record {
     policy: i64,
     events: Vec<RecordedEvent>,
     transitions: Option<Transitions>,
+    /// The first release wrote none.
+    submissions: Option<Vec<RecordedForm>>,
+}
+
+/// A submitted form, without its back end: a file must not decide where a server sends forms.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RecordedForm {
+    turn: i64,
+    at: i64,
+    body: serde_json::Map<String, serde_json::Value>,
+    status: FormStatus,
+    result: Option<SubmitResult>,
+    late: bool,
 }
 
 const FORMAT: u32 = 1;

@@ -12,7 +12,7 @@ const SECRET: &str = "hush";
 
 pub struct BackEnd {
     listener: TcpListener,
-    domain: Scratch,
+    pub domain: Scratch,
 }
 
 pub struct Delivered {
@@ -36,10 +36,12 @@ impl BackEnd {
 
     pub fn was_called(&self) -> bool {
         self.listener.set_nonblocking(true).unwrap();
-        self.listener.accept().is_ok()
+        let was_called = self.listener.accept().is_ok();
+        self.listener.set_nonblocking(false).unwrap();
+        was_called
     }
 
-    /// Takes one request, checking its signature.
+    /// Takes one request, checking its signature. An answer that is a string is sent as it is.
     pub fn receive(&self, status: u16, answer: &Value) -> Delivered {
         let mut stream = BufReader::new(self.listener.accept().unwrap().0);
         let headers: Vec<String> =
@@ -53,13 +55,13 @@ impl BackEnd {
             .chain_update(format!("{time}."))
             .chain_update(&body);
         assert_eq!(signature, hex::encode(mac.finalize().into_bytes()));
-        let answer = answer.to_string();
-        write!(
+        let answer = answer.as_str().map_or_else(|| answer.to_string(), str::to_owned);
+        // The server may have stopped waiting.
+        let _ = write!(
             stream.get_mut(),
             "HTTP/1.1 {status} -\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{answer}",
             answer.len()
-        )
-        .unwrap();
+        );
         Delivered { key: header("idempotency-key").into(), form: serde_json::from_slice(&body).unwrap() }
     }
 }

@@ -1,0 +1,25 @@
+-- The same as ../postgres/0003_submissions.sql, which says what each part is for.
+ALTER TABLE deliveries RENAME TO submissions;
+ALTER TABLE submissions ADD status TEXT NOT NULL DEFAULT 'pending';
+ALTER TABLE submissions ADD submitted_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD back_end INTEGER;
+ALTER TABLE submissions ADD is_retried INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD is_late INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD note TEXT;
+
+UPDATE submissions SET
+    submitted_at = coalesce((SELECT min(at) FROM events WHERE dialogue = submissions.dialogue AND turn = submissions.turn), 0),
+    status = CASE WHEN result IS NULL THEN 'pending' WHEN result LIKE '{"accepted":true%' THEN 'accepted'
+        WHEN attempts >= 36 AND result = '{"accepted":false}' THEN 'failed' ELSE 'rejected' END;
+UPDATE submissions SET result = NULL WHERE status = 'failed';
+
+DROP INDEX deliveries_by_due;
+CREATE INDEX submissions_by_due ON submissions (due) WHERE due IS NOT NULL;
+CREATE INDEX submissions_owed ON submissions (domain) WHERE status IN ('pending', 'failed');
+
+CREATE TABLE back_ends (
+    id       INTEGER PRIMARY KEY,
+    settings TEXT NOT NULL
+) STRICT;
+
+ALTER TABLE dialogues ADD is_made_up INTEGER NOT NULL DEFAULT 0;

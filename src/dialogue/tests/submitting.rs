@@ -1,0 +1,107 @@
+//! What may be submitted, and what the caller is told of it.
+
+use jiff::Timestamp;
+
+use super::*;
+
+struct Call {
+    dialogue: Dialogue,
+    now: Timestamp,
+}
+
+impl Call {
+    fn to(bot: &Bot, opening: Opening) -> Self {
+        Self { dialogue: bot.manager.open(opening, clock()).unwrap(), now: clock() }
+    }
+
+    /// The reply's act, and then its words.
+    fn say(&mut self, bot: &Bot, line: &str) -> String {
+        bot.manager.turn(Chooser::policy(&*bot.start()), &mut self.dialogue, &typed(line), self.now).unwrap();
+        format!("{} {}", self.dialogue.reply.act, bot.manager.text(&self.dialogue))
+    }
+}
+
+fn form(more: &str) -> Bot {
+    let settings = format!(
+        "name = 'visit'\nkind = 'form'\ntime_zone = 'Europe/London'\n[slots.time]\ntype = 'time'\n\
+         [slots.date]\ntype = 'date'\nfuture = true\n{more}"
+    );
+    Bot::load(Folder::in_memory("visit", [("domain.toml", settings)])).unwrap()
+}
+
+fn at_the_read_back(bot: &Bot) -> Call {
+    let mut call = Call::to(bot, Opening::default());
+    assert!(call.say(bot, "inform(date=2027-01-05,time=10:00,note=dontcare)").starts_with("confirm(time=10:00,date="));
+    call
+}
+
+#[test]
+fn a_value_that_is_no_longer_allowed_is_refused_aloud_and_not_submitted() {
+    let bot = form("");
+    assert!(at_the_read_back(&bot).say(&bot, "yes").starts_with("submit("));
+    let after_a_reload = at_the_read_back(&bot).say(&form("closed_on = ['tuesday']"), "yes");
+    let after_midnight =
+        Call { now: "2027-01-05T00:00:01Z".parse().unwrap(), ..at_the_read_back(&bot) }.say(&bot, "yes");
+    for reply in [after_a_reload, after_midnight] {
+        assert!(reply.starts_with("request(date) Sorry, Tuesday 5 January"), "{reply}");
+    }
+}
+
+#[test]
+fn a_time_that_the_clocks_skip_is_refused() {
+    holds(
+        &form(""),
+        "> inform(date=2027-03-28,time=01:30)\n< request(time)\n~ 1:30 am is not possible\n> inform(time=02:30)\n< confirm()",
+    );
+}
+
+#[test]
+fn a_slot_that_has_become_required_is_asked_for() {
+    let required = form("[slots.note]");
+    for earlier in [form(""), form("[slots.note]\noptional = true")] {
+        let reply = at_the_read_back(&earlier).say(&required, "yes");
+        assert!(reply.starts_with("request(note)"), "{reply}");
+    }
+}
+
+#[test]
+fn an_offer_that_has_left_the_catalog_is_not_booked() {
+    let with_rows = |rows: &str| {
+        let settings =
+            "name = 'diner'\n[catalog]\nfile = 'c.csv'\nkey = 'name'\n[slots.food]\n[form.people]\ntype = 'number'";
+        Bot::load(Folder::in_memory(
+            "diner",
+            [("domain.toml", settings.into()), ("c.csv", format!("name,food\n{rows}"))],
+        ))
+    };
+    let bot = with_rows("Alder,thai\nBirch,thai\nCedar,greek\n").unwrap();
+    let mut call = Call::to(&bot, Opening::default());
+    call.say(&bot, "inform(food=thai)");
+    assert!(call.say(&bot, "submit()|inform(people=2)").starts_with("confirm(name=Alder,people=2)"));
+    let reply = call.say(&with_rows("Birch,thai\nCedar,greek\n").unwrap(), "yes");
+    assert!(reply.starts_with("offer(name=Birch") && reply.contains("Alder is no longer available"), "{reply}");
+}
+
+#[test]
+fn starting_over_keeps_what_the_front_end_knew() {
+    let bot = form("");
+    let mut call = Call::to(&bot, Opening { prefill: [("time".into(), "09:00".into())].into(), ..Opening::default() });
+    call.say(&bot, "inform(date=2027-01-05,time=11:00)");
+    call.say(&bot, "start over");
+    let believed = Vec::from_iter(call.dialogue.state.belief.slots.iter().map(|slot| slot.firm().map(Text::as_str)));
+    assert_eq!(believed, [Some("09:00"), None]);
+}
+
+#[test]
+fn only_an_acceptance_is_called_done() {
+    for (result, act, words) in [
+        (r#""accepted": true"#, "bye()", "all done"),
+        (r#""status": "unconfirmed""#, "bye()", "not been confirmed"),
+        (r#""status": "taken""#, "bye()", "I have taken your details. Thank you"),
+        (r#""status": "pending""#, "handoff()", "cannot tell yet"),
+        (r#""accepted": false"#, "handoff()", "did not go through"),
+    ] {
+        let submit = "> inform(date=2027-01-05,time=10:00)\n> yes\n< submit()";
+        holds(&form(""), &format!("{submit}\n> {{\"result\": {{{result}}}}}\n< {act}\n~ {words}"));
+    }
+}

@@ -1,0 +1,115 @@
+//! Submitted forms: each has a stored status, which operators can list, and one that is stuck can be sent again.
+
+mod back_end;
+mod deliver;
+
+pub use back_end::{back_end_id, remember_back_end};
+pub use deliver::deliver_forms;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Access, Result, Service, ServiceError};
+use crate::dialogue::Dialogue;
+use crate::domain::{Domain, FormStatus};
+use crate::store::{FormKey, Submission};
+
+const USUAL_PAGE: i64 = 50;
+const LARGEST_PAGE: i64 = 1000;
+
+/// What a webhook is sent for the dialogue's last reply, a `submit`.
+pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, now: Timestamp) -> String {
+    let slots: Map<_, _> = dialogue.reply.act.stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
+    let time_zone = dialogue.time_zone().or(domain.time_zone.iana_name());
+    json!({"dialogue": id, "domain": domain.name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now}).to_string()
+}
+
+/// A form's id, which is also its idempotency key.
+pub fn form_id(key: FormKey) -> String {
+    format!("{}-{}", key.dialogue, key.turn)
+}
+
+fn form_key(id: &str) -> Option<FormKey> {
+    let (dialogue, turn) = id.rsplit_once('-')?;
+    Some(FormKey { dialogue: dialogue.parse().ok()?, turn: turn.parse().ok()? })
+}
+
+#[derive(Serialize)]
+pub struct SubmittedForm {
+    id: String,
+    /// All that a webhook is sent.
+    #[serde(flatten)]
+    body: Map<String, Value>,
+    status: FormStatus,
+    result: Option<Value>,
+    /// The caller was passed to a person before the back end had answered.
+    late: bool,
+    attempts: i64,
+    note: Option<String>,
+}
+
+impl SubmittedForm {
+    pub(super) fn of(stored: Submission) -> Result<Self> {
+        Ok(Self {
+            id: form_id(stored.key),
+            body: serde_json::from_str(&stored.body)?,
+            status: stored.status,
+            result: stored.result.as_deref().map(serde_json::from_str).transpose()?,
+            late: stored.is_late,
+            attempts: stored.attempts,
+            note: stored.note,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FormSearch {
+    /// It need not be served any more.
+    domain: String,
+    status: Option<FormStatus>,
+    limit: Option<i64>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct FormPage {
+    submissions: Vec<SubmittedForm>,
+    next: Option<String>,
+}
+
+impl Service {
+    pub async fn list_forms(&self, access: &Access, search: FormSearch) -> Result<FormPage> {
+        if !access.may_use(&search.domain) {
+            self.domain(access, &search.domain)?;
+        }
+        let limit = search.limit.unwrap_or(USUAL_PAGE);
+        if !(1..=LARGEST_PAGE).contains(&limit) {
+            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_PAGE}")));
+        }
+        let end = search.cursor.as_deref().map_or(Some(FormKey { dialogue: i64::MAX, turn: 0 }), form_key);
+        let end = end.ok_or_else(|| ServiceError::invalid("cursor", "the \"next\" of an earlier page"))?;
+        let found = self.store.read().await?.list_submissions(&search.domain, search.status, end, limit).await?;
+        let next = found.last().filter(|_| found.len() as i64 == limit).map(|last| form_id(last.key));
+        Ok(FormPage { submissions: found.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?, next })
+    }
+
+    pub async fn retry_form(&self, access: &Access, id: &str) -> Result<SubmittedForm> {
+        let unknown = || ServiceError::NotFound("submitted form with this id".into());
+        let key = form_key(id).ok_or_else(unknown)?;
+        let form = self.store.read().await?.submission(key).await?;
+        let form = form.filter(|form| access.may_use(&form.domain)).ok_or_else(unknown)?;
+        if self.webhook_for(&Submission { is_retried: true, ..form }).await?.is_none() {
+            return Err(ServiceError::Refused("this form's domain has no webhook to send it to".into()));
+        }
+        let mut transaction = self.store.begin().await?;
+        let retried = transaction.retry_submission(key).await?;
+        let retried = retried.ok_or_else(|| ServiceError::Refused("the back end has answered this form".into()))?;
+        transaction.record(&retried.domain, &access.name, &format!("sent form {id} again")).await?;
+        transaction.commit().await?;
+        self.has_forms.notify_one();
+        SubmittedForm::of(retried)
+    }
+}
