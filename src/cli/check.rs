@@ -19,15 +19,18 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut broken = 0;
     for folder in Folder::all_under(&args.domains.unwrap_or(args.folder))? {
-        match Bot::load(folder) {
-            Ok(bot) => print(describe(&bot))?,
-            Err(error) => {
-                eprintln!("{error}");
-                broken += 1;
+        let errors = match Bot::load(folder).map(|bot| (bot.domain().flaws(), bot)) {
+            Ok((flaws, bot)) if flaws.is_empty() => {
+                print(describe(&bot))?;
+                continue;
             }
-        }
+            Ok((flaws, _)) => flaws,
+            Err(error) => vec![error],
+        };
+        errors.iter().for_each(|error| eprintln!("{error}"));
+        broken += 1;
     }
-    anyhow::ensure!(broken == 0, "{broken} of the domains cannot be served");
+    anyhow::ensure!(broken == 0, "{broken} of the domains cannot be served as written");
     Ok(())
 }
 

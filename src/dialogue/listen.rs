@@ -42,12 +42,17 @@ impl Manager {
     fn spoken(&self, dialogue: &Dialogue, input: &Input) -> Act {
         let mut said = input.said.as_ref().map_or_else(|| dialogue.reply.act.clone(), |said| self.respelt(said));
         if let Some(spoken) = input.interrupted_after.as_deref().map(fold) {
+            let whole = fold(&self.text(dialogue));
             let had_items = !said.items.is_empty();
             said.items.retain(|item| {
-                item.stated().is_none_or(|(slot, value)| self.domain.is_spoken_in(slot, value, &spoken))
+                item.stated().is_none_or(|(slot, value)| self.domain.is_spoken_in(slot, value, &spoken, &whole))
             });
             if had_items && said.items.is_empty() {
                 said.kind = ActType::Null;
+            }
+            // Words that came before any of a question are no answer to it.
+            if spoken.is_empty() && said.asked_slot().is_some() {
+                said = Act::bare(ActType::Null);
             }
         }
         said

@@ -2,7 +2,7 @@
 
 use roaring::RoaringBitmap;
 
-use super::{Domain, Table, ValueId, Vocabulary};
+use super::{Domain, DomainError, Table, ValueId, Vocabulary};
 use crate::act::Text;
 
 /// A row's position. It is valid for one loaded catalog, so it is never stored.
@@ -26,6 +26,8 @@ pub struct Catalog {
     /// Rows in order of their key: most keys have one row, too few for a bitmap each.
     by_key: Vec<Row>,
     all: Rows,
+    /// Set if the file seems to stop in the middle of its last row.
+    pub cut_row: Option<DomainError>,
 }
 
 impl Catalog {
@@ -40,7 +42,7 @@ impl Catalog {
         let mut by_key: Vec<Row> = (0..table.places.len() as Row).collect();
         let all = by_key.iter().collect();
         by_key.sort_by_key(|&row| columns[key].cells[row as usize]);
-        Self { columns, key, by_key, all }
+        Self { columns, key, by_key, all, cut_row: table.cut_row.clone() }
     }
 
     pub(super) fn vocabulary_mut(&mut self, column: usize) -> &mut Vocabulary {

@@ -6,7 +6,7 @@ use toml::Spanned;
 use super::{Domain, DomainError};
 use crate::act::Text;
 
-const COURSE_FILE: &str = "course.toml";
+pub(super) const COURSE_FILE: &str = "course.toml";
 /// The one slot of a tutor's domain, which says what an answer can be.
 pub const ANSWER: &str = "answer";
 

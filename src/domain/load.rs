@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use jiff::tz::TimeZone;
 
+use super::course::COURSE_FILE;
 use super::file::{DomainFile, Listing, in_order};
 use super::parts::Parts;
 use super::phrasebook::Phrasebook;
@@ -22,6 +23,7 @@ impl Domain {
         };
         let phrasebook = Phrasebook::of(file.language)?;
         let mut rows = String::new();
+        let mut outlines = vec![Outline::of_settings(listing.path.clone(), &listing.text)];
         let mut parts = Parts { listing: &listing, phrasebook: &phrasebook, attributes: Vec::new(), slots: Vec::new() };
 
         let catalog = match &file.catalog {
@@ -30,7 +32,10 @@ impl Domain {
                 rows = folder.read_if_present(name.get_ref())?.ok_or_else(|| {
                     listing.error(name, format!("there is no file {}", folder.path_of(name.get_ref())))
                 })?;
-
+                // JSON that is cut does not parse.
+                if !Table::is_json(name.get_ref()) {
+                    outlines.push(Outline::of_catalog(folder.path_of(name.get_ref()), &rows));
+                }
                 parts.add_catalog(&file, entry.get_ref(), &folder.path_of(name.get_ref()), &rows)?
             }
             None => Catalog::default(),
@@ -55,6 +60,7 @@ impl Domain {
             learning: file.learning,
             webhook: file.webhook,
             folder,
+            outlines,
             fingerprint: fingerprint(&[&listing.text, &rows]),
         };
         for (name, wordings) in in_order(&file.prompts) {
@@ -62,8 +68,15 @@ impl Domain {
         }
         if domain.kind == Kind::Tutor {
             domain.course = Course::load(&domain)?;
+            let folder = &domain.folder;
+            domain.outlines.push(Outline::of_settings(folder.path_of(COURSE_FILE), &folder.read(COURSE_FILE)?));
         }
         Ok(domain)
+    }
+
+    /// What is wrong with a domain that can be served all the same.
+    pub fn flaws(&self) -> Vec<DomainError> {
+        self.catalog.cut_row.iter().cloned().chain(self.failing_prompts()).collect()
     }
 
     /// An error about a setting, placed at the line of `domain.toml` that sets it.

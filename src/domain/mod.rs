@@ -6,20 +6,24 @@ mod error;
 mod file;
 mod folder;
 mod load;
+mod outline;
 mod parts;
 mod phrasebook;
 mod prompts;
+mod rehearsal;
 mod settings;
 mod slot;
 mod spelling;
 mod spoken;
 mod status;
 mod table;
+mod templates;
 
 pub use catalog::{Catalog, Row, Rows};
 pub use course::{ANSWER, Course, Question};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
+pub use outline::{Cut, Outline};
 pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Slot, Source};
@@ -81,6 +85,8 @@ pub struct Domain {
     pub webhook: Option<Webhook>,
     /// Where the domain came from, for the files that other modules read.
     pub folder: Folder,
+    /// Its files as they were read, for a reload to compare.
+    pub outlines: Vec<Outline>,
     /// Changes whenever the domain file or the catalog does.
     pub fingerprint: u64,
 }

@@ -1,17 +1,15 @@
 //! The words for each system act: built-in templates, which a domain may override.
 
-use foldhash::HashMap;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
+use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
 use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
 use super::spoken::{Spoken, truth};
+use super::templates::{Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, DomainError, FormStatus, Kind};
 use crate::act::{Act, ActType, Item, Text};
-
-const VARIABLES: [&str; 7] = ["entity", "name", "label", "value", "facts", "choices", "items"];
 
 /// Why an act is being said, which decides the sentence before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,44 +48,20 @@ pub enum Stage {
 }
 
 #[derive(Debug)]
-struct Wording {
-    /// The name of its template.
-    name: String,
-    /// Those that its text mentions. The others are not worked out.
-    variables: Vec<&'static str>,
-}
-
-#[derive(Debug)]
 pub struct Prompts {
-    templates: Environment<'static>,
-    /// For `request` or `request.food`, its first wording, then its rephrasings.
-    wordings: HashMap<Text, Vec<Wording>>,
+    pub(super) templates: Templates,
     pub(super) words: Words,
 }
 
 impl Prompts {
     pub(super) fn new(phrasebook: &Phrasebook) -> Result<Self, DomainError> {
-        let mut templates = Environment::new();
-        templates.set_undefined_behavior(UndefinedBehavior::Strict);
-        templates.set_auto_escape_callback(|_| AutoEscape::None);
-        let mut prompts = Self { templates, wordings: HashMap::default(), words: phrasebook.words.clone() };
-        for (name, wordings) in &phrasebook.prompts {
-            prompts.set(name, wordings).map_err(|error| DomainError::in_file("prompts.toml", error))?;
-        }
-        Ok(prompts)
+        let templates =
+            Templates::new(&phrasebook.prompts).map_err(|error| DomainError::in_file("prompts.toml", error))?;
+        Ok(Self { templates, words: phrasebook.words.clone() })
     }
 
-    fn set(&mut self, prompt: &str, wordings: &[String]) -> Result<(), minijinja::Error> {
-        let add = |(number, text): (usize, &String)| {
-            let name = format!("{prompt} #{number}");
-            self.templates.add_template_owned(name.clone(), text.clone())?;
-            // A wording that includes another, by such a name, needs that one's variables too.
-            let is_needed = |variable: &&str| text.contains(variable) || text.contains(" #");
-            Ok(Wording { name, variables: VARIABLES.into_iter().filter(is_needed).collect() })
-        };
-        let wordings = (1..).zip(wordings).map(add).collect::<Result<_, minijinja::Error>>()?;
-        self.wordings.insert(prompt.into(), wordings);
-        Ok(())
+    fn is_reworded(&self, prompt: &str) -> bool {
+        self.templates.own.contains_key(prompt)
     }
 
     fn list(&self, phrases: &[String]) -> String {
@@ -111,8 +85,8 @@ impl Domain {
             }
         };
         let (prompt, slot) = name.split_once('.').map_or((name, None), |(prompt, slot)| (prompt, Some(slot)));
-        if !self.prompts.wordings.contains_key(prompt) {
-            let mut known: Vec<&str> = self.prompts.wordings.keys().map(Text::as_str).collect();
+        if !self.prompts.templates.built_in.contains_key(prompt) {
+            let mut known: Vec<&str> = self.prompts.templates.built_in.keys().map(Text::as_str).collect();
             known.sort_unstable();
             return Err(format!("there is no prompt \"{prompt}\" ({})", suggest(prompt, known.into_iter())));
         }
@@ -123,12 +97,10 @@ impl Domain {
         if wordings.is_empty() {
             return Err(format!("prompt \"{name}\": expected at least one template"));
         }
-        self.prompts.set(name, wordings).map_err(|error| format!("prompt \"{name}\": {error}"))?;
+        self.prompts.templates.add_own(name, wordings).map_err(|error| format!("prompt \"{name}\": {error}"))?;
         // A misspelt variable should fail now, not in a call.
-        let item = Item::new(slot.unwrap_or("slot"), "value");
-        let trial = Act::new(ActType::Select, [item.clone(), item]);
-        for wording in &self.prompts.wordings[name] {
-            self.fill(wording, &trial)
+        for wording in &self.prompts.templates.own[name] {
+            self.check_can_work(wording, slot)
                 .map_err(|error| format!("prompt \"{name}\": {error}; a template knows {}", VARIABLES.join(", ")))?;
         }
         Ok(())
@@ -165,6 +137,7 @@ impl Domain {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let prompt = match act.kind {
             ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
+            ActType::Hello if self.prompts.is_reworded("hello") && !self.prompts.is_reworded("hello_form") => "hello",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
             ActType::Reqmore if stage == Stage::Blank => "invite_first",
             ActType::Reqmore if stage == Stage::Searching => "invite",
@@ -189,19 +162,48 @@ impl Domain {
         };
         let is_flag = |values: &[Text]| values.len() <= 2 && values.iter().all(|value| truth(value).is_some());
         self.vocabulary(slot).is_some_and(|vocabulary| is_flag(vocabulary.spellings()))
-            && !self.prompts.wordings.contains_key(&compact_str::format_compact!("request.{}", slot.name))
+            && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", slot.name))
     }
 
+    /// A reply that hands off, for a line with nobody to pass the caller to. A domain's own `handoff` is left alone.
+    pub fn without_transfer(&self, reply: &str) -> String {
+        let act = Act::bare(ActType::Handoff);
+        if self.prompts.is_reworded("handoff") && !self.prompts.is_reworded("no_handoff") {
+            return reply.to_owned();
+        }
+        let preface = reply.strip_suffix(&self.render("handoff", &act, 0)).unwrap_or_default();
+        format!("{preface}{}", self.render("no_handoff", &act, 0))
+    }
+
+    /// The first that can be said of the domain's wording for the slot, its wording for all, and the built-in one.
     fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
-        let wordings = &self.prompts.wordings;
+        let Templates { own, built_in, .. } = &self.prompts.templates;
         let subject = act.asked_slot().or_else(|| act.items.last()?.slot.as_deref());
-        let for_slot = subject.and_then(|slot| wordings.get(&compact_str::format_compact!("{prompt}.{slot}")));
-        let wording =
-            for_slot.or_else(|| wordings.get(prompt)).and_then(|all| all.get(usize::from(attempt)).or(all.last()));
+        let for_slot = subject.and_then(|slot| own.get(&compact_str::format_compact!("{prompt}.{slot}")));
+        for wording in [for_slot, own.get(prompt)].into_iter().filter_map(|all| rephrasing(all?, attempt)) {
+            match self.fill_own(prompt, wording, act) {
+                Ok(text) => return text,
+                // A wording for one value at a time is not at fault when several are read back.
+                Err(Unsayable::LeavesOut(_)) if act.kind == ActType::Confirm && act.items.len() > 1 => {}
+                Err(why) => wording.log(&self.name, &why),
+            }
+        }
+        let wording = built_in.get(prompt).and_then(|all| rephrasing(all, attempt));
         wording.and_then(|wording| self.fill(wording, act).ok()).unwrap_or_else(|| act.to_string())
     }
 
-    fn fill(&self, wording: &Wording, act: &Act) -> Result<String, minijinja::Error> {
+    /// Fills a wording of the domain's. One that reads a form's values back must say them all.
+    pub(super) fn fill_own(&self, prompt: &str, wording: &Wording, act: &Act) -> Result<String, Unsayable> {
+        let text = self.fill(wording, act)?;
+        let reads_back =
+            matches!(prompt, "confirm" | "confreq" | "select") && act.stated().any(|(slot, _)| self.is_field(slot));
+        match reads_back.then(|| self.left_out_of(&text, act)).flatten() {
+            Some(slot) => Err(Unsayable::LeavesOut(slot.clone())),
+            None => Ok(text),
+        }
+    }
+
+    pub(super) fn fill(&self, wording: &Wording, act: &Act) -> Result<String, Unsayable> {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);
@@ -227,6 +229,10 @@ impl Domain {
             _ => items().map(describe).collect(),
         };
         let context = Value::from_pairs(wording.variables.iter().map(|&variable| (variable, value(variable))));
-        self.prompts.templates.get_template(&wording.name)?.render(context)
+        self.prompts.templates.render(wording, context)
     }
+}
+
+fn rephrasing(wordings: &[Wording], attempt: u8) -> Option<&Wording> {
+    wordings.get(usize::from(attempt)).or(wordings.last())
 }

@@ -1,14 +1,24 @@
 //! One slot and its value, in words.
 
+use std::ops::Range;
+
 use jiff::civil::{Date, Time};
 
 use super::{Domain, FieldType, NOT_AVAILABLE, fold};
-use crate::act::{DONTCARE, Item, Text};
+use crate::act::{Act, DONTCARE, Item, Text};
 
 /// What a cell such as `yes` or `Non` says.
 pub(super) fn truth(value: &str) -> Option<bool> {
     let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
     if is_among(["yes", "oui", "true"]) { Some(true) } else { is_among(["no", "non", "false"]).then_some(false) }
+}
+
+/// Where `words` stand whole in `text`. Both are folded.
+fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
+    text.match_indices(words).map(|(at, _)| at..at + words.len()).find(|place| {
+        let beside = [text[..place.start].chars().next_back(), text[place.end..].chars().next()];
+        !beside.into_iter().flatten().any(char::is_alphanumeric)
+    })
 }
 
 /// An item in words.
@@ -27,10 +37,12 @@ impl Domain {
         let label = attribute.map_or(slot, |attribute| &attribute.label);
         let written = item.value.as_deref().unwrap_or_default();
         let own_phrase = |value: &str| attribute?.phrases.iter().find(|(of, _)| of == value).map(|(_, phrase)| phrase);
+        // A phrase for every value says nothing of this one unless it has a place for it.
+        let common_phrase = || own_phrase("").filter(|phrase| phrase.contains("{}"));
         let pattern = match written {
             DONTCARE => &words.any,
             NOT_AVAILABLE => &words.unknown,
-            _ => own_phrase(&fold(written)).or_else(|| own_phrase("")).unwrap_or(match truth(written) {
+            _ => own_phrase(&fold(written)).or_else(common_phrase).unwrap_or(match truth(written) {
                 Some(true) => &words.yes,
                 Some(false) => &words.no,
                 None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => &words.count,
@@ -43,17 +55,27 @@ impl Domain {
         Spoken { item, label, value, phrase }
     }
 
-    /// Whether a value has been said in `spoken`, the folded beginning of a prompt.
-    pub fn is_spoken_in(&self, slot: &str, value: &str, spoken: &str) -> bool {
+    /// Whether a value has been said in `spoken`, the folded beginning of the folded prompt `whole`.
+    pub fn is_spoken_in(&self, slot: &str, value: &str, spoken: &str, whole: &str) -> bool {
         let item = Item::new(slot, value);
         let Spoken { value, phrase, .. } = self.spoken(&item);
-        let has_words = |words: Text| {
-            spoken.match_indices(words.as_str()).any(|(at, _)| {
-                let beside = [spoken[..at].chars().next_back(), spoken[at + words.len()..].chars().next()];
-                !beside.into_iter().flatten().any(char::is_alphanumeric)
-            })
-        };
-        has_words(fold(&value)) || has_words(fold(&phrase))
+        let phrase = fold(&phrase);
+        // The value alone may be part of another, as 12 guests are of 12 Mill Road.
+        let needs_phrase = whole.starts_with(spoken) && find_words(whole, &phrase).is_some();
+        find_words(spoken, &phrase).is_some() || !needs_phrase && find_words(spoken, &fold(&value)).is_some()
+    }
+
+    /// A slot of `act` whose value `text` does not say. No words count for two values.
+    pub(super) fn left_out_of<'a>(&'a self, text: &str, act: &'a Act) -> Option<&'a Text> {
+        let mut rest = fold(text);
+        let mut take = |words: &str| find_words(&rest, &fold(words)).map(|at| rest.replace_range(at, "|")).is_some();
+        let stated = act.items.iter().filter(|item| item.stated().is_some_and(|(_, value)| value != DONTCARE));
+        let mut unsaid: Vec<Spoken> = stated.map(|item| self.spoken(item)).collect();
+        unsaid.retain(|spoken| !take(&spoken.phrase));
+        unsaid.sort_by_key(|spoken| std::cmp::Reverse(spoken.value.len()));
+        // "Please say yes or no" states no value.
+        unsaid.retain(|spoken| !(take(&spoken.value) && (truth(&spoken.value).is_none() || take(spoken.label))));
+        unsaid.first()?.item.slot.as_ref()
     }
 
     /// A value as prompts say it: dates in words, digits one by one.

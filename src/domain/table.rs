@@ -19,6 +19,8 @@ pub struct Table {
     cells: Vec<Text>,
     /// Where each row starts: its line in CSV, its position in JSON.
     pub places: Vec<usize>,
+    /// Set if the file seems to stop in the middle of its last row.
+    pub cut_row: Option<DomainError>,
 }
 
 impl Table {
@@ -120,6 +122,7 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
         table.headings.push(heading.clone());
     }
 
+    let mut short_rows = Vec::new();
     while let Some(line) = next(&mut record)? {
         let repeats_header = || record.iter().zip(&header).all(|(cell, heading)| identifier(cell) == *heading);
         let is_code_fence = record.len() == 1 && record[0].starts_with("```");
@@ -140,12 +143,25 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
                 return Err(DomainError::at_line(file, line, message));
             }
         }
+        if record.len() < header.len() {
+            short_rows.push(line);
+        }
         table.places.push(line);
     }
     if table.ends_in_totals() {
         table.places.pop();
         table.cells.truncate(table.places.len() * table.headings.len());
     }
+    // Some people leave out the empty cells at the end of a row, but then not in the last row alone.
+    let unended = text.rsplit(['\n', '\r']).next().unwrap_or_default();
+    let is_in_quotes =
+        unended.matches('"').count() % 2 == 1 && unended.contains(&format!("{}\"", char::from(delimiter)));
+    let is_cut = |line: &&usize| !unended.is_empty() && (is_in_quotes || short_rows == [**line]);
+    table.cut_row = table.places.last().filter(is_cut).map(|&line| {
+        let message = "the file stops in the middle of this row, as if half written; if it is whole, end it with a \
+                       line break";
+        DomainError::at_line(file, line, message)
+    });
     Ok(table)
 }
 
@@ -238,6 +254,13 @@ mod tests {
         let rows =
             |last| Table::parse("c.csv", &format!("name,pumps\nAlder,4\nBirch,6\n{last}")).unwrap().column(0).count();
         assert_eq!(["Total:,10", "Total,8", "Cedar,10"].map(rows), [2, 3, 3]);
+    }
+
+    #[test]
+    fn a_last_row_is_cut_only_if_it_alone_is_short_and_has_no_line_break() {
+        let cut_line = |rows| Table::parse("c.csv", &format!("name,area,street\n{rows}")).unwrap().cut_row?.line;
+        assert_eq!(["A,north,Mill\nB,sou", "A,north,Mill\nB,south,\"1, Hi"].map(cut_line), [Some(3); 2]);
+        assert_eq!(["A,north,Mill\nB,south\n", "A,north\nB,south", "A,north,Mill\nB,south,"].map(cut_line), [None; 3]);
     }
 
     #[test]

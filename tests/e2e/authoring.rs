@@ -1,5 +1,7 @@
 //! From a spreadsheet to a served bot, and changing it while it runs.
 
+use std::io::Write;
+
 use serde_json::json;
 
 use crate::harness::*;
@@ -89,6 +91,81 @@ fn a_domain_reloads_under_an_open_dialogue_and_a_broken_one_does_not() {
     eventually("it is reloaded", || server.get("/v1/domains").text.contains("stars"));
     assert_eq!(said(&server.turn(&id, &act("request(phone)")).ok()), "inform(name=Alder,phone=99)");
     assert!(server.dialogue(&id)["belief"]["area"]["North"].as_f64() > Some(0.9));
+}
+
+fn await_reloads(server: &Server, result: &str, count: f64) {
+    eventually("the files are read again", || server.metric("turnwise_reloads_total", &[result]) == count);
+}
+
+fn phone_of(server: &Server, name: &str) -> String {
+    let id = server.start_with(&json!({"domain": "hotels", "learn": false}));
+    server.turn(&id, &act(&format!("inform(name={name})"))).ok();
+    said(&server.turn(&id, &act("request(phone)")).ok())
+}
+
+#[test]
+fn a_catalog_that_is_cut_in_a_row_does_not_go_live() {
+    let (files, _) = init(CLEAN);
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--domains", files.root()]);
+    for (failures, lost) in [(1.0, "4\n"), (2.0, "th,yes,04\n")] {
+        files.write("hotels/catalog.csv", CLEAN.strip_suffix(lost).unwrap());
+        await_reloads(&server, "failed", failures);
+        assert_eq!(phone_of(&server, "Damson"), "inform(name=Damson,phone=04)");
+    }
+    assert!(server.log().contains("catalog.csv:5: the file stops in the middle of this row"));
+    assert!(run(&["check", files.root()]).refusal().contains("catalog.csv:5: the file stops"));
+
+    files.write("hotels/catalog.csv", &CLEAN.replace("04", "4"));
+    await_reloads(&server, "done", 1.0);
+    assert_eq!(phone_of(&server, "Damson"), "inform(name=Damson,phone=4)");
+}
+
+#[test]
+fn settings_that_lose_their_end_go_live_only_when_saved_again() {
+    let start = "name = 'visit'\nkind = 'form'\n[slots.day]\ntype = 'date'\n";
+    let files = Scratch::with(&[("domain.toml", &format!("{start}[slots.postcode]\n"))]);
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--domains", files.root()]);
+    files.write("domain.toml", start);
+    await_reloads(&server, "failed", 1.0);
+    files.write("examples.jsonl", "");
+    await_reloads(&server, "failed", 2.0);
+    assert!(server.get("/v1/domains").text.contains("postcode"));
+    assert!(server.log().contains("domain.toml: it has lost its last lines"));
+
+    files.write("domain.toml", start);
+    await_reloads(&server, "done", 1.0);
+    assert!(!server.get("/v1/domains").text.contains("postcode"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_is_not_read_while_its_writer_has_it_open() {
+    let (files, _) = init(CLEAN);
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--domains", files.root()]);
+    let mut catalog = std::fs::File::options().append(true).open(files.path("hotels/catalog.csv")).unwrap();
+    catalog.write_all(b"Elm,north,yes,0").unwrap();
+    eventually("the writer is noticed", || server.log().contains("has this file open for writing"));
+    catalog.write_all(b"5\n").unwrap();
+    drop(catalog);
+    await_reloads(&server, "done", 1.0);
+    assert_eq!(phone_of(&server, "Elm"), "inform(name=Elm,phone=05)");
+}
+
+#[test]
+fn a_template_that_fails_in_a_call_is_logged_without_the_callers_words() {
+    let domain = "name = 'visit'\nkind = 'form'\n[slots.guest]\n[prompts]\n\
+                  confirm = '{% if value == \"Zebulon\" %}{% include value %}{% endif %}{{ facts }}?'";
+    let files = Scratch::with(&[("domain.toml", domain)]);
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--domains", files.root()]);
+    let id = server.start_with(&json!({"domain": "visit", "learn": false}));
+    let reply = server.turn(&id, &act("inform(guest=Zebulon)")).ok();
+    assert_eq!(reply["text"], "So the guest is Zebulon. Is that right?");
+    eventually("it is logged", || server.log().contains("confirm #1"));
+    assert!(!server.log().contains("Zebulon"));
 }
 
 on_both_databases! {

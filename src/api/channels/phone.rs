@@ -78,9 +78,12 @@ impl Prompt {
         Self::new(&format!("{} {advice}", phrases.trouble), Next::HandOff)
     }
 
-    fn of(reply: ReplyView) -> Result<Self> {
+    fn of(line: &Line, reply: ReplyView) -> Result<Self> {
         let next = match reply.act.kind {
             ActType::Bye => Next::HangUp,
+            ActType::Handoff if line.app.channels.handoff_number.is_none() => {
+                return Ok(Self::new(&line.domain().without_transfer(&reply.text), Next::HandOff));
+            }
             ActType::Handoff => Next::HandOff,
             _ if reply.done => return Err(ServiceError::Ended),
             _ => Next::Listen(Question { act: reply.act, progress: Progress { turn: reply.turn + 1, retries: 0 } }),
@@ -101,7 +104,7 @@ pub fn heard(keys: &str, sentence: &str, score: Option<f64>) -> Input {
 async fn exchange(call: &Call, turn: u32, input: Input) -> Result<Prompt> {
     let _permit = call.line.app.permit()?;
     if turn == 0 {
-        return Prompt::of(call.start_or_resume().await?);
+        return Prompt::of(&call.line, call.start_or_resume().await?);
     }
     let interrupted_after = input.interrupted_after.clone();
     let reply = match call.answer(Input { turn: Some(turn), ..input }).await {
@@ -112,7 +115,7 @@ async fn exchange(call: &Call, turn: u32, input: Input) -> Result<Prompt> {
         Err(ServiceError::Ended) => call.resume().await,
         reply => reply,
     };
-    Prompt::of(reply?)
+    Prompt::of(&call.line, reply?)
 }
 
 /// The reply to `input`. At turn 0 nothing has been heard, and it is the greeting, or the last prompt again.

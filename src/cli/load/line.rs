@@ -84,6 +84,11 @@ impl Socket {
         Ok(Self(Box::new(timeout(PATIENCE, opening).await??.0)))
     }
 
+    /// Queues a message that has no answer, to go with the next one.
+    pub async fn queue(&mut self, message: String) -> anyhow::Result<()> {
+        Ok(timeout(PATIENCE, self.0.feed(Message::text(message))).await??)
+    }
+
     /// Sends a message, and returns the next one.
     pub async fn send(&mut self, message: String) -> anyhow::Result<Bytes> {
         let exchange = async {

@@ -51,6 +51,9 @@ impl Vendor {
                 self.line.post(format!("/channels/twilio/{domain}/gather?turn={turn}"), form).await?
             }
             (Channel::Relay, Some(socket)) if turn > 0 => {
+                for value in ["on", "off"] {
+                    socket.queue(json!({"type": "info", "name": "agentSpeaking", "value": value}).to_string()).await?;
+                }
                 socket.send(json!({"type": "prompt", "voicePrompt": sentence, "last": true}).to_string()).await?
             }
             (Channel::Relay, socket) => {

@@ -110,15 +110,15 @@ fn a_read_back_cannot_be_cut_off_and_one_key_answers_it() {
 #[test]
 fn a_silent_caller_is_handed_to_a_person_or_else_hung_up_on() {
     let Some(twilio) = Twilio::new() else { return };
-    for (flags, verb) in [(&["--handoff-number", PERSON][..], "Dial"), (&[], "Hangup")] {
+    for (flags, words, verb) in [
+        (&["--handoff-number", PERSON][..], "Let me pass you to a person.", "Dial"),
+        (&[], "I am sorry, there is nobody I can pass you to on this line. Goodbye.", "Hangup"),
+    ] {
         let database = Database::sqlite();
         let server = Server::new(&database, &[&["--public-url", PUBLIC_URL], flags].concat());
         let mut call = Call::dial(&twilio, &server, "town");
         let prompts: Vec<String> = (0..4).map(|_| call.send(json!({}))).collect();
-        assert_eq!(
-            [prompts[3].as_str(), call.last_verb()["verb"].as_str().unwrap()],
-            ["Let me pass you to a person.", verb]
-        );
+        assert_eq!([prompts[3].as_str(), call.last_verb()["verb"].as_str().unwrap()], [words, verb]);
     }
 }
 

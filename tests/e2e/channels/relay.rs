@@ -54,7 +54,21 @@ impl Session {
         message
     }
 
+    /// The next prompt, which is said to its end.
     fn hear(&mut self) -> String {
+        let words = self.take_prompt();
+        for value in ["on", "off"] {
+            self.send(json!({"type": "info", "name": "agentSpeaking", "value": value}));
+        }
+        words
+    }
+
+    fn utter(&mut self, sentence: &str) {
+        self.send(json!({"type": "prompt", "voicePrompt": sentence, "lang": "en-US", "last": true}));
+    }
+
+    /// The next prompt, which has yet to be said.
+    fn take_prompt(&mut self) -> String {
         let message = self.receive("text");
         assert_eq!(message["last"], true);
         message["token"].as_str().unwrap().to_owned()
@@ -79,7 +93,7 @@ impl Handset for Session {
 
     fn say(&mut self, sentence: &str) -> String {
         self.send(json!({"type": "prompt", "voicePrompt": &sentence[..1], "lang": "en-US", "last": false}));
-        self.send(json!({"type": "prompt", "voicePrompt": sentence, "lang": "en-US", "last": true}));
+        self.utter(sentence);
         self.hear()
     }
 }
@@ -134,6 +148,34 @@ fn a_yes_to_a_confirmation_that_was_cut_off_before_its_value_confirms_nothing() 
     }
     assert!(turns(&server, &session).iter().all(|turn| turn["act"]["type"] != "submit"));
     talk_until(&server, &mut session, "yes", &DETAILS, "bye");
+}
+
+#[test]
+fn words_that_come_before_a_prompt_is_said_do_not_answer_it() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let domain = "name = 'visit'\nkind = 'form'\n[slots.time]\ntype = 'time'\n[slots.note]";
+    let domain = Scratch::with(&[("domain.toml", domain)]);
+    let server = serve(&database, &["--silence-seconds", "60", "--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "visit");
+    let has_submitted = |session: &Session| turns(&server, session).iter().any(|turn| turn["act"]["type"] == "submit");
+
+    session.utter("3 pm");
+    session.utter("High Street");
+    session.take_prompt();
+    session.hear();
+    assert!(!server.dialogue(&session.dialogue_id())["belief"].to_string().contains("High Street"));
+
+    let answers = [("time", "3 pm"), ("note", "ring twice")];
+    talk_until(&server, &mut session, "3 pm", &answers, "request");
+    session.utter("ring twice");
+    for _ in 0..4 {
+        session.take_prompt();
+        session.utter("yes");
+    }
+    session.hear();
+    assert!(!has_submitted(&session));
+    talk_until(&server, &mut session, "3 pm", &answers, "bye");
+    assert!(has_submitted(&session));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Twilio's webhooks: `<Gather>`, the connection to ConversationRelay, and the status callback.
 
+mod playback;
 mod relay;
 mod twiml;
 

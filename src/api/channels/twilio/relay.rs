@@ -1,21 +1,24 @@
 //! One ConversationRelay session. Twilio reports neither silence nor the end of a run of keys, so we time both.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::CHANNEL;
+use super::playback::{Playback, Voice};
 use crate::api::channels::call::Line;
 use crate::api::channels::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
 use crate::api::socket::send;
 use crate::dialogue::Input;
 
-/// About 150 words a minute. Twilio does not say when it has finished speaking.
-const TIME_A_CHARACTER: Duration = Duration::from_millis(70);
+const OUR_VOICE: &str = "agentSpeaking";
 const MOST_KEYS: usize = 64;
+const MOST_EARLY_EVENTS: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
@@ -33,6 +36,11 @@ enum Event {
     Interrupt {
         #[serde(default)]
         utterance_until_interrupt: String,
+    },
+    /// A speaker event, such as `agentSpeaking` turning `on` or `off`.
+    Info {
+        name: String,
+        value: String,
     },
     Error,
     /// No message of Twilio's: none came in time.
@@ -58,10 +66,14 @@ impl Ending {
 struct Session<'a> {
     line: &'a Line,
     socket: WebSocket,
+    /// Whether Twilio has been telling us when its voice starts and stops.
+    reports_voice: bool,
+    /// What the caller said before our last prompt was even sent.
+    early: VecDeque<Event>,
 }
 
 pub async fn converse(line: &Line, socket: WebSocket) {
-    let mut session = Session { line, socket };
+    let mut session = Session { line, socket, reports_voice: false, early: VecDeque::new() };
     session.hold_call().await;
     // A call that is not over comes back to its webhook, and goes on over another socket.
     let code = if line.app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
@@ -76,14 +88,16 @@ impl Session<'_> {
         let (mut progress, mut input) = (Progress::default(), Input::default());
         let (reason, spoken_at) = loop {
             let Prompt { text, next } = phone::respond(&call, progress, input.clone()).await;
+            self.set_aside_early_input()?;
             self.send(json!({"type": "text", "token": text, "last": true})).await?;
-            let spoken_at = Instant::now() + TIME_A_CHARACTER * text.chars().count() as u32;
+            let playback = Playback::new(text, self.voice_at_first(&next));
+            let spoken_at = Instant::now() + playback.duration();
             let question = match next {
                 Next::Listen(question) => question,
                 Next::HangUp => break (Ending::Bye, spoken_at),
                 Next::HandOff => break (Ending::Handoff, spoken_at),
             };
-            let heard = self.listen(&question, spoken_at).await?;
+            let heard = self.listen(&question, playback, spoken_at).await?;
             progress = question.progress;
             // A turn that is tried again still answers the reply before our apology, as far as that was heard.
             let interrupted_after =
@@ -98,12 +112,43 @@ impl Session<'_> {
         self.wait_until(Instant::now() + patience).await
     }
 
+    /// With no reports to go by, a read-back is given the time that it needs, and any other prompt counts as said.
+    fn voice_at_first(&self, next: &Next) -> Voice {
+        match next {
+            _ if self.reports_voice => Voice::NotBegun,
+            Next::Listen(question) if question.reads_back() => Voice::SpeakingSince(Instant::now()),
+            _ => Voice::Finished,
+        }
+    }
+
+    /// Empties the socket of what came while a turn was being taken, none of which is about the reply to that turn.
+    fn set_aside_early_input(&mut self) -> Option<()> {
+        for _ in self.early.len()..MOST_EARLY_EVENTS {
+            let Some(message) = self.socket.recv().now_or_never() else { break };
+            match serde_json::from_slice(&message?.ok()?.into_data()) {
+                Ok(event @ (Event::Prompt { .. } | Event::Dtmf { .. } | Event::Error)) => self.early.push_back(event),
+                Ok(Event::Info { name, .. }) => self.reports_voice |= name == OUR_VOICE,
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
     /// The caller's next turn: a sentence, a run of keys, or silence.
-    async fn listen(&mut self, question: &Question, spoken_at: Instant) -> Option<Input> {
+    async fn listen(&mut self, question: &Question, mut playback: Playback, spoken_at: Instant) -> Option<Input> {
         let silence = Duration::from_secs(self.line.app.channels.silence_seconds);
         let (mut keys, mut interrupted_after, mut deadline) = (String::new(), None, spoken_at + silence);
         let sentence = loop {
-            match self.receive(deadline).await? {
+            let event = match self.early.pop_front() {
+                Some(event) => {
+                    if !matches!(event, Event::Error | Event::Prompt { last: Some(false), .. }) {
+                        interrupted_after = Some(String::new());
+                    }
+                    event
+                }
+                None => self.receive(deadline).await?,
+            };
+            match event {
                 Event::Prompt { last: Some(false), .. } => deadline = deadline.max(Instant::now() + silence),
                 Event::Prompt { voice_prompt, .. } => break voice_prompt,
                 Event::Dtmf { digit: '#' } | Event::Quiet => break String::new(),
@@ -118,11 +163,19 @@ impl Session<'_> {
                     interrupted_after.get_or_insert(utterance_until_interrupt);
                     deadline = Instant::now() + silence;
                 }
+                Event::Info { name, value } if name == OUR_VOICE => {
+                    self.reports_voice = true;
+                    playback.note_voice(value == "on", Instant::now());
+                    if matches!(playback.voice, Voice::Finished) && keys.is_empty() {
+                        deadline = Instant::now() + silence;
+                    }
+                }
                 // Its description may quote our message, and so the caller.
                 Event::Error => tracing::warn!("ConversationRelay reported an error; Twilio's console has it"),
-                Event::Setup { .. } => {}
+                Event::Setup { .. } | Event::Info { .. } => {}
             }
         };
+        let interrupted_after = interrupted_after.or_else(|| playback.said_so_far(Instant::now()));
         Some(Input { interrupted_after, ..phone::heard(&keys, &sentence, None) })
     }
 

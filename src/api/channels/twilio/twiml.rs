@@ -79,6 +79,9 @@ impl<'a> Draft<'a> {
             ("dtmfDetection", "true"),
             // Twilio says how much of a prompt was heard only when it is speech that cuts it off.
             ("interruptible", "speech"),
+            // These tell when a prompt is being said, and keep it from waiting behind one that is out of date.
+            ("events", "speaker-events"),
+            ("preemptible", "true"),
             // These keep our silence timer from firing in the middle of a long sentence.
             ("partialPrompts", "true"),
             ("hints", &hints.join(",")),

@@ -1,15 +1,20 @@
 //! Follows changes to domain folders and the key file. What cannot be loaded leaves the last good one serving.
 
-use std::collections::BTreeMap;
+mod unfinished;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use self::unfinished::{HeldBack, open_for_writing};
 use super::{KeySources, Service, compute, webhook};
 use crate::assemble::Bot;
 use crate::domain::{DomainError, Folder};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
+/// Some programs never close a file, so one is waited for only this long after its last change.
+const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
 /// Where a server's domains come from: a folder, or else the bundled ones.
 #[derive(Clone)]
@@ -17,6 +22,9 @@ pub struct Shelf(pub Option<PathBuf>);
 
 fn load(folder: Folder) -> Result<Bot, DomainError> {
     let bot = Bot::load(folder)?;
+    for flaw in bot.domain().flaws() {
+        tracing::warn!(%flaw, "a domain has a flaw");
+    }
     webhook::check(bot.domain()).map(|()| bot)
 }
 
@@ -88,6 +96,30 @@ fn stamp(path: &Path) -> Stamp {
         .collect()
 }
 
+/// What the follower remembers from one look to the next.
+#[derive(Default)]
+struct Memory {
+    held_back: HeldBack,
+    /// The paths whose wait for a writer has been logged.
+    waiting: BTreeSet<PathBuf>,
+}
+
+impl Memory {
+    async fn is_being_written(&mut self, path: &Path, stamp: &Stamp) -> bool {
+        let is_recent = |saved_at: &SystemTime| saved_at.elapsed().is_ok_and(|age| age < WAIT_FOR_WRITER);
+        let recent = stamp.iter().filter(|(_, _, saved_at)| saved_at.as_ref().is_some_and(is_recent));
+        let files: Vec<PathBuf> = recent.map(|(file, ..)| file.clone()).collect();
+        let Ok(Some(file)) = compute(move || Ok(open_for_writing(&files))).await else {
+            self.waiting.remove(path);
+            return false;
+        };
+        if self.waiting.insert(path.to_owned()) {
+            tracing::warn!(file = %file.display(), "not reloaded yet: a program has this file open for writing");
+        }
+        true
+    }
+}
+
 impl Service {
     /// Starts following `shelf` and the key file.
     pub fn follow(self: &Arc<Self>, shelf: Shelf, keys: KeySources) {
@@ -95,12 +127,16 @@ impl Service {
         let mut loaded = shelf.stamps(keys.file.as_deref());
         self.tasks.spawn(async move {
             let mut seen = loaded.clone();
+            let mut memory = Memory::default();
             while service.pause(LOOK_EVERY).await {
                 let (shelf, key_file) = (shelf.clone(), keys.file.clone());
                 let Ok(now) = compute(move || Ok(shelf.stamps(key_file.as_deref()))).await else { continue };
-                // A file is read only once it has stopped changing, so never half written.
+                // A file is read only once it has stopped changing.
                 for (path, stamp) in now.iter().filter(|(path, stamp)| seen.get(*path) == Some(stamp)) {
-                    if loaded.get(path) != Some(stamp) && service.reload(path, &keys).await {
+                    if loaded.get(path) == Some(stamp) || memory.is_being_written(path, stamp).await {
+                        continue;
+                    }
+                    if service.reload(path, stamp, &keys, &mut memory.held_back).await {
                         loaded.insert(path.clone(), stamp.clone());
                     }
                 }
@@ -110,13 +146,14 @@ impl Service {
     }
 
     /// Returns false if it should be tried again although the files have not changed.
-    async fn reload(self: &Arc<Self>, path: &Path, keys: &KeySources) -> bool {
+    async fn reload(self: &Arc<Self>, path: &Path, seen: &Stamp, keys: &KeySources, held_back: &mut HeldBack) -> bool {
         let result = if keys.file.as_deref() == Some(path) {
             keys.load().map(|keys| self.keys.store(Arc::new(keys)))
         } else {
-            let folder = Folder::Disk(path.to_owned());
-            let Ok(loaded) = compute(move || Ok(load(folder))).await else { return false };
-            match loaded.and_then(|bot| self.check_name(bot)) {
+            let root = path.to_owned();
+            let reading = compute(move || Ok((load(Folder::Disk(root.clone())), stamp(&root))));
+            let Some((loaded, _)) = reading.await.ok().filter(|(_, after)| after == seen) else { return false };
+            match loaded.and_then(|bot| self.check_name(bot)).and_then(|bot| self.check_whole(bot, held_back)) {
                 Ok(bot) => match self.install(bot).await {
                     Ok(()) => Ok(()),
                     Err(error) => {
@@ -133,6 +170,12 @@ impl Service {
         }
         self.metrics.reloads.with_label_values(&[if result.is_ok() { "done" } else { "failed" }]).inc();
         true
+    }
+
+    fn check_whole(&self, bot: Bot, held_back: &mut HeldBack) -> Result<Bot, DomainError> {
+        let serving = self.domains.load().get(&bot.domain().name).map(|served| served.edition());
+        held_back.check(bot.domain(), serving.as_ref().map(|edition| edition.bot.domain()))?;
+        Ok(bot)
     }
 
     /// A copied folder must not take over the domain that it was copied from.
