@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::head::{Cursor, Head, Lesson, Source};
-use super::requests::check_id;
+use super::requests::{check_id, check_scale};
 use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
 use crate::dialogue::{Chooser, Input, Opening, Outcome, SubmitResult, recognisers};
 use crate::domain::{Domain, FormStatus, Manner, fingerprint};
@@ -272,6 +272,7 @@ impl Service {
                 Some(cursor) => cursor,
                 None => self.load(access, id).await?,
             };
+            check_scale(outcome, &cursor.served.edition().bot.domain().reward)?;
             let source = match cursor.head.outcome {
                 None => Source::Sent,
                 Some((_, Source::Inferred)) => Source::Late,

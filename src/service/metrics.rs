@@ -148,7 +148,7 @@ impl Metrics {
         let [open, waiting, version] = self.gauges.each_ref().map(|all| all.with_label_values(&[name]));
         let [lag, innovation, uncertainty] = self.readings.each_ref().map(|all| all.with_label_values(&[name]));
         // Series that alerts take the increase of must exist before their first event.
-        for reason in ["non_finite", "indefinite", "other_features"] {
+        for reason in ["non_finite", "indefinite", "other_features", "unreadable"] {
             self.skipped.with_label_values(&[name, reason]);
         }
         for action in ["canary_withdrawn", "rolled_back"] {

@@ -10,7 +10,6 @@ use crate::dialogue::Outcome;
 use crate::domain::Reward;
 
 const LONGEST_ID: usize = 200;
-const LARGEST_REWARD: f64 = 1e6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"domain": "town"}"#)]
@@ -41,10 +40,7 @@ impl OutcomeRequest {
     pub(super) fn outcome(self) -> Result<Outcome> {
         match (self.success, self.reward) {
             (Some(success), None) => Ok(Outcome::of(success)),
-            (None, Some(reward)) if reward.abs() <= LARGEST_REWARD => Ok(Outcome::Reward(reward as f32)),
-            (None, Some(_)) => {
-                Err(ServiceError::invalid("reward", format!("a number from -{LARGEST_REWARD} to {LARGEST_REWARD}")))
-            }
+            (None, Some(reward)) => Ok(Outcome::Reward(reward as f32)),
             _ => Err(ServiceError::invalid("success", "either success or reward")),
         }
     }

@@ -94,3 +94,15 @@ on_both_databases! {
         eventually("it is put off", || database.count("agenda WHERE due > (SELECT now FROM clock)") == 1);
     }
 }
+
+#[test]
+fn a_sent_reward_on_another_scale_is_refused_and_the_right_one_can_follow() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let id = hold(&server, &["inform(food=thai)"]);
+    let send = |reward: f64| server.post(&format!("/v1/dialogues/{id}/outcome"), &json!({"reward": reward}));
+    for reward in [4500.0, -61.0] {
+        assert!(send(reward).problem(422, "invalid_request").contains("a number from -60 to 60"));
+    }
+    send(60.0).ok();
+}
