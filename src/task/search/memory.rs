@@ -8,7 +8,7 @@ use crate::domain::{Domain, Row};
 
 const MOST_DECLINED: usize = 64;
 const MOST_QUESTIONS: usize = 8;
-/// Context may not talk us out of a request for another that is heard this clearly.
+/// Context may not talk us out of a request for another that is heard this clearly, or that has no rival.
 const CLEAR: f32 = 0.85;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,9 +111,10 @@ impl SearchMemory {
         }
         let Some(offer) = &mut self.offer else { return };
         let is_bare_no = |reading: &Reading| reading.has(Cue::Negate) && reading.mentions.is_empty();
-        let is_plain = |reading: &&Reading| reading.has(Cue::Reqalts) && reading.score > CLEAR;
-        let wants_another =
-            heard.readings.iter().find(is_plain).map_or(0.0, Reading::plain_weight).max(cue(Cue::Reqalts));
+        // The last reading is "none of these", so two make one without a rival.
+        let top = heard.top();
+        let is_plain = top.has(Cue::Reqalts) && (top.score > CLEAR || top.score > 0.5 && heard.readings.len() == 2);
+        let wants_another = cue(Cue::Reqalts).max(if is_plain { top.score.max(CLEAR) } else { 0.0 });
         let refusal = match said.kind {
             ActType::Canthelp => 0.0,
             ActType::Offer => wants_another + heard.weight_where(is_bare_no),
