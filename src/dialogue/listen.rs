@@ -111,7 +111,23 @@ impl Manager {
         }
         let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
         readings.extend(alone.iter().map(of_words));
+        let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
+        let sentences = bare_words.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
+        readings.extend(self.unmet_wishes(sentences, &context));
         Ok(Heard::new(readings, beside.iter().map(of_words).collect()))
+    }
+
+    /// What the sentences ask that cannot be searched for. The rest are read only if the likeliest asks such a thing.
+    fn unmet_wishes<'a>(
+        &self,
+        sentences: impl Iterator<Item = (&'a str, f32)> + Clone,
+        context: &Context<'_>,
+    ) -> Vec<Reading> {
+        let unmet = |(sentence, weight)| {
+            Some(Reading::of_unmet(self.understander.unmet_wish(&self.domain, sentence, context)?, weight))
+        };
+        let likeliest = sentences.clone().min_by(|a, b| b.1.total_cmp(&a.1));
+        likeliest.and_then(unmet).map_or_else(Vec::new, |_| sentences.filter_map(unmet).collect())
     }
 
     /// Takes note of what the system said before `input`.

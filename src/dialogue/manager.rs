@@ -13,7 +13,7 @@ use crate::belief::{Cue, Heard, Tracker};
 use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
 use crate::learn::Step;
 use crate::policy::{Appraisal, Occasion, Policy, around, sample};
-use crate::task::{Menu, State, Task, Utterance};
+use crate::task::{Menu, State, Task, Utterance, shortfall};
 use crate::understand::Understander;
 
 /// A domain with the parts that hold its dialogues. Cloning it is cheap.
@@ -205,7 +205,9 @@ impl Manager {
             true => Stage::Searching,
             false => Stage::Blank,
         };
-        self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt)
+        let text = self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt);
+        let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
+        if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
     }
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.

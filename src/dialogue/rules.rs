@@ -11,11 +11,24 @@ const SURE_GOODBYE: f32 = 0.85;
 /// A turn is a miss when no more than this much of its weight means anything.
 const FAINT: f32 = 0.25;
 
+/// The most characters of a caller's that are said back to them.
+const LONGEST_QUOTE: usize = 60;
+
+/// A wish as it may be said back and stored. Words that no slot took could be anybody's secret.
+fn quotable(domain: &Domain, wish: &Item) -> Item {
+    let is_short = wish.value.as_ref().is_some_and(|words| words.chars().count() <= LONGEST_QUOTE);
+    let has_secrets = domain.attributes.iter().any(|attribute| attribute.sensitive);
+    if is_short && !has_secrets { wish.clone() } else { Item::default() }
+}
+
 /// Counts misses, and says how the next act should be introduced.
 pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner {
     let is_miss = heard.scored.of(Cue::Null) >= 1.0 - FAINT;
     dialogue.misses = if is_miss { dialogue.misses.saturating_add(1) } else { 0 };
     let top = heard.top();
+    if let Some(wish) = heard.unmet.as_ref().filter(|_| top.aside.is_none()) {
+        return Manner::Unmet(quotable(domain, wish));
+    }
     match (&top.disallowed, top.aside) {
         _ if is_miss => Manner::Missed(dialogue.misses),
         (Some(item), _) => Manner::Disallowed(Item::clone(item)),

@@ -2,6 +2,8 @@
 
 mod submitting;
 
+mod wishes;
+
 use rand::{RngExt, SeedableRng};
 
 use super::*;

@@ -23,6 +23,7 @@ pub(super) struct Words {
     form_entity: Text,
     pub and: Text,
     pub stated: Text,
+    pub excluded: Text,
     pub count: Text,
     pub any: Text,
     pub unknown: Text,

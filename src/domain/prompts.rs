@@ -36,6 +36,8 @@ pub enum Manner {
     Submitted(FormStatus),
     /// The offer of this name has left the catalog.
     Gone(Text),
+    /// The caller made a wish that cannot be searched for: a value that its slot lacks, or words without a slot.
+    Unmet(Item),
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -127,6 +129,7 @@ impl Domain {
             }
             Manner::Disallowed(item) => self.render("disallowed", &about(item), 0),
             Manner::Rejected(slot) => self.render("rejected", &about(&Item::bare(slot.clone())), 0),
+            Manner::Unmet(wish) => self.render("unmet", &about(wish), 0),
             Manner::CannotBook => self.render("cannot_book", act, 0),
             Manner::Accepted => self.render("accepted", act, 0),
             Manner::Submitted(status) => self.render(status.prompt(), act, 0),
@@ -139,6 +142,8 @@ impl Domain {
             ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
             ActType::Hello if self.prompts.is_reworded("hello") && !self.prompts.is_reworded("hello_form") => "hello",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
+            // Saying it again would not help.
+            ActType::Repeat if matches!(manner, Manner::Unmet(_)) => "invite",
             ActType::Reqmore if stage == Stage::Blank => "invite_first",
             ActType::Reqmore if stage == Stage::Searching => "invite",
             ActType::Request | ActType::Confreq if self.is_yes_or_no(act) => "request_yes_no",
@@ -152,6 +157,11 @@ impl Domain {
             text = format!("{earlier} {text}");
         }
         text
+    }
+
+    /// What is said after an offer that does not meet these wishes.
+    pub fn say_shortfall(&self, wishes: Vec<Item>) -> String {
+        self.render("shortfall", &Act::new(ActType::Confirm, wishes), 0)
     }
 
     /// Whether a request is for a slot that holds only yes or no, and has no wording of its own.
@@ -217,11 +227,17 @@ impl Domain {
             "label" => items().next_back().map_or("", |spoken| spoken.label).into(),
             "value" => items().next_back().map(|spoken| spoken.value).unwrap_or_default().into(),
             "facts" => {
-                let facts = items().filter(|spoken| spoken.item.stated().is_some()).map(|spoken| spoken.phrase);
+                let is_fact = |item: &Item| match item.negated {
+                    true => item.slot.as_ref() != key,
+                    false => item.stated().is_some(),
+                };
+                let facts = items().filter(|spoken| is_fact(spoken.item)).map(|spoken| spoken.phrase);
                 self.prompts.list(&Vec::from_iter(facts)).into()
             }
             "choices" => {
-                let slot = act.asked_slot().and_then(|slot| self.slot_index(slot));
+                // The keys of a lookup are other people's.
+                let is_public = |&slot: &usize| !self.is_lookup() || Some(slot) != self.key_slot();
+                let slot = act.asked_slot().and_then(|slot| self.slot_index(slot)).filter(is_public);
                 let values =
                     slot.and_then(|slot| self.vocabulary(&self.slots[slot])).map_or(&[][..], |it| it.spellings());
                 values[..values.len().min(3)].join(", ").into()

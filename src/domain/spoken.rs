@@ -40,6 +40,7 @@ impl Domain {
         // A phrase for every value says nothing of this one unless it has a place for it.
         let common_phrase = || own_phrase("").filter(|phrase| phrase.contains("{}"));
         let pattern = match written {
+            _ if item.negated => &words.excluded,
             DONTCARE => &words.any,
             NOT_AVAILABLE => &words.unknown,
             _ => own_phrase(&fold(written)).or_else(common_phrase).unwrap_or(match truth(written) {
