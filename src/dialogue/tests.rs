@@ -166,7 +166,7 @@ fn a_form_resumes_after_a_side_question_and_ends_cleanly_on_cancel() {
     holds(
         &bundled("appointments"),
         "> my name is Ana Ruiz\n< request(address)|confreq(address)\n> how much does it cost?\n~ The visit is free\n~ address\n= name=Ana Ruiz\n= address=
-         > cancel\n< bye()\n~ cancelled",
+         > cancel\n< bye()\n~ Nothing has been booked or changed",
     );
 }
 

@@ -89,7 +89,7 @@ const DETAILS: [(&str, &str); 4] =
 
 fn book_a_visit(server: &Client, handset: &mut dyn Handset) {
     let goodbye = talk_until(server, handset, DETAILS[0].1, &DETAILS, "bye");
-    assert_eq!(goodbye["text"], "That is all done. Thank you. Goodbye.");
+    assert_eq!(goodbye["text"], "I have taken your details. Thank you. Goodbye.");
     let form = turns(server, handset).iter().map(said).rfind(|act| act.starts_with("submit")).unwrap();
     assert!(["Ada Byron", "12 Mill Road", "09:30"].iter().all(|value| form.contains(value)), "{form}");
     assert_is_discreet(server, handset);

@@ -156,7 +156,7 @@ fn a_caller_is_asked_again_while_the_database_is_down_but_not_for_ever() {
 fn the_caller_hears_the_webhooks_answer_and_not_the_submit() {
     let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
     let back_end = BackEnd::with_timeout("5s");
-    let server = back_end.serve(&database, &["--public-url", PUBLIC_URL]);
+    let server = back_end.serve(&database, &["--public-url", PUBLIC_URL, "--handoff-number", PERSON]);
     std::thread::spawn(move || back_end.receive(200, &json!({"accepted": false})));
     let mut call = Call::dial(&twilio, &server, "appointments");
     talk_until(&server, &mut call, DETAILS[0].1, &DETAILS, "handoff");

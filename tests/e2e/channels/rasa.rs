@@ -53,7 +53,7 @@ fn a_widget_that_reloads_while_a_form_is_submitted_hears_how_that_went() {
     server.turn(&chat.id, &words("I'm Ana Ruiz, 12 Mill Road, next Tuesday at 10")).ok();
     let is_submitted = |_| server.turn(&chat.id, &words("yes")).ok()["act"]["type"] == "submit";
     assert!((0..5).any(is_submitted));
-    assert_eq!(chat.say("/get_started"), "That is all done. Thank you. Goodbye.");
+    assert_eq!(chat.say("/get_started"), "I have taken your details. Thank you. Goodbye.");
     assert_eq!(chat.say("/get_started"), greeting);
 }
 

@@ -166,7 +166,7 @@ fn words_that_come_before_a_prompt_is_said_do_not_answer_it() {
     assert!(!server.dialogue(&session.dialogue_id())["belief"].to_string().contains("High Street"));
 
     let answers = [("time", "3 pm"), ("note", "ring twice")];
-    talk_until(&server, &mut session, "3 pm", &answers, "request");
+    talk_until(&server, &mut session, "say that again", &answers, "request");
     session.utter("ring twice");
     for _ in 0..4 {
         session.take_prompt();

@@ -102,7 +102,7 @@ fn the_runbooks_backup_of_sqlite_finishes_under_traffic_and_can_be_served() {
     database.integers("CREATE TABLE ballast AS SELECT zeroblob(100000000)");
 
     let runbook = read_project_file("docs/runbook.md");
-    let command = runbook.lines().find(|line| line.contains("sqlite3 turnwise.db")).unwrap();
+    let command = runbook.lines().find(|line| line.contains("sqlite3 ") && line.contains("turnwise.db")).unwrap();
     let command = command.replace("turnwise.db", "test.db");
     let mut backup = Command::new("sh").args(["-c", &command]).current_dir(folder.root()).spawn().unwrap();
     eventually("the backup ends", || {
