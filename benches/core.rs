@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use turnwise::act::Hypothesis;
-use turnwise::assemble::Bot;
+use turnwise::assemble::Agent;
 use turnwise::dialogue::{Chooser, Dialogue, Input};
 use turnwise::domain::Folder;
 use turnwise::simulate::{Channel, Dice, Population, Simulation, clock};
@@ -57,19 +57,19 @@ fn micros(count: usize, mut run: impl FnMut()) -> f64 {
     times[4]
 }
 
-fn simulation(bot: &Bot) -> Simulation<'_> {
-    Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) }
+fn simulation(agent: &Agent) -> Simulation<'_> {
+    Simulation { manager: &agent.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) }
 }
 
 /// The turns of simulated calls, each with five hypotheses, and the dialogue as it stood before each.
-fn turns(bot: &Bot, in_words: bool) -> Vec<(Dialogue, Input)> {
-    let (policy, mut turns, mut noise) = (bot.start(), Vec::new(), Dice::seed_from_u64(2));
+fn turns(agent: &Agent, in_words: bool) -> Vec<(Dialogue, Input)> {
+    let (policy, mut turns, mut noise) = (agent.start(), Vec::new(), Dice::seed_from_u64(2));
     for call in 0..300 {
         let record =
             |dialogue: &Dialogue, _: &dyn turnwise::simulate::Caller, meant: &turnwise::act::Act, _: &Input| {
                 let hypothesis = |(rank, score): (usize, &f64)| {
                     let channel = Channel::with_error_rate(if rank == 0 { 0.15 } else { 1.0 });
-                    let acts = channel.transmit(bot.domain(), meant, &mut noise).swap_remove(0).acts.unwrap();
+                    let acts = channel.transmit(agent.domain(), meant, &mut noise).swap_remove(0).acts.unwrap();
                     let items = acts[0].items.iter().flat_map(|item| [&item.value, &item.slot]).flatten();
                     let sentence =
                         items.fold("well i would like".to_owned(), |sentence, word| format!("{sentence} {word}"));
@@ -84,19 +84,19 @@ fn turns(bot: &Bot, in_words: bool) -> Vec<(Dialogue, Input)> {
                     Input::of([0.7, 0.12, 0.06, 0.04, 0.02].iter().enumerate().map(hypothesis).collect()),
                 ));
             };
-        simulation(bot).watch(Chooser::policy(&*policy), true, &mut Simulation::dice(1, call), record).unwrap();
+        simulation(agent).watch(Chooser::policy(&*policy), true, &mut Simulation::dice(1, call), record).unwrap();
     }
     turns
 }
 
 /// With exploration and the reply's words, and a copy of the state thrown in.
-fn time_turns(bot: &Bot, in_words: bool) -> f64 {
-    let (policy, turns) = (bot.start(), turns(bot, in_words));
+fn time_turns(agent: &Agent, in_words: bool) -> f64 {
+    let (policy, turns) = (agent.start(), turns(agent, in_words));
     micros(turns.len(), || {
         for (before, input) in &turns {
             let mut dialogue = before.clone();
-            black_box(bot.manager.turn(Chooser::policy(&*policy), &mut dialogue, input, clock()).unwrap());
-            black_box(bot.manager.text(&dialogue));
+            black_box(agent.manager.turn(Chooser::policy(&*policy), &mut dialogue, input, clock()).unwrap());
+            black_box(agent.manager.text(&dialogue));
         }
     })
 }
@@ -111,21 +111,21 @@ fn main() {
     }
     for rows in [150, 100_000, 1_000_000] {
         let (folder, began) = (catalog(rows), Instant::now());
-        let bot = Bot::load(folder).unwrap();
+        let agent = Agent::load(folder).unwrap();
         let seconds = began.elapsed().as_secs_f64();
-        let (acts, words) = (time_turns(&bot, false), time_turns(&bot, true));
+        let (acts, words) = (time_turns(&agent, false), time_turns(&agent, true));
         println!(
             "{rows:>9} rows: loaded in {seconds:.3} s; a turn takes {acts:.1} µs from acts and {words:.1} µs from words"
         );
     }
 
-    let bot = Bot::load(catalog(150)).unwrap();
-    let mut learner = bot.start();
+    let agent = Agent::load(catalog(150)).unwrap();
+    let mut learner = agent.start();
     let call = |number| {
-        simulation(&bot).call(Chooser::policy(&*learner), true, &mut Simulation::dice(1, number)).unwrap().episode
+        simulation(&agent).call(Chooser::policy(&*learner), true, &mut Simulation::dice(1, number)).unwrap().episode
     };
     let episodes: Vec<_> = (0..1000).map(call).collect();
     let steps = episodes.iter().map(|episode| episode.steps.len()).sum();
     let update = micros(steps, || episodes.iter().for_each(|episode| assert!(learner.learn(episode).is_ok())));
-    println!("one KTD-Q update of {} weights takes {update:.2} µs", bot.layout().width());
+    println!("one KTD-Q update of {} weights takes {update:.2} µs", agent.layout().width());
 }

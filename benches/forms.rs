@@ -1,7 +1,7 @@
 //! How often a form is submitted with a wrong value at 30% errors: Turnwise against confidence thresholds.
 
 use turnwise::act::{Act, ActType, Item, Text};
-use turnwise::assemble::Bot;
+use turnwise::assemble::Agent;
 use turnwise::dialogue::Chooser;
 use turnwise::domain::{Domain, Folder};
 use turnwise::simulate::{Callers, Channel, MOST_TURNS, Population, Simulation};
@@ -87,9 +87,9 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let bot = Bot::load(Folder::locate("appointments").unwrap()).unwrap();
-    let (policy, channel) = (bot.start(), Channel::with_error_rate(0.3));
-    let simulation = Simulation { manager: &bot.manager, callers: &Population::Mixed, channel };
+    let agent = Agent::load(Folder::locate("appointments").unwrap()).unwrap();
+    let (policy, channel) = (agent.start(), Channel::with_error_rate(0.3));
+    let simulation = Simulation { manager: &agent.manager, callers: &Population::Mixed, channel };
     let ours = figures(|number| {
         let call = simulation.call(Chooser::policy(&*policy), false, &mut Simulation::dice(1, number)).unwrap();
         (call.episode.steps.len(), call.is_submitted, call.satisfaction > 0.5)
@@ -104,8 +104,9 @@ fn main() {
             .into_iter()
             .flat_map(move |accept| [false, true].map(|reads_back| Thresholds { reject, accept, reads_back }))
     });
-    let mut rivals: Vec<_> =
-        grid.map(|rules| (rules, figures(|number| call_by_thresholds(bot.domain(), rules, channel, number)))).collect();
+    let mut rivals: Vec<_> = grid
+        .map(|rules| (rules, figures(|number| call_by_thresholds(agent.domain(), rules, channel, number))))
+        .collect();
     rivals.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
     // Thresholds cannot be set to an exact length, so the best is shown for several.
     for slack in [0.0, 1.0, 2.0] {

@@ -3,24 +3,12 @@
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::todo))]
 
-pub mod act;
 pub mod api;
-pub mod assemble;
-pub mod authoring;
-pub mod belief;
 pub mod cli;
-pub mod corpus;
-pub mod dialogue;
-pub mod domain;
-mod json;
-pub mod learn;
-pub mod policy;
-pub mod reproduce;
 pub mod service;
-pub mod simulate;
 pub mod store;
-pub mod task;
-pub mod understand;
 
-#[cfg(test)]
-mod testing;
+use turnwise_core::json;
+pub use turnwise_core::{act, assemble, authoring, belief, dialogue, domain, simulate, task, understand};
+pub use turnwise_lab::{corpus, map, plot, reproduce};
+pub use turnwise_learn::{learn, policy};

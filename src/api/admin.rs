@@ -39,7 +39,7 @@ fn ok(body: impl serde::Serialize) -> Answer {
 /// Makes this replica serve a change before the operator is told of it, and answers with how things now stand.
 async fn changed(admin: &Admin) -> Answer {
     admin.served.refresh(&admin.app.service.store).await?;
-    ok(admin.served.edition().overview())
+    ok(admin.served.snapshot().overview())
 }
 
 async fn list(admin: Admin) -> Answer {

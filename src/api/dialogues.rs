@@ -93,8 +93,8 @@ async fn domains(State(app): Shared, Caller(access): Caller) -> axum::Json<Value
 }
 
 fn describe(served: &Served) -> Value {
-    let edition = served.edition();
-    let domain = edition.bot.domain();
+    let snapshot = served.snapshot();
+    let domain = snapshot.agent.domain();
     let slot = |slot: &crate::domain::Slot| {
         let values = domain.vocabulary(slot).map_or(&[][..], |vocabulary| vocabulary.spellings());
         let (label, kind) = (&domain.attributes[slot.attribute].label, slot.field().map(|field| field.kind));
@@ -113,5 +113,5 @@ fn describe(served: &Served) -> Value {
 }
 
 async fn policy(State(app): Shared, Caller(access): Caller, Path(name): Path<String>) -> Answer<axum::Json<Value>> {
-    Ok(axum::Json(app.service.domain(&access, &name)?.edition().overview()))
+    Ok(axum::Json(app.service.domain(&access, &name)?.snapshot().overview()))
 }

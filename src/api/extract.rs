@@ -76,12 +76,12 @@ pub struct Admin {
     pub app: Arc<App>,
     pub access: Arc<Access>,
     pub served: Arc<Served>,
-    pub edition: Arc<crate::service::Edition>,
+    pub snapshot: Arc<crate::service::DomainSnapshot>,
 }
 
 impl Admin {
     pub fn registry(&self) -> Registry<'_> {
-        Registry::new(&self.app.service.store, &self.edition.bot, &self.access.name)
+        Registry::new(&self.app.service.store, &self.snapshot.agent, &self.access.name)
     }
 }
 
@@ -96,7 +96,7 @@ impl FromRequestParts<Arc<App>> for Admin {
         let access = app.admit(&parts.headers, bearer(&parts.headers), Role::Admin)?;
         let Path(Named { name }) = Path::from_request_parts(parts, app).await?;
         let served = app.service.domain(&access, &name)?;
-        Ok(Self { app: Arc::clone(app), access, edition: served.edition(), served })
+        Ok(Self { app: Arc::clone(app), access, snapshot: served.snapshot(), served })
     }
 }
 

@@ -36,8 +36,8 @@ async fn progress(admin: Admin, Query(Span { last }): Query<Span>) -> Answer<axu
 }
 
 async fn thresholds(admin: Admin) -> Answer<axum::Json<Value>> {
-    let version = admin.edition.live.info.version;
-    Ok(axum::Json(json!({"version": version, "slots": insight::thresholds(admin.edition).await?})))
+    let version = admin.snapshot.live.info.version;
+    Ok(axum::Json(json!({"version": version, "slots": insight::thresholds(admin.snapshot).await?})))
 }
 
 async fn recognise(admin: Admin, Json(speech): Json<Speech>) -> Answer<axum::Json<Recognition>> {

@@ -5,7 +5,6 @@ mod channels;
 mod console;
 mod dialogues;
 mod extract;
-mod impatient;
 mod insight;
 mod problem;
 mod routes;
@@ -13,6 +12,7 @@ mod server;
 mod socket;
 mod submissions;
 mod system;
+mod write_timeout;
 
 pub use channels::{ChannelSettings, MADE_UP, is_apology};
 pub use server::serve;

@@ -15,8 +15,8 @@ use tokio::sync::Semaphore;
 use tower::ServiceExt;
 
 use super::App;
-use super::impatient::Impatient;
 use super::problem::{Code, Problem};
+use super::write_timeout::WriteTimeout;
 use crate::service::ServiceError;
 
 /// How long requests in hand get to finish at shutdown.
@@ -69,7 +69,7 @@ async fn converse(app: Arc<App>, router: Router, stream: TcpStream) {
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(app.limits.keep_alive).max_buf_size(LARGEST_HEADERS);
-    let stream = Impatient::new(stream, app.limits.client_timeout);
+    let stream = WriteTimeout::new(stream, app.limits.client_timeout);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), handle).with_upgrades());
     if app.closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();

@@ -68,7 +68,7 @@ async fn upgrade(
 }
 
 /// A message, with its envelope taken off.
-struct Letter {
+struct Incoming {
     reference: Option<Box<RawValue>>,
     id: Option<String>,
     explain: bool,
@@ -78,7 +78,7 @@ struct Letter {
     weight: usize,
 }
 
-impl Letter {
+impl Incoming {
     fn open(json: &[u8]) -> Result<Self, (Option<Box<RawValue>>, Problem)> {
         let mut fields: std::collections::BTreeMap<String, Box<RawValue>> =
             parse(json).map_err(|problem| (None, problem))?;
@@ -123,17 +123,18 @@ fn envelope(app: &App, reference: Option<&RawValue>, answer: Answer<Reply>) -> M
 }
 
 async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
-    let answer =
-        async |letter: Letter| (envelope(app, letter.reference.as_deref(), letter.handle(app, key).await), letter);
+    let answer = async |incoming: Incoming| {
+        (envelope(app, incoming.reference.as_deref(), incoming.handle(app, key).await), incoming)
+    };
     let (mut running, mut answered) = (FuturesUnordered::new(), VecDeque::new());
     // For each dialogue with a message running, the messages behind it.
-    let mut waiting: HashMap<String, VecDeque<Letter>> = HashMap::default();
+    let mut waiting: HashMap<String, VecDeque<Incoming>> = HashMap::default();
     let (mut unanswered, mut pings_unheard) = (0, 0);
     let mut pings = tokio::time::interval_at(tokio::time::Instant::now() + PING_EVERY, PING_EVERY);
     let (code, reason) = loop {
         let outgoing = tokio::select! {
             biased;
-            Some((message, Letter { id, weight, .. })) = async {
+            Some((message, Incoming { id, weight, .. })) = async {
                 if answered.is_empty() { running.next().await } else { answered.pop_front() }
             } => {
                 unanswered -= weight;
@@ -154,14 +155,14 @@ async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
                     Some(Err(_)) => break (close_code::SIZE, "expected well-formed messages of at most 256 KiB"),
                     Some(Ok(Message::Close(_))) | None => break (close_code::NORMAL, ""),
                 };
-                match Letter::open(&json) {
-                    Ok(letter) => {
-                        unanswered += letter.weight;
-                        match letter.id.clone().map(|id| waiting.entry(id)) {
-                            Some(Entry::Occupied(mut queue)) => queue.get_mut().push_back(letter),
+                match Incoming::open(&json) {
+                    Ok(incoming) => {
+                        unanswered += incoming.weight;
+                        match incoming.id.clone().map(|id| waiting.entry(id)) {
+                            Some(Entry::Occupied(mut queue)) => queue.get_mut().push_back(incoming),
                             entry => {
                                 entry.map(Entry::or_default);
-                                running.push(Box::pin(answer(letter)));
+                                running.push(Box::pin(answer(incoming)));
                             }
                         }
                         continue;

@@ -5,7 +5,7 @@ use std::io::{BufRead, IsTerminal};
 use jiff::Timestamp;
 
 use super::terminal::print;
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::authoring::typed;
 use crate::dialogue::{Chooser, Input, Opening, SubmitResult};
 use crate::domain::Folder;
@@ -22,8 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let bot = Bot::load(Folder::locate(&args.domain)?)?;
-    let (manager, policy) = (&bot.manager, bot.start());
+    let agent = Agent::load(Folder::locate(&args.domain)?)?;
+    let (manager, policy) = (&agent.manager, agent.start());
     let mut dialogue = manager.open(Opening::default(), Timestamp::now())?;
     let is_interactive = std::io::stdin().is_terminal();
     if is_interactive {
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let Some(line) = lines.next() else { return Ok(()) };
             typed(&line?)
         };
-        let turn = manager.turn(Chooser::of(bot.domain(), &*policy), &mut dialogue, &input, Timestamp::now())?;
+        let turn = manager.turn(Chooser::of(agent.domain(), &*policy), &mut dialogue, &input, Timestamp::now())?;
         turn.warnings.iter().for_each(|warning| eprintln!("  warning: {warning}"));
         if args.explain {
             eprintln!("  belief {}", serde_json::to_string(&dialogue.state.belief.marginals())?);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::terminal::print;
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
@@ -19,9 +19,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut broken = 0;
     for folder in Folder::all_under(&args.domains.unwrap_or(args.folder))? {
-        let errors = match Bot::load(folder).map(|bot| (bot.domain().flaws(), bot)) {
-            Ok((flaws, bot)) if flaws.is_empty() => {
-                print(describe(&bot))?;
+        let errors = match Agent::load(folder).map(|agent| (agent.domain().flaws(), agent)) {
+            Ok((flaws, agent)) if flaws.is_empty() => {
+                print(describe(&agent))?;
                 continue;
             }
             Ok((flaws, _)) => flaws,
@@ -34,8 +34,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn describe(bot: &Bot) -> String {
-    let domain = bot.domain();
+pub fn describe(agent: &Agent) -> String {
+    let domain = agent.domain();
     let slot = |slot: &crate::domain::Slot| match domain.vocabulary(slot) {
         Some(vocabulary) => format!("{} ({})", slot.name, vocabulary.spellings().len()),
         None => slot.name.to_string(),

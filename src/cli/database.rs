@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::assemble::Bot;
-use crate::service::Shelf;
+use crate::assemble::Agent;
+use crate::service::DomainSource;
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -34,13 +34,13 @@ pub struct StoredDomain {
 
 impl StoredDomain {
     /// A missing SQLite file is made only with `create`: otherwise it is likely a slip in the path.
-    pub async fn open(&self, create: bool) -> anyhow::Result<(Store, Bot)> {
+    pub async fn open(&self, create: bool) -> anyhow::Result<(Store, Agent)> {
         let Some(name) = &self.domain else { anyhow::bail!("--domain: expected the name of a domain") };
-        let bot = match &self.database.domains {
-            None => Bot::load(crate::domain::Folder::locate(name)?)?,
-            folder => Shelf(folder.clone()).find(name)?,
+        let agent = match &self.database.domains {
+            None => Agent::load(crate::domain::Folder::locate(name)?)?,
+            folder => DomainSource(folder.clone()).find(name)?,
         };
-        Ok((Store::open(&self.database.url(), create).await?, bot))
+        Ok((Store::open(&self.database.url(), create).await?, agent))
     }
 }
 

@@ -8,7 +8,7 @@ use jiff::{Timestamp, ToSpan};
 use tokio::task::JoinSet;
 
 use crate::act::{Act, ActType};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::dialogue::Input;
 use crate::domain::{Domain, FieldType, Kind};
 use crate::policy::{Gaussian, PolicyFile};
@@ -27,17 +27,17 @@ const PACE: [(usize, Duration); 2] = [(1000, Duration::from_millis(125)), (9000,
 const LINES: usize = 4;
 
 /// The bots as the demo serves them: without webhooks, so that no simulated booking reaches a real back end.
-pub fn prepare(bots: Vec<Bot>) -> anyhow::Result<Vec<Bot>> {
-    let unhooked = |bot: Bot| match bot.domain().webhook {
-        Some(_) => Ok(Bot::new(Domain { webhook: None, ..Domain::load(bot.domain().folder.clone())? })?),
-        None => Ok(bot),
+pub fn prepare(agents: Vec<Agent>) -> anyhow::Result<Vec<Agent>> {
+    let unhooked = |agent: Agent| match agent.domain().webhook {
+        Some(_) => Ok(Agent::new(Domain { webhook: None, ..Domain::load(agent.domain().folder.clone())? })?),
+        None => Ok(agent),
     };
-    bots.into_iter().map(unhooked).collect()
+    agents.into_iter().map(unhooked).collect()
 }
 
 /// Calls every search and form domain, until the calls run out or it is aborted.
 pub async fn keep_calling(service: Arc<Service>) {
-    let is_callable = |served: &Arc<Served>| matches!(served.edition().bot.domain().kind, Kind::Search | Kind::Form);
+    let is_callable = |served: &Arc<Served>| matches!(served.snapshot().agent.domain().kind, Kind::Search | Kind::Form);
     let domains = service.domains(&access()).into_iter().filter(is_callable);
     domains.map(|served| call_domain(Arc::clone(&service), served)).collect::<JoinSet<()>>().join_all().await;
 }
@@ -59,7 +59,7 @@ async fn call_domain(service: Arc<Service>, served: Arc<Served>) {
         let (service, served, runtime) = (Arc::clone(&service), Arc::clone(&served), tokio::runtime::Handle::current());
         // A simulated caller cannot move between threads, so each call keeps to one.
         lines.spawn_blocking(move || {
-            if let Err(error) = runtime.block_on(call(&service, served.edition().bot.domain(), number)) {
+            if let Err(error) = runtime.block_on(call(&service, served.snapshot().agent.domain(), number)) {
                 tracing::debug!(domain = &*served.name, %error, "a simulated call was cut off");
             }
         });
@@ -67,20 +67,20 @@ async fn call_domain(service: Arc<Service>, served: Arc<Served>) {
     }
 }
 
-fn naive_policy(bot: &Bot) -> PolicyFile {
-    let (layout, scale) = (bot.layout(), f64::from(bot.domain().reward.success) / 20.0);
+fn naive_policy(agent: &Agent) -> PolicyFile {
+    let (layout, scale) = (agent.layout(), f64::from(agent.domain().reward.success) / 20.0);
     let mut weights = Gaussian::diffuse(layout.width(), NAIVE_VARIANCE * scale.powi(2)).parameters();
     for (kind, &(_, width)) in layout.kinds.iter().enumerate().filter(|(_, (name, _))| DITHERING.contains(name)) {
         weights.mean[layout.offset(kind)..][..width].fill(NAIVE_WEIGHT * scale);
     }
-    PolicyFile::new(&bot.domain().learning.learner, &layout.id, weights)
+    PolicyFile::new(&agent.domain().learning.learner, &layout.id, weights)
 }
 
 /// A domain's own policy starts so well that there would be little to see. It stays in the registry, as version 1.
 async fn start_naive(service: &Service, served: &Served) -> anyhow::Result<()> {
-    let bot = &served.edition().bot;
-    let registry = Registry::new(&service.store, bot, "demo");
-    let naive = registry.import(&naive_policy(bot)).await?;
+    let agent = &served.snapshot().agent;
+    let registry = Registry::new(&service.store, agent, "demo");
+    let naive = registry.import(&naive_policy(agent)).await?;
     registry.promote(naive.version, true).await?;
     Ok(served.refresh(&service.store).await?)
 }
@@ -133,7 +133,8 @@ mod tests {
     #[test]
     fn only_dates_move_with_the_calendar() {
         let mut act: Act = "inform(date=2027-01-05,address=2027-01-05,time=09:30)".parse().unwrap();
-        move_dates(crate::testing::bundled("appointments").domain(), &mut act, 2);
+        let domain = Domain::load(crate::domain::Folder::locate("appointments").unwrap()).unwrap();
+        move_dates(&domain, &mut act, 2);
         assert_eq!(act.to_string(), "inform(date=2027-01-19,address=2027-01-05,time=09:30)");
     }
 }

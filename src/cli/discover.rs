@@ -8,7 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use super::calls::calls;
 use super::draft::{Draft, Readers};
 use super::terminal::print;
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::corpus::Source;
 use crate::corpus::discover::{Discovery, Hearing, REPORT_FILE, Settings, Trace};
 use crate::domain::{Folder, Kind};
@@ -46,7 +46,7 @@ fn within(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { out, states, classifier, beliefs, seed, .. } = args;
-    let manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    let manager = Agent::load(Folder::locate(&args.domain)?)?.manager;
     let domain = &*manager.domain;
     anyhow::ensure!(domain.kind != Kind::Tutor, "{}: expected a search or a form", args.domain);
     let is_taken = out.join("domain.toml").exists() && !out.join(MODEL_FILE).exists();

@@ -47,9 +47,9 @@ pub fn explain_withheld(exporter: &Exporter) {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let (store, bot) = args.target.open(false).await?;
-    let record = async |action: &str| store.write().await?.record(&bot.domain().name, &actor(), action).await;
-    let mut exporter = Exporter::new(store.clone(), bot.domain()).trusting_unknown(args.none_was_sensitive);
+    let (store, agent) = args.target.open(false).await?;
+    let record = async |action: &str| store.write().await?.record(&agent.domain().name, &actor(), action).await;
+    let mut exporter = Exporter::new(store.clone(), agent.domain()).trusting_unknown(args.none_was_sensitive);
     let draft = args.out.as_deref().map(|path| Draft::new(path, Readers::Owner)).transpose()?;
     // Beforehand, so that an export which is cut short leaves a trace too.
     record(if args.none_was_sensitive {

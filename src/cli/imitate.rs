@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::calls::calls;
 use super::terminal::{print, print_json, progress, write_json};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::corpus::imitate::{Demonstrations, MOST_POLICIES, Mixer, Summary};
 use crate::domain::{Folder, Kind};
 
@@ -39,7 +39,7 @@ enum Method {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let manager = Bot::load(Folder::locate(&args.domain)?)?.manager;
+    let manager = Agent::load(Folder::locate(&args.domain)?)?.manager;
     let domain = &*manager.domain;
     anyhow::ensure!(matches!(domain.kind, Kind::Search | Kind::Form), "{}: expected a search or a form", args.domain);
     let mut seen = Demonstrations::default();

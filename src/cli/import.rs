@@ -45,17 +45,17 @@ impl Report {
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut records = corpus::read(&args.corpus)?;
-    let ((store, bot), actor) = (args.target.open(true).await?, actor());
-    Registry::new(&store, &bot, &actor).existing().await?;
-    store.note_sensitive_slots(bot.domain()).await?;
-    let (name, policy, mut report) = (&bot.domain().name, bot.start(), Report::default());
+    let ((store, agent), actor) = (args.target.open(true).await?, actor());
+    Registry::new(&store, &agent, &actor).existing().await?;
+    store.note_sensitive_slots(agent.domain()).await?;
+    let (name, policy, mut report) = (&agent.domain().name, agent.start(), Report::default());
     loop {
         let batch: Vec<_> = records.by_ref().take(BATCH).collect();
         if batch.is_empty() {
             break;
         }
         let convert = |record: Result<corpus::Record, _>| {
-            record.and_then(|record| match archive(&bot, &*policy, &record.call, args.input) {
+            record.and_then(|record| match archive(&agent, &*policy, &record.call, args.input) {
                 Ok(imported) => {
                     Ok((imported.archived, (record.place, imported.acts, imported.acts_without_counterpart)))
                 }

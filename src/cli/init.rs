@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 use super::check::describe;
 use super::terminal::{print, read_text, write_file};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::authoring::{Draft, draft};
 use crate::domain::{Folder, Language, Table, identifier};
 
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     // Nothing is written unless it loads, and nothing is overwritten.
     let files = [(file, text), ("domain.toml", settings)];
-    let bot = Bot::load(Folder::in_memory("", files.clone())).map_err(|error| match error.file == file {
+    let agent = Agent::load(Folder::in_memory("", files.clone())).map_err(|error| match error.file == file {
         true => crate::domain::DomainError { file: path, ..error },
         false => error,
     })?;
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     std::fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
     files.iter().try_for_each(|(file, text)| write_file(&out.join(file), text))?;
-    print(describe(&bot))?;
+    print(describe(&agent))?;
     eprintln!("Wrote {}. Next: turnwise chat --domain {}", out.join("domain.toml").display(), out.display());
     Ok(())
 }

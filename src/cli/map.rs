@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::terminal::{answer_each_line, read_text};
-use crate::understand::Mapper;
+use crate::map::Mapper;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use super::database::{StoredDomain, actor};
 use super::terminal::{print, print_json, read_text, write_json};
 use crate::policy::PolicyFile;
 use crate::service::{Registry, retrain};
-use crate::store::{Ledger, PolicyInfo};
+use crate::store::{PolicyInfo, PolicyState};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,12 +70,12 @@ fn show(as_json: bool, value: &impl serde::Serialize, text: String) -> anyhow::R
     if as_json { print_json(value) } else { print(text) }
 }
 
-fn table(policies: &[PolicyInfo], ledger: &Ledger) -> String {
+fn table(policies: &[PolicyInfo], policy_state: &PolicyState) -> String {
     let row = |info: &PolicyInfo| {
         let roles = [
-            (Some(ledger.live), "live"),
-            (Some(ledger.baseline), "baseline"),
-            (ledger.canary.map(|canary| canary.version), "canary"),
+            (Some(policy_state.live), "live"),
+            (Some(policy_state.baseline), "baseline"),
+            (policy_state.canary.map(|canary| canary.version), "canary"),
         ];
         let roles: Vec<&str> =
             roles.iter().filter(|(version, _)| *version == Some(info.version)).map(|(_, role)| *role).collect();
@@ -97,24 +97,24 @@ fn table(policies: &[PolicyInfo], ledger: &Ledger) -> String {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let ((store, bot), actor) = (args.target.open(false).await?, actor());
-    let registry = Registry::new(&store, &bot, &actor);
-    let ledger = registry.existing().await?;
+    let ((store, agent), actor) = (args.target.open(false).await?, actor());
+    let registry = Registry::new(&store, &agent, &actor);
+    let policy_state = registry.existing().await?;
     match args.action {
         Action::List => {
             let policies = registry.list().await?;
-            return show(args.json, &policies, table(&policies, &ledger));
+            return show(args.json, &policies, table(&policies, &policy_state));
         }
         Action::Show { version: Some(version) } => {
             return print(serde_json::to_string_pretty(&registry.stored(version).await?.0)?);
         }
         Action::Show { version: None } => return print(serde_json::to_string_pretty(&registry.overview().await?)?),
         Action::Compare { version, other } => {
-            let comparison = retrain::compare(&registry, version, other.unwrap_or(ledger.live)).await?;
+            let comparison = retrain::compare(&registry, version, other.unwrap_or(policy_state.live)).await?;
             return show(args.json, &comparison, comparison.to_string());
         }
         Action::Export { version, out } => {
-            let (_, file) = registry.stored(version.unwrap_or(ledger.live)).await?;
+            let (_, file) = registry.stored(version.unwrap_or(policy_state.live)).await?;
             return out.map_or_else(|| print_json(&file), |path| write_json(&path, &file));
         }
         Action::Import { file } => {
@@ -143,7 +143,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         Action::Canary { version, share } => registry.start_canary(version, share).await?,
         Action::Withdraw => registry.withdraw_canary().await?,
     }
-    let now = registry.ledger().await?;
+    let now = registry.policy_state().await?;
     let canary = now
         .canary
         .map(|canary| format!(" Version {} is a canary for {}% of dialogues.", canary.version, 100.0 * canary.share));

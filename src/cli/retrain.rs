@@ -60,7 +60,7 @@ fn moment(text: &str, is_end: bool) -> Result<Timestamp, &'static str> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let (store, bot) = args.target.open(false).await?;
+    let (store, agent) = args.target.open(false).await?;
     let filter = EpisodeFilter {
         ended: args.since.map_or(i64::MIN, Timestamp::as_millisecond)
             ..=args.until.map_or(i64::MAX, Timestamp::as_millisecond),
@@ -74,7 +74,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         bar.set_length(steps);
         bar.set_position(done);
     };
-    let report = retrain(&Registry::new(&store, &bot, &actor()), options, Arc::new(show)).await?;
+    let report = retrain(&Registry::new(&store, &agent, &actor()), options, Arc::new(show)).await?;
     if args.json { print_json(&report) } else { print(&report) }?;
     args.report.map_or(Ok(()), |path| write_file(&path, report.to_html()?))
 }

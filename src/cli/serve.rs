@@ -14,7 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::database::Database;
 use super::{Fault, demo};
 use crate::api::{self, App, ChannelSettings, Limits};
-use crate::service::{KeySources, Service, Settings, Shelf};
+use crate::service::{DomainSource, KeySources, Service, Settings};
 use crate::store::Store;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -148,9 +148,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         !args.idle_timeout.is_zero() && !args.keep_dialogues.is_zero() && !args.keep_transitions.is_zero(),
         "--idle-timeout and --keep-*: expected a time above 0"
     );
-    let shelf = Shelf(args.database.domains.clone());
-    let bots = shelf.load_all()?;
-    let names: Vec<String> = bots.iter().map(|bot| bot.domain().name.clone()).collect();
+    let source = DomainSource(args.database.domains.clone());
+    let agents = source.load_all()?;
+    let names: Vec<String> = agents.iter().map(|agent| agent.domain().name.clone()).collect();
 
     // The demo never sees the configured database, so it cannot touch a real policy.
     let throwaway = args.demo.then(tempfile::tempdir).transpose()?;
@@ -165,9 +165,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         keep_episodes: args.keep_transitions,
         most_open_dialogues: args.max_open_dialogues.into(),
     };
-    let bots = if args.demo { demo::prepare(bots)? } else { bots };
-    let service = Service::start(store, settings, keys, bots).await?;
-    service.follow(if args.demo { Shelf(None) } else { shelf }, sources);
+    let agents = if args.demo { demo::prepare(agents)? } else { agents };
+    let service = Service::start(store, settings, keys, agents).await?;
+    service.follow(if args.demo { DomainSource(None) } else { source }, sources);
 
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     let socket = if args.listen.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;

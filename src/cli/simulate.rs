@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::terminal::{print, print_json, progress, read_text, share, write_file, write_json};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::corpus::imitate::Imitation;
 use crate::dialogue::Chooser;
 use crate::domain::{Domain, Folder, Kind};
 use crate::learn::Learner;
-use crate::simulate::plot::{Chart, Curve, Point};
+use crate::plot::{Chart, Curve, Point};
 use crate::simulate::{Callers, Channel, Figures, Population, Simulation};
 
 #[derive(clap::Args)]
@@ -88,10 +88,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let is_discovered_form = domain.kind == Kind::Discovered && domain.key_slot().is_none();
     anyhow::ensure!(!is_discovered_form, "{}: there are no simulated callers for a discovered form", args.domain);
     anyhow::ensure!(args.caller.is_none() || domain.kind != Kind::Tutor, "--caller: expected a search or a form");
-    let bot = Bot::new(domain)?;
+    let agent = Agent::new(domain)?;
     let imitation = args.caller.as_deref().map(read_caller).transpose()?;
     let callers = imitation.as_ref().map_or::<&dyn Callers, _>(&args.habits, |imitation| imitation);
-    let first = Simulation { manager: &bot.manager, callers, channel: Channel::with_error_rate(args.error_rate) };
+    let first = Simulation { manager: &agent.manager, callers, channel: Channel::with_error_rate(args.error_rate) };
     let later = Simulation {
         callers: args.then_habits.as_ref().map_or(callers, |habits| habits),
         channel: Channel::with_error_rate(args.then_error_rate.unwrap_or(args.error_rate)),
@@ -99,12 +99,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let simulation = |call: usize| if 2 * call < args.dialogues { first } else { later };
 
-    let (frozen, mut learner) = (bot.start(), bot.start());
+    let (frozen, mut learner) = (agent.start(), agent.start());
     let mut scores = Vec::new();
     let bar = progress("learning", args.dialogues);
     for number in 0..args.dialogues {
         let call = simulation(number).call(
-            Chooser::of(bot.domain(), &*learner),
+            Chooser::of(agent.domain(), &*learner),
             true,
             &mut Simulation::dice(args.seed, number),
         )?;
@@ -130,12 +130,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         ];
         write_file(
             path,
-            Chart { title: &bot.domain().name, x_label: "dialogues", y_label: "mean reward", curves: &curves }
+            Chart { title: &agent.domain().name, x_label: "dialogues", y_label: "mean reward", curves: &curves }
                 .to_svg()?,
         )?;
     }
     if let Some(path) = &args.save {
-        write_json(path, &bot.save(&*learner))?;
+        write_json(path, &agent.save(&*learner))?;
     }
     if args.json {
         return print_json(&report);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Fault;
 use super::terminal::{print, read_text};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::authoring::Script;
 use crate::dialogue::Chooser;
 use crate::domain::Folder;
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let bot = Bot::load(Folder::locate(&args.domain)?)?;
+    let agent = Agent::load(Folder::locate(&args.domain)?)?;
     let roots = if args.scripts.is_empty() { vec![PathBuf::from(&args.domain).join("tests")] } else { args.scripts };
     let mut scripts = Vec::new();
     for root in &roots {
@@ -33,10 +33,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(!scripts.is_empty(), "{}: there are no *.txt scripts here", roots[0].display());
 
-    let policy = bot.start();
+    let policy = agent.start();
     let results: Vec<_> = scripts
         .iter()
-        .flat_map(|script| script.run(&bot.manager, Chooser::of(bot.domain(), &*policy), jiff::Timestamp::now()))
+        .flat_map(|script| script.run(&agent.manager, Chooser::of(agent.domain(), &*policy), jiff::Timestamp::now()))
         .collect();
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     failures.iter().try_for_each(print)?;

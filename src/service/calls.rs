@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::head::{Cursor, Head, Lesson, Source};
 use super::requests::{check_id, check_scale};
+use super::saved::{Cursor, DialogueSnapshot, LearningRecord, Source};
 use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
 use crate::dialogue::{Chooser, Input, Opening, Outcome, SubmitResult, recognisers};
 use crate::domain::{Domain, FormStatus, Manner, fingerprint};
@@ -44,30 +44,30 @@ impl Service {
         request.id.as_deref().map_or(Ok(()), check_id)?;
         let served = self.domain(access, &request.domain)?;
         let id = request.id.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
-        let edition = served.edition();
+        let snapshot = served.snapshot();
         let opening = Opening {
             seed: fingerprint(&[&id]),
             learn: request.learn.unwrap_or(!request.made_up),
             time_zone: request.time_zone.clone(),
             prefill: request.slots.clone(),
         };
-        let dialogue = edition.bot.manager.open(opening, Timestamp::now())?;
-        let arm = edition.draw_arm(&dialogue);
-        let policy = edition.policy(arm);
+        let dialogue = snapshot.agent.manager.open(opening, Timestamp::now())?;
+        let arm = snapshot.draw_arm(&dialogue);
+        let policy = snapshot.policy(arm);
         let reply = Reply::new(
             &id,
-            &edition.bot.manager,
+            &snapshot.agent.manager,
             &dialogue,
             policy.info.version,
             None,
             explain.then_some(&*policy.learner),
         )?;
-        let head = Head {
-            back_end: Some(submissions::back_end_id(edition.bot.domain())),
+        let saved = DialogueSnapshot {
+            back_end: Some(submissions::back_end_id(snapshot.agent.domain())),
             is_made_up: request.made_up,
-            ..Head::new(dialogue, arm, policy.info.version)
+            ..DialogueSnapshot::new(dialogue, arm, policy.info.version)
         };
-        let mut cursor = Box::new(Cursor { key: 0, served: Arc::clone(&served), sequence: 0, head });
+        let mut cursor = Box::new(Cursor { key: 0, served: Arc::clone(&served), sequence: 0, saved });
 
         for _ in 0..MOST_ATTEMPTS {
             let has_room = served.metrics.open.get() < self.settings.most_open_dialogues;
@@ -138,7 +138,7 @@ impl Service {
                 Some(cursor) => cursor,
                 None => self.load(access, id).await?,
             };
-            if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.head.dialogue.turn).contains(&turn)) {
+            if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.saved.dialogue.turn).contains(&turn)) {
                 match is_fresh {
                     true => {
                         return Box::pin(self.replay(cursor.key, turn, input))
@@ -155,14 +155,14 @@ impl Service {
             };
             let has_delivery = matches!(append.form, Some(FormChange::Submitted { back_end: Some(_), .. }));
             if self.writer.append(append).await? {
-                let (served, act) = (&cursor.served, cursor.head.dialogue.reply.act.kind.name());
+                let (served, act) = (&cursor.served, cursor.saved.dialogue.reply.act.kind.name());
                 served.metrics.turns.inc();
                 served.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
                 self.metrics.acts.with_label_values(&[&*served.name, act]).inc();
                 tracing::debug!(
                     domain = &*served.name,
                     dialogue = cursor.key,
-                    turn = cursor.head.dialogue.turn,
+                    turn = cursor.saved.dialogue.turn,
                     act,
                     "turn"
                 );
@@ -177,31 +177,31 @@ impl Service {
     }
 
     async fn next_turn(&self, cursor: &mut Cursor, id: &str, input: &Input, explain: bool) -> Result<(Append, Reply)> {
-        let head = &mut cursor.head;
+        let saved = &mut cursor.saved;
         // In shadow mode our goodbye was never said, so the call may go on.
-        let is_closed = head.dialogue.is_closed() && input.said.is_none();
-        match (head.expiry, head.outcome) {
+        let is_closed = saved.dialogue.is_closed() && input.said.is_none();
+        match (saved.expiry, saved.outcome) {
             (Some(_), _) => return Err(ServiceError::Expired),
             (_, outcome) if outcome.is_some() || is_closed => return Err(ServiceError::Ended),
-            _ if input.turn.is_some_and(|turn| turn != head.dialogue.turn + 1) => {
-                return Err(ServiceError::OutOfOrder(head.dialogue.turn + 1));
+            _ if input.turn.is_some_and(|turn| turn != saved.dialogue.turn + 1) => {
+                return Err(ServiceError::OutOfOrder(saved.dialogue.turn + 1));
             }
             _ => {}
         }
-        let edition = cursor.served.edition();
-        let (manager, policy) = (&edition.bot.manager, edition.policy(head.arm));
-        let from_server = match head.dialogue.awaits_result() {
-            true => Box::pin(self.own_result(cursor.key, head, &manager.domain, input)).await?,
+        let snapshot = cursor.served.snapshot();
+        let (manager, policy) = (&snapshot.agent.manager, snapshot.policy(saved.arm));
+        let from_server = match saved.dialogue.awaits_result() {
+            true => Box::pin(self.own_result(cursor.key, saved, &manager.domain, input)).await?,
             false => None,
         };
         let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
         let chooser = Chooser::of(&manager.domain, &*policy.learner);
         let turn =
-            manager.turn(chooser, &mut head.dialogue, from_server.as_ref().unwrap_or(input), Timestamp::now())?;
+            manager.turn(chooser, &mut saved.dialogue, from_server.as_ref().unwrap_or(input), Timestamp::now())?;
         let reply = Reply::new(
             id,
             manager,
-            &head.dialogue,
+            &saved.dialogue,
             policy.info.version,
             Some(&turn),
             explain.then_some(&*policy.learner),
@@ -214,16 +214,16 @@ impl Service {
             .next()
             .filter(|top| top.acts.is_none())
             .and_then(|top| top.text.as_deref());
-        edition.note_taught(sentence, &mut head.taught);
-        let dialogue = &head.dialogue;
+        snapshot.note_taught(sentence, &mut saved.taught);
+        let dialogue = &saved.dialogue;
         let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty())
             && matches!(dialogue.reply.manner, Manner::Missed(_))
-            && !head.is_made_up;
+            && !saved.is_made_up;
         let form = match &input.result {
-            _ if head.is_made_up => None,
+            _ if saved.is_made_up => None,
             _ if dialogue.awaits_result() => {
-                let has_webhook = Box::pin(self.webhook(head.back_end, Some(&manager.domain))).await?.is_some();
-                let back_end = head.back_end.unwrap_or_else(|| submissions::back_end_id(&manager.domain));
+                let has_webhook = Box::pin(self.webhook(saved.back_end, Some(&manager.domain))).await?.is_some();
+                let back_end = saved.back_end.unwrap_or_else(|| submissions::back_end_id(&manager.domain));
                 let body = submissions::body(id, &manager.domain, dialogue, Timestamp::now());
                 Some(FormChange::Submitted { body, back_end: has_webhook.then_some(back_end) })
             }
@@ -236,7 +236,7 @@ impl Service {
         };
         let (due, lesson) = (
             dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)),
-            dialogue.learn.then(|| encode(&Lesson::Decision(Box::new(turn.decision)))),
+            dialogue.learn.then(|| encode(&LearningRecord::Decision(Box::new(turn.decision)))),
         );
         let append = Append {
             request: Some(json::write(input)?),
@@ -250,12 +250,18 @@ impl Service {
     }
 
     /// The result of the dialogue's `submit`, where that is the server's to give and not the front end's.
-    async fn own_result(&self, key: i64, head: &Head, domain: &Domain, input: &Input) -> Result<Option<SubmitResult>> {
-        if head.is_made_up {
+    async fn own_result(
+        &self,
+        key: i64,
+        saved: &DialogueSnapshot,
+        domain: &Domain,
+        input: &Input,
+    ) -> Result<Option<SubmitResult>> {
+        if saved.is_made_up {
             return Ok(input.result.is_none().then(|| SubmitResult::of(FormStatus::Taken)));
         }
-        let Some(hook) = self.webhook(head.back_end, Some(domain)).await? else { return Ok(None) };
-        let result = self.await_result(&hook, FormKey { dialogue: key, turn: head.dialogue.turn.into() }).await?;
+        let Some(hook) = self.webhook(saved.back_end, Some(domain)).await? else { return Ok(None) };
+        let result = self.await_result(&hook, FormKey { dialogue: key, turn: saved.dialogue.turn.into() }).await?;
         // A slot that the form does not have cannot be asked for again.
         Ok(Some(SubmitResult { slot: result.slot.filter(|slot| domain.is_field(slot)), ..result }))
     }
@@ -272,8 +278,8 @@ impl Service {
                 Some(cursor) => cursor,
                 None => self.load(access, id).await?,
             };
-            check_scale(outcome, &cursor.served.edition().bot.domain().reward)?;
-            let source = match cursor.head.outcome {
+            check_scale(outcome, &cursor.served.snapshot().agent.domain().reward)?;
+            let source = match cursor.saved.outcome {
                 None => Source::Sent,
                 Some((_, Source::Inferred)) => Source::Late,
                 Some((stored, source)) if stored == outcome => return Ok(reply(source)),
@@ -291,7 +297,7 @@ impl Service {
         if !self.writer.append(cursor.conclude(outcome, source)).await? {
             return Ok(false);
         }
-        let Cursor { served, head, .. } = cursor;
+        let Cursor { served, saved, .. } = cursor;
         let source_name = match source {
             Source::Sent => "sent",
             Source::Inferred => "inferred",
@@ -300,14 +306,14 @@ impl Service {
         if source != Source::Late {
             served.metrics.open.dec();
         }
-        if head.is_made_up && !head.dialogue.learn {
+        if saved.is_made_up && !saved.dialogue.learn {
             return Ok(true);
         }
-        self.metrics.outcomes.with_label_values(&[&*served.name, outcome.name(), source_name, head.arm.name()]).inc();
-        let reward = served.edition().bot.domain().reward;
+        self.metrics.outcomes.with_label_values(&[&*served.name, outcome.name(), source_name, saved.arm.name()]).inc();
+        let reward = served.snapshot().agent.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
-            let total = bonus + reward.turn * head.dialogue.turn as f32;
-            self.metrics.reward.with_label_values(&[&*served.name, head.arm.name()]).observe(total.into());
+            let total = bonus + reward.turn * saved.dialogue.turn as f32;
+            self.metrics.reward.with_label_values(&[&*served.name, saved.arm.name()]).observe(total.into());
         }
         Ok(true)
     }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::head::Arm;
-use super::{Edition, Result, ServiceError, compute};
-use crate::assemble::Bot;
+use super::saved::Arm;
+use super::{DomainSnapshot, Result, ServiceError, compute};
+use crate::assemble::Agent;
 use crate::dialogue::Chooser;
 use crate::domain::{Domain, Kind, Reward};
 use crate::learn::{Ending, Episode, Learner};
 use crate::policy::PolicyFile;
 use crate::simulate::{Channel, Population, Simulation};
-use crate::store::{Ledger, PolicyInfo, Tally, Trial};
+use crate::store::{PolicyInfo, PolicyState, Tally, Trial};
 
 /// The watch on the live policy looks back over about 300 dialogues.
 const MEMORY: f64 = 1.0 - 1.0 / 300.0;
@@ -98,34 +98,34 @@ impl Trial {
 }
 
 /// Enters a dialogue in the trials that its arm is part of.
-pub fn score(ledger: &mut Ledger, arm: Arm, episode: &Episode) {
+pub fn score(policy_state: &mut PolicyState, arm: Arm, episode: &Episode) {
     let is_ours = episode.steps.iter().all(|step| step.probability.is_some());
     if !is_ours {
         return;
     }
-    ledger.watch.challenger.fade();
-    ledger.watch.control.fade();
-    match (arm, &mut ledger.canary) {
+    policy_state.watch.challenger.fade();
+    policy_state.watch.control.fade();
+    match (arm, &mut policy_state.canary) {
         (Arm::Live, canary) => {
-            ledger.watch.challenger.add(episode);
+            policy_state.watch.challenger.add(episode);
             canary.iter_mut().for_each(|canary| canary.trial.control.add(episode));
         }
-        (Arm::Baseline(version), _) if version == ledger.baseline => ledger.watch.control.add(episode),
+        (Arm::Baseline(version), _) if version == policy_state.baseline => policy_state.watch.control.add(episode),
         (Arm::Canary(version), Some(canary)) if version == canary.version => canary.trial.challenger.add(episode),
         _ => {}
     }
 }
 
-/// Takes a canary that is clearly worse out of the ledger, and says why.
-pub fn withdraw_canary(ledger: &mut Ledger, reward: &Reward) -> Option<String> {
-    let shortfall = ledger.canary?.trial.shortfall(reward)?;
-    let version = ledger.canary.take()?.version;
+/// Takes a canary that is clearly worse out of the policy state, and says why.
+pub fn withdraw_canary(policy_state: &mut PolicyState, reward: &Reward) -> Option<String> {
+    let shortfall = policy_state.canary?.trial.shortfall(reward)?;
+    let version = policy_state.canary.take()?.version;
     Some(format!("withdrew canary {version}: its {shortfall} for the live policy"))
 }
 
 /// Why the live policy should go back to the baseline, by real calls.
-pub fn watch(ledger: &Ledger, domain: &Domain) -> Option<String> {
-    let shortfall = ledger.watch.shortfall(&domain.reward).filter(|_| !ledger.frozen)?;
+pub fn watch(policy_state: &PolicyState, domain: &Domain) -> Option<String> {
+    let shortfall = policy_state.watch.shortfall(&domain.reward).filter(|_| !policy_state.frozen)?;
     Some(format!("the live policy's {shortfall} for the baseline"))
 }
 
@@ -144,12 +144,12 @@ const REHEARSE_EVERY: i64 = 50;
 const LEEWAY: f64 = 0.2;
 
 /// A policy's mean reward on simulated calls, which are the same every time. A discovered domain has no simulator.
-fn rehearse(bot: &Bot, learner: &dyn Learner) -> Option<f64> {
-    if bot.domain().kind == Kind::Discovered {
+fn rehearse(agent: &Agent, learner: &dyn Learner) -> Option<f64> {
+    if agent.domain().kind == Kind::Discovered {
         return None;
     }
     let simulation =
-        Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
+        Simulation { manager: &agent.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.15) };
     let call = |number| simulation.call(Chooser::policy(learner), false, &mut Simulation::dice(0, number)).ok();
     let total: Option<f64> = (0..REHEARSAL_CALLS).map(|number| Some(call(number)?.episode.total())).sum();
     Some(total? / REHEARSAL_CALLS as f64)
@@ -162,12 +162,12 @@ fn is_ruined(ours: f64, theirs: f64, reward: &Reward) -> bool {
 /// Why a policy must not be promoted, whatever the log says of it.
 ///
 /// The starting policy is the measure, since no outcome has touched it, and small losses cannot add up against it.
-pub async fn objection(bot: &Bot, file: &PolicyFile) -> Result<Option<String>> {
-    let bot = bot.clone();
-    let candidate = bot.restore(file).map_err(ServiceError::Refused)?;
+pub async fn objection(agent: &Agent, file: &PolicyFile) -> Result<Option<String>> {
+    let agent = agent.clone();
+    let candidate = agent.restore(file).map_err(ServiceError::Refused)?;
     compute(move || {
-        let rewards = rehearse(&bot, &*candidate).zip(rehearse(&bot, &*bot.start()));
-        Ok(rewards.filter(|&(ours, theirs)| is_ruined(ours, theirs, &bot.domain().reward)).map(|(ours, theirs)| {
+        let rewards = rehearse(&agent, &*candidate).zip(rehearse(&agent, &*agent.start()));
+        Ok(rewards.filter(|&(ours, theirs)| is_ruined(ours, theirs, &agent.domain().reward)).map(|(ours, theirs)| {
             format!("on simulated callers its mean reward was {ours:.1}, against {theirs:.1} for the starting policy")
         }))
     })
@@ -175,28 +175,28 @@ pub async fn objection(bot: &Bot, file: &PolicyFile) -> Result<Option<String>> {
 }
 
 impl Rehearsal {
-    pub fn new(edition: &Edition) -> Self {
+    pub fn new(snapshot: &DomainSnapshot) -> Self {
         // Counted from the baseline, or a quiet server that is often restarted would never rehearse.
-        let last = (edition.baseline.info.dialogues_learnt, Instant::now());
+        let last = (snapshot.baseline.info.dialogues_learnt, Instant::now());
         Self {
-            domain: Arc::clone(&edition.bot.manager.domain),
-            baseline: edition.ledger.baseline,
+            domain: Arc::clone(&snapshot.agent.manager.domain),
+            baseline: snapshot.policy_state.baseline,
             baseline_reward: None,
             last,
         }
     }
 
-    pub fn is_of(&self, edition: &Edition) -> bool {
-        self.baseline == edition.ledger.baseline && Arc::ptr_eq(&self.domain, &edition.bot.manager.domain)
+    pub fn is_of(&self, snapshot: &DomainSnapshot) -> bool {
+        self.baseline == snapshot.policy_state.baseline && Arc::ptr_eq(&self.domain, &snapshot.agent.manager.domain)
     }
 
-    pub fn fault(&mut self, edition: &Edition, learner: &dyn Learner, info: &PolicyInfo) -> Option<String> {
+    pub fn fault(&mut self, snapshot: &DomainSnapshot, learner: &dyn Learner, info: &PolicyInfo) -> Option<String> {
         let began = Instant::now();
         if info.dialogues_learnt < self.last.0 + REHEARSE_EVERY || began < self.last.1 {
             return None;
         }
-        self.baseline_reward = self.baseline_reward.or_else(|| rehearse(&edition.bot, &*edition.baseline.learner));
-        let (ours, theirs) = (rehearse(&edition.bot, learner)?, self.baseline_reward?);
+        self.baseline_reward = self.baseline_reward.or_else(|| rehearse(&snapshot.agent, &*snapshot.baseline.learner));
+        let (ours, theirs) = (rehearse(&snapshot.agent, learner)?, self.baseline_reward?);
         // Rehearsals take no more than a fiftieth of one core.
         self.last = (info.dialogues_learnt, Instant::now() + (50 * began.elapsed()).min(Duration::from_secs(60)));
         is_ruined(ours, theirs, &self.domain.reward).then(|| {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use super::head::{Cursor, Head};
+use super::saved::{Cursor, DialogueSnapshot};
 use super::submissions::SubmittedForm;
 use super::{Access, Reply, ReplyView, Result, Served, Service, ServiceError, compute, sweeper};
 use crate::belief::Marginals;
@@ -33,8 +33,8 @@ struct History<'a> {
 fn exchange(event: &Event, explain: bool) -> Result<Box<RawValue>> {
     let (request, reply) = event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
     let at = to_raw_value(&Timestamp::from_millisecond(event.at).ok())?;
-    let head = explain.then(|| decode::<Head>(&event.head)).transpose()?;
-    let belief = head.map(|head| to_raw_value(&head.dialogue.state.belief.marginals())).transpose()?;
+    let saved = explain.then(|| decode::<DialogueSnapshot>(&event.head)).transpose()?;
+    let belief = saved.map(|saved| to_raw_value(&saved.dialogue.state.belief.marginals())).transpose()?;
     let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(reply)?;
     fields.remove("id");
     fields.extend([("input", serde_json::from_str(request)?), ("at", &*at)]);
@@ -49,21 +49,21 @@ impl Service {
         let events = self.store.read().await?.events(cursor.key).await?;
         let forms = self.store.read().await?.submissions_of(&[cursor.key]).await?;
         compute(move || {
-            let Cursor { served, sequence, head, .. } = *cursor;
+            let Cursor { served, sequence, saved, .. } = *cursor;
             let turns = events.into_iter().take(sequence as usize + 1).filter(|event| event.kind.has_reply());
-            let reward = served.edition().bot.domain().reward;
+            let reward = served.snapshot().agent.domain().reward;
             let history = History {
                 id: &id,
                 domain: &served.name,
-                done: head.is_done(),
-                expired: head.expiry.is_some(),
-                learn: head.dialogue.learn,
-                arm: head.arm.name(),
-                turn: head.dialogue.turn,
+                done: saved.is_done(),
+                expired: saved.expiry.is_some(),
+                learn: saved.dialogue.learn,
+                arm: saved.arm.name(),
+                turn: saved.dialogue.turn,
                 turns: turns.map(|event| exchange(&event, explain)).collect::<Result<_>>()?,
-                belief: head.dialogue.state.belief.marginals(),
+                belief: saved.dialogue.state.belief.marginals(),
                 submissions: forms.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?,
-                outcome: head.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
+                outcome: saved.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
             };
             Ok(Reply(serde_json::to_string(&history)?))
         }).await
@@ -72,7 +72,7 @@ impl Service {
     /// The last of the dialogues whose ids are in a range: its id, and whether it has ended.
     pub async fn last_dialogue(&self, served: &Served, ids: Range<&str>) -> Result<Option<(String, bool)>> {
         let latest = self.store.read().await?.latest_among(&served.name, ids).await?;
-        latest.map(|latest| Ok((latest.id, decode::<Head>(&latest.head)?.is_done()))).transpose()
+        latest.map(|latest| Ok((latest.id, decode::<DialogueSnapshot>(&latest.head)?.is_done()))).transpose()
     }
 
     /// The last reply, marked done if the dialogue has ended in any way. For a channel that resumes a call.
@@ -82,10 +82,10 @@ impl Service {
             .store
             .read()
             .await?
-            .exchange(cursor.key, cursor.head.dialogue.turn)
+            .exchange(cursor.key, cursor.saved.dialogue.turn)
             .await?
             .ok_or(ServiceError::UnknownDialogue)?;
-        Ok(ReplyView { done: cursor.head.is_done(), ..Reply(reply).view()? })
+        Ok(ReplyView { done: cursor.saved.is_done(), ..Reply(reply).view()? })
     }
 
     /// Erases all that the caller said, also in a domain that is no longer served. The transitions stay.
@@ -94,7 +94,7 @@ impl Service {
         let latest = latest.filter(|latest| access.may_use(&latest.domain)).ok_or(ServiceError::UnknownDialogue)?;
         // A call that has just ended cannot wait for its outcome any longer, but can still be learnt from.
         let cursor = self.domain(access, &latest.domain).ok().and_then(|served| Cursor::at(&latest, served).ok());
-        if let Some(mut cursor) = cursor.filter(|cursor| cursor.head.is_done() && cursor.head.outcome.is_none()) {
+        if let Some(mut cursor) = cursor.filter(|cursor| cursor.saved.is_done() && cursor.saved.outcome.is_none()) {
             sweeper::infer_outcome(self, &mut cursor).await?;
         }
         let mut transaction = self.store.begin().await?;

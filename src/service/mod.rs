@@ -3,7 +3,6 @@
 mod calls;
 mod error;
 mod guard;
-mod head;
 mod history;
 pub mod insight;
 mod keys;
@@ -14,13 +13,14 @@ mod reload;
 mod reply;
 mod requests;
 pub mod retrain;
+mod saved;
 mod served;
-mod steward;
 mod submissions;
 mod sweeper;
 mod teaching;
 pub mod transfer;
 mod webhook;
+mod worker;
 mod writer;
 
 pub use calls::Start;
@@ -28,10 +28,10 @@ pub use error::ServiceError;
 pub use keys::{Access, KeySources, Keys, Role};
 pub use metrics::Metrics;
 pub use registry::Registry;
-pub use reload::Shelf;
+pub use reload::DomainSource;
 pub use reply::{Reply, ReplyView};
 pub use requests::{OutcomeRequest, StartRequest};
-pub use served::{Edition, Served};
+pub use served::{DomainSnapshot, Served};
 pub use submissions::{FormPage, FormSearch, SubmittedForm};
 pub use webhook::signature;
 
@@ -45,9 +45,9 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::head::Cursor;
+use self::saved::Cursor;
 use self::writer::Writer;
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::store::{Store, StoreError};
 
 pub type Result<T> = std::result::Result<T, ServiceError>;
@@ -89,7 +89,7 @@ pub struct Service {
 
 impl Service {
     /// Starts serving `bots`, with their learners and timers.
-    pub async fn start(store: Store, settings: Settings, keys: Keys, bots: Vec<Bot>) -> Result<Arc<Self>> {
+    pub async fn start(store: Store, settings: Settings, keys: Keys, agents: Vec<Agent>) -> Result<Arc<Self>> {
         let metrics = Metrics::new().map_err(|error| ServiceError::Internal(error.to_string()))?;
         let service = Arc::new(Self {
             writer: Writer::start(&store, &metrics),
@@ -106,8 +106,8 @@ impl Service {
             holder: uuid::Uuid::new_v4().to_string(),
             healthy_since: AtomicI64::new(Timestamp::now().as_millisecond()),
         });
-        for bot in bots {
-            service.install(bot).await?;
+        for agent in agents {
+            service.install(agent).await?;
         }
         service.tasks.spawn(sweeper::forget_old(Arc::clone(&service)));
         service.tasks.spawn(submissions::deliver_forms(Arc::clone(&service)));
@@ -116,13 +116,13 @@ impl Service {
     }
 
     /// Serves a domain, in place of any that has its name. Open dialogues go on.
-    pub async fn install(self: &Arc<Self>, bot: Bot) -> Result<()> {
-        submissions::remember_back_end(&self.store, bot.domain()).await?;
-        let name = bot.domain().name.clone();
+    pub async fn install(self: &Arc<Self>, agent: Agent) -> Result<()> {
+        submissions::remember_back_end(&self.store, agent.domain()).await?;
+        let name = agent.domain().name.clone();
         if let Some(served) = self.domains.load_full().get(&name) {
-            return served.replace(&self.store, bot).await;
+            return served.replace(&self.store, agent).await;
         }
-        let served = Arc::new(Served::new(&self.store, &self.metrics, bot).await?);
+        let served = Arc::new(Served::new(&self.store, &self.metrics, agent).await?);
         self.domains.rcu(|domains| {
             domains
                 .iter()
@@ -130,7 +130,7 @@ impl Service {
                 .map(|(name, served)| (name.clone(), Arc::clone(served)))
                 .collect::<BTreeMap<_, _>>()
         });
-        self.tasks.spawn(steward::tend(Arc::clone(self), served));
+        self.tasks.spawn(worker::run(Arc::clone(self), served));
         Ok(())
     }
 

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Result, ServiceError, guard, retrain};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::policy::PolicyFile;
-use crate::store::{AuditEntry, Canary, Ledger, Link, Origin, PolicyInfo, Store, Tally, Trial};
+use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Tally, Trial};
 
 /// A canary needs the live policy to keep enough calls to be compared with.
 const LARGEST_CANARY: f64 = 0.9;
@@ -14,31 +14,32 @@ const AUDIT_ENTRIES: i64 = 500;
 #[derive(Clone, Copy)]
 pub struct Registry<'a> {
     pub(super) store: &'a Store,
-    pub(super) bot: &'a Bot,
+    pub(super) agent: &'a Agent,
     actor: &'a str,
 }
 
 impl<'a> Registry<'a> {
-    pub fn new(store: &'a Store, bot: &'a Bot, actor: &'a str) -> Self {
-        Self { store, bot, actor }
+    pub fn new(store: &'a Store, agent: &'a Agent, actor: &'a str) -> Self {
+        Self { store, agent, actor }
     }
 
     pub(super) fn name(&self) -> &'a str {
-        &self.bot.domain().name
+        &self.agent.domain().name
     }
 
-    pub async fn ledger(&self) -> Result<Ledger> {
-        Ok(self.store.read().await?.status(self.name()).await?.ledger)
+    pub async fn policy_state(&self) -> Result<PolicyState> {
+        Ok(self.store.read().await?.status(self.name()).await?.policy_state)
     }
 
-    /// The ledger, which a domain that has never been served gets now. One that a server keeps is left as it is.
-    pub async fn existing(&self) -> Result<Ledger> {
-        let ledger = self.ledger().await?;
-        if ledger.live == 0 { self.prepare().await } else { Ok(ledger) }
+    /// The policy state, which a domain that has never been served gets now. One that a server keeps is left as it is.
+    pub async fn existing(&self) -> Result<PolicyState> {
+        let policy_state = self.policy_state().await?;
+        if policy_state.live == 0 { self.prepare().await } else { Ok(policy_state) }
     }
 
-    async fn find(&self, link: &mut Link, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
-        link.policy(self.name(), version)
+    async fn find(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
+        connection
+            .policy(self.name(), version)
             .await?
             .ok_or_else(|| ServiceError::NotFound(format!("version {version} of this domain's policy")))
     }
@@ -48,54 +49,59 @@ impl<'a> Registry<'a> {
     }
 
     /// A stored policy that this domain can serve.
-    async fn usable(&self, link: &mut Link, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
-        let (info, file) = self.find(link, version).await?;
-        self.bot.restore(&file).map_err(ServiceError::Refused)?;
+    async fn usable(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
+        let (info, file) = self.find(connection, version).await?;
+        self.agent.restore(&file).map_err(ServiceError::Refused)?;
         Ok((info, file))
     }
 
-    pub(super) async fn open(&self) -> Result<(Link, Ledger)> {
-        let mut link = self.store.begin().await?;
-        let ledger = link.lock_ledger(self.name()).await?;
-        Ok((link, ledger))
+    pub(super) async fn open(&self) -> Result<(Connection, PolicyState)> {
+        let mut connection = self.store.begin().await?;
+        let policy_state = connection.lock_policy_state(self.name()).await?;
+        Ok((connection, policy_state))
     }
 
-    pub(super) async fn close(&self, mut link: Link, ledger: &Ledger, action: &str) -> Result<()> {
-        link.save_ledger(self.name(), ledger).await?;
-        link.record(self.name(), self.actor, action).await?;
-        link.commit().await?;
+    pub(super) async fn close(
+        &self,
+        mut connection: Connection,
+        policy_state: &PolicyState,
+        action: &str,
+    ) -> Result<()> {
+        connection.save_policy_state(self.name(), policy_state).await?;
+        connection.record(self.name(), self.actor, action).await?;
+        connection.commit().await?;
         tracing::info!(domain = self.name(), actor = self.actor, action, "admin action");
         Ok(())
     }
 
     /// Sees that the live policy is one that the domain can serve. A policy of another learner or feature set
     /// stays in the registry, and the newest that fits, or else the starting policy, takes its place.
-    pub async fn prepare(&self) -> Result<Ledger> {
-        let ledger = self.ledger().await?;
-        match self.usable(&mut self.store.read().await?, ledger.live).await {
-            Ok(_) => return Ok(ledger),
+    pub async fn prepare(&self) -> Result<PolicyState> {
+        let policy_state = self.policy_state().await?;
+        match self.usable(&mut self.store.read().await?, policy_state.live).await {
+            Ok(_) => return Ok(policy_state),
             Err(ServiceError::NotFound(_) | ServiceError::Refused(_)) => {}
             Err(error) => return Err(error),
         }
-        let (mut link, mut ledger) = self.open().await?;
-        let start = self.bot.save(&*self.bot.start());
+        let (mut connection, mut policy_state) = self.open().await?;
+        let start = self.agent.save(&*self.agent.start());
         let has_served = |info: &&PolicyInfo| {
-            !matches!(info.origin, Origin::Imported | Origin::Retrained) || info.version == ledger.live
+            !matches!(info.origin, Origin::Imported | Origin::Retrained) || info.version == policy_state.live
         };
-        let policies = link.policies(self.name()).await?;
+        let policies = connection.policies(self.name()).await?;
         let earlier = policies
             .iter()
             .filter(has_served)
             .find(|info| info.learner == start.learner && info.features == start.features);
         match earlier {
-            Some(info) if self.usable(&mut link, info.version).await.is_ok() => {
+            Some(info) if self.usable(&mut connection, info.version).await.is_ok() => {
                 // Another replica may have got here first.
-                if info.version == ledger.live {
-                    return Ok(ledger);
+                if info.version == policy_state.live {
+                    return Ok(policy_state);
                 }
                 self.restore(
-                    &mut link,
-                    &mut ledger,
+                    &mut connection,
+                    &mut policy_state,
                     info.version,
                     "the domain's learner or features changed back",
                     None,
@@ -103,43 +109,43 @@ impl<'a> Registry<'a> {
                 .await?;
             }
             _ => {
-                let info = PolicyInfo { seen: ledger.episodes, ..PolicyInfo::default() };
-                let version = link.add_policy(self.name(), &mut ledger, info, &start).await?.version;
-                put_in_charge(&mut ledger, version);
+                let info = PolicyInfo { seen: policy_state.episodes, ..PolicyInfo::default() };
+                let version = connection.add_policy(self.name(), &mut policy_state, info, &start).await?.version;
+                put_in_charge(&mut policy_state, version);
             }
         }
-        (ledger.canary, ledger.previous) = (None, None);
+        (policy_state.canary, policy_state.previous) = (None, None);
         self.close(
-            link,
-            &ledger,
-            &format!("started {} on features {} as version {}", start.learner, start.features, ledger.live),
+            connection,
+            &policy_state,
+            &format!("started {} on features {} as version {}", start.learner, start.features, policy_state.live),
         )
         .await?;
-        Ok(ledger)
+        Ok(policy_state)
     }
 
     /// Makes a copy of `version` live, as having seen every episode so far, so that none is replayed into it.
     pub(super) async fn restore(
         &self,
-        link: &mut Link,
-        ledger: &mut Ledger,
+        connection: &mut Connection,
+        policy_state: &mut PolicyState,
         version: i64,
         why: &str,
         counts: Option<&PolicyInfo>,
     ) -> Result<()> {
-        let (info, file) = self.usable(link, version).await?;
+        let (info, file) = self.usable(connection, version).await?;
         let (origin, note) = (Origin::Restored, format!("version {version} again: {why}"));
         let info =
-            PolicyInfo { origin, note, seen: ledger.episodes, estimate: None, ..counts.cloned().unwrap_or(info) };
-        let copy = link.add_policy(self.name(), ledger, info, &file).await?.version;
-        put_in_charge(ledger, copy);
+            PolicyInfo { origin, note, seen: policy_state.episodes, estimate: None, ..counts.cloned().unwrap_or(info) };
+        let copy = connection.add_policy(self.name(), policy_state, info, &file).await?.version;
+        put_in_charge(policy_state, copy);
         Ok(())
     }
 
     /// The live policy and what stands around it.
     pub async fn overview(&self) -> Result<Value> {
-        let ledger = self.ledger().await?;
-        Ok(overview(self.bot, &ledger, &self.stored(ledger.live).await?.0))
+        let policy_state = self.policy_state().await?;
+        Ok(overview(self.agent, &policy_state, &self.stored(policy_state.live).await?.0))
     }
 
     pub async fn list(&self) -> Result<Vec<PolicyInfo>> {
@@ -152,11 +158,11 @@ impl<'a> Registry<'a> {
 
     /// Adds a policy as a candidate. It serves no one until it is promoted or made a canary.
     pub async fn import(&self, file: &PolicyFile) -> Result<PolicyInfo> {
-        self.bot.restore(file).map_err(|reason| crate::dialogue::InputError::Invalid(format!("policy: {reason}")))?;
-        let (mut link, mut ledger) = self.open().await?;
-        let info = PolicyInfo { origin: Origin::Imported, seen: ledger.episodes, ..PolicyInfo::default() };
-        let info = link.add_policy(self.name(), &mut ledger, info, file).await?;
-        self.close(link, &ledger, &format!("imported version {}", info.version)).await?;
+        self.agent.restore(file).map_err(|reason| crate::dialogue::InputError::Invalid(format!("policy: {reason}")))?;
+        let (mut connection, mut policy_state) = self.open().await?;
+        let info = PolicyInfo { origin: Origin::Imported, seen: policy_state.episodes, ..PolicyInfo::default() };
+        let info = connection.add_policy(self.name(), &mut policy_state, info, file).await?;
+        self.close(connection, &policy_state, &format!("imported version {}", info.version)).await?;
         Ok(info)
     }
 
@@ -167,81 +173,86 @@ impl<'a> Registry<'a> {
         if !force && let Some(objection) = self.objection(version, &file).await? {
             return Err(ServiceError::Refused(format!("{objection} Force it to promote it all the same.")));
         }
-        let (mut link, mut ledger) = self.open().await?;
-        self.find(&mut link, version).await?;
-        promote_in(&mut ledger, version);
-        self.close(link, &ledger, &format!("promoted version {version}{}", if force { ", by force" } else { "" })).await
+        let (mut connection, mut policy_state) = self.open().await?;
+        self.find(&mut connection, version).await?;
+        promote_in(&mut policy_state, version);
+        self.close(
+            connection,
+            &policy_state,
+            &format!("promoted version {version}{}", if force { ", by force" } else { "" }),
+        )
+        .await
     }
 
     async fn objection(&self, version: i64, file: &PolicyFile) -> Result<Option<String>> {
-        if self.bot.prior.is_some() {
-            let comparison = retrain::compare(self, version, self.ledger().await?.live).await?;
+        if self.agent.prior.is_some() {
+            let comparison = retrain::compare(self, version, self.policy_state().await?.live).await?;
             if comparison.verdict == retrain::Verdict::Worse {
                 return Ok(Some(comparison.explanation));
             }
         }
-        Ok(guard::objection(self.bot, file).await?.map(|reason| format!("The guard refuses it: {reason}.")))
+        Ok(guard::objection(self.agent, file).await?.map(|reason| format!("The guard refuses it: {reason}.")))
     }
 
     /// Goes back to `version`, or to what was live before the last promotion, or else to the baseline.
     pub async fn roll_back(&self, version: Option<i64>) -> Result<()> {
-        let (mut link, mut ledger) = self.open().await?;
-        let previous = ledger.previous.take();
-        let version = version.or(previous).unwrap_or(ledger.baseline);
-        self.restore(&mut link, &mut ledger, version, "rolled back", None).await?;
-        self.close(link, &ledger, &format!("rolled back to version {version}")).await
+        let (mut connection, mut policy_state) = self.open().await?;
+        let previous = policy_state.previous.take();
+        let version = version.or(previous).unwrap_or(policy_state.baseline);
+        self.restore(&mut connection, &mut policy_state, version, "rolled back", None).await?;
+        self.close(connection, &policy_state, &format!("rolled back to version {version}")).await
     }
 
     /// A frozen policy serves and does not learn. What ends meanwhile is kept for retraining, and not replayed.
     pub async fn set_frozen(&self, frozen: bool) -> Result<()> {
-        let (mut link, mut ledger) = self.open().await?;
-        let now = link.now().await?;
-        if frozen && !ledger.frozen {
-            let oldest = link.first_episode(self.name()).await?;
-            ledger.freezes.retain(|freeze| freeze.episodes.end >= oldest);
-            ledger.begin_freeze(now, ledger.episodes);
-        } else if ledger.frozen && !frozen {
-            let (live, baseline) = (ledger.live, ledger.baseline);
+        let (mut connection, mut policy_state) = self.open().await?;
+        let now = connection.now().await?;
+        if frozen && !policy_state.frozen {
+            let oldest = connection.first_episode(self.name()).await?;
+            policy_state.freezes.retain(|freeze| freeze.episodes.end >= oldest);
+            policy_state.begin_freeze(now, policy_state.episodes);
+        } else if policy_state.frozen && !frozen {
+            let (live, baseline) = (policy_state.live, policy_state.baseline);
             // The first release did not note when a freeze began, but the live policy has learnt nothing since.
-            if ledger.freezes.is_empty() {
-                ledger.begin_freeze(now, self.find(&mut link, live).await?.0.seen);
+            if policy_state.freezes.is_empty() {
+                policy_state.begin_freeze(now, self.find(&mut connection, live).await?.0.seen);
             }
-            ledger.end_freeze(now);
-            self.restore(&mut link, &mut ledger, live, "resumed", None).await?;
-            ledger.baseline = baseline;
+            policy_state.end_freeze(now);
+            self.restore(&mut connection, &mut policy_state, live, "resumed", None).await?;
+            policy_state.baseline = baseline;
         }
-        ledger.frozen = frozen;
-        self.close(link, &ledger, if frozen { "froze the policy" } else { "resumed learning" }).await
+        policy_state.frozen = frozen;
+        self.close(connection, &policy_state, if frozen { "froze the policy" } else { "resumed learning" }).await
     }
 
     pub async fn start_canary(&self, version: i64, share: f64) -> Result<()> {
         if !(share > 0.0 && share <= LARGEST_CANARY) {
             return Err(ServiceError::invalid("share", format!("a number above 0, up to {LARGEST_CANARY}")));
         }
-        let (mut link, mut ledger) = self.open().await?;
-        self.usable(&mut link, version).await?;
-        ledger.canary = Some(Canary { version, share, trial: Trial::default() });
-        self.close(link, &ledger, &format!("made version {version} a canary for a share of {share}")).await
+        let (mut connection, mut policy_state) = self.open().await?;
+        self.usable(&mut connection, version).await?;
+        policy_state.canary = Some(Canary { version, share, trial: Trial::default() });
+        self.close(connection, &policy_state, &format!("made version {version} a canary for a share of {share}")).await
     }
 
     pub async fn withdraw_canary(&self) -> Result<()> {
-        let (link, mut ledger) = self.open().await?;
-        let canary = ledger.canary.take().ok_or_else(|| ServiceError::NotFound("canary".into()))?;
-        self.close(link, &ledger, &format!("withdrew canary {}", canary.version)).await
+        let (connection, mut policy_state) = self.open().await?;
+        let canary = policy_state.canary.take().ok_or_else(|| ServiceError::NotFound("canary".into()))?;
+        self.close(connection, &policy_state, &format!("withdrew canary {}", canary.version)).await
     }
 }
 
-fn put_in_charge(ledger: &mut Ledger, version: i64) {
-    (ledger.live, ledger.baseline, ledger.watch) = (version, version, Trial::default());
+fn put_in_charge(policy_state: &mut PolicyState, version: i64) {
+    (policy_state.live, policy_state.baseline, policy_state.watch) = (version, version, Trial::default());
 }
 
-pub(super) fn promote_in(ledger: &mut Ledger, version: i64) {
-    ledger.previous = Some(ledger.live);
-    ledger.canary = ledger.canary.filter(|canary| canary.version != version);
-    put_in_charge(ledger, version);
+pub(super) fn promote_in(policy_state: &mut PolicyState, version: i64) {
+    policy_state.previous = Some(policy_state.live);
+    policy_state.canary = policy_state.canary.filter(|canary| canary.version != version);
+    put_in_charge(policy_state, version);
 }
 
-pub(super) fn overview(bot: &Bot, ledger: &Ledger, live: &PolicyInfo) -> Value {
+pub(super) fn overview(agent: &Agent, policy_state: &PolicyState, live: &PolicyInfo) -> Value {
     let arms = |trial: Trial| {
         let arm = |tally: Tally| {
             json!({
@@ -253,19 +264,19 @@ pub(super) fn overview(bot: &Bot, ledger: &Ledger, live: &PolicyInfo) -> Value {
         json!({"canary": arm(trial.challenger), "live": arm(trial.control)})
     };
     json!({
-        "domain": bot.domain().name,
+        "domain": agent.domain().name,
         "version": live.version,
         "origin": live.origin,
         "learner": live.learner,
         "features": live.features,
-        "behaviour": bot.domain().learning.behaviour,
+        "behaviour": agent.domain().learning.behaviour,
         "created_at": live.created_at,
         "dialogues_learnt": live.dialogues_learnt,
         "transitions_learnt": live.transitions_learnt,
-        "dialogues_finished": ledger.episodes,
-        "frozen": ledger.frozen,
-        "baseline": ledger.baseline,
-        "canary": ledger.canary.map(|canary| json!({
+        "dialogues_finished": policy_state.episodes,
+        "frozen": policy_state.frozen,
+        "baseline": policy_state.baseline,
+        "canary": policy_state.canary.map(|canary| json!({
             "version": canary.version,
             "share": canary.share,
             "arms": arms(canary.trial),
@@ -273,9 +284,9 @@ pub(super) fn overview(bot: &Bot, ledger: &Ledger, live: &PolicyInfo) -> Value {
     })
 }
 
-impl super::Edition {
+impl super::DomainSnapshot {
     /// The policy that this replica serves now.
     pub fn overview(&self) -> Value {
-        overview(&self.bot, &self.ledger, &self.live.info)
+        overview(&self.agent, &self.policy_state, &self.live.info)
     }
 }

@@ -1,4 +1,4 @@
-//! A domain as one replica serves it: an immutable edition, swapped whole when anything changes.
+//! A domain as one replica serves it: an immutable snapshot, swapped whole when anything changes.
 
 use std::sync::Arc;
 
@@ -6,13 +6,13 @@ use arc_swap::ArcSwap;
 use foldhash::HashSet;
 use tokio::sync::Mutex;
 
-use super::head::Arm;
 use super::metrics::DomainMetrics;
+use super::saved::Arm;
 use super::{Metrics, Registry, Result, compute, teaching};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::dialogue::Dialogue;
 use crate::learn::Learner;
-use crate::store::{Ledger, PolicyInfo, Store};
+use crate::store::{PolicyInfo, PolicyState, Store};
 
 /// The share of learning dialogues that the baseline holds, so that the live policy has something to be measured against.
 const BASELINE_SHARE: f64 = 0.05;
@@ -26,22 +26,22 @@ pub struct Version {
 }
 
 #[derive(Clone)]
-pub struct Edition {
-    pub bot: Bot,
-    pub ledger: Ledger,
+pub struct DomainSnapshot {
+    pub agent: Agent,
+    pub policy_state: PolicyState,
     pub live: Arc<Version>,
     pub(super) baseline: Arc<Version>,
     canary: Option<Arc<Version>>,
     taught: Arc<HashSet<i64>>,
 }
 
-impl Edition {
+impl DomainSnapshot {
     pub(super) fn draw_arm(&self, dialogue: &Dialogue) -> Arm {
         let draw = (dialogue.seed() >> 11) as f64 / (1_u64 << 53) as f64;
-        match self.ledger.canary {
+        match self.policy_state.canary {
             _ if !dialogue.learn => Arm::Live,
             Some(canary) if draw < canary.share => Arm::Canary(canary.version),
-            _ if draw > 1.0 - BASELINE_SHARE && !self.ledger.frozen => Arm::Baseline(self.ledger.baseline),
+            _ if draw > 1.0 - BASELINE_SHARE && !self.policy_state.frozen => Arm::Baseline(self.policy_state.baseline),
             _ => Arm::Live,
         }
     }
@@ -61,13 +61,13 @@ impl Edition {
         used.extend(id.filter(|id| self.taught.contains(id) && !used.contains(id)));
     }
 
-    /// The edition for `ledger`, keeping from `earlier` what has not changed.
-    async fn read(store: &Store, mut bot: Bot, ledger: Ledger, earlier: Option<&Self>) -> Result<Self> {
-        // No dialogue is held under an edition until its sensitive slots are on record.
-        if earlier.is_none() || ledger.sensitivity.is_none() {
-            store.note_sensitive_slots(bot.domain()).await?;
+    /// The snapshot for `policy state`, keeping from `earlier` what has not changed.
+    async fn read(store: &Store, mut agent: Agent, policy_state: PolicyState, earlier: Option<&Self>) -> Result<Self> {
+        // No dialogue is held under a snapshot until its sensitive slots are on record.
+        if earlier.is_none() || policy_state.sensitivity.is_none() {
+            store.note_sensitive_slots(agent.domain()).await?;
         }
-        let name = bot.domain().name.clone();
+        let name = agent.domain().name.clone();
         let mut versions: Vec<Arc<Version>> = earlier
             .into_iter()
             .flat_map(|it| [&it.live, &it.baseline].into_iter().chain(&it.canary))
@@ -77,31 +77,31 @@ impl Edition {
             if let Some(known) = versions.iter().find(|known| known.info.version == number) {
                 return Ok(Arc::clone(known));
             }
-            let (info, file) = Registry::new(store, &bot, "").stored(number).await?;
-            let bot = bot.clone();
+            let (info, file) = Registry::new(store, &agent, "").stored(number).await?;
+            let agent = agent.clone();
             let restore = move || {
-                let restored = bot.restore(&file).ok();
-                Ok(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| bot.start()) })
+                let restored = agent.restore(&file).ok();
+                Ok(Version { info, fits: restored.is_some(), learner: restored.unwrap_or_else(|| agent.start()) })
             };
             let version = Arc::new(compute(restore).await?);
             versions.push(Arc::clone(&version));
             Ok(version)
         };
-        let (live, baseline) = (version(ledger.live).await?, version(ledger.baseline).await?);
-        let canary = match ledger.canary {
+        let (live, baseline) = (version(policy_state.live).await?, version(policy_state.baseline).await?);
+        let canary = match policy_state.canary {
             Some(canary) => Some(version(canary.version).await?),
             None => None,
         };
-        let taught = match earlier.filter(|earlier| earlier.ledger.examples == ledger.examples) {
+        let taught = match earlier.filter(|earlier| earlier.policy_state.examples == policy_state.examples) {
             Some(earlier) => Arc::clone(&earlier.taught),
             None => {
                 let examples = store.read().await?.examples(&name).await?;
                 let ids = examples.iter().map(|example| example.id).collect();
-                bot = compute(move || Ok(teaching::apply(bot, &examples))).await?;
+                agent = compute(move || Ok(teaching::apply(agent, &examples))).await?;
                 Arc::new(ids)
             }
         };
-        Ok(Self { bot, ledger, live, baseline, canary, taught })
+        Ok(Self { agent, policy_state, live, baseline, canary, taught })
     }
 }
 
@@ -109,42 +109,42 @@ pub struct Served {
     pub name: Arc<str>,
     pub(super) metrics: DomainMetrics,
 
-    edition: ArcSwap<Edition>,
-    /// Held while a new edition is made, so that an older one never overwrites it.
+    snapshot: ArcSwap<DomainSnapshot>,
+    /// Held while a new snapshot is made, so that an older one never overwrites it.
     revising: Mutex<()>,
 }
 
 impl Served {
-    pub(super) async fn new(store: &Store, metrics: &Metrics, bot: Bot) -> Result<Self> {
-        let name: Arc<str> = bot.domain().name.as_str().into();
-        let ledger = Registry::new(store, &bot, "server").prepare().await?;
-        let edition = Edition::read(store, bot, ledger, None).await?;
+    pub(super) async fn new(store: &Store, metrics: &Metrics, agent: Agent) -> Result<Self> {
+        let name: Arc<str> = agent.domain().name.as_str().into();
+        let policy_state = Registry::new(store, &agent, "server").prepare().await?;
+        let snapshot = DomainSnapshot::read(store, agent, policy_state, None).await?;
         let metrics = metrics.of_domain(&name);
-        metrics.version.set(edition.ledger.live);
-        Ok(Self { name, metrics, edition: ArcSwap::from_pointee(edition), revising: Mutex::new(()) })
+        metrics.version.set(snapshot.policy_state.live);
+        Ok(Self { name, metrics, snapshot: ArcSwap::from_pointee(snapshot), revising: Mutex::new(()) })
     }
 
-    pub fn edition(&self) -> Arc<Edition> {
-        self.edition.load_full()
+    pub fn snapshot(&self) -> Arc<DomainSnapshot> {
+        self.snapshot.load_full()
     }
 
-    fn publish(&self, edition: Edition) {
-        self.metrics.version.set(edition.ledger.live);
-        self.edition.store(Arc::new(edition));
+    fn publish(&self, snapshot: DomainSnapshot) {
+        self.metrics.version.set(snapshot.policy_state.live);
+        self.snapshot.store(Arc::new(snapshot));
     }
 
-    pub(super) async fn replace(&self, store: &Store, bot: Bot) -> Result<()> {
+    pub(super) async fn replace(&self, store: &Store, agent: Agent) -> Result<()> {
         let _revising = self.revising.lock().await;
-        let ledger = Registry::new(store, &bot, "server").prepare().await?;
-        self.publish(Edition::read(store, bot, ledger, None).await?);
+        let policy_state = Registry::new(store, &agent, "server").prepare().await?;
+        self.publish(DomainSnapshot::read(store, agent, policy_state, None).await?);
         Ok(())
     }
 
-    /// Catches up with the ledger in the database.
+    /// Catches up with the policy state in the database.
     pub async fn refresh(&self, store: &Store) -> Result<()> {
         let _revising = self.revising.lock().await;
-        let (earlier, ledger) = (self.edition(), store.read().await?.status(&self.name).await?.ledger);
-        self.publish(Edition::read(store, earlier.bot.clone(), ledger, Some(&earlier)).await?);
+        let (earlier, policy_state) = (self.snapshot(), store.read().await?.status(&self.name).await?.policy_state);
+        self.publish(DomainSnapshot::read(store, earlier.agent.clone(), policy_state, Some(&earlier)).await?);
         Ok(())
     }
 }

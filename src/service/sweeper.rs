@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 
-use super::head::{Cursor, Expiry, Source};
+use super::saved::{Cursor, Expiry, Source};
 use super::{Result, Served, Service};
 use crate::dialogue::Outcome;
 use crate::store::{Append, Due, EventKind, Latest};
@@ -22,10 +22,10 @@ pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
     let (mut ripe, mut active) = (Vec::new(), [Vec::new(), Vec::new()]);
     for latest in &overdue {
         match Cursor::at(latest, Arc::clone(served)) {
-            Ok(cursor) if latest.age >= limits[usize::from(cursor.head.is_done())] => {
+            Ok(cursor) if latest.age >= limits[usize::from(cursor.saved.is_done())] => {
                 ripe.push(act(service, latest, cursor))
             }
-            Ok(cursor) => active[usize::from(cursor.head.is_done())].push(cursor.key),
+            Ok(cursor) => active[usize::from(cursor.saved.is_done())].push(cursor.key),
             // Perhaps a later release's, whose replicas will see to it. Meanwhile it must not keep others out of the batch.
             Err(error) => {
                 tracing::debug!(%error, dialogue = latest.key, "not swept");
@@ -44,14 +44,14 @@ pub async fn sweep(service: &Service, served: &Arc<Served>) -> Result<bool> {
 /// A timer that loses its append does nothing: the next sweep looks at the deadline again.
 async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<()> {
     service.cache.remove(&latest.id);
-    if cursor.head.outcome.is_some() {
+    if cursor.saved.outcome.is_some() {
         return Ok(());
     }
-    if cursor.head.is_done() {
+    if cursor.saved.is_done() {
         return infer_outcome(service, &mut cursor).await;
     }
     let was_reachable = latest.at >= service.healthy_since.load(Ordering::Relaxed);
-    cursor.head.expiry = Some(if was_reachable { Expiry::Idle } else { Expiry::DuringOutage });
+    cursor.saved.expiry = Some(if was_reachable { Expiry::Idle } else { Expiry::DuringOutage });
     let append = Append { due: Some(Due::In(service.settings.outcome_window)), ..cursor.advance(EventKind::Expiry) };
     if service.writer.append(append).await? {
         cursor.served.metrics.expired.inc();
@@ -61,9 +61,9 @@ async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<(
 
 /// Gives a dialogue that has ended the outcome that its turns suggest, unless another event gets there first.
 pub(super) async fn infer_outcome(service: &Service, cursor: &mut Cursor) -> Result<()> {
-    let outcome = match cursor.head.expiry {
+    let outcome = match cursor.saved.expiry {
         Some(Expiry::DuringOutage) => Outcome::Unknown,
-        _ => cursor.served.edition().bot.manager.infer_outcome(&cursor.head.dialogue),
+        _ => cursor.served.snapshot().agent.manager.infer_outcome(&cursor.saved.dialogue),
     };
     service.conclude(cursor, outcome, Source::Inferred).await.map(drop)
 }

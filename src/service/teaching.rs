@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Registry, Result, ServiceError};
 use crate::act::{parse_acts, write_acts};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::dialogue::InputError;
 use crate::domain::{fingerprint, fold};
 use crate::store::StoredExample;
@@ -18,14 +18,14 @@ pub(super) fn id_of(sentence: &str) -> i64 {
 }
 
 /// The bot, understanding these examples in place of any that it was taught before.
-pub(super) fn apply(mut bot: Bot, examples: &[StoredExample]) -> Bot {
+pub(super) fn apply(mut agent: Agent, examples: &[StoredExample]) -> Agent {
     // How its dialogues end is no measure of a meaning: "get me the boss" always ends in a handoff.
     let example = |stored: &StoredExample| {
         Some(Example { text: stored.text.clone(), acts: parse_acts(&stored.act).ok()?, weight: 1.0 })
     };
     let examples: Vec<Example> = examples.iter().filter_map(example).collect();
-    bot.manager.understander = Arc::new(bot.manager.understander.taught(bot.domain(), &examples));
-    bot
+    agent.manager.understander = Arc::new(agent.manager.understander.taught(agent.domain(), &examples));
+    agent
 }
 
 impl Registry<'_> {
@@ -41,23 +41,23 @@ impl Registry<'_> {
             ));
         }
         let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
-        let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.bot.domain());
+        let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.agent.domain());
         let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
         let act = write_acts(&acts);
         let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };
-        let (mut link, mut ledger) = self.open().await?;
-        link.put_example(self.name(), &example).await?;
-        ledger.examples += 1;
-        self.close(link, &ledger, &format!("taught example {}", example.id)).await?;
+        let (mut connection, mut policy_state) = self.open().await?;
+        connection.put_example(self.name(), &example).await?;
+        policy_state.examples += 1;
+        self.close(connection, &policy_state, &format!("taught example {}", example.id)).await?;
         Ok(example)
     }
 
     pub async fn unteach(&self, id: i64) -> Result<()> {
-        let (mut link, mut ledger) = self.open().await?;
-        if !link.remove_example(self.name(), id).await? {
+        let (mut connection, mut policy_state) = self.open().await?;
+        if !connection.remove_example(self.name(), id).await? {
             return Err(ServiceError::NotFound("example with this id".into()));
         }
-        ledger.examples += 1;
-        self.close(link, &ledger, &format!("removed example {id}")).await
+        policy_state.examples += 1;
+        self.close(connection, &policy_state, &format!("removed example {id}")).await
     }
 }

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::args::{Arg, args};
-use super::link::{Row, integers};
+use super::connection::{Row, integers};
 use super::open::TRUSTED_FOR;
-use super::{EventKind, Link, Pools, Result, Store};
+use super::{Connection, EventKind, Pools, Result, Store};
 use crate::domain::FormStatus;
 
 /// What a dialogue's first event brings with it.
@@ -167,7 +167,7 @@ pub struct Lane {
     store: Store,
     /// The Postgres connection of the last batch, and when that ended. Taking turns on the pool's costs
     /// a ping each time, and meets a backend whose caches are cold.
-    kept: Option<(Link, Instant)>,
+    kept: Option<(Connection, Instant)>,
 }
 
 impl Store {
@@ -187,43 +187,45 @@ impl Lane {
             let written = step_by_step(&mut transaction, batch).await?;
             return transaction.commit().await.map(|()| written);
         }
-        let mut link = match self.kept.take().filter(|(_, used)| used.elapsed() < TRUSTED_FOR) {
-            Some((link, _)) => link,
+        let mut connection = match self.kept.take().filter(|(_, used)| used.elapsed() < TRUSTED_FOR) {
+            Some((connection, _)) => connection,
             None => self.store.write().await?,
         };
         let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
         let whole_rows = Vec::from_iter(batch.iter().map(Append::row));
         let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
-        let written = match link.by_column(&statement(batch), &rows).await?.pop() {
+        let written = match connection.by_column(&statement(batch), &rows).await?.pop() {
             Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
             _ => Vec::new(),
         };
-        self.kept = Some((link, Instant::now()));
+        self.kept = Some((connection, Instant::now()));
         Ok(written)
     }
 }
 
 /// Does what [`statement`] does, inside SQLite's one write transaction.
-async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
-    let now = link.now().await?;
+async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<Vec<i64>> {
+    let now = connection.now().await?;
     let headers = batch.iter().filter_map(|append| {
         let Header { id, policy, is_made_up } = append.header.as_ref()?;
         Some(args![append.dialogue, id.as_str(), &*append.domain, *policy, i64::from(*is_made_up), now, now].to_vec())
     });
-    link.insert(
-        "dialogues (key, id, domain, policy, is_made_up, started_at, stored_at)",
-        &headers.collect::<Vec<_>>(),
-        "ON CONFLICT DO NOTHING",
-    )
-    .await?;
+    connection
+        .insert(
+            "dialogues (key, id, domain, policy, is_made_up, started_at, stored_at)",
+            &headers.collect::<Vec<_>>(),
+            "ON CONFLICT DO NOTHING",
+        )
+        .await?;
     // It asks for the losers, who are few, because every row that comes back crosses between threads.
     let (keys, sequences): (Vec<i64>, Vec<i64>) = batch.iter().map(|append| (append.dialogue, append.sequence)).unzip();
     let sql = "SELECT batch.value FROM json_each($1) AS batch WHERE NOT EXISTS (SELECT 1 FROM dialogues WHERE key = batch.value) \
         OR EXISTS (SELECT 1 FROM events WHERE dialogue = batch.value AND sequence = $2 ->> batch.key)";
-    let losers: HashSet<i64> = integers(&link.rows(sql, &[Arg::List(&keys), Arg::List(&sequences)]).await?, "value")?;
+    let losers: HashSet<i64> =
+        integers(&connection.rows(sql, &[Arg::List(&keys), Arg::List(&sequences)]).await?, "value")?;
     let written = || batch.iter().filter(|append| !losers.contains(&append.dialogue));
     let events = Vec::from_iter(written().map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat()));
-    link.insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)", &events, "").await?;
+    connection.insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)", &events, "").await?;
 
     let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
     let mut forms = Vec::new();
@@ -246,16 +248,19 @@ async fn step_by_step(link: &mut Link, batch: &[Append]) -> Result<Vec<i64>> {
             }
             Some(FormChange::Answered { status, result }) => {
                 let sql = "UPDATE submissions SET status = $3, result = $4 WHERE dialogue = $1 AND turn = $2 AND status = 'unanswered'";
-                link.run(sql, args![append.dialogue, turn - 1, status.name(), result.as_str()]).await?;
+                connection.run(sql, args![append.dialogue, turn - 1, status.name(), result.as_str()]).await?;
             }
         }
     }
-    link.insert("submissions (dialogue, turn, domain, submitted_at, due, body, back_end, status, result)", &forms, "")
+    connection
+        .insert("submissions (dialogue, turn, domain, submitted_at, due, body, back_end, status, result)", &forms, "")
         .await?;
     for (outcome, keys) in judged {
-        link.run("UPDATE dialogues SET outcome = $2 WHERE key = ANY ($1)", &[Arg::List(&keys), outcome.into()]).await?;
+        connection
+            .run("UPDATE dialogues SET outcome = $2 WHERE key = ANY ($1)", &[Arg::List(&keys), outcome.into()])
+            .await?;
     }
     let replace = "ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due";
-    link.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;
+    connection.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;
     Ok(written().map(|append| append.dialogue).collect())
 }

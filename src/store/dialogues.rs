@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::args::{Arg, args};
-use super::link::Row;
-use super::{Link, Result, StoreError};
+use super::connection::Row;
+use super::{Connection, Result, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -92,7 +92,7 @@ impl Latest {
     }
 }
 
-impl Link {
+impl Connection {
     pub async fn latest(&mut self, id: &str) -> Result<Option<Latest>> {
         self.row(&format!("{LATEST} WHERE id = $1"), args![id]).await?.as_ref().map(Latest::of).transpose()
     }

@@ -1,8 +1,8 @@
 //! The learner's queue of finished dialogues, and the numbered episodes that they become.
 
 use super::args::{Arg, args};
-use super::link::Row;
-use super::{Link, Result};
+use super::connection::Row;
+use super::{Connection, Result};
 use crate::learn::{Ending, Episode};
 
 /// A finished dialogue, with nothing that a caller said.
@@ -75,7 +75,7 @@ impl Default for EpisodeFilter {
     }
 }
 
-impl Link {
+impl Connection {
     /// The oldest finished dialogues: at least one, and then as many as have `most_events` between them.
     pub async fn finished(&mut self, domain: &str, most: i64, most_events: i64) -> Result<Vec<Finished>> {
         let sql = "SELECT dialogue, sequence, (SELECT key FROM dialogues WHERE key = agenda.dialogue) AS header, \

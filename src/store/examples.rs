@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::args::args;
-use super::{Link, Result};
+use super::{Connection, Result};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct StoredExample {
@@ -14,7 +14,7 @@ pub struct StoredExample {
     pub failures: i64,
 }
 
-impl Link {
+impl Connection {
     pub async fn examples(&mut self, domain: &str) -> Result<Vec<StoredExample>> {
         let rows = self.rows("SELECT * FROM examples WHERE domain = $1 ORDER BY sentence", args![domain]).await?;
         rows.iter()

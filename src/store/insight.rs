@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::args::{Arg, args};
-use super::ledger::timestamp;
-use super::link::Row;
-use super::{Link, Result};
+use super::connection::Row;
+use super::policy_state::timestamp;
+use super::{Connection, Result};
 
 /// The most rows that one search looks through.
 const REACH: i64 = 10_000;
@@ -78,7 +78,7 @@ pub struct Score {
 
 const NEWEST_FIRST: &str = "ORDER BY stored_at DESC, key DESC";
 
-impl Link {
+impl Connection {
     /// Up to `most` dialogues, newest first, and the place to go on from unless there are no more.
     /// A page may be short and still have a sequel: few of the dialogues within reach may match.
     pub async fn search_dialogues(

@@ -3,14 +3,14 @@
 mod args;
 mod codec;
 mod commit;
+mod connection;
 mod dialogues;
 mod episodes;
 mod examples;
 pub mod insight;
-mod ledger;
-mod link;
 mod open;
 mod policies;
+mod policy_state;
 mod retention;
 mod sensitive;
 mod sqlite_log;
@@ -19,19 +19,19 @@ mod transfer;
 
 pub use codec::{Stored, decode, encode};
 pub use commit::{Append, Due, FormChange, Header, Lane};
+pub use connection::Connection;
 pub use dialogues::{Event, EventKind, Latest};
 pub use episodes::{EpisodeFilter, Finished, StoredEpisode, decode_episode};
 pub use examples::StoredExample;
-pub use ledger::{AuditEntry, Canary, Ledger, Status, Tally, Trial};
-pub use link::Link;
 pub use policies::{Origin, PolicyInfo};
+pub use policy_state::{AuditEntry, Canary, PolicyState, Status, Tally, Trial};
 pub use sensitive::Sensitivity;
 pub use submissions::{FormKey, Submission};
 pub use transfer::{Archived, Arrival};
 
 use sqlx::{PgPool, SqlitePool};
 
-use self::link::Connection;
+use self::connection::Pooled;
 use self::sqlite_log::SqliteLog;
 
 #[derive(Debug, thiserror::Error)]
@@ -83,23 +83,23 @@ pub struct Store {
 
 impl Store {
     /// A connection for queries that change nothing.
-    pub async fn read(&self) -> Result<Link> {
+    pub async fn read(&self) -> Result<Connection> {
         Ok(match &self.pools {
-            Pools::Postgres(pool) => Connection::Postgres(pool.acquire().await?).into(),
-            Pools::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?).into(),
+            Pools::Postgres(pool) => Pooled::Postgres(pool.acquire().await?).into(),
+            Pools::Sqlite { readers, .. } => Pooled::Sqlite(readers.acquire().await?).into(),
         })
     }
 
     /// A connection on which each statement commits by itself.
-    pub async fn write(&self) -> Result<Link> {
+    pub async fn write(&self) -> Result<Connection> {
         match &self.pools {
             Pools::Postgres(_) => self.read().await,
-            Pools::Sqlite { writer, .. } => Ok(Connection::Sqlite(writer.acquire().await?).into()),
+            Pools::Sqlite { writer, .. } => Ok(Pooled::Sqlite(writer.acquire().await?).into()),
         }
     }
 
     /// A transaction, which rolls back unless it is committed.
-    pub async fn begin(&self) -> Result<Link> {
+    pub async fn begin(&self) -> Result<Connection> {
         self.write().await?.begin().await
     }
 

@@ -12,7 +12,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use tracing::subscriber::{NoSubscriber, with_default};
 
-use super::link::{PATIENCE, in_time};
+use super::connection::{PATIENCE, in_time};
 use super::{Pools, Result, SqliteLog, Store, StoreError};
 
 /// Every query is a lookup by key, but a plan cached while a table was new and small would scan it

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::args::{Arg, args};
-use super::ledger::timestamp;
-use super::link::Row;
-use super::{Ledger, Link, Result, StoreError};
+use super::connection::Row;
+use super::policy_state::timestamp;
+use super::{Connection, PolicyState, Result, StoreError};
 use crate::policy::PolicyFile;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,16 +61,16 @@ impl PolicyInfo {
     }
 }
 
-impl Link {
-    /// Stores a policy under the next version of a locked ledger.
+impl Connection {
+    /// Stores a policy under the next version of a locked policy state.
     pub async fn add_policy(
         &mut self,
         domain: &str,
-        ledger: &mut Ledger,
+        policy_state: &mut PolicyState,
         info: PolicyInfo,
         file: &PolicyFile,
     ) -> Result<PolicyInfo> {
-        ledger.versions += 1;
+        policy_state.versions += 1;
         let (origin, estimate) =
             (format!("{:?}", info.origin).to_lowercase(), info.estimate.map(|estimate| estimate.to_string()));
         let sql = format!(
@@ -80,7 +80,7 @@ impl Link {
         let values = args![
             domain,
             &body[..],
-            ledger.versions,
+            policy_state.versions,
             origin.as_str(),
             file.learner.as_str(),
             file.features.as_str(),
@@ -109,11 +109,15 @@ impl Link {
         self.rows(&sql, args![domain]).await?.iter().map(PolicyInfo::of).collect()
     }
 
-    /// Keeps the oldest online checkpoint of each doubling of age, and any that the ledger names.
-    pub async fn thin_policies(&mut self, domain: &str, ledger: &Ledger) -> Result<()> {
+    /// Keeps the oldest online checkpoint of each doubling of age, and any that the policy state names.
+    pub async fn thin_policies(&mut self, domain: &str, policy_state: &PolicyState) -> Result<()> {
         let sql = "SELECT version, (SELECT now FROM clock) - created_at AS age FROM policies WHERE domain = $1 AND origin = 'online' ORDER BY version";
-        let named =
-            [Some(ledger.live), Some(ledger.baseline), ledger.previous, ledger.canary.map(|canary| canary.version)];
+        let named = [
+            Some(policy_state.live),
+            Some(policy_state.baseline),
+            policy_state.previous,
+            policy_state.canary.map(|canary| canary.version),
+        ];
         let (mut surplus, mut last_bracket) = (Vec::new(), None);
         for row in self.rows(sql, args![domain]).await? {
             let (version, bracket) = (row.get("version")?, row.get::<i64>("age")?.max(1).ilog2());

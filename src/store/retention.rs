@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::args::{Arg, args};
-use super::link::integers;
+use super::connection::integers;
 use super::submissions::OWED;
-use super::{Link, Result, Store};
+use super::{Connection, Result, Store};
 
 /// Rows deleted in one transaction, so that no lock is held for long.
 const BATCH: i64 = 500;
 
-impl Link {
+impl Connection {
     /// Erases all that callers said in these dialogues. Call it inside a transaction.
     pub async fn erase(&mut self, dialogues: &[i64]) -> Result<()> {
         let listed = "= ANY ($1)";
@@ -47,21 +47,21 @@ impl Store {
 
     /// Deletes a batch of what is past keeping, and says whether there may be more.
     pub async fn forget_old(&self, domain: &str, keep_dialogues: Duration, keep_episodes: Duration) -> Result<bool> {
-        let mut link = self.read().await?;
-        let now = link.now().await?;
+        let mut connection = self.read().await?;
+        let now = connection.now().await?;
         let before = |age: Duration| now.saturating_sub(age.as_millis().try_into().unwrap_or(i64::MAX));
         let sql = &format!(
             "SELECT key FROM dialogues WHERE domain = $1 AND stored_at < $2 \
              AND NOT EXISTS (SELECT 1 FROM submissions WHERE dialogue = key AND {OWED}) ORDER BY stored_at LIMIT $3"
         );
         let dialogues: Vec<i64> =
-            integers(&link.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
+            integers(&connection.rows(sql, args![domain, before(keep_dialogues), BATCH]).await?, "key")?;
         let sql = "SELECT number FROM (SELECT number, kept_at FROM episodes WHERE domain = $1 ORDER BY number LIMIT $3) AS oldest WHERE kept_at < $2";
         let episodes: Vec<i64> =
-            integers(&link.rows(sql, args![domain, before(keep_episodes), BATCH]).await?, "number")?;
+            integers(&connection.rows(sql, args![domain, before(keep_episodes), BATCH]).await?, "number")?;
         let sql = "SELECT at FROM audit WHERE domain = $1 AND at < $2 LIMIT 1";
-        let has_old_audit = link.row(sql, args![domain, before(keep_episodes)]).await?.is_some();
-        drop(link);
+        let has_old_audit = connection.row(sql, args![domain, before(keep_episodes)]).await?.is_some();
+        drop(connection);
         if dialogues.is_empty() && episodes.is_empty() && !has_old_audit {
             return Ok(false);
         }

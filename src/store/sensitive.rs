@@ -31,17 +31,18 @@ impl Store {
     pub async fn note_sensitive_slots(&self, domain: &Domain) -> Result<()> {
         let sensitive = domain.attributes.iter().filter(|attribute| attribute.sensitive);
         let slots: BTreeSet<String> = sensitive.map(|attribute| attribute.name.to_string()).collect();
-        let known = self.read().await?.status(&domain.name).await?.ledger.sensitivity;
+        let known = self.read().await?.status(&domain.name).await?.policy_state.sensitivity;
         if known.is_some_and(|known| known.slots.is_superset(&slots)) {
             return Ok(());
         }
-        let mut link = self.begin().await?;
-        let mut ledger = link.lock_ledger(&domain.name).await?;
+        let mut connection = self.begin().await?;
+        let mut policy_state = connection.lock_policy_state(&domain.name).await?;
         let sql = "SELECT (SELECT now FROM clock) AS now FROM dialogues WHERE domain = $1 LIMIT 1";
-        let unknown_until = link.row(sql, args![domain.name.as_str()]).await?.map(|row| row.get("now")).transpose()?;
+        let unknown_until =
+            connection.row(sql, args![domain.name.as_str()]).await?.map(|row| row.get("now")).transpose()?;
         let new = Sensitivity { slots: BTreeSet::new(), first_version: domain.fingerprint, unknown_until };
-        ledger.sensitivity.get_or_insert(new).slots.extend(slots);
-        link.save_ledger(&domain.name, &ledger).await?;
-        link.commit().await
+        policy_state.sensitivity.get_or_insert(new).slots.extend(slots);
+        connection.save_policy_state(&domain.name, &policy_state).await?;
+        connection.commit().await
     }
 }

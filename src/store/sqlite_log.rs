@@ -7,7 +7,7 @@ use std::time::Duration;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use sqlx::{Row, SqlitePool};
 
-use super::link::PATIENCE;
+use super::connection::PATIENCE;
 use super::{Pools, Result, Store};
 
 /// Long enough for our own reads to end. No turn can commit meanwhile, so a longer read is not waited for.

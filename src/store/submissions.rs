@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde::de::value::StrDeserializer;
 
 use super::args::{Arg, args};
-use super::link::Row;
-use super::{Link, Result, StoreError};
+use super::connection::Row;
+use super::{Connection, Result, StoreError};
 use crate::domain::FormStatus;
 
 /// The forms that a back end should have and does not. Retention leaves their dialogues alone.
@@ -55,7 +55,7 @@ impl Submission {
     }
 }
 
-impl Link {
+impl Connection {
     async fn submissions_by(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Submission>> {
         self.rows(sql, args).await?.iter().map(Submission::of).collect()
     }

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::args::{Arg, args};
-use super::link::integers;
-use super::{Event, Link, Result, Store, StoredEpisode, Submission};
+use super::connection::integers;
+use super::{Connection, Event, Result, Store, StoredEpisode, Submission};
 
 /// All that is stored of one dialogue. After erasure, only its episode is left.
 pub struct Archived {
@@ -18,7 +18,7 @@ pub struct Archived {
     pub submissions: Vec<Submission>,
 }
 
-impl Link {
+impl Connection {
     /// A page of a domain's dialogues, in the order of their keys.
     pub async fn archive(&mut self, domain: &str, after: i64, most: i64) -> Result<Vec<Archived>> {
         let headers = self
@@ -41,7 +41,7 @@ impl Link {
             .map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?)))
             .collect::<Result<HashMap<i64, _>>>()?;
         let mut submissions = self.submissions_of(&keys).await?;
-        let archived = |(row, key): (&super::link::Row, i64)| {
+        let archived = |(row, key): (&super::connection::Row, i64)| {
             let (events, episode) = (events.remove(&key).unwrap_or_default(), episodes.remove(&key));
             Ok(Archived {
                 key,
@@ -80,11 +80,11 @@ pub enum Arrival {
 impl Store {
     /// Stores the dialogues that are new, and says how each fared. One with no episode is left for the sweeper and the learner.
     pub async fn import(&self, domain: &str, batch: &[Archived]) -> Result<Vec<Arrival>> {
-        let mut link = self.begin().await?;
-        let (mut ledger, now) = (link.lock_ledger(domain).await?, link.now().await?);
+        let mut connection = self.begin().await?;
+        let (mut policy_state, now) = (connection.lock_policy_state(domain).await?, connection.now().await?);
         let keys: Vec<i64> = batch.iter().map(|archived| archived.key).collect();
         // An episode without its dialogue marks an erasure, which an import must not undo.
-        let learnt = link
+        let learnt = connection
             .rows(
                 "SELECT dialogue FROM episodes WHERE dialogue = ANY ($1) \
                  UNION SELECT key FROM dialogues WHERE key = ANY ($1)",
@@ -109,7 +109,7 @@ impl Store {
             .collect();
         let into = "dialogues (key, id, domain, policy, started_at, stored_at, outcome)";
         let opened: HashSet<i64> =
-            integers(&link.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
+            integers(&connection.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 
         let (mut events, mut agenda, mut episodes) = (Vec::new(), Vec::new(), Vec::new());
         for (archived, arrival) in batch.iter().zip(&mut arrivals).filter(|(_, arrival)| **arrival == Arrival::New) {
@@ -135,8 +135,8 @@ impl Store {
             }
             match &archived.episode {
                 Some(episode) => {
-                    ledger.episodes += 1;
-                    episodes.push(StoredEpisode { number: ledger.episodes, ..episode.clone() });
+                    policy_state.episodes += 1;
+                    episodes.push(StoredEpisode { number: policy_state.episodes, ..episode.clone() });
                 }
                 None => agenda.push(
                     args![
@@ -149,13 +149,15 @@ impl Store {
                 ),
             }
         }
-        link.insert("events (dialogue, sequence, kind, turn, at, request, reply, head, lesson)", &events, "").await?;
-        link.insert("agenda (dialogue, domain, sequence, due)", &agenda, "").await?;
-        link.add_episodes(domain, &episodes).await?;
+        connection
+            .insert("events (dialogue, sequence, kind, turn, at, request, reply, head, lesson)", &events, "")
+            .await?;
+        connection.insert("agenda (dialogue, domain, sequence, due)", &agenda, "").await?;
+        connection.add_episodes(domain, &episodes).await?;
         let forms = batch.iter().filter(|archived| opened.contains(&archived.key)).flat_map(|it| &it.submissions);
-        link.add_submissions(&Vec::from_iter(forms), now).await?;
-        link.save_ledger(domain, &ledger).await?;
-        link.commit().await?;
+        connection.add_submissions(&Vec::from_iter(forms), now).await?;
+        connection.save_policy_state(domain, &policy_state).await?;
+        connection.commit().await?;
         Ok(arrivals)
     }
 }

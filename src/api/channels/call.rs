@@ -25,7 +25,7 @@ pub struct Line {
 
 impl Line {
     pub fn domain(&self) -> Arc<Domain> {
-        Arc::clone(&self.served.edition().bot.manager.domain)
+        Arc::clone(&self.served.snapshot().agent.manager.domain)
     }
 
     /// The dialogue that `channel` knows as `name`.

@@ -95,16 +95,16 @@ impl Registry<'_> {
         if last.is_some_and(|last| last < 1) {
             return Err(ServiceError::invalid("last", "a number of dialogues, from 1 up"));
         }
-        let (end, bot) = (self.ledger().await?.episodes + 1, self.bot.clone());
-        let mut link = self.store.read().await?;
-        let runs = divide(link.first_episode(self.name()).await?.max(end - last.unwrap_or(end))..end);
-        let scores = link.scores(self.name(), &sample(&runs, SCORED)).await?;
-        let bodies = link.bodies(self.name(), &bot.layout().id, &sample(&runs, DECODED)).await?;
-        drop(link);
+        let (end, agent) = (self.policy_state().await?.episodes + 1, self.agent.clone());
+        let mut connection = self.store.read().await?;
+        let runs = divide(connection.first_episode(self.name()).await?.max(end - last.unwrap_or(end))..end);
+        let scores = connection.scores(self.name(), &sample(&runs, SCORED)).await?;
+        let bodies = connection.bodies(self.name(), &agent.layout().id, &sample(&runs, DECODED)).await?;
+        drop(connection);
         compute(move || {
             let period = |run: &Range<i64>| {
                 let bodies = bodies.iter().filter(|(number, _)| run.contains(number)).map(|(_, body)| &body[..]);
-                Period::of(run, &scores, bot.domain().reward, mix(bot.layout(), bodies))
+                Period::of(run, &scores, agent.domain().reward, mix(agent.layout(), bodies))
             };
             Ok(runs.iter().filter_map(period).collect())
         })

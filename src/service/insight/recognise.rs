@@ -56,10 +56,10 @@ impl Service {
         if cursor.served.name != served.name {
             return Err(ServiceError::UnknownDialogue);
         }
-        let edition = served.edition();
-        let (manager, domain) = (&edition.bot.manager, edition.bot.domain());
+        let snapshot = served.snapshot();
+        let (manager, domain) = (&snapshot.agent.manager, snapshot.agent.domain());
         let words = meant.text.as_deref().filter(|_| meant.acts.is_none());
-        let meanings = words.map_or_else(Vec::new, |text| meanings(manager, &cursor.head.dialogue, text));
+        let meanings = words.map_or_else(Vec::new, |text| meanings(manager, &cursor.saved.dialogue, text));
         // Words that mean nothing go through as words, so that they are listed as not understood.
         let acts = meanings.first().unwrap_or(&meant).acts.as_deref().unwrap_or_default();
         let is_noisy = error_rate > 0.0 && !domain.attributes.is_empty();

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::dialogue::{Chooser, Input, Opening};
 use crate::domain::{Domain, Kind, Slot, Source};
-use crate::service::{Edition, Result, compute};
+use crate::service::{DomainSnapshot, Result, compute};
 use crate::simulate::{Simulation, clock, draw_value};
 
 const MOST_SLOTS: usize = 12;
@@ -66,16 +66,18 @@ fn some_value(domain: &Domain, slot: &Slot) -> Option<Text> {
 }
 
 /// The policy's greedy reply when it has asked for a slot, and the answer comes with this score.
-fn probe(edition: &Edition, index: usize, value: &Text, score: f64) -> Result<Probe> {
-    let (manager, slot) = (&edition.bot.manager, &edition.bot.domain().slots[index]);
+fn probe(snapshot: &DomainSnapshot, index: usize, value: &Text, score: f64) -> Result<Probe> {
+    let (manager, slot) = (&snapshot.agent.manager, &snapshot.agent.domain().slots[index]);
     let answer = Act::new(ActType::Inform, [Item::new(slot.name.clone(), value.clone())]);
     let input = Input {
         said: Some(Act::new(ActType::Request, [Item::bare(slot.name.clone())])),
         ..Input::of(vec![Hypothesis::of_acts(vec![answer], Some(score))])
     };
     let mut dialogue = manager.open(Opening::default(), clock())?;
-    dialogue.state.form.is_open = slot.field().is_some();
-    let turn = manager.turn(Chooser::policy(&*edition.live.learner), &mut dialogue, &input, clock())?;
+    if slot.field().is_some() && manager.domain.key_slot().is_some() {
+        dialogue.state.memory.open_form();
+    }
+    let turn = manager.turn(Chooser::policy(&*snapshot.live.learner), &mut dialogue, &input, clock())?;
     let best = |confirming: bool| {
         let is_wanted = |act: &Act| (Response::of(act, &slot.name) == Response::Confirms) == confirming;
         let candidates = turn.acts.iter().zip(&turn.appraisal.values);
@@ -86,20 +88,20 @@ fn probe(edition: &Edition, index: usize, value: &Text, score: f64) -> Result<Pr
     Ok(Probe { score, belief, response: Response::of(&act, &slot.name), act, advantage })
 }
 
-fn threshold(edition: &Edition, index: usize, value: Text) -> Result<Threshold> {
+fn threshold(snapshot: &DomainSnapshot, index: usize, value: Text) -> Result<Threshold> {
     let scores = (1..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
-    let probes = scores.map(|score| probe(edition, index, &value, score)).collect::<Result<Vec<_>>>()?;
+    let probes = scores.map(|score| probe(snapshot, index, &value, score)).collect::<Result<Vec<_>>>()?;
     let threshold = probes.iter().rfind(|probe| probe.response == Response::Confirms).map(|probe| probe.score);
-    Ok(Threshold { slot: edition.bot.domain().slots[index].name.clone(), value, threshold, probes })
+    Ok(Threshold { slot: snapshot.agent.domain().slots[index].name.clone(), value, threshold, probes })
 }
 
 /// One for each slot that the policy may confirm: none in a tutor's domain, or a discovered one.
-pub async fn thresholds(edition: Arc<Edition>) -> Result<Vec<Threshold>> {
+pub async fn thresholds(snapshot: Arc<DomainSnapshot>) -> Result<Vec<Threshold>> {
     compute(move || {
-        let domain = edition.bot.domain();
+        let domain = snapshot.agent.domain();
         let slots = if matches!(domain.kind, Kind::Search | Kind::Form) { &domain.slots[..] } else { &[] };
         let valued = slots.iter().enumerate().filter_map(|(index, slot)| Some((index, some_value(domain, slot)?)));
-        valued.take(MOST_SLOTS).map(|(index, value)| threshold(&edition, index, value)).collect()
+        valued.take(MOST_SLOTS).map(|(index, value)| threshold(&snapshot, index, value)).collect()
     })
     .await
 }

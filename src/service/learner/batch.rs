@@ -5,22 +5,22 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::dialogue::{self, Decision, Outcome};
 use crate::domain::Reward;
 use crate::learn::{Episode, Learner, Refusal};
 use crate::policy::PolicyFile;
-use crate::service::head::Lesson;
-use crate::service::{Edition, Result, ServiceError, guard};
-use crate::store::{Finished, Ledger, Origin, PolicyInfo, StoredEpisode, decode, encode};
+use crate::service::saved::LearningRecord;
+use crate::service::{DomainSnapshot, Result, ServiceError, guard};
+use crate::store::{Finished, Origin, PolicyInfo, PolicyState, StoredEpisode, decode, encode};
 
 /// A dialogue that cannot be read may be a later release's, so it waits this long for one of that release's replicas.
 const UPGRADE_TIME: SignedDuration = SignedDuration::from_hours(24);
 
 /// An episode of the bot's own feature set as a learner may see it: whole, and on the domain's scale.
-pub fn fit_to_learn(episode: Episode, bot: &Bot) -> Option<Episode> {
-    let ending = bot.domain().reward.ending_in_scale(episode.ending);
-    episode.steps.iter().all(|step| step.fits(bot.layout())).then_some(Episode { ending, ..episode })
+pub fn fit_to_learn(episode: Episode, agent: &Agent) -> Option<Episode> {
+    let ending = agent.domain().reward.ending_in_scale(episode.ending);
+    episode.steps.iter().all(|step| step.fits(agent.layout())).then_some(Episode { ending, ..episode })
 }
 
 /// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
@@ -53,12 +53,12 @@ pub fn assemble(
 }
 
 pub struct Batch {
-    pub edition: Arc<Edition>,
-    pub ledger: Ledger,
+    pub snapshot: Arc<DomainSnapshot>,
+    pub policy_state: PolicyState,
     pub learner: Box<dyn Learner>,
     /// The next version, if anything is learnt.
     pub info: PolicyInfo,
-    pub taught: crate::learn::Lesson,
+    pub taught: crate::learn::Update,
     pub skipped: Vec<&'static str>,
     pub finished: Vec<Finished>,
     /// The keys of unreadable dialogues, which are to be tried again.
@@ -71,13 +71,13 @@ pub struct Batch {
 
 impl Batch {
     /// Goes on from a copy of the live policy.
-    pub fn new(edition: Arc<Edition>) -> Result<Self> {
-        let Edition { bot, live, ledger, .. } = &*edition;
+    pub fn new(snapshot: Arc<DomainSnapshot>) -> Result<Self> {
+        let DomainSnapshot { agent, live, policy_state, .. } = &*snapshot;
         Ok(Self {
-            ledger: ledger.clone(),
-            learner: bot.restore(&bot.save(&*live.learner)).map_err(ServiceError::Internal)?,
+            policy_state: policy_state.clone(),
+            learner: agent.restore(&agent.save(&*live.learner)).map_err(ServiceError::Internal)?,
             info: PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..live.info.clone() },
-            edition,
+            snapshot,
             taught: Default::default(),
             skipped: Vec::new(),
             finished: Vec::new(),
@@ -90,19 +90,19 @@ impl Batch {
 
     /// The next version of the policy, if there was anything for it to see.
     pub fn policy(&self) -> Option<PolicyFile> {
-        (self.info.seen > self.edition.live.info.seen).then(|| self.edition.bot.save(&*self.learner))
+        (self.info.seen > self.snapshot.live.info.seen).then(|| self.snapshot.agent.save(&*self.learner))
     }
 
     fn learn(&mut self, stored: &StoredEpisode, episode: Option<Episode>) {
         self.info.seen = stored.number;
-        if self.ledger.withholds(stored) {
+        if self.policy_state.withholds(stored) {
             return;
         }
-        let bot = &self.edition.bot;
-        if stored.features != bot.layout().id {
+        let agent = &self.snapshot.agent;
+        if stored.features != agent.layout().id {
             return self.skipped.push("other_features");
         }
-        let Some(episode) = episode.and_then(|episode| fit_to_learn(episode, bot)) else {
+        let Some(episode) = episode.and_then(|episode| fit_to_learn(episode, agent)) else {
             return self.skipped.push("unreadable");
         };
         match self.learner.learn(&episode) {
@@ -147,16 +147,18 @@ impl Batch {
         self.finished = finished;
     }
 
-    fn take(&mut self, finished: &Finished, lessons: Vec<Lesson>) {
+    fn take(&mut self, finished: &Finished, lessons: Vec<LearningRecord>) {
         let (mut decisions, mut verdict) = (Vec::new(), None);
         for lesson in lessons {
             match lesson {
-                Lesson::Decision(decision) => decisions.push(*decision),
-                Lesson::Verdict { outcome, arm, policy, taught } => verdict = Some((outcome, arm, policy, taught)),
+                LearningRecord::Decision(decision) => decisions.push(*decision),
+                LearningRecord::Verdict { outcome, arm, policy, taught } => {
+                    verdict = Some((outcome, arm, policy, taught))
+                }
             }
         }
         let Some((outcome, arm, policy, taught)) = verdict else { return };
-        let reward = self.edition.bot.domain().reward;
+        let reward = self.snapshot.agent.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
             for id in taught {
                 let (successes, failures) = self.credits.entry(id).or_default();
@@ -164,15 +166,16 @@ impl Batch {
             }
         }
         // A call that ended in a freeze belongs to it, though its outcome may come after.
-        let ended = if self.ledger.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
+        let ended =
+            if self.policy_state.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
         if finished.has_episode {
             self.amendments.push((finished.dialogue, outcome));
         } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, ended, policy)
         {
-            self.ledger.episodes += 1;
-            let stored = StoredEpisode { number: self.ledger.episodes, ..stored };
-            guard::score(&mut self.ledger, arm, &episode);
-            if !self.ledger.frozen {
+            self.policy_state.episodes += 1;
+            let stored = StoredEpisode { number: self.policy_state.episodes, ..stored };
+            guard::score(&mut self.policy_state, arm, &episode);
+            if !self.policy_state.frozen {
                 self.learn(&stored, Some(episode));
             }
             self.episodes.push(stored);

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use self::batch::Batch;
 use super::guard::{self, Rehearsal};
-use super::{Edition, Registry, Result, Served, Service, compute};
+use super::{DomainSnapshot, Registry, Result, Served, Service, compute};
 use crate::policy::PolicyFile;
 use crate::store::{EpisodeFilter, Status};
 
@@ -26,23 +26,23 @@ const THIN_EVERY: i64 = 16;
 /// How often the dialogues that could not be read are tried again, after the first batch of this process.
 const RETRY_EVERY: Duration = Duration::from_secs(3600);
 
-fn is_behind(edition: &Edition) -> bool {
-    !edition.ledger.frozen && edition.live.info.seen < edition.ledger.episodes
+fn is_behind(snapshot: &DomainSnapshot) -> bool {
+    !snapshot.policy_state.frozen && snapshot.live.info.seen < snapshot.policy_state.episodes
 }
 
-pub fn has_work(edition: &Edition, status: &Status) -> bool {
-    status.has_finished || is_behind(edition)
+pub fn has_work(snapshot: &DomainSnapshot, status: &Status) -> bool {
+    status.has_finished || is_behind(snapshot)
 }
 
 #[derive(Default)]
-pub struct Teacher {
+pub struct OnlineLearner {
     /// The fencing number, and when the lease was last renewed.
     lease: Option<(i64, Instant)>,
     rehearsal: Option<Rehearsal>,
     retried: Option<Instant>,
 }
 
-impl Teacher {
+impl OnlineLearner {
     async fn fence(&mut self, service: &Service, domain: &str) -> Result<Option<i64>> {
         if self.lease.is_none_or(|(_, renewed)| renewed.elapsed() > LEASE / 3) {
             let asked = Instant::now();
@@ -54,23 +54,23 @@ impl Teacher {
 
     pub async fn resign(&self, service: &Service, served: &Served) {
         if self.lease.is_some()
-            && let Ok(mut link) = service.store.write().await
+            && let Ok(mut connection) = service.store.write().await
         {
-            let _ = link.lease(&served.name, &service.holder, Duration::ZERO).await;
+            let _ = connection.lease(&served.name, &service.holder, Duration::ZERO).await;
         }
     }
 
     /// Learns one batch, if there is one and the lease is ours. Says whether more is waiting.
     pub async fn work(&mut self, service: &Service, served: &Served, status: Status) -> Result<bool> {
-        let edition = served.edition();
-        let (bot, live) = (&edition.bot, &edition.live);
-        let is_behind = is_behind(&edition);
-        if !has_work(&edition, &status) || edition.ledger != status.ledger {
+        let snapshot = served.snapshot();
+        let (agent, live) = (&snapshot.agent, &snapshot.live);
+        let is_behind = is_behind(&snapshot);
+        if !has_work(&snapshot, &status) || snapshot.policy_state != status.policy_state {
             return Ok(false);
         }
         let Some(fence) = self.fence(service, &served.name).await? else { return Ok(false) };
         if !live.fits {
-            return Registry::new(&service.store, bot, "server").prepare().await.map(|_| false);
+            return Registry::new(&service.store, agent, "server").prepare().await.map(|_| false);
         }
 
         if self.retried.is_none_or(|retried| retried.elapsed() > RETRY_EVERY) {
@@ -78,17 +78,18 @@ impl Teacher {
             self.retried = Some(Instant::now());
         }
 
-        let mut link = service.store.read().await?;
-        let up_to = status.ledger.episodes.min(live.info.seen + MOST_DIALOGUES);
+        let mut connection = service.store.read().await?;
+        let up_to = status.policy_state.episodes.min(live.info.seen + MOST_DIALOGUES);
         let (episodes, finished) = match is_behind {
-            true => {
-                (link.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?, Vec::new())
-            }
-            false => (Vec::new(), link.finished(&served.name, MOST_DIALOGUES, MOST_EVENTS).await?),
+            true => (
+                connection.episodes(&served.name, live.info.seen + 1..=up_to, &EpisodeFilter::default()).await?,
+                Vec::new(),
+            ),
+            false => (Vec::new(), connection.finished(&served.name, MOST_DIALOGUES, MOST_EVENTS).await?),
         };
-        drop(link);
+        drop(connection);
         let has_more = is_behind || finished.len() as i64 == MOST_DIALOGUES;
-        let (rehearsal, of) = (self.rehearsal.take(), Arc::clone(&edition));
+        let (rehearsal, of) = (self.rehearsal.take(), Arc::clone(&snapshot));
         let (batch, file, rehearsal, fault) = compute(move || {
             let mut batch = Batch::new(of)?;
             match is_behind {
@@ -97,10 +98,10 @@ impl Teacher {
             }
             let file = batch.policy();
             let mut rehearsal = rehearsal
-                .filter(|rehearsal| rehearsal.is_of(&batch.edition))
-                .unwrap_or_else(|| Rehearsal::new(&batch.edition));
-            let fault = guard::watch(&batch.ledger, batch.edition.bot.domain())
-                .or_else(|| rehearsal.fault(&batch.edition, &*batch.learner, &batch.info));
+                .filter(|rehearsal| rehearsal.is_of(&batch.snapshot))
+                .unwrap_or_else(|| Rehearsal::new(&batch.snapshot));
+            let fault = guard::watch(&batch.policy_state, batch.snapshot.agent.domain())
+                .or_else(|| rehearsal.fault(&batch.snapshot, &*batch.learner, &batch.info));
             Ok((batch, file, rehearsal, fault))
         })
         .await?;
@@ -114,7 +115,7 @@ impl Teacher {
     }
 }
 
-/// Stores a batch, unless the ledger has changed or the lease has passed on since it was read.
+/// Stores a batch, unless the policy state has changed or the lease has passed on since it was read.
 async fn commit(
     service: &Service,
     served: &Served,
@@ -123,43 +124,43 @@ async fn commit(
     fault: Option<String>,
     (revision, fence): (i64, i64),
 ) -> Result<bool> {
-    let (name, ledger) = (&*served.name, &mut batch.ledger);
+    let (name, policy_state) = (&*served.name, &mut batch.policy_state);
     let (registry, reward) =
-        (Registry::new(&service.store, &batch.edition.bot, "guard"), batch.edition.bot.domain().reward);
-    let mut link = service.store.begin().await?;
-    if !link.lock_ledger_as_learner(name, revision, fence).await? {
+        (Registry::new(&service.store, &batch.snapshot.agent, "guard"), batch.snapshot.agent.domain().reward);
+    let mut connection = service.store.begin().await?;
+    if !connection.lock_policy_state_as_learner(name, revision, fence).await? {
         return Ok(false);
     }
-    link.add_episodes(name, &batch.episodes).await?;
+    connection.add_episodes(name, &batch.episodes).await?;
     for (dialogue, outcome) in &batch.amendments {
-        link.amend_episode(*dialogue, outcome.name(), outcome.bonus(&reward).map(f64::from)).await?;
+        connection.amend_episode(*dialogue, outcome.name(), outcome.bonus(&reward).map(f64::from)).await?;
     }
     for (&id, &(successes, failures)) in &batch.credits {
-        link.credit_example(name, id, successes, failures).await?;
+        connection.credit_example(name, id, successes, failures).await?;
     }
     if let Some(file) = &file {
-        ledger.live = link.add_policy(name, ledger, batch.info.clone(), file).await?.version;
-        if ledger.live % THIN_EVERY == 0 {
-            link.thin_policies(name, ledger).await?;
+        policy_state.live = connection.add_policy(name, policy_state, batch.info.clone(), file).await?.version;
+        if policy_state.live % THIN_EVERY == 0 {
+            connection.thin_policies(name, policy_state).await?;
         }
     }
     let mut actions = Vec::new();
-    if let Some(reason) = guard::withdraw_canary(ledger, &reward) {
-        link.record(name, "guard", &reason).await?;
+    if let Some(reason) = guard::withdraw_canary(policy_state, &reward) {
+        connection.record(name, "guard", &reason).await?;
         actions.push(("canary_withdrawn", reason));
     }
     if let Some(reason) = fault {
-        let baseline = ledger.baseline;
+        let baseline = policy_state.baseline;
         // The counts go on: those dialogues were learnt from, and then unlearnt.
-        registry.restore(&mut link, ledger, baseline, &reason, Some(&batch.info)).await?;
-        link.record(name, "guard", &format!("rolled back to version {baseline}: {reason}")).await?;
+        registry.restore(&mut connection, policy_state, baseline, &reason, Some(&batch.info)).await?;
+        connection.record(name, "guard", &format!("rolled back to version {baseline}: {reason}")).await?;
         actions.push(("rolled_back", reason));
     }
-    link.save_ledger(name, ledger).await?;
+    connection.save_policy_state(name, policy_state).await?;
     // Last, so that the rows which a late outcome needs are locked for the shortest time.
-    link.set_aside(&batch.set_aside).await?;
-    link.dequeue(&batch.finished).await?;
-    link.commit().await?;
+    connection.set_aside(&batch.set_aside).await?;
+    connection.dequeue(&batch.finished).await?;
+    connection.commit().await?;
 
     for (action, reason) in actions {
         tracing::warn!(domain = name, action, reason, "the guard acted");
@@ -167,7 +168,7 @@ async fn commit(
     }
     batch.skipped.iter().for_each(|reason| service.metrics.skipped.with_label_values(&[name, reason]).inc());
     let (metrics, taught) = (&served.metrics, batch.taught);
-    metrics.learnt_dialogues.inc_by((batch.info.dialogues_learnt - batch.edition.live.info.dialogues_learnt) as u64);
+    metrics.learnt_dialogues.inc_by((batch.info.dialogues_learnt - batch.snapshot.live.info.dialogues_learnt) as u64);
     metrics.learnt_transitions.inc_by(taught.transitions as u64);
     if let Some(oldest) = batch.finished.iter().map(|finished| finished.at).filter(|&at| at > 0).min() {
         metrics.lag.set((Timestamp::now().as_millisecond() - oldest).max(0) as f64 / 1e3);

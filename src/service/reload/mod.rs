@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use self::unfinished::{HeldBack, open_for_writing};
 use super::{KeySources, Service, compute, webhook};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::domain::{DomainError, Folder};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
@@ -18,43 +18,43 @@ const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
 /// Where a server's domains come from: a folder, or else the bundled ones.
 #[derive(Clone)]
-pub struct Shelf(pub Option<PathBuf>);
+pub struct DomainSource(pub Option<PathBuf>);
 
-fn load(folder: Folder) -> Result<Bot, DomainError> {
-    let bot = Bot::load(folder)?;
-    for flaw in bot.domain().flaws() {
+fn load(folder: Folder) -> Result<Agent, DomainError> {
+    let agent = Agent::load(folder)?;
+    for flaw in agent.domain().flaws() {
         tracing::warn!(%flaw, "a domain has a flaw");
     }
-    webhook::check(bot.domain()).map(|()| bot)
+    webhook::check(agent.domain()).map(|()| agent)
 }
 
-fn clash(bot: &Bot, other: &Folder) -> DomainError {
-    bot.domain().setting_error("name", format!("the domain in {other} has the same name"))
+fn clash(agent: &Agent, other: &Folder) -> DomainError {
+    agent.domain().setting_error("name", format!("the domain in {other} has the same name"))
 }
 
-impl Shelf {
+impl DomainSource {
     fn folders(&self) -> Result<Vec<Folder>, DomainError> {
         self.0.as_deref().map_or_else(|| Ok(Folder::bundled()), Folder::all_under)
     }
 
-    pub fn load_all(&self) -> Result<Vec<Bot>, DomainError> {
-        let mut bots: Vec<Bot> = Vec::new();
+    pub fn load_all(&self) -> Result<Vec<Agent>, DomainError> {
+        let mut agents: Vec<Agent> = Vec::new();
         for folder in self.folders()? {
-            let bot = load(folder)?;
-            if let Some(other) = bots.iter().find(|other| other.domain().name == bot.domain().name) {
-                return Err(clash(&bot, &other.domain().folder));
+            let agent = load(folder)?;
+            if let Some(other) = agents.iter().find(|other| other.domain().name == agent.domain().name) {
+                return Err(clash(&agent, &other.domain().folder));
             }
-            bots.push(bot);
+            agents.push(agent);
         }
-        Ok(bots)
+        Ok(agents)
     }
 
     /// The domain of this name, for a command that works on its stored calls.
-    pub fn find(&self, name: &str) -> Result<Bot, DomainError> {
+    pub fn find(&self, name: &str) -> Result<Agent, DomainError> {
         let (mut names, mut broken) = (Vec::new(), None);
         for folder in self.folders()? {
             match crate::domain::Domain::load(folder) {
-                Ok(domain) if domain.name == name => return Bot::new(domain),
+                Ok(domain) if domain.name == name => return Agent::new(domain),
                 Ok(domain) => names.push(domain.name),
                 Err(error) => broken = Some(error),
             }
@@ -121,16 +121,16 @@ impl Memory {
 }
 
 impl Service {
-    /// Starts following `shelf` and the key file.
-    pub fn follow(self: &Arc<Self>, shelf: Shelf, keys: KeySources) {
+    /// Starts following `source` and the key file.
+    pub fn follow(self: &Arc<Self>, source: DomainSource, keys: KeySources) {
         let service = Arc::clone(self);
-        let mut loaded = shelf.stamps(keys.file.as_deref());
+        let mut loaded = source.stamps(keys.file.as_deref());
         self.tasks.spawn(async move {
             let mut seen = loaded.clone();
             let mut memory = Memory::default();
             while service.pause(LOOK_EVERY).await {
-                let (shelf, key_file) = (shelf.clone(), keys.file.clone());
-                let Ok(now) = compute(move || Ok(shelf.stamps(key_file.as_deref()))).await else { continue };
+                let (source, key_file) = (source.clone(), keys.file.clone());
+                let Ok(now) = compute(move || Ok(source.stamps(key_file.as_deref()))).await else { continue };
                 // A file is read only once it has stopped changing.
                 for (path, stamp) in now.iter().filter(|(path, stamp)| seen.get(*path) == Some(stamp)) {
                     if loaded.get(path) == Some(stamp) || memory.is_being_written(path, stamp).await {
@@ -153,8 +153,8 @@ impl Service {
             let root = path.to_owned();
             let reading = compute(move || Ok((load(Folder::Disk(root.clone())), stamp(&root))));
             let Some((loaded, _)) = reading.await.ok().filter(|(_, after)| after == seen) else { return false };
-            match loaded.and_then(|bot| self.check_name(bot)).and_then(|bot| self.check_whole(bot, held_back)) {
-                Ok(bot) => match self.install(bot).await {
+            match loaded.and_then(|agent| self.check_name(agent)).and_then(|agent| self.check_whole(agent, held_back)) {
+                Ok(agent) => match self.install(agent).await {
                     Ok(()) => Ok(()),
                     Err(error) => {
                         self.trouble("reloading a domain", &error);
@@ -172,19 +172,19 @@ impl Service {
         true
     }
 
-    fn check_whole(&self, bot: Bot, held_back: &mut HeldBack) -> Result<Bot, DomainError> {
-        let serving = self.domains.load().get(&bot.domain().name).map(|served| served.edition());
-        held_back.check(bot.domain(), serving.as_ref().map(|edition| edition.bot.domain()))?;
-        Ok(bot)
+    fn check_whole(&self, agent: Agent, held_back: &mut HeldBack) -> Result<Agent, DomainError> {
+        let serving = self.domains.load().get(&agent.domain().name).map(|served| served.snapshot());
+        held_back.check(agent.domain(), serving.as_ref().map(|snapshot| snapshot.agent.domain()))?;
+        Ok(agent)
     }
 
     /// A copied folder must not take over the domain that it was copied from.
-    fn check_name(&self, bot: Bot) -> Result<Bot, DomainError> {
+    fn check_name(&self, agent: Agent) -> Result<Agent, DomainError> {
         let serving =
-            self.domains.load().get(&bot.domain().name).map(|served| served.edition().bot.domain().folder.clone());
-        match serving.filter(|folder| *folder != bot.domain().folder && folder.read("domain.toml").is_ok()) {
-            Some(other) => Err(clash(&bot, &other)),
-            None => Ok(bot),
+            self.domains.load().get(&agent.domain().name).map(|served| served.snapshot().agent.domain().folder.clone());
+        match serving.filter(|folder| *folder != agent.domain().folder && folder.read("domain.toml").is_ok()) {
+            Some(other) => Err(clash(&agent, &other)),
+            None => Ok(agent),
         }
     }
 }

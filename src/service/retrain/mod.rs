@@ -12,7 +12,7 @@ use std::sync::Arc;
 use self::spool::Spool;
 use super::registry::promote_in;
 use super::{Registry, Result, ServiceError, compute, guard};
-use crate::assemble::{Bot, Prior};
+use crate::assemble::{Agent, Prior};
 use crate::domain::Behaviour;
 use crate::learn::evaluate::{Actor, evaluate};
 use crate::learn::lspi;
@@ -39,26 +39,26 @@ pub struct Options {
 /// Hears what is being done, how many steps it has, and how many of them are done.
 pub type Progress = Arc<dyn Fn(&'static str, u64, u64) + Send + Sync>;
 
-fn prior_of(bot: &Bot) -> Result<&Prior> {
-    let learner = &bot.domain().learning.learner;
-    bot.prior.as_ref().ok_or_else(|| {
+fn prior_of(agent: &Agent) -> Result<&Prior> {
+    let learner = &agent.domain().learning.learner;
+    agent.prior.as_ref().ok_or_else(|| {
         ServiceError::Refused(format!(
             "LSPI needs a linear learner that keeps a covariance, which {learner} here is not"
         ))
     })
 }
 
-fn linear(bot: &Bot, file: &PolicyFile) -> Result<Gaussian> {
-    let learner = bot.restore(file).map_err(ServiceError::Refused)?;
-    Gaussian::from_parameters(&learner.parameters(), bot.layout().width()).map_err(ServiceError::Refused)
+fn linear(agent: &Agent, file: &PolicyFile) -> Result<Gaussian> {
+    let learner = agent.restore(file).map_err(ServiceError::Refused)?;
+    Gaussian::from_parameters(&learner.parameters(), agent.layout().width()).map_err(ServiceError::Refused)
 }
 
 /// Judges one stored version against another.
 pub async fn compare(registry: &Registry<'_>, candidate: i64, incumbent: i64) -> Result<Comparison> {
-    let (bot, prior) = (registry.bot, prior_of(registry.bot)?.clone());
+    let (agent, prior) = (registry.agent, prior_of(registry.agent)?.clone());
     let (ours, theirs) =
-        (linear(bot, &registry.stored(candidate).await?.1)?, linear(bot, &registry.stored(incumbent).await?.1)?);
-    let last = registry.ledger().await?.episodes;
+        (linear(agent, &registry.stored(candidate).await?.1)?, linear(agent, &registry.stored(incumbent).await?.1)?);
+    let last = registry.policy_state().await?.episodes;
     let spool = Spool::fill(registry, last - COMPARED_ON + 1..=last, &EpisodeFilter::default(), &|_, _, _| ()).await?;
     let actors = move || {
         evaluate(
@@ -69,21 +69,21 @@ pub async fn compare(registry: &Registry<'_>, candidate: i64, incumbent: i64) ->
             Actor::Greedy(theirs.weights()),
         )
     };
-    Ok(Comparison::of(&compute(move || Ok(actors()?)).await?, format!("version {incumbent}"), &bot.domain().reward))
+    Ok(Comparison::of(&compute(move || Ok(actors()?)).await?, format!("version {incumbent}"), &agent.domain().reward))
 }
 
 pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progress) -> Result<Report> {
-    let (bot, Prior { settings, .. }) = (registry.bot, prior_of(registry.bot)?);
+    let (agent, Prior { settings, .. }) = (registry.agent, prior_of(registry.agent)?);
     let settings = lspi::Settings { lambda: options.lambda.unwrap_or(settings.lambda), ..(*settings).into() };
     let start = match options.from_zero {
-        true => Gaussian::diffuse(bot.layout().width(), settings.noise / 4.0),
-        false => linear(bot, &bot.save(&*bot.start()))?,
+        true => Gaussian::diffuse(agent.layout().width(), settings.noise / 4.0),
+        false => linear(agent, &agent.save(&*agent.start()))?,
     };
-    let given = options.candidate.as_ref().map(|file| linear(bot, file)).transpose()?;
+    let given = options.candidate.as_ref().map(|file| linear(agent, file)).transpose()?;
     let before = registry.existing().await?;
     // Where rules serve the callers, it is what they earned that a new policy must match.
-    let live = match bot.domain().learning.behaviour {
-        Behaviour::Policy => Some(linear(bot, &registry.stored(before.live).await?.1)?),
+    let live = match agent.domain().learning.behaviour {
+        Behaviour::Policy => Some(linear(agent, &registry.stored(before.live).await?.1)?),
         Behaviour::Rules => None,
     };
     let incumbent = if live.is_some() {
@@ -129,7 +129,7 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         Ok((whole.policy, vec![first.changes, second.changes], evaluation))
     })
     .await?;
-    let comparison = Comparison::of(&evaluation, incumbent, &bot.domain().reward);
+    let comparison = Comparison::of(&evaluation, incumbent, &agent.domain().reward);
 
     let info = PolicyInfo {
         origin: if options.candidate.is_some() { Origin::Imported } else { Origin::Retrained },
@@ -142,24 +142,24 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     };
     let file = options
         .candidate
-        .unwrap_or_else(|| PolicyFile::new(&bot.domain().learning.learner, &bot.layout().id, policy.parameters()));
-    let objection = guard::objection(bot, &file).await?;
-    let (mut link, mut ledger) = registry.open().await?;
-    let version = link.add_policy(registry.name(), &mut ledger, info, &file).await?.version;
+        .unwrap_or_else(|| PolicyFile::new(&agent.domain().learning.learner, &agent.layout().id, policy.parameters()));
+    let objection = guard::objection(agent, &file).await?;
+    let (mut connection, mut policy_state) = registry.open().await?;
+    let version = connection.add_policy(registry.name(), &mut policy_state, info, &file).await?.version;
     let obstacle = match comparison.verdict {
         _ if objection.is_some() => objection.as_deref(),
         _ if !options.promote => Some("no promotion was asked for"),
         Verdict::Worse | Verdict::CannotTell => Some("it was not shown to be no worse"),
-        _ if ledger.baseline != before.baseline => Some("another policy was promoted or restored meanwhile"),
-        _ if ledger.frozen => Some("the live policy is frozen"),
+        _ if policy_state.baseline != before.baseline => Some("another policy was promoted or restored meanwhile"),
+        _ if policy_state.frozen => Some("the live policy is frozen"),
         Verdict::Better | Verdict::NoWorse => None,
     };
     if obstacle.is_none() {
-        promote_in(&mut ledger, version);
+        promote_in(&mut policy_state, version);
     }
     report.decision = obstacle.map_or(format!("Promoted as version {version}."), |obstacle| {
         format!("Stored as version {version}, and not promoted: {obstacle}.")
     });
-    registry.close(link, &ledger, &format!("retrained. {}", report.decision)).await?;
+    registry.close(connection, &policy_state, &format!("retrained. {}", report.decision)).await?;
     Ok(Report { version: Some(version), promoted: obstacle.is_none(), estimate: Some(comparison), changes, ..report })
 }

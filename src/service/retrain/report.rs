@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Comparison;
 use super::spool::Census;
 use crate::learn::evaluate::Interval;
-use crate::simulate::plot::{Chart, Curve, Point};
+use crate::plot::{Chart, Curve, Point};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {

@@ -80,11 +80,11 @@ impl Spool {
         let mut pages = futures_util::stream::iter((first..=last).step_by(PAGE as usize)).map(page).buffered(2);
         while let Some(page) = pages.next().await {
             for stored in page? {
-                if stored.features != registry.bot.layout().id {
+                if stored.features != registry.agent.layout().id {
                     census.left_out += 1;
                     continue;
                 }
-                let Some(episode) = stored.episode().ok().and_then(|episode| fit_to_learn(episode, registry.bot))
+                let Some(episode) = stored.episode().ok().and_then(|episode| fit_to_learn(episode, registry.agent))
                 else {
                     census.unreadable += 1;
                     continue;

@@ -109,13 +109,14 @@ async fn attempt(service: &Service, form: &Submission) -> Result<()> {
 
 async fn settle(service: &Service, key: FormKey, Answer { result, note }: Answer) -> Result<()> {
     let written = serde_json::to_string(&result)?;
-    let mut link = service.store.write().await?;
-    let settled = link.settle_submission(key, result.status, Some(&written), note.as_deref()).await?;
+    let mut connection = service.store.write().await?;
+    let settled = connection.settle_submission(key, result.status, Some(&written), note.as_deref()).await?;
     if let Some(form) = settled.filter(|form| form.is_late && form.status.is_finished()) {
         let id = form_id(key);
         tracing::warn!(domain = form.domain, form = id, "a form went through after its caller was passed to a person");
         service.metrics.late_forms.with_label_values(&[&form.domain]).inc();
-        link.record(&form.domain, "server", &format!("form {id} went through after its caller was passed to a person"))
+        connection
+            .record(&form.domain, "server", &format!("form {id} went through after its caller was passed to a person"))
             .await?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use crate::act::{Act, Hypothesis};
 use crate::corpus::{Call, Exchange};
 use crate::dialogue::Input;
 use crate::domain::Domain;
-use crate::service::head::Head;
+use crate::service::saved::DialogueSnapshot;
 use crate::service::{Reply, Result, StartRequest};
 use crate::store::{Archived, Sensitivity, Store, StoredEpisode, decode};
 
@@ -70,19 +70,19 @@ impl Exporter {
             return false;
         }
         let seen = [Some(self.version), record.map(|record| record.first_version)];
-        let version = |head: Head| serde_json::to_value(head.dialogue).ok()?["domain"].as_u64();
-        let is_seen = |head: Head| version(head).is_some_and(|version| seen.contains(&Some(version)));
+        let version = |saved: DialogueSnapshot| serde_json::to_value(saved.dialogue).ok()?["domain"].as_u64();
+        let is_seen = |saved: DialogueSnapshot| version(saved).is_some_and(|version| seen.contains(&Some(version)));
         !archived.events.iter().all(|event| decode(&event.head).is_ok_and(is_seen))
     }
 
     /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
     pub async fn page(&mut self) -> Result<Option<Vec<Call>>> {
-        let mut link = self.store.read().await?;
+        let mut connection = self.store.read().await?;
         if let Some(after) = self.last_key {
-            let page = link.archive(&self.domain, after, PAGE).await?;
+            let page = connection.archive(&self.domain, after, PAGE).await?;
             self.last_key = page.last().map(|archived| archived.key);
             // Read after the page, so that it has every slot that was sensitive when the page was stored.
-            self.sensitivity = link.status(&self.domain).await?.ledger.sensitivity;
+            self.sensitivity = connection.status(&self.domain).await?.policy_state.sensitivity;
             self.is_sensitive |= self.sensitivity.as_ref().is_some_and(|record| !record.slots.is_empty());
             // A dialogue that was erased between two queries has no events to show.
             let whole = page
@@ -99,7 +99,10 @@ impl Exporter {
         }
         let (next, last) = match self.episodes {
             Some(range) => range,
-            None => (link.first_episode(&self.domain).await?, link.status(&self.domain).await?.ledger.episodes),
+            None => (
+                connection.first_episode(&self.domain).await?,
+                connection.status(&self.domain).await?.policy_state.episodes,
+            ),
         };
         if next > last {
             return Ok(None);
@@ -121,7 +124,8 @@ impl Exporter {
                 false,
             )
         };
-        link.bare_episodes(&self.domain, next..=next + PAGE - 1)
+        connection
+            .bare_episodes(&self.domain, next..=next + PAGE - 1)
             .await?
             .into_iter()
             .map(bare)
@@ -143,13 +147,14 @@ impl Exporter {
             }
         }
         let event = |event: &crate::store::Event| -> Result<RecordedEvent> {
-            let (head, lesson) = (decode::<Head>(&event.head)?, event.lesson.as_deref().map(decode).transpose()?);
+            let (saved, lesson) =
+                (decode::<DialogueSnapshot>(&event.head)?, event.lesson.as_deref().map(decode).transpose()?);
             Ok(RecordedEvent {
                 kind: event.kind,
                 at: event.at,
                 request: event.request.clone(),
                 reply: event.reply.clone(),
-                head,
+                saved,
                 lesson,
             })
         };
@@ -188,7 +193,7 @@ impl Exporter {
             slots: start.slots,
             turns,
             last_said: last.map(|reply| reply.act),
-            outcome: record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome),
+            outcome: record.events.last().and_then(|event| event.saved.outcome).map(|(outcome, _)| outcome),
             record: None,
         };
         if self.is_sensitive || is_unknown {

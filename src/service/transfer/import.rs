@@ -2,15 +2,15 @@
 
 use super::{FORMAT, Record, RecordedForm};
 use crate::act::{Act, ActType};
-use crate::assemble::Bot;
+use crate::assemble::Agent;
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
 use crate::domain::{FormStatus, fingerprint};
 use crate::learn::{Ending, Episode};
 use crate::policy::Policy;
-use crate::service::head::{self, Arm, Head, Lesson};
 use crate::service::learner::assemble;
 use crate::service::requests::{check_id, check_scale};
+use crate::service::saved::{self, Arm, DialogueSnapshot, LearningRecord};
 use crate::service::submissions;
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
@@ -23,15 +23,15 @@ pub struct Imported {
     pub acts_without_counterpart: usize,
 }
 
-pub fn archive(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
+pub fn archive(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
     check_id(&call.id)?;
     let (archived, episode) = match &call.record {
         Some(record) => restore(
-            bot,
+            agent,
             call,
             serde_json::from_str(record.get()).map_err(|error| InputError::Invalid(format!("record: {error}")))?,
         )?,
-        None => replay(bot, policy, call, source)?,
+        None => replay(agent, policy, call, source)?,
     };
     let steps = episode.as_ref().map_or(&[][..], |episode| &episode.steps);
     Ok(Imported {
@@ -41,26 +41,27 @@ pub fn archive(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> R
     })
 }
 
-fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<Episode>)> {
+fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Option<Episode>)> {
     let key = record.key.parse().ok().filter(|_| record.format == FORMAT).ok_or_else(|| {
         ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one")
     })?;
-    if record.domain != bot.domain().name {
+    if record.domain != agent.domain().name {
         return Err(ServiceError::invalid(
             "record.domain",
-            format!("\"{}\", but the call is of \"{}\"", bot.domain().name, record.domain),
+            format!("\"{}\", but the call is of \"{}\"", agent.domain().name, record.domain),
         ));
     }
     // Features of another set are stored as they are, and never read under this one.
-    let is_sound = |features: &str, step: &crate::learn::Step| features != bot.layout().id || step.fits(bot.layout());
+    let is_sound =
+        |features: &str, step: &crate::learn::Step| features != agent.layout().id || step.fits(agent.layout());
     let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
-        Some(Lesson::Decision(decision)) => {
+        Some(LearningRecord::Decision(decision)) => {
             let spoken = match &decision.correction {
                 Some(Correction::Spoken(spoken)) => Some(spoken),
                 _ => None,
             };
-            let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(bot.layout()));
-            (others_fit || decision.features != bot.layout().id) && is_sound(&decision.features, &decision.step)
+            let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(agent.layout()));
+            (others_fit || decision.features != agent.layout().id) && is_sound(&decision.features, &decision.step)
         }
         _ => true,
     });
@@ -86,15 +87,15 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
         turns: it.episode.steps.len() as i64,
         body: encode(&it.episode),
     });
-    let outcome = record.events.last().and_then(|event| event.head.outcome).map(|(outcome, _)| outcome.name().into());
-    let submissions = forms(bot, call, key, &record)?;
+    let outcome = record.events.last().and_then(|event| event.saved.outcome).map(|(outcome, _)| outcome.name().into());
+    let submissions = forms(agent, call, key, &record)?;
     let events = record.events.into_iter().map(|it| Event {
         kind: it.kind,
-        turn: it.head.dialogue.turn.into(),
+        turn: it.saved.dialogue.turn.into(),
         at: it.at,
         request: it.request,
         reply: it.reply,
-        head: encode(&it.head),
+        head: encode(&it.saved),
         lesson: it.lesson.as_ref().map(encode),
     });
     let archived = Archived {
@@ -111,7 +112,7 @@ fn restore(bot: &Bot, call: &Call, record: Record) -> Result<(Archived, Option<E
 }
 
 /// The record's forms. The first release exported none, but a dialogue that still waits for its webhook shows one.
-fn forms(bot: &Bot, call: &Call, key: i64, record: &Record) -> Result<Vec<Submission>> {
+fn forms(agent: &Agent, call: &Call, key: i64, record: &Record) -> Result<Vec<Submission>> {
     let stored = |turn, submitted_at, body, status| Submission {
         key: FormKey { dialogue: key, turn },
         domain: record.domain.clone(),
@@ -126,11 +127,11 @@ fn forms(bot: &Bot, call: &Call, key: i64, record: &Record) -> Result<Vec<Submis
         is_late: false,
     };
     let Some(forms) = &record.submissions else {
-        let waiting = record.events.last().filter(|last| last.head.dialogue.awaits_result() && !last.head.is_done());
-        let pending = waiting.filter(|_| bot.domain().webhook.is_some()).map(|last| {
+        let waiting = record.events.last().filter(|last| last.saved.dialogue.awaits_result() && !last.saved.is_done());
+        let pending = waiting.filter(|_| agent.domain().webhook.is_some()).map(|last| {
             let at = jiff::Timestamp::from_millisecond(last.at).unwrap_or_default();
-            let body = submissions::body(&call.id, bot.domain(), &last.head.dialogue, at);
-            stored(last.head.dialogue.turn.into(), last.at, body, FormStatus::Pending)
+            let body = submissions::body(&call.id, agent.domain(), &last.saved.dialogue, at);
+            stored(last.saved.dialogue.turn.into(), last.at, body, FormStatus::Pending)
         });
         return Ok(Vec::from_iter(pending));
     };
@@ -144,61 +145,68 @@ fn forms(bot: &Bot, call: &Call, key: i64, record: &Record) -> Result<Vec<Submis
     forms.iter().map(restore).collect()
 }
 
-fn replay(bot: &Bot, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
-    call.outcome.map_or(Ok(()), |outcome| check_scale(outcome, &bot.domain().reward))?;
-    let (manager, now) = (&bot.manager, call.clock());
+fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
+    call.outcome.map_or(Ok(()), |outcome| check_scale(outcome, &agent.domain().reward))?;
+    let (manager, now) = (&agent.manager, call.clock());
     let at = now.as_millisecond();
     // From the whole call, so that it is known again after its dialogue is erased, and tells nothing of the id.
-    let key = -((fingerprint(&[&bot.domain().name, &serde_json::to_string(call)?]) >> 1) as i64) - 1;
-    let mut head =
-        Head::new(manager.open(Opening { seed: fingerprint(&[&call.id]), ..call.opening() }, now)?, Arm::Live, 0);
-    let event = |kind, head: &Head, request: Option<String>, reply: Option<Reply>, lesson: Option<Lesson>| Event {
+    let key = -((fingerprint(&[&agent.domain().name, &serde_json::to_string(call)?]) >> 1) as i64) - 1;
+    let mut saved = DialogueSnapshot::new(
+        manager.open(Opening { seed: fingerprint(&[&call.id]), ..call.opening() }, now)?,
+        Arm::Live,
+        0,
+    );
+    let event = |kind,
+                 saved: &DialogueSnapshot,
+                 request: Option<String>,
+                 reply: Option<Reply>,
+                 lesson: Option<LearningRecord>| Event {
         kind,
-        turn: head.dialogue.turn.into(),
+        turn: saved.dialogue.turn.into(),
         at,
         request,
         reply: reply.map(|reply| reply.0),
-        head: encode(head),
+        head: encode(saved),
         lesson: lesson.as_ref().map(encode),
     };
     let start = StartRequest {
-        domain: bot.domain().name.clone(),
+        domain: agent.domain().name.clone(),
         id: Some(call.id.clone()),
         learn: Some(call.learn),
         time_zone: call.time_zone.clone(),
         slots: call.slots.clone(),
         made_up: false,
     };
-    let greeting = Reply::new(&call.id, manager, &head.dialogue, 0, None, None)?;
-    let mut events = vec![event(EventKind::Start, &head, Some(serde_json::to_string(&start)?), Some(greeting), None)];
+    let greeting = Reply::new(&call.id, manager, &saved.dialogue, 0, None, None)?;
+    let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting), None)];
 
     let mut decisions = Vec::new();
     for (index, exchange) in call.turns.iter().enumerate() {
         let input = exchange.replay(source);
         let located = |error| InputError::Invalid(format!("turns[{index}].input.{error}"));
-        let turn = manager.turn(Chooser::policy(policy), &mut head.dialogue, &input, now).map_err(located)?;
-        let reply = Reply::new(&call.id, manager, &head.dialogue, 0, Some(&turn), None)?;
-        events.push(event(EventKind::Turn, &head, Some(serde_json::to_string(&input)?), Some(reply), None));
+        let turn = manager.turn(Chooser::policy(policy), &mut saved.dialogue, &input, now).map_err(located)?;
+        let reply = Reply::new(&call.id, manager, &saved.dialogue, 0, Some(&turn), None)?;
+        events.push(event(EventKind::Turn, &saved, Some(serde_json::to_string(&input)?), Some(reply), None));
         decisions.push(turn.decision);
     }
     let outcome = match call.outcome {
-        Some(outcome) => (outcome, head::Source::Sent),
+        Some(outcome) => (outcome, saved::Source::Sent),
         None => (
             manager.infer_outcome_after(
-                &head.dialogue,
+                &saved.dialogue,
                 &Input { said: Some(call.last_said.clone().unwrap_or(Act::bare(ActType::Bye))), ..Input::default() },
             ),
-            head::Source::Inferred,
+            saved::Source::Inferred,
         ),
     };
     if let Some((last, said)) = decisions.last_mut().zip(call.last_said.as_ref()) {
         last.stand_in = None;
-        manager.correction(&head.dialogue, said).apply(&mut last.step);
+        manager.correction(&saved.dialogue, said).apply(&mut last.step);
     }
-    head.outcome = Some(outcome);
-    events.push(event(EventKind::Outcome, &head, None, None, None));
+    saved.outcome = Some(outcome);
+    events.push(event(EventKind::Outcome, &saved, None, None, None));
     let (episode, stored) =
-        assemble(decisions, outcome.0, &bot.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
+        assemble(decisions, outcome.0, &agent.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
     Ok((
         Archived {
             key,

@@ -8,7 +8,7 @@ pub use import::{Imported, archive};
 
 use serde::{Deserialize, Serialize};
 
-use super::head::{Head, Lesson};
+use super::saved::{DialogueSnapshot, LearningRecord};
 use crate::dialogue::SubmitResult;
 use crate::domain::FormStatus;
 use crate::learn::Episode;
@@ -50,8 +50,9 @@ struct RecordedEvent {
     at: i64,
     request: Option<String>,
     reply: Option<String>,
-    head: Head,
-    lesson: Option<Lesson>,
+    #[serde(rename = "head")]
+    saved: DialogueSnapshot,
+    lesson: Option<LearningRecord>,
 }
 
 /// A finished dialogue as the learners see it.

@@ -1,7 +1,7 @@
 //! `turnwise serve --demo`.
 
 use serde_json::{Value, json};
-use turnwise::assemble::Bot;
+use turnwise::assemble::Agent;
 use turnwise::dialogue::Chooser;
 use turnwise::domain::Folder;
 use turnwise::simulate::{Channel, Population, Simulation};
@@ -10,7 +10,7 @@ use crate::harness::{BackEnd, Database, Scratch, Server, eventually};
 
 /// What a policy file earns in the town, on the same few callers each time.
 fn mean_reward(file: Value) -> f64 {
-    let bot = Bot::load(Folder::locate("town").unwrap()).unwrap();
+    let bot = Agent::load(Folder::locate("town").unwrap()).unwrap();
     let policy = bot.restore(&serde_json::from_value(file).unwrap()).unwrap();
     let simulation =
         Simulation { manager: &bot.manager, callers: &Population::Mixed, channel: Channel::with_error_rate(0.25) };

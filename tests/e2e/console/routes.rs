@@ -1,7 +1,7 @@
 //! The routes that the console is served by, and the insight routes behind it.
 
 use serde_json::{Value, json};
-use turnwise::assemble::Bot;
+use turnwise::assemble::Agent;
 use turnwise::domain::Folder;
 
 use super::column;
@@ -117,7 +117,7 @@ on_both_databases! {
 on_both_databases! {
     fn the_threshold_follows_the_live_policy_and_probing_stores_nothing(database) {
         let server = Server::new(database, &[]);
-        let layout = Bot::load(Folder::locate("town").unwrap()).unwrap().layout().clone();
+        let layout = Agent::load(Folder::locate("town").unwrap()).unwrap().layout().clone();
         let confirm = layout.kinds.iter().position(|(kind, _)| *kind == "confirm").unwrap();
         let threshold_when_confirming_is_worth = |worth: f64| {
             let mut file = server.weights("town");

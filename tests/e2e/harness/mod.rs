@@ -207,8 +207,8 @@ pub fn said(reply: &Value) -> String {
 
 /// The shipped policy with a deep dislike of making offers, and unsure enough of itself to change.
 pub fn poor_policy() -> Value {
-    let bot = turnwise::assemble::Bot::load(turnwise::domain::Folder::locate("town").unwrap()).unwrap();
-    let (layout, mut file) = (bot.layout(), bot.save(&*bot.start()));
+    let agent = turnwise::assemble::Agent::load(turnwise::domain::Folder::locate("town").unwrap()).unwrap();
+    let (layout, mut file) = (agent.layout(), agent.save(&*agent.start()));
     let constant = layout.offset(layout.kinds.iter().position(|(kind, _)| *kind == "offer").unwrap()) + 1;
     file.parameters.mean[constant] -= 12.0;
     file.parameters.covariance[constant * (constant + 1) / 2 + constant] += 50.0;

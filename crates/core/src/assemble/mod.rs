@@ -1,0 +1,109 @@
+//! Builds a domain's task and learner from its settings, and refuses combinations that make no sense.
+
+mod discovered;
+mod features;
+mod learners;
+mod options;
+#[cfg(test)]
+mod tests;
+
+pub use learners::learner_names;
+
+use std::sync::Arc;
+
+use self::features::Ground;
+use self::options::Options;
+use crate::belief::Tracker;
+use crate::dialogue::Manager;
+use crate::domain::{Domain, DomainError, Folder, Kind};
+use crate::learn::{KtdSettings, Learner};
+use crate::policy::{Gaussian, Layout, PolicyFile};
+use crate::understand::Understander;
+
+/// A domain's own tracker, as `turnwise calibrate` writes it.
+pub const TRACKER_FILE: &str = "tracker.json";
+/// A domain's own starting policy, as `turnwise policy export` and `turnwise simulate --save` write it.
+pub const POLICY_FILE: &str = "policy.json";
+
+type NewLearner = dyn Fn() -> Box<dyn Learner> + Send + Sync;
+
+/// Everything that one domain needs to hold dialogues and learn from them.
+#[derive(Clone)]
+pub struct Agent {
+    pub manager: Manager,
+    /// The linear policy that learning starts from and is drawn toward, where the learner has one.
+    pub prior: Option<Prior>,
+    new_learner: Arc<NewLearner>,
+    own_start: Option<Arc<PolicyFile>>,
+}
+
+#[derive(Clone)]
+pub struct Prior {
+    pub policy: Arc<Gaussian>,
+    pub settings: KtdSettings,
+}
+
+impl Agent {
+    pub fn load(folder: Folder) -> Result<Self, DomainError> {
+        Self::new(Domain::load(folder)?)
+    }
+
+    pub fn new(domain: Domain) -> Result<Self, DomainError> {
+        let (task, (new_learner, prior)) = if domain.kind == Kind::Discovered {
+            discovered::parts(&domain).map(|(task, new_learner)| (task, (new_learner, None)))?
+        } else {
+            let mut options = Options::of(&domain);
+            let ground = Ground::new(&mut options)?;
+            (Arc::clone(&ground.task), learners::build(&ground, &mut options)?)
+        };
+        let (tracker, understander) = (tracker_of(&domain)?, Understander::new(&domain)?);
+        let manager = Manager::new(Arc::new(domain), task, tracker, understander);
+        let mut agent = Self { manager, prior, new_learner, own_start: None };
+
+        let folder = &agent.domain().folder;
+        if let Some(text) = folder.read_if_present(POLICY_FILE)? {
+            let invalid = |message| DomainError::in_file(folder.path_of(POLICY_FILE), message);
+            let file = PolicyFile::from_json(&text).map_err(|error| invalid(error.to_string()))?;
+            agent.restore(&file).map_err(invalid)?;
+            agent.own_start = Some(Arc::new(file));
+        }
+        Ok(agent)
+    }
+
+    pub fn domain(&self) -> &Domain {
+        &self.manager.domain
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.manager.task.layout()
+    }
+
+    /// A learner that has seen no dialogue of this domain.
+    pub fn start(&self) -> Box<dyn Learner> {
+        self.own_start.as_ref().and_then(|file| self.restore(file).ok()).unwrap_or_else(|| (self.new_learner)())
+    }
+
+    /// A learner that goes on from a saved policy, unless that was made by another learner or feature set.
+    pub fn restore(&self, file: &PolicyFile) -> Result<Box<dyn Learner>, String> {
+        let (name, features) = (&self.domain().learning.learner, &self.layout().id);
+        if (file.learner.as_str(), &file.features) != (name, features) {
+            return Err(format!(
+                "the policy is for {} with features {}, and this domain uses {name} with features {features}",
+                file.learner, file.features
+            ));
+        }
+        let mut learner = (self.new_learner)();
+        learner.restore(&file.parameters)?;
+        Ok(learner)
+    }
+
+    pub fn save(&self, learner: &dyn Learner) -> PolicyFile {
+        PolicyFile::new(&self.domain().learning.learner, &self.layout().id, learner.parameters())
+    }
+}
+
+fn tracker_of(domain: &Domain) -> Result<Tracker, DomainError> {
+    let tracker =
+        domain.folder.read_if_present(TRACKER_FILE)?.map_or_else(Tracker::fitted, |text| Tracker::from_json(&text));
+    tracker.map_err(|error| DomainError::in_file(domain.folder.path_of(TRACKER_FILE), error))
+}

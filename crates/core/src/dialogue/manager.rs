@@ -1,0 +1,245 @@
+//! The turn: listen, let the rules speak, or else let the policy choose.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, recheck, rules};
+use crate::act::{Act, ActType};
+use crate::belief::{Cue, Heard, Tracker};
+use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
+use crate::learn::Step;
+use crate::policy::{Appraisal, Occasion, Policy, around, sample};
+use crate::task::{Menu, State, Task, Utterance, shortfall};
+use crate::understand::Understander;
+
+/// A domain with the parts that hold its dialogues. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Manager {
+    pub domain: Arc<Domain>,
+    pub task: Arc<dyn Task>,
+    pub understander: Arc<Understander>,
+    pub(super) tracker: Arc<Tracker>,
+    tracker_fingerprint: u32,
+}
+
+/// Who chooses among the candidates.
+#[derive(Clone, Copy)]
+pub struct Chooser<'a> {
+    pub policy: &'a dyn Policy,
+    /// When set, plain rules choose, at random this share of the time, and the policy only values.
+    pub rules: Option<f64>,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn policy(policy: &'a dyn Policy) -> Self {
+        Self { policy, rules: None }
+    }
+
+    /// Whoever the domain's `behaviour` names.
+    pub fn of(domain: &Domain, policy: &'a dyn Policy) -> Self {
+        let learning = &domain.learning;
+        Self { policy, rules: (learning.behaviour == Behaviour::Rules).then_some(learning.rules_exploration.into()) }
+    }
+}
+
+/// How a reply came about. The reply itself is in the dialogue.
+pub struct Turn {
+    pub decision: Decision,
+    /// The candidates, in step with the decision's features and the appraisal.
+    pub acts: Vec<Act>,
+    pub appraisal: Appraisal,
+    pub heard: Heard,
+    pub warnings: Vec<String>,
+}
+
+impl Manager {
+    pub fn new(domain: Arc<Domain>, task: Arc<dyn Task>, tracker: Tracker, understander: Understander) -> Self {
+        let tracker_fingerprint = tracker.fingerprint();
+        Self { domain, task, understander: Arc::new(understander), tracker: Arc::new(tracker), tracker_fingerprint }
+    }
+
+    #[must_use]
+    pub fn with_tracker(self, tracker: Tracker) -> Self {
+        Self { tracker_fingerprint: tracker.fingerprint(), tracker: Arc::new(tracker), ..self }
+    }
+
+    pub fn open(&self, opening: Opening, now: Timestamp) -> Result<Dialogue, InputError> {
+        let domain = &*self.domain;
+        if opening.time_zone.as_ref().is_some_and(|name| TimeZone::get(name).is_err()) {
+            return Err(InputError::at("time_zone", "a name such as \"Europe/Paris\""));
+        }
+        let mut state = State::new(domain);
+        let mut prefill = Vec::new();
+        for (name, value) in &opening.prefill {
+            let invalid = |expected| InputError::at(format!("slots.{name}"), expected);
+            let index = domain.slot_index(name).ok_or_else(|| invalid("a slot of the domain"))?;
+            let (slot, today) = (&domain.slots[index], self.local_time(opening.time_zone.as_deref(), now).date());
+            let value = domain
+                .canonical(slot, value)
+                .filter(|value| slot.field().is_none_or(|field| field.allows(value, today)));
+            let value = value.ok_or_else(|| invalid("a value that the slot allows"))?;
+            prefill.push((slot.name.clone(), value.clone()));
+            state.belief.slots[index].set(Some(value));
+        }
+        Ok(Dialogue {
+            turn: 0,
+            reply: self.task.opening(domain, &state),
+            state,
+            attempt: 0,
+            misses: 0,
+            hinted_goodbye: false,
+            time_zone: opening.time_zone,
+            seed: opening.seed,
+            learn: opening.learn,
+            prefill,
+            domain: domain.fingerprint,
+        })
+    }
+
+    /// Takes one turn. After an error, `dialogue` must be thrown away.
+    pub fn turn(
+        &self,
+        chooser: Chooser<'_>,
+        dialogue: &mut Dialogue,
+        input: &Input,
+        now: Timestamp,
+    ) -> Result<Turn, InputError> {
+        let domain = &*self.domain;
+        input.check()?;
+        match (dialogue.awaits_result() && input.said.is_none(), input.result.is_some()) {
+            (true, false) => return Err(InputError::ResultExpected),
+            (false, true) if input.said.is_none() => return Err(InputError::NothingSubmitted),
+            _ => {}
+        }
+        if std::mem::replace(&mut dialogue.domain, domain.fingerprint) != domain.fingerprint {
+            dialogue.state.belief.carry_over(domain);
+        }
+        let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
+        let mut warnings = Vec::new();
+        self.note_said(dialogue, input);
+        let mut heard = self.hear(dialogue, input, now, &mut warnings)?;
+        dialogue.turn += 1;
+
+        let (demand, manner) = match &input.result {
+            Some(result) => (Some(rules::settle(domain, &mut dialogue.state, result)?), Manner::Plain),
+            None => {
+                self.note_heard(dialogue, &mut heard);
+                let manner = rules::manner(domain, dialogue, &heard);
+                let manner = recheck::offer(domain, &mut dialogue.state).unwrap_or(manner);
+                let demand = rules::steer(domain, dialogue, &heard).or_else(|| {
+                    domain.fields().next()?;
+                    let zone = self.time_zone(dialogue.time_zone());
+                    recheck::fields(domain, &mut dialogue.state, &zone, now)
+                });
+                let demand = demand.or_else(|| {
+                    let demand = self.task.demand(domain, &dialogue.state, &heard)?;
+                    Some(if demand.manner == Manner::Plain {
+                        Utterance { manner: manner.clone(), ..demand }
+                    } else {
+                        demand
+                    })
+                });
+                (demand, manner)
+            }
+        };
+        let (menu, manner) = match demand {
+            Some(Utterance { act, manner }) => (
+                Menu { choices: self.task.scripted(domain, &dialogue.state, &act), acts: vec![act], preferred: 0 },
+                manner,
+            ),
+            None => (self.task.menu(domain, &dialogue.state), manner),
+        };
+
+        let (chosen, appraisal) = choose(chooser, dialogue, &menu);
+        let act = menu.acts[chosen].clone();
+        let is_rephrased =
+            act == dialogue.reply.act && heard.scored.of(Cue::Repeat).max(heard.scored.of(Cue::Aside)) <= 0.5;
+        dialogue.attempt =
+            if is_rephrased { dialogue.attempt.saturating_add(1) } else { u8::from(act.kind == ActType::Hello) };
+        let manner = self.task.wording(domain, &dialogue.state, &act).map_or(manner, Manner::Verbatim);
+        dialogue.reply = Utterance { act, manner };
+        let decision = Decision {
+            step: Step {
+                choices: menu.choices,
+                chosen: Some(chosen as u16),
+                probability: Some(appraisal.probabilities[chosen] as f32),
+                variant: appraisal.variant,
+                reward: domain.reward.turn,
+            },
+            value: appraisal.values[chosen] as f32,
+            correction,
+            stand_in: input
+                .said
+                .as_ref()
+                .map(|_| self.task.scripted(domain, &dialogue.state, &Act::bare(ActType::Bye))),
+            features: self.task.layout().id.clone(),
+            tracker: self.tracker_fingerprint,
+            domain: domain.fingerprint,
+        };
+        Ok(Turn { decision, acts: menu.acts, appraisal, heard, warnings })
+    }
+
+    /// What it would mean for the last decision if `said` was spoken in its place.
+    pub fn correction(&self, dialogue: &Dialogue, said: &Act) -> Correction {
+        let (domain, state, said) = (&*self.domain, &dialogue.state, self.respelt(said));
+        let is_scripted = matches!(said.kind, ActType::Hello | ActType::Bye | ActType::Handoff | ActType::Submit);
+        let spoken = if is_scripted {
+            Some(self.task.scripted(domain, state, &said))
+        } else {
+            self.task.describe(domain, state, &said)
+        };
+        spoken.map_or(Correction::NoCounterpart, Correction::Spoken)
+    }
+
+    /// The words of the dialogue's last reply.
+    pub fn text(&self, dialogue: &Dialogue) -> String {
+        let state = &dialogue.state;
+        let stage = match state.belief.slots.iter().any(|slot| slot.values.iter().any(|(_, p)| *p > 0.5)) {
+            _ if self.domain.kind != Kind::Search
+                || state.memory.search().offer.is_some()
+                || dialogue.hinted_goodbye =>
+            {
+                Stage::Settled
+            }
+            true => Stage::Searching,
+            false => Stage::Blank,
+        };
+        let text = self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt);
+        let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
+        if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
+    }
+
+    /// The outcome of a dialogue for which none was sent, from what the caller did alone.
+    pub fn infer_outcome(&self, dialogue: &Dialogue) -> Outcome {
+        self.infer_outcome_after(dialogue, &Input::default())
+    }
+
+    /// The same, where `ending` may name what was said in place of the last reply.
+    pub fn infer_outcome_after(&self, dialogue: &Dialogue, ending: &Input) -> Outcome {
+        // The last reply counts as said: a caller may hang up content on hearing an offer.
+        let mut last = dialogue.clone();
+        self.note_said(&mut last, ending);
+        if let Some(grade) = self.task.grade(&last.state) {
+            return Outcome::Reward(grade * self.domain.reward.success);
+        }
+        match (&last.state.said.kind, &dialogue.reply.manner) {
+            (ActType::Handoff, _) => Outcome::Failure,
+            (ActType::Submit, _) | (_, Manner::Cancelled) => Outcome::Unknown,
+            _ => self.task.verdict(&last.state).map_or(Outcome::Unknown, Outcome::of),
+        }
+    }
+}
+
+fn choose(chooser: Chooser<'_>, dialogue: &Dialogue, menu: &Menu) -> (usize, Appraisal) {
+    let explore = dialogue.learn && chooser.rules.is_none();
+    let mut appraisal = chooser.policy.appraise(&menu.choices, Occasion { seed: dialogue.seed, explore });
+    if let Some(epsilon) = chooser.rules {
+        appraisal.probabilities = around(menu.preferred, menu.acts.len(), if dialogue.learn { epsilon } else { 0.0 });
+    }
+    let draw = Xoshiro256PlusPlus::seed_from_u64(dialogue.seed ^ u64::from(dialogue.turn).rotate_right(20)).random();
+    (sample(&appraisal.probabilities, draw), appraisal)
+}

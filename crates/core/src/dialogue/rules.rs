@@ -1,0 +1,102 @@
+//! What is never left to the learner. With a cost on every turn, it would learn to hang up.
+
+use super::{Dialogue, InputError, SubmitResult};
+use crate::act::{Act, ActType, Item};
+use crate::belief::{Cue, Heard, revise};
+use crate::domain::{Domain, FormStatus, Manner};
+use crate::task::{State, Utterance};
+
+/// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
+const SURE_GOODBYE: f32 = 0.85;
+/// A turn is a miss when no more than this much of its weight means anything.
+const FAINT: f32 = 0.25;
+
+/// The most characters of a caller's that are said back to them.
+const LONGEST_QUOTE: usize = 60;
+
+/// A wish as it may be said back and stored. Words that no slot took could be anybody's secret.
+fn quotable(domain: &Domain, wish: &Item) -> Item {
+    let is_short = wish.value.as_ref().is_some_and(|words| words.chars().count() <= LONGEST_QUOTE);
+    let has_secrets = domain.attributes.iter().any(|attribute| attribute.sensitive);
+    if is_short && !has_secrets { wish.clone() } else { Item::default() }
+}
+
+/// Counts misses, and says how the next act should be introduced.
+pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner {
+    let is_miss = heard.scored.of(Cue::Null) >= 1.0 - FAINT;
+    dialogue.misses = if is_miss { dialogue.misses.saturating_add(1) } else { 0 };
+    let top = heard.top();
+    if let Some(wish) = heard.unmet.as_ref().filter(|_| top.aside.is_none()) {
+        return Manner::Unmet(quotable(domain, wish));
+    }
+    match (&top.disallowed, top.aside) {
+        _ if is_miss => Manner::Missed(dialogue.misses),
+        (Some(item), _) => Manner::Disallowed(Item::clone(item)),
+        (_, Some(answer)) => Manner::Aside(domain.answers[answer].name.clone()),
+        _ if top.has(Cue::Help) => Manner::Help,
+        _ if top.has(Cue::Book) && domain.fields().next().is_none() => Manner::CannotBook,
+        _ => Manner::Plain,
+    }
+}
+
+/// The reply to a caller who is steering the call itself, or to a call that has gone on too long.
+pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<Utterance> {
+    let says = |cue| heard.scored.of(cue) > 0.5;
+    let hinted_goodbye = std::mem::replace(&mut dialogue.hinted_goodbye, says(Cue::Bye));
+    let said = &dialogue.state.said;
+    // Before an offer, "anything else?" asks for more wishes.
+    let was_invited_to_leave =
+        said.kind == ActType::Reqmore && (dialogue.state.memory.search().offer.is_some() || hinted_goodbye);
+    // "Yes, thanks, bye" to a read-back still has a form to submit, and "cancel that, it's 14" only corrects.
+    let is_yes =
+        says(Cue::Affirm) && said.kind == ActType::Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
+    let has_more = is_yes || !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
+    let (kind, manner) =
+        if says(Cue::Handoff) || dialogue.misses >= domain.limits.misses || dialogue.turn >= domain.limits.turns {
+            (ActType::Handoff, Manner::Plain)
+        } else if says(Cue::Cancel) && !has_more {
+            (ActType::Bye, Manner::Cancelled)
+        } else if says(Cue::Restart) {
+            dialogue.start_over(domain);
+            (ActType::Hello, Manner::Restarted)
+        } else if has_more {
+            return None;
+        } else if says(Cue::Bye) {
+            let is_sure = heard.scored.of(Cue::Bye) >= SURE_GOODBYE || was_invited_to_leave || hinted_goodbye;
+            (if is_sure { ActType::Bye } else { ActType::Reqmore }, Manner::Plain)
+        } else if says(Cue::Negate) && was_invited_to_leave {
+            (ActType::Bye, Manner::Plain)
+        } else if says(Cue::Repeat) && !dialogue.is_closed() {
+            let manner = Some(dialogue.reply.manner.clone()).filter(|manner| !matches!(manner, Manner::Missed(_)));
+            return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
+        } else {
+            return None;
+        };
+    Some(Utterance::new(kind, manner))
+}
+
+/// The reply to the back end's answer.
+pub fn settle(domain: &Domain, state: &mut State, result: &SubmitResult) -> Result<Utterance, InputError> {
+    let name = match (&result.slot, result.status) {
+        (Some(name), FormStatus::Rejected) => name,
+        (_, status) => {
+            state.memory.form_mut().is_accepted = status.is_finished();
+            let kind = if status.is_finished() { ActType::Bye } else { ActType::Handoff };
+            return Ok(Utterance::new(kind, Manner::Submitted(status)));
+        }
+    };
+    let slot = domain.slot_index(name).filter(|_| domain.is_field(name)).ok_or_else(|| {
+        let names: Vec<&str> = domain.fields().map(|(slot, _)| domain.slots[slot].name.as_str()).collect();
+        InputError::at("result.slot", format!("one of: {}", names.join(", ")))
+    })?;
+    let belief = &mut state.belief.slots[slot];
+    if let Some(refused) = belief.firm().cloned() {
+        revise(&mut belief.denied, &refused, 5, |_| 1.0);
+    }
+    belief.set(None);
+    state.memory.forget_assent(&belief.slot);
+    Ok(Utterance {
+        act: Act::new(ActType::Request, [Item::bare(belief.slot.clone())]),
+        manner: Manner::Rejected(belief.slot.clone()),
+    })
+}

@@ -1,0 +1,122 @@
+//! A search tells the caller what it cannot do, and reads out no row that they did not ask for.
+
+use super::*;
+
+fn parcels() -> Agent {
+    let settings = "name = 'parcels'\nentity = 'parcel'\ncatalog = { file = 'c.csv', key = 'code' }\n[columns.status]\naliases = ['where']";
+    let catalog = "code,status\nKL-5071,shipped\nKL-5017,lost\nQXZTRB,packed\n88412,held\n";
+    Agent::load(Folder::in_memory("parcels", [("domain.toml", settings.into()), ("c.csv", catalog.into())])).unwrap()
+}
+
+/// The words of each reply to an exploring policy's caller.
+fn replies(agent: &Agent, seed: u64, lines: &[&str]) -> Vec<String> {
+    let policy = agent.start();
+    let mut dialogue = agent.manager.open(Opening { seed, learn: true, ..Opening::default() }, clock()).unwrap();
+    let reply = |line: &&str| {
+        agent.manager.turn(Chooser::policy(&*policy), &mut dialogue, &typed(line), clock()).unwrap();
+        agent.manager.text(&dialogue)
+    };
+    lines.iter().map(reply).collect()
+}
+
+#[test]
+fn a_table_searched_only_by_its_key_is_never_browsed() {
+    let agent = parcels();
+    let lines = ["where is my parcel", "any", "anything else", "inform(code=dontcare)", "reqalts()", "yes", "no idea"];
+    for seed in 0..20 {
+        let heard = replies(&agent, seed, &lines).join(" ");
+        assert!(["KL-", "QXZ", "884"].iter().all(|key| !heard.contains(key)), "{heard}");
+    }
+    holds(
+        &agent,
+        "> where is my parcel\n< request(code)\n> kl 5071\n< inform(code=KL-5071,status=shipped)\n> anything else\n< request(code)
+         > where is KL-5071\n< inform(code=KL-5071,status=shipped)\n> and where is KL-5017\n< inform(code=KL-5017,status=lost)
+         ---\n> {\"hypotheses\": [{\"act\": \"request(code=KL-5071,status)\", \"score\": 0.5}, {\"act\": \"request(code=KL-5017,status)\", \"score\": 0.45}]}
+         < confirm(code)",
+    );
+}
+
+#[test]
+fn a_near_miss_of_a_key_is_not_found_and_is_no_other_row() {
+    for key in ["KL-5072", "KL-5071-B", "X-KL-5071", "K L 5 0 7 1 3", "QXZTRC", "ZZ-88412"] {
+        let asked = format!("> where is parcel {key}\n< request(code)\n~ I know of no parcel");
+        holds(&parcels(), &format!("{asked}\n---\n> where is KL-5017\n< inform(status=lost)\n{asked}"));
+    }
+    holds(&parcels(), "> where is KL-5017\n> request(code=KL-5018,status)\n< request(code)\n~ KL-5018");
+}
+
+#[test]
+fn a_wish_that_cannot_be_searched_for_is_named() {
+    for (line, words) in [
+        ("a Martian restaurant in the north", "cannot search for \"Martian restaurant\""),
+        ("I want Martian food in the north", "cannot search for \"Martian food\""),
+        ("a hotel with a swimming pool", "cannot search for \"swimming pool\""),
+        ("a cafe near the airport", "cannot search for \"airport\""),
+        ("a hotel with seven stars", "cannot search for \"seven stars\""),
+        ("a hotel under 1,400", "cannot search for \"under 1,400\""),
+        ("what is the address of the Golden Wyvern", "cannot search for \"Golden Wyvern\""),
+        ("inform(food=martian,area=north)", "no place where it serves martian food"),
+        ("inform(colour=red,area=north)", "cannot search for \"red\""),
+    ] {
+        holds(&bundled("town"), &format!("> {line}\n~ {words}"));
+    }
+}
+
+#[test]
+fn a_bound_is_not_believed_as_a_value() {
+    for bound in
+        ["more than three stars", "3 stars or more", "between 2 and 4 stars", "a rating of at least 3", "3+ stars"]
+    {
+        holds(&bundled("town"), &format!("> a hotel with {bound}\n~ cannot search for\n= stars=\n= kind=hotel"));
+    }
+}
+
+#[test]
+fn rambling_gets_no_apology() {
+    for line in [
+        "well my wife loves Thai food and we are celebrating our anniversary",
+        "could you recommend a decent restaurant in the north",
+        "I'm in the mood for Greek tonight with my brother",
+        "we arrived yesterday, terrible journey, anyway a cheap hotel for 2 nights",
+        "where is the tourist office",
+    ] {
+        let reply = replies(&bundled("town"), 0, &[line]).remove(0);
+        assert!(!reply.contains("cannot search"), "{line}: {reply}");
+    }
+}
+
+#[test]
+fn a_wish_is_not_quoted_where_it_could_be_sensitive() {
+    let reply = replies(&diner("sensitive = true"), 0, &["thai food in Narnia"]).remove(0);
+    assert!(reply.contains("cannot search for") && !reply.contains("Narnia"), "{reply}");
+}
+
+#[test]
+fn an_offer_says_which_wish_it_does_not_meet() {
+    holds(
+        &diner(""),
+        "> inform(food=greek,area=north)\n< canthelp()\n> ack()\n< offer()\n~ not quite what you asked for
+         ---\n> inform(food=greek,area!=south)\n< canthelp()\n~ the kind of food is greek and the area is not south",
+    );
+}
+
+#[test]
+fn the_only_match_is_not_offered_again_as_another() {
+    let agent = bundled("town");
+    let another = ["can you suggest another one?", "do you have any others?", "reqalts()"];
+    for seed in 0..20 {
+        let heard = replies(
+            &agent,
+            seed,
+            &[&["a cheap Italian restaurant in the centre", "request(phone)"], &another[..]].concat(),
+        );
+        let Some((name, _)) = heard[0].strip_prefix("How about ").and_then(|offer| offer.split_once('?')) else {
+            continue;
+        };
+        assert!(heard[2..].iter().all(|reply| !reply.contains(name)), "{heard:#?}");
+    }
+    holds(
+        &agent,
+        "> a cheap Italian restaurant in the centre\n< offer()\n> request(phone)\n> can you suggest another one?\n< canthelp()",
+    );
+}

@@ -1,0 +1,271 @@
+//! The belief held up against the catalog: what matches, which row is best, and what is left to find out.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use crate::act::{ActType, DONTCARE};
+use crate::belief::{SlotBelief, weight_of};
+use crate::domain::{Domain, Row, Rows, ValueId};
+use crate::task::State;
+
+/// How many matches stand for the rest, so that a large catalog costs no more than a small one.
+const SAMPLE: usize = 16;
+/// The chance that a row happens to have a value that we did not catch.
+const LUCK: f32 = 0.15;
+/// The standing offer is kept unless another row is this much likelier to suit.
+const LOYALTY: f32 = 1.15;
+/// A row turned down less surely than this may be offered again, in case we misheard.
+const REFUSED: f32 = 0.8;
+
+/// One constraint slot.
+pub struct Odds<'a> {
+    pub belief: &'a SlotBelief,
+    pub column: usize,
+    pub not_said: f32,
+    /// The probability that any value suits.
+    free: f32,
+    wanted: SmallVec<[(ValueId, f32); 4]>,
+    denied: SmallVec<[(ValueId, f32); 2]>,
+    /// The slot's value in each sampled match.
+    sample: [ValueId; SAMPLE],
+    /// The chance that two matches differ in this slot.
+    pub split: f32,
+    /// Whether its firm value is among those that together match nothing.
+    pub blocks: bool,
+}
+
+impl Odds<'_> {
+    pub fn suit(&self, value: Option<ValueId>) -> f32 {
+        let among =
+            |values: &[(ValueId, f32)]| values.iter().find(|(id, _)| Some(*id) == value).map_or(0.0, |(_, p)| *p);
+        (self.free + among(&self.wanted)) * (1.0 - among(&self.denied))
+    }
+
+    /// The share of the matches that have this value.
+    pub fn commonness(&self, value: Option<ValueId>) -> f32 {
+        self.sample.iter().filter(|&&id| id == value.unwrap_or(ValueId::MAX)).count() as f32 / SAMPLE as f32
+    }
+
+    fn firm(&self) -> Option<ValueId> {
+        self.wanted.first().filter(|(_, p)| *p > 0.5).map(|(id, _)| *id)
+    }
+}
+
+/// A row that could be offered.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Prospect {
+    pub row: Row,
+    /// The probability that it meets all that the caller has said.
+    pub suit: f32,
+}
+
+pub struct Survey<'a> {
+    pub domain: &'a Domain,
+    pub state: &'a State,
+    pub slots: Vec<Odds<'a>>,
+    /// How many rows meet the firm constraints and have not been turned down.
+    pub matches: u64,
+    /// The rows that meet the firm constraints but were turned down.
+    pub declined_matches: Rows,
+    pub best: Prospect,
+    pub standing: Option<Prospect>,
+    /// The row that the caller most probably asked for by name, and that probability.
+    pub named: Option<Prospect>,
+    /// The caller has gone back by name to an offer that was given up because it lacks what they want.
+    pub is_torn: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(domain: &'a Domain, state: &'a State) -> Self {
+        let catalog = &domain.catalog;
+        let odds = |(slot, belief): (&crate::domain::Slot, &'a SlotBelief)| {
+            let id = |(value, p): &(crate::act::Text, f32)| Some((catalog.vocabulary(slot.attribute).find(value)?, *p));
+            let not_said = belief.not_said();
+            Odds {
+                belief,
+                column: slot.attribute,
+                not_said,
+                free: not_said + belief.probability(DONTCARE) + LUCK * belief.uncaught,
+                wanted: belief.constraints().filter_map(id).collect(),
+                denied: belief.denied.iter().filter_map(id).collect(),
+                sample: [0; SAMPLE],
+                split: 0.0,
+                blocks: false,
+            }
+        };
+        let mut survey = Self {
+            domain,
+            state,
+            slots: domain.constraints().iter().zip(&state.belief.slots).map(odds).collect(),
+            matches: 0,
+            declined_matches: Rows::new(),
+            best: Prospect { row: 0, suit: 0.0 },
+            standing: None,
+            named: None,
+            is_torn: false,
+        };
+        let declined = state.memory.search().declined.iter().filter(|(_, p)| *p > 0.5);
+        let declined: Rows = declined.flat_map(|(name, _)| catalog.rows_named(name)).collect();
+        survey.count_matches(&declined);
+        survey.choose(&declined);
+        survey.check_named();
+        survey
+    }
+
+    /// The rows that meet the firm constraints of the slots for which `counts` holds.
+    fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'a, Rows> {
+        let catalog = &self.domain.catalog;
+        let slots = || self.slots.iter().enumerate().filter(|(slot, _)| counts(*slot)).map(|(_, odds)| odds);
+        let mut firm = slots().filter_map(|odds| Some(catalog.rows_with(odds.column, odds.firm()?)));
+        let first = Cow::Borrowed(firm.next().unwrap_or(catalog.all()));
+        let mut rows = firm.fold(first, |rows, more| Cow::Owned(&*rows & more));
+        for odds in slots() {
+            for &(id, _) in odds.denied.iter().filter(|(_, p)| *p > 0.5) {
+                *rows.to_mut() -= catalog.rows_with(odds.column, id);
+            }
+        }
+        rows
+    }
+
+    fn count_matches(&mut self, declined: &Rows) {
+        let meeting = self.meeting(|_| true);
+        self.declined_matches = declined & &*meeting;
+        self.matches = meeting.len() - self.declined_matches.len();
+        if meeting.is_empty() {
+            // Name no more constraints than it takes to match nothing, dropping the surest first.
+            let mut order: SmallVec<[usize; 16]> = (0..self.slots.len()).collect();
+            order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
+            self.slots
+                .iter_mut()
+                .for_each(|odds| odds.blocks = odds.firm().is_some() || odds.denied.iter().any(|(_, p)| *p > 0.5));
+            for slot in order {
+                self.slots[slot].blocks = self.slots[slot].blocks
+                    && !self.meeting(|other| other != slot && self.slots[other].blocks).is_empty();
+            }
+        }
+    }
+
+    /// How many times likelier a row is to suit for having the slot's leading value.
+    fn strength(&self, slot: usize) -> f32 {
+        let odds = &self.slots[slot];
+        odds.wanted.first().map_or(0.0, |(_, p)| p / (odds.free + 1e-3))
+    }
+
+    /// Narrows the catalog by each believed value in turn, strongest first, passing over any that would leave nothing.
+    fn choose(&mut self, declined: &Rows) {
+        let catalog = &self.domain.catalog;
+        let mut rows = Cow::Borrowed(catalog.all());
+        if !declined.is_empty() && declined.len() < rows.len() {
+            *rows.to_mut() -= declined;
+        }
+        let mut order: SmallVec<[usize; 16]> =
+            (0..self.slots.len()).filter(|&slot| !self.slots[slot].wanted.is_empty()).collect();
+        order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
+        let narrow = |rows: &mut Cow<'_, Rows>, odds: &Odds<'_>| {
+            let mut narrowed = odds.wanted.iter().map(|&(id, _)| &**rows & catalog.rows_with(odds.column, id));
+            if let Some(narrowed) = narrowed.find(|rows| !rows.is_empty()) {
+                *rows = Cow::Owned(narrowed);
+            }
+        };
+        let (strong, weak) = order.split_at(order.partition_point(|&slot| self.strength(slot) > 0.5));
+        strong.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
+        for odds in &self.slots {
+            for &(id, _) in odds.denied.iter().filter(|(_, p)| *p > 0.5) {
+                let rest = &*rows - catalog.rows_with(odds.column, id);
+                if !rest.is_empty() {
+                    rows = Cow::Owned(rest);
+                }
+            }
+        }
+        let sample = spread(&rows);
+        for odds in &mut self.slots {
+            odds.sample = sample.map(|row| catalog.value_id(row, odds.column).unwrap_or(ValueId::MAX));
+            odds.split = 1.0 - odds.sample.iter().map(|&id| odds.commonness(Some(id))).sum::<f32>() / SAMPLE as f32;
+        }
+        weak.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
+
+        let mut finalists: SmallVec<[Row; SAMPLE]> = if weak.is_empty() { sample } else { spread(&rows) }.into();
+        finalists.dedup();
+        self.best = self.likeliest(finalists).unwrap_or(self.best);
+        self.named = self.named_row();
+        self.best = self.named.filter(|named| named.suit > self.best.suit).unwrap_or(self.best);
+        self.standing = self
+            .state
+            .memory
+            .search()
+            .offer
+            .as_ref()
+            .and_then(|offer| offer.row(self.domain))
+            .map(|row| self.prospect(row));
+        let is_kept = |standing: &Prospect| standing.suit * LOYALTY >= self.best.suit && !self.is_refused(standing.row);
+        self.best = self.standing.filter(is_kept).unwrap_or(self.best);
+    }
+
+    /// Whether the caller has plainly turned a row down, and has not asked for it since.
+    pub fn is_refused(&self, row: Row) -> bool {
+        let name = self.domain.catalog.name(row);
+        weight_of(&self.state.memory.search().declined, name) > REFUSED && self.names().probability(name) <= 0.5
+    }
+
+    /// The row that best suits; among equals, the most typical, as the likeliest to meet wishes not yet voiced.
+    fn likeliest(&self, rows: impl IntoIterator<Item = Row>) -> Option<Prospect> {
+        let merit = |prospect: Prospect| {
+            (prospect, prospect.suit * (1.0 - 0.02 * self.exposure(prospect.row, |_| false).min(10.0)))
+        };
+        let ranked = rows.into_iter().map(|row| merit(self.prospect(row)));
+        ranked.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(prospect, _)| prospect)
+    }
+
+    fn check_named(&mut self) {
+        let catalog = &self.domain.catalog;
+        let was_replaced = |named: &Prospect| {
+            named.suit > 0.5 && weight_of(&self.state.memory.search().replaced, catalog.name(named.row)) > 0.0
+        };
+        let Some(Prospect { row, .. }) = self.named.filter(was_replaced) else { return };
+        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|id| Some(id) != catalog.value_id(row, odds.column));
+        if self.slots.iter().any(lacks) && self.state.said.kind != ActType::Canthelp {
+            self.slots.iter_mut().for_each(|odds| odds.blocks = lacks(odds));
+            (self.is_torn, self.matches, self.declined_matches) = (true, 0, Rows::new());
+        }
+    }
+
+    fn names(&self) -> &'a SlotBelief {
+        &self.state.belief.slots[self.slots.len()]
+    }
+
+    fn named_row(&self) -> Option<Prospect> {
+        let (name, _) = self.names().constraints().next()?;
+        self.likeliest(self.domain.catalog.rows_named(name).iter().copied().take(4 * SAMPLE))
+    }
+
+    pub fn prospect(&self, row: Row) -> Prospect {
+        let (catalog, names) = (&self.domain.catalog, self.names());
+        let by_constraints: f32 = self.slots.iter().map(|odds| odds.suit(catalog.value_id(row, odds.column))).product();
+        let name = catalog.name(row);
+        let by_name: f32 = names.constraints().map(|(_, p)| p).sum();
+        // The small term lets constraints choose among the branches of a named chain.
+        let asked_for = names.probability(name) * (0.98 + 0.02 * by_constraints);
+        let is_open = 1.0 - weight_of(&self.state.memory.search().declined, name);
+        Prospect { row, suit: asked_for + (1.0 - by_name).max(0.0) * by_constraints * is_open }
+    }
+
+    /// How much could be wrong with a row in slots that the caller has not spoken of and has not heard.
+    pub fn exposure(&self, row: Row, is_heard: impl Fn(&Odds<'_>) -> bool) -> f32 {
+        let unheard = self.slots.iter().filter(|odds| odds.not_said > 0.02 && odds.split > 0.0 && !is_heard(odds));
+        unheard
+            .map(|odds| odds.not_said * (1.0 - odds.commonness(self.domain.catalog.value_id(row, odds.column))))
+            .sum()
+    }
+
+    /// The strongest question that has not been answered.
+    pub fn pending(&self) -> f32 {
+        self.state.memory.search().pending.iter().map(|(_, p)| *p).fold(0.0, f32::max)
+    }
+}
+
+/// Rows at even steps through a set that is not empty; a small set's rows repeat.
+fn spread(rows: &Rows) -> [Row; SAMPLE] {
+    let count = rows.len() as usize;
+    std::array::from_fn(|n| rows.select((n * count / SAMPLE) as u32).unwrap_or(0))
+}

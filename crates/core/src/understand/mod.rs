@@ -1,0 +1,233 @@
+//! Words to N-best acts, by example. `docs/understanding.md` is the manual.
+
+mod compose;
+mod control;
+pub mod engine;
+mod example;
+mod form;
+pub mod jsonl;
+mod language;
+mod lexicon;
+mod library;
+mod meaning;
+mod mention;
+mod near;
+mod reader;
+mod sentence;
+mod settle;
+mod template;
+pub mod term;
+mod wishes;
+pub mod words;
+
+pub use example::Example;
+pub use meaning::{Meaning, ranked};
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use jiff::civil::DateTime;
+use smallvec::SmallVec;
+
+use crate::act::{Act, ActType, Item};
+use crate::domain::{Domain, DomainError, Kind};
+use form::Hearing;
+use language::Pack;
+use lexicon::Lexicon;
+use library::Library;
+use meaning::{alternatives, contested, scaled};
+use mention::{Mention, Setting};
+use reader::Reader;
+use sentence::Sentence;
+use wishes::Strays;
+use words::{Word, written};
+
+/// A meaning lighter than this is not worth the tracker's time.
+const LEAST_WEIGHT: f32 = 0.02;
+
+/// What a sentence is heard against.
+pub struct Context<'a> {
+    /// The system act that the caller is answering.
+    pub said: &'a Act,
+    /// The time on the caller's own clock.
+    pub now: DateTime,
+    /// Whether a form is being filled, so that its open slots are listened for.
+    pub in_form: bool,
+}
+
+/// Understands the callers of one domain, which every call must pass again. Clones share the indexes.
+#[derive(Clone)]
+pub struct Understander {
+    pack: &'static Pack,
+    lexicon: Arc<Lexicon>,
+    own: Option<Arc<Library>>,
+    taught: Option<Arc<Library>>,
+}
+
+impl Understander {
+    pub fn new(domain: &Domain) -> Result<Self, DomainError> {
+        Self::with_examples(domain, Vec::new())
+    }
+
+    /// As if the domain's folder held these examples too.
+    pub fn with_examples(domain: &Domain, mut examples: Vec<Example>) -> Result<Self, DomainError> {
+        let pack = Pack::of(domain.language)?;
+        let built_in = Self { pack, lexicon: Arc::new(Lexicon::new(domain, pack)), own: None, taught: None };
+        examples.extend(Example::of_domain(domain)?);
+        Ok(Self { own: built_in.library(domain, examples), ..built_in })
+    }
+
+    /// With these examples in place of any taught before. Those that fail [`Example::checked`] are left out.
+    #[must_use]
+    pub fn taught(&self, domain: &Domain, examples: &[Example]) -> Self {
+        let examples = examples.iter().filter_map(|example| example.clone().checked(domain).ok()).collect();
+        Self { taught: self.library(domain, examples), ..self.clone() }
+    }
+
+    fn library(&self, domain: &Domain, examples: Vec<Example>) -> Option<Arc<Library>> {
+        let setting = Setting {
+            domain,
+            lexicon: &self.lexicon,
+            asked: None,
+            in_form: domain.key_slot().is_none(),
+            prefers_slots: false,
+        };
+        let parse = |text: &str| {
+            let words = self.pack.splitter.split(text);
+            Sentence::new(&words, self.mentions(&words, &setting))
+        };
+        (!examples.is_empty()).then(|| Arc::new(Library::new(examples, &setting, parse)))
+    }
+
+    fn mentions(&self, words: &[Word], setting: &Setting<'_>) -> Vec<Mention> {
+        setting.mentions(words, &self.lexicon.matches(words))
+    }
+
+    fn setting<'a>(&'a self, domain: &'a Domain, context: &Context<'_>) -> Setting<'a> {
+        let asked = context.said.asked_slot().and_then(|slot| domain.attribute_index(slot));
+        Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form, prefers_slots: false }
+    }
+
+    fn libraries(&self) -> SmallVec<[&Library; 2]> {
+        self.taught.iter().chain(&self.own).map(Arc::as_ref).collect()
+    }
+
+    /// The first comparison in a search that no example of the domain's explains.
+    fn comparison(&self, reader: &Reader<'_>, sentence: &str, words: &[Word]) -> Option<Range<usize>> {
+        if reader.setting.in_form {
+            return None;
+        }
+        let found = self.pack.wishes.comparison(reader, sentence, words)?;
+        reader.recall(&Sentence::new(words, self.mentions(words, &reader.setting))).is_none().then_some(found)
+    }
+
+    /// What a sentence asks of a search that its meanings leave out: a key that no row has, or else the caller's own
+    /// words without a slot.
+    pub fn unmet_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
+        let key = domain.key_slot().filter(|_| !context.in_form)?;
+        let libraries = self.libraries();
+        let reader = Reader { pack: self.pack, libraries: &libraries, setting: self.setting(domain, context) };
+        let words = self.pack.splitter.split(sentence);
+        let mentions = self.mentions(&words, &reader.setting);
+        let strays = Strays { reader: &reader, sentence, words: &words, mentions: &mentions };
+        let quoted = |found: Range<usize>| written(sentence, &words[found]);
+        if domain.is_lookup() {
+            return strays.unknown_key().map(|found| Item::new(domain.slots[key].name.clone(), quoted(found)));
+        }
+        self.comparison(&reader, sentence, &words).or_else(|| strays.unknown_wish()).map(quoted).map(Item::unslotted)
+    }
+
+    /// The meanings of one sentence, best first; none when it is not understood.
+    pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        let libraries = self.libraries();
+        let setting = self.setting(domain, context);
+        let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };
+        let mut words = self.pack.splitter.split(sentence);
+        // "More than three stars" is not three stars.
+        while let Some(comparison) = self.comparison(&reader, sentence, &words) {
+            words.drain(comparison);
+        }
+        let mut meanings = self.read(&reader, sentence, &words, context);
+        // "Book it for tomorrow" opens the form and begins to fill it.
+        let submits = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Submit);
+        if !context.in_form && meanings.iter().any(submits) {
+            reader.setting.in_form = true;
+            meanings = self.read(&reader, sentence, &words, context);
+        }
+        if let Some(simpler) = self.read_about_slots(&mut reader, sentence, &words, context, &meanings) {
+            meanings = simpler;
+        }
+        let settled = |one: Meaning| {
+            let mut acts = settle::settle(one.acts, context, &reader.setting);
+            settle::heed_hedges(&mut acts, &words, &self.pack.cues, context);
+            Meaning { acts, ..one }
+        };
+        meanings.retain(|meaning| meaning.weight >= LEAST_WEIGHT);
+        // A student who says "es or est" has given both, and is not right by the luck of their order.
+        let corrects = |meaning: &Meaning| meaning.acts.iter().any(|act| act.kind == ActType::Negate);
+        if domain.kind == Kind::Tutor && !meanings.iter().any(corrects) {
+            return ranked(meanings.into_iter().map(settled));
+        }
+        ranked(meanings.into_iter().flat_map(alternatives).map(settled))
+    }
+
+    /// "Any price" is about the price range, and is not "any" and then a question about the price. So a sentence
+    /// with a question among its parts is read again, in case fewer parts account for as much of it.
+    fn read_about_slots(
+        &self,
+        reader: &mut Reader<'_>,
+        text: &str,
+        words: &[Word],
+        context: &Context<'_>,
+        first: &[Meaning],
+    ) -> Option<Vec<Meaning>> {
+        let asks = |act: &Act| act.kind == ActType::Request;
+        let composed = first.last().filter(|composed| composed.acts.len() > 1 && composed.acts.iter().any(asks))?;
+        reader.setting.prefers_slots = true;
+        let second = self.read(reader, text, words, context);
+        let simpler = second.last()?;
+        (simpler.acts.len() < composed.acts.len() && simpler.weight > composed.weight - 0.005).then_some(second)
+    }
+
+    fn read(&self, reader: &Reader<'_>, text: &str, words: &[Word], context: &Context<'_>) -> Vec<Meaning> {
+        let setting = &reader.setting;
+        let mut mentions = self.mentions(words, setting);
+        if setting.in_form {
+            // Examples are read without field values, so "are you open on Sunday" is matched without its date.
+            let plain = Sentence::new(words, mentions.clone());
+            let is_question = words.first().is_some_and(|first| self.pack.cues.questions.holds(first));
+            if let Some(meanings) =
+                reader.recall(&plain).or_else(|| is_question.then(|| reader.side_question(&plain))?)
+            {
+                return meanings;
+            }
+            let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));
+            mentions =
+                Hearing { sentence: text, words, cues: &self.pack.cues, setting, context, steers, mentions }.mentions();
+        }
+        let mut sentence = Sentence::new(words, mentions);
+        let read = |sentence: &Sentence| reader.recall(sentence).unwrap_or_else(|| reader.infer(sentence));
+        let likelier = read(&sentence);
+        contested(likelier, sentence.take_rival().then(|| read(&sentence)))
+    }
+
+    /// The meanings of a recogniser's weighted alternatives, best first, with equal ones merged.
+    pub fn understand_list<'a>(
+        &self,
+        domain: &Domain,
+        sentences: impl IntoIterator<Item = (&'a str, f32)>,
+        context: &Context<'_>,
+    ) -> Vec<Meaning> {
+        ranked(sentences.into_iter().flat_map(|(text, weight)| scaled(self.understand(domain, text, context), weight)))
+    }
+
+    /// The meanings of keys pressed on a keypad.
+    pub fn understand_keys(&self, domain: &Domain, keys: &str, context: &Context<'_>) -> Vec<Meaning> {
+        let sure = |act: Act| vec![Meaning { acts: vec![act], weight: 1.0 }];
+        let read = form::read_keys(keys, &self.pack.cues, &self.setting(domain, context), context);
+        read.map(|(act, rival)| contested(sure(act), rival.map(sure))).unwrap_or_default()
+    }
+}

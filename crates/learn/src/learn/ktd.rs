@@ -1,0 +1,140 @@
+//! KTD (Geist and Pietquin, 2010) with a fixed-point observation: Kalman filtering of the weights against λ-returns.
+
+use std::sync::Arc;
+
+use super::kalman::Draft;
+use super::{Episode, KtdSettings, Learner, Refusal, Target, Update};
+use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Parameters, Policy, best};
+
+#[derive(Clone)]
+pub struct Ktd {
+    belief: Gaussian,
+    prior: Arc<Gaussian>,
+    settings: KtdSettings,
+    target: Target,
+}
+
+impl Ktd {
+    /// KTD-Q. The other observation model is [`Unscented`](super::Unscented).
+    pub fn new(prior: Arc<Gaussian>, settings: KtdSettings) -> Self {
+        Self { belief: Gaussian::clone(&prior), prior, settings, target: Target::Optimal }
+    }
+
+    #[must_use]
+    pub fn with_target(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    /// Walks backwards with G = r + γ(max Q(s′,·) + λ(G′ − Q(s′,a′))); SARSA has Q(s′,a′) for the max.
+    fn observe_returns(&self, draft: &mut Draft<'_>, episode: &Episode) -> Result<(), Refusal> {
+        let KtdSettings { discount, lambda, noise, .. } = self.settings;
+        let mut later_return = 0.0;
+        for (step, reward, next) in episode.backwards(discount) {
+            let future = next.map_or(0.0, |next| {
+                let values = next.choices.values(&draft.mean);
+                let surprise = next.chosen.map_or(0.0, |chosen| later_return - values[usize::from(chosen)]);
+                values[self.target.successor(next).unwrap_or_else(|| best(&values))] + lambda * surprise
+            });
+            later_return = reward + discount * future;
+            if let Some(features) = step.taken() {
+                draft.observe(features, later_return, noise)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Policy for Ktd {
+    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
+        self.belief.appraise(choices, occasion)
+    }
+
+    fn deviation(&self, choices: &Choices, candidate: usize) -> f64 {
+        self.belief.deviation(choices, candidate)
+    }
+}
+
+impl Learner for Ktd {
+    fn learn(&mut self, episode: &Episode) -> Result<Update, Refusal> {
+        let mut draft = Draft::new(&self.belief);
+        self.observe_returns(&mut draft, episode)?;
+        Ok(draft.check()?.apply(&mut self.belief, &self.prior, self.settings.evolution))
+    }
+
+    fn parameters(&self) -> Parameters {
+        self.belief.parameters()
+    }
+
+    fn restore(&mut self, parameters: &Parameters) -> Result<(), String> {
+        self.belief = Gaussian::from_parameters(parameters, self.prior.width())?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DVector;
+
+    use super::*;
+    use crate::learn::Ending;
+    use crate::learn::tests::two_steps;
+    use crate::policy::Layout;
+
+    fn learner(settings: KtdSettings) -> Ktd {
+        Ktd::new(Arc::new(Gaussian::diffuse(5, 50.0)), settings)
+    }
+
+    #[test]
+    fn gathered_corrections_equal_the_textbook_filter() {
+        let layout = Layout { id: "wide".into(), common: 30, kinds: vec![("a", 21), ("b", 21)] };
+        let (start, wave) = (Gaussian::diffuse(72, 50.0), |n: usize| (n * n % 7) as f32 / 4.0);
+        let (mut mean, mut covariance) = (DVector::zeros(72), start.matrix());
+        let mut draft = Draft::new(&start);
+        for n in 0..70 {
+            let mut choices = Choices::new((n..n + 30).map(wave).collect());
+            choices.push(&layout, n % 2, (3 * n..3 * n + 21).map(wave));
+            let (features, target) = (choices.get(0), (n % 5) as f64);
+            draft.observe(features, target, 4.0).unwrap();
+
+            let mut phi = DVector::zeros(72);
+            features.add_to(phi.as_mut_slice(), 1.0);
+            let cross = &covariance * &phi;
+            let gain = &cross / (phi.dot(&cross) + 4.0);
+            mean += &gain * (target - phi.dot(&mean));
+            covariance -= gain * cross.transpose();
+        }
+        let mut fast = start.clone();
+        draft.check().unwrap().apply(&mut fast, &start, 0.0);
+        assert!((DVector::from_column_slice(fast.weights()) - mean).amax() < 1e-9);
+        assert!((fast.matrix() - covariance).amax() < 1e-9);
+    }
+
+    #[test]
+    fn a_non_finite_or_indefinite_update_changes_nothing() {
+        let mut ktd = learner(KtdSettings::default());
+        let before = ktd.parameters();
+        assert_eq!(ktd.learn(&Episode { ending: Ending::Bonus(f32::NAN), ..two_steps(0, 0) }), Err(Refusal::NonFinite));
+        assert_eq!(ktd.parameters(), before);
+
+        ktd.belief.covariance[crate::policy::triangle(2) + 2] = -100.0;
+        assert_eq!(ktd.learn(&two_steps(0, 0)), Err(Refusal::Indefinite));
+        assert_eq!(ktd.parameters().mean, before.mean);
+    }
+
+    #[test]
+    fn evolution_noise_never_takes_the_covariance_past_the_prior() {
+        let mut ktd = learner(KtdSettings { evolution: 0.1, ..KtdSettings::default() });
+        (0..500).for_each(|_| assert!(ktd.learn(&two_steps(0, 0)).is_ok()));
+        let variances = ktd.belief.matrix().diagonal();
+        assert!(variances.iter().all(|&variance| variance <= 50.0));
+        assert_eq!(variances[4], 50.0, "a weight that is never observed keeps its prior");
+    }
+
+    #[test]
+    fn an_unknown_outcome_teaches_nothing_about_the_last_step() {
+        let mut ktd = learner(KtdSettings::default());
+        let update = ktd.learn(&Episode { ending: Ending::Estimate(12.0), ..two_steps(0, 0) }).unwrap();
+        assert_eq!((update.transitions, ktd.belief.mean[2]), (1, 0.0));
+        assert!(ktd.belief.mean[1] > 5.0);
+    }
+}

@@ -1,0 +1,154 @@
+//! A dialogue as the service keeps it: the manager's part, and how the call stands.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Served;
+use crate::dialogue::{Decision, Dialogue, DialogueV1, Outcome};
+use crate::store::{self, Append, Due, EventKind, Latest, Stored, encode};
+
+/// Which policy holds a dialogue, from its start to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Arm {
+    Live,
+    Baseline(i64),
+    Canary(i64),
+}
+
+impl Arm {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Baseline(_) => "baseline",
+            Self::Canary(_) => "canary",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Sent,
+    Inferred,
+    /// Sent after one had been inferred.
+    Late,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expiry {
+    Idle,
+    /// We may have been unreachable, so the silence says nothing of the caller.
+    DuringOutage,
+}
+
+/// Stored with every event, so the last event is all that a replica needs to go on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DialogueSnapshot {
+    pub dialogue: Dialogue,
+    pub arm: Arm,
+    /// The version that gave the greeting.
+    pub policy: i64,
+    pub expiry: Option<Expiry>,
+    pub outcome: Option<(Outcome, Source)>,
+    /// The taught examples that its sentences matched.
+    pub taught: Vec<i64>,
+    /// The back end that the domain had at the start. The first release kept none, and goes by the present one.
+    #[serde(default)]
+    pub back_end: Option<i64>,
+    /// No caller made it, so it reaches no back end and no report.
+    #[serde(default)]
+    pub is_made_up: bool,
+}
+
+impl Stored for DialogueSnapshot {
+    const VERSION: u8 = 2;
+
+    fn upgrade(version: u8, body: &[u8]) -> Option<postcard::Result<Self>> {
+        let upgrade = |(dialogue, arm, policy, expiry, outcome, taught): (DialogueV1, _, _, _, _, _)| Self {
+            expiry,
+            outcome,
+            taught,
+            ..Self::new(dialogue.into(), arm, policy)
+        };
+        (version == 1).then(|| postcard::from_bytes(body).map(upgrade))
+    }
+}
+
+impl Stored for LearningRecord {
+    const VERSION: u8 = 1;
+}
+
+/// What an event leaves for the learner. It holds nothing that a caller said.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LearningRecord {
+    Decision(Box<Decision>),
+    Verdict { outcome: Outcome, arm: Arm, policy: i64, taught: Vec<i64> },
+}
+
+impl DialogueSnapshot {
+    pub fn new(dialogue: Dialogue, arm: Arm, policy: i64) -> Self {
+        Self {
+            dialogue,
+            arm,
+            policy,
+            expiry: None,
+            outcome: None,
+            taught: Vec::new(),
+            back_end: None,
+            is_made_up: false,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.dialogue.is_closed() || self.expiry.is_some() || self.outcome.is_some()
+    }
+
+    pub fn verdict(&self) -> Option<LearningRecord> {
+        let (outcome, _) = self.outcome.filter(|_| self.dialogue.learn)?;
+        Some(LearningRecord::Verdict { outcome, arm: self.arm, policy: self.policy, taught: self.taught.clone() })
+    }
+}
+
+/// The end of a dialogue's run, as last seen. If it is stale, the next append loses.
+#[derive(Clone)]
+pub struct Cursor {
+    pub key: i64,
+    pub served: Arc<Served>,
+    pub sequence: i64,
+    pub saved: DialogueSnapshot,
+}
+
+impl Cursor {
+    pub fn at(latest: &Latest, served: Arc<Served>) -> store::Result<Self> {
+        Ok(Self { key: latest.key, served, sequence: latest.sequence, saved: store::decode(&latest.head)? })
+    }
+
+    /// Moves on by one event, which stores the snapshot as it now is.
+    pub fn advance(&mut self, kind: EventKind) -> Append {
+        self.sequence += 1;
+        Append {
+            dialogue: self.key,
+            domain: Arc::clone(&self.served.name),
+            sequence: self.sequence,
+            kind,
+            turn: self.saved.dialogue.turn,
+            request: None,
+            reply: None,
+            head: encode(&self.saved),
+            lesson: None,
+            header: None,
+            due: None,
+            outcome: None,
+            form: None,
+        }
+    }
+
+    /// The event that gives the dialogue its outcome, and hands it to the learner.
+    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> Append {
+        self.saved.outcome = Some((outcome, source));
+        let lesson = self.saved.verdict().as_ref().map(encode);
+        Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome) }
+    }
+}

@@ -1,0 +1,179 @@
+//! A domain's policy state (which policy serves, and how far learning has got), its lease, and its audit trail.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::args::args;
+use super::connection::Row;
+use super::{Connection, Result, Sensitivity, StoreError, StoredEpisode};
+
+/// Weighted sums over dialogues.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    /// All of them, and those known to have failed.
+    pub calls: f64,
+    pub failures: f64,
+    /// Those with a known outcome, and their rewards.
+    pub weight: f64,
+    pub sum: f64,
+    pub squares: f64,
+}
+
+/// A policy on trial, beside the one that it must not fall far behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub challenger: Tally,
+    pub control: Tally,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Canary {
+    pub version: i64,
+    pub share: f64,
+    pub trial: Trial,
+}
+
+/// A time when the policy was frozen, in the database's milliseconds, and the episodes that were numbered in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Freeze {
+    pub time: std::ops::Range<i64>,
+    pub episodes: std::ops::Range<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PolicyState {
+    /// The version that serves and learns; 0 before there is one.
+    pub live: i64,
+    /// The last version that an operator chose, or the starting one. Online learning is held against it.
+    pub baseline: i64,
+    /// What was live before the last promotion.
+    pub previous: Option<i64>,
+    pub canary: Option<Canary>,
+    /// The live policy against the baseline.
+    pub watch: Trial,
+    pub frozen: bool,
+    /// Oldest first. One that is still on has no end.
+    pub freezes: Vec<Freeze>,
+    /// The last numbers given to a policy and to an episode.
+    pub versions: i64,
+    pub episodes: i64,
+    /// Rises whenever the taught examples change.
+    pub examples: i64,
+    /// Release 0.1.0 kept none, and drops it when it writes the policy state.
+    pub sensitivity: Option<Sensitivity>,
+}
+
+impl PolicyState {
+    pub fn was_frozen_at(&self, time: i64) -> bool {
+        self.freezes.iter().any(|freeze| freeze.time.contains(&time))
+    }
+
+    /// Whether an episode is kept from online learning for good.
+    pub fn withholds(&self, episode: &StoredEpisode) -> bool {
+        self.was_frozen_at(episode.at) || self.freezes.iter().any(|freeze| freeze.episodes.contains(&episode.number))
+    }
+
+    /// Notes a freeze that begins at `time`, after the episode numbered `last_episode`.
+    pub fn begin_freeze(&mut self, time: i64, last_episode: i64) {
+        self.freezes.push(Freeze { time: time..i64::MAX, episodes: last_episode + 1..i64::MAX });
+    }
+
+    pub fn end_freeze(&mut self, time: i64) {
+        if let Some(freeze) = self.freezes.last_mut() {
+            freeze.time.end = time;
+            freeze.episodes.end = self.episodes + 1;
+        }
+    }
+}
+
+/// A policy state as read, and the work that waits.
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub policy_state: PolicyState,
+    /// Rises with every write of the policy state.
+    pub revision: i64,
+    pub has_finished: bool,
+    pub has_overdue: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AuditEntry {
+    pub at: Timestamp,
+    pub actor: String,
+    pub action: String,
+}
+
+fn policy_state_of(row: &Row) -> Result<PolicyState> {
+    serde_json::from_str(row.get("ledger")?).map_err(StoreError::unreadable)
+}
+
+pub(super) fn timestamp(row: &Row, column: &str) -> Result<Timestamp> {
+    Timestamp::from_millisecond(row.get(column)?).map_err(StoreError::unreadable)
+}
+
+impl Connection {
+    pub async fn status(&mut self, domain: &str) -> Result<Status> {
+        let sql = "SELECT ledger, revision, \
+            (SELECT dialogue FROM agenda WHERE domain = $1 AND due = 0 LIMIT 1) AS finished, \
+            (SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue \
+            FROM domains WHERE name = $1";
+        let Some(row) = self.row(sql, args![domain]).await? else { return Ok(Status::default()) };
+        let has = |column| row.get::<Option<i64>>(column).map(|found| found.is_some());
+        Ok(Status {
+            policy_state: policy_state_of(&row)?,
+            revision: row.get("revision")?,
+            has_finished: has("finished")?,
+            has_overdue: has("overdue")?,
+        })
+    }
+
+    /// Locks a policy state for the rest of the transaction, making it if need be. A learner that read it earlier will fail to commit.
+    pub async fn lock_policy_state(&mut self, domain: &str) -> Result<PolicyState> {
+        let sql = "INSERT INTO domains (name, revision) VALUES ($1, 1) \
+                   ON CONFLICT (name) DO UPDATE SET revision = domains.revision + 1 RETURNING ledger";
+        self.row(sql, args![domain]).await?.as_ref().map_or(Ok(PolicyState::default()), policy_state_of)
+    }
+
+    /// Locks a policy state for the lease holder, unless it has changed or the lease has passed to another.
+    pub async fn lock_policy_state_as_learner(&mut self, domain: &str, revision: i64, fence: i64) -> Result<bool> {
+        let sql = "UPDATE domains SET revision = revision + 1 WHERE name = $1 AND revision = $2 AND fence = $3 RETURNING revision";
+        Ok(self.row(sql, args![domain, revision, fence]).await?.is_some())
+    }
+
+    /// Writes a policy state that this transaction has locked.
+    pub async fn save_policy_state(&mut self, domain: &str, policy_state: &PolicyState) -> Result<()> {
+        let json = serde_json::to_string(policy_state).map_err(StoreError::unreadable)?;
+        self.run("UPDATE domains SET ledger = $2 WHERE name = $1", args![domain, json.as_str()]).await
+    }
+
+    /// Takes or renews the lease for `term`, and returns its fencing number. A term of zero gives it up.
+    pub async fn lease(&mut self, domain: &str, holder: &str, term: Duration) -> Result<Option<i64>> {
+        let sql = "UPDATE domains SET fence = CASE holder WHEN $2 THEN fence ELSE fence + 1 END, holder = $2, \
+                   lease_until = (SELECT now FROM clock) + $3 \
+                   WHERE name = $1 AND (holder = $2 OR lease_until <= (SELECT now FROM clock)) RETURNING fence";
+        self.row(sql, args![domain, holder, term.as_millis() as i64]).await?.map(|row| row.get("fence")).transpose()
+    }
+
+    pub async fn record(&mut self, domain: &str, actor: &str, action: &str) -> Result<()> {
+        self.run(
+            "INSERT INTO audit (domain, at, actor, action) VALUES ($1, (SELECT now FROM clock), $2, $3)",
+            args![domain, actor, action],
+        )
+        .await
+    }
+
+    /// The latest entries, newest first.
+    pub async fn audit(&mut self, domain: &str, most: i64) -> Result<Vec<AuditEntry>> {
+        let rows =
+            self.rows("SELECT * FROM audit WHERE domain = $1 ORDER BY at DESC LIMIT $2", args![domain, most]).await?;
+        rows.iter()
+            .map(|row| {
+                Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })
+            })
+            .collect()
+    }
+}
