@@ -10,7 +10,6 @@ use crate::assemble::TRACKER_FILE;
 use crate::belief::{LabelledDialogue, Schedule, Tracker, calibrate};
 use crate::corpus::{self, Source, replay};
 use crate::dialogue::Manager;
-use crate::domain::Folder;
 use crate::simulate::{Dice, fit};
 
 #[derive(clap::Args)]
@@ -57,7 +56,7 @@ pub fn train(start: &Tracker, dialogues: &[LabelledDialogue<'_>], schedule: Sche
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     // Not with the domain's own model, which may be the very thing that needs replacing.
-    let manager = fit::blank_manager(Folder::locate(&args.listener.domain)?, &Tracker::fitted()?)?;
+    let manager = fit::blank_manager(args.listener.domain.folder()?, &Tracker::fitted()?)?;
     let dialogues = read_labelled(&manager, &args.corpus, &[args.listener.input])?;
     let mut start = Tracker::fitted()?;
     start.heeds_clear_words = dialogues.len() < ENOUGH_TO_OVERRULE;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::domain::DomainArgs;
 use crate::corpus::{self, Record, Source};
 use crate::domain::Domain;
 use crate::service::transfer::Exporter;
@@ -9,9 +10,8 @@ use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Listener {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    pub domain: String,
+    #[command(flatten)]
+    pub domain: DomainArgs,
     /// Listen to the understood acts (slu), the recognised words (asr), or both
     #[arg(long, default_value = "slu")]
     pub input: Source,

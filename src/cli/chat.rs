@@ -4,25 +4,25 @@ use std::io::{BufRead, IsTerminal};
 
 use jiff::Timestamp;
 
+use super::domain::DomainArgs;
 use super::terminal::print;
 use crate::assemble::Agent;
 use crate::authoring::typed;
 use crate::dialogue::{Chooser, Input, Opening, SubmitResult};
-use crate::domain::Folder;
+
 use crate::domain::FormStatus;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, default_value = "town", value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// Show the belief and each candidate's value
     #[arg(long)]
     explain: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let agent = Agent::load(Folder::locate(&args.domain)?)?;
+    let agent = Agent::load(args.domain.folder_or("town")?)?;
     let (manager, policy) = (&agent.manager, agent.start());
     let mut dialogue = manager.open(Opening::default(), Timestamp::now())?;
     let is_interactive = std::io::stdin().is_terminal();

@@ -1,24 +1,35 @@
 //! `turnwise check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::domain::DomainArgs;
 use super::terminal::print;
 use crate::assemble::Agent;
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or a folder of them
-    #[arg(default_value = ".")]
-    folder: PathBuf,
-    /// The same, as an option
-    #[arg(long, alias = "domain", conflicts_with = "folder", value_name = "DIR")]
-    domains: Option<PathBuf>,
+    /// A domain folder, or a folder of them [default: --domains, or else the current folder]
+    #[arg(conflicts_with = "domain")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    domain: DomainArgs,
+}
+
+impl Args {
+    fn folders(self) -> anyhow::Result<Vec<Folder>> {
+        let root = match &self.domain.domain {
+            None => self.folder.or(self.domain.domains).unwrap_or_else(|| ".".into()),
+            Some(path) if self.domain.domains.is_none() && Path::new(path).is_dir() => path.into(),
+            Some(_) => return Ok(vec![self.domain.folder()?]),
+        };
+        Ok(Folder::all_under(&root)?)
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut broken = 0;
-    for folder in Folder::all_under(&args.domains.unwrap_or(args.folder))? {
+    for folder in args.folders()? {
         let errors = match Agent::load(folder).map(|agent| (agent.domain().flaws(), agent)) {
             Ok((flaws, agent)) if flaws.is_empty() => {
                 print(describe(&agent))?;

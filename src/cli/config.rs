@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use clap::Command;
 
 use super::terminal::read_text;
+use crate::domain::DOMAIN_FILE;
 
 /// `--idle-timeout` is also `TURNWISE_IDLE_TIMEOUT`. Values are hidden from the help, since some are secrets.
 pub fn with_variables(serve: Command) -> Command {
@@ -31,6 +32,9 @@ pub fn with_file(mut serve: Command, path: &Path) -> anyhow::Result<Command> {
         let as_flag = |value: &toml::Value| match value.as_str() {
             Some(file) if matches!(id.as_str(), "domains" | "keys_file") => {
                 path.with_file_name("").join(file).display().to_string()
+            }
+            Some(folder) if id == "domain" && path.with_file_name(folder).join(DOMAIN_FILE).exists() => {
+                path.with_file_name(folder).display().to_string()
             }
             Some(text) => text.to_owned(),
             None => value.to_string(),

@@ -1,9 +1,7 @@
 //! The flags of the commands that work on stored calls.
 
-use std::path::PathBuf;
-
+use super::domain::DomainArgs;
 use crate::assemble::Agent;
-use crate::service::DomainSource;
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -11,9 +9,6 @@ pub struct Database {
     /// postgres://… or sqlite://…; DATABASE_URL works too [default: sqlite://turnwise.db]
     #[arg(long, env = "TURNWISE_DATABASE", hide_env_values = true, value_name = "URL", global = true)]
     database: Option<String>,
-    /// A folder of domain folders, or one domain folder [default: the bundled domains]
-    #[arg(long, env = "TURNWISE_DOMAINS", value_name = "DIR", global = true)]
-    pub domains: Option<PathBuf>,
 }
 
 impl Database {
@@ -25,9 +20,8 @@ impl Database {
 
 #[derive(clap::Args)]
 pub struct StoredDomain {
-    /// The domain's name, or its folder
-    #[arg(long, value_name = "NAME", global = true)]
-    domain: Option<String>,
+    #[command(flatten)]
+    domain: DomainArgs,
     #[command(flatten)]
     database: Database,
 }
@@ -35,11 +29,7 @@ pub struct StoredDomain {
 impl StoredDomain {
     /// A missing SQLite file is made only with `create`: otherwise it is likely a slip in the path.
     pub async fn open(&self, create: bool) -> anyhow::Result<(Store, Agent)> {
-        let Some(name) = &self.domain else { anyhow::bail!("--domain: expected the name of a domain") };
-        let agent = match &self.database.domains {
-            None => Agent::load(crate::domain::Folder::locate(name)?)?,
-            folder => DomainSource(folder.clone()).find(name)?,
-        };
+        let agent = Agent::load(self.domain.stored_folder()?)?;
         Ok((Store::open(&self.database.url(), create).await?, agent))
     }
 }

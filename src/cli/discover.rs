@@ -6,19 +6,18 @@ use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
 
 use super::calls::calls;
+use super::domain::DomainArgs;
 use super::draft::{Draft, Readers};
 use super::terminal::print;
-use crate::assemble::Agent;
 use crate::corpus::Source;
 use crate::corpus::discover::{Discovery, Hearing, REPORT_FILE, Settings, Trace};
-use crate::domain::{Folder, Kind};
+use crate::domain::Kind;
 use crate::task::discovered::{MODEL_FILE, Method};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The domain that the calls were made to: a folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// The folder for the model and its report, which can be served as a domain
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -46,9 +45,9 @@ fn within(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { out, states, classifier, beliefs, seed, .. } = args;
-    let manager = Agent::load(Folder::locate(&args.domain)?)?.manager;
+    let manager = args.domain.agent()?.manager;
     let domain = &*manager.domain;
-    anyhow::ensure!(domain.kind != Kind::Tutor, "{}: expected a search or a form", args.domain);
+    anyhow::ensure!(domain.kind != Kind::Tutor, "{}: expected a search or a form", domain.folder);
     let is_taken = out.join("domain.toml").exists() && !out.join(MODEL_FILE).exists();
     anyhow::ensure!(!is_taken, "{}: there is a domain here already; choose another --out", out.display());
 

@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, requires_all = ["corpus_domain", "credit"], value_name = "CORPUS")]
     corpus: Option<PathBuf>,
     /// The domain of those calls
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR|NAME")]
     corpus_domain: Option<String>,
     /// Whose calls they are, to be recorded in the model
     #[arg(long)]

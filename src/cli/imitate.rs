@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::calls::calls;
+use super::domain::DomainArgs;
 use super::terminal::{print, print_json, progress, write_json};
-use crate::assemble::Agent;
 use crate::corpus::imitate::{Demonstrations, MOST_POLICIES, Mixer, Summary};
-use crate::domain::{Folder, Kind};
+use crate::domain::Kind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The domain that the calls were made to: a folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// Where to write the caller, for `simulate --caller`
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -39,9 +38,9 @@ enum Method {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let manager = Agent::load(Folder::locate(&args.domain)?)?.manager;
+    let manager = args.domain.agent()?.manager;
     let domain = &*manager.domain;
-    anyhow::ensure!(matches!(domain.kind, Kind::Search | Kind::Form), "{}: expected a search or a form", args.domain);
+    anyhow::ensure!(matches!(domain.kind, Kind::Search | Kind::Form), "{}: expected a search or a form", domain.folder);
     let mut seen = Demonstrations::default();
     for record in calls(&args.corpus, domain)? {
         let record = record?;

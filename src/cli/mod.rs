@@ -8,9 +8,11 @@ mod config;
 mod database;
 mod demo;
 mod discover;
+mod domain;
 mod draft;
 mod export;
 mod fit;
+mod help;
 mod imitate;
 mod import;
 mod init;
@@ -37,8 +39,7 @@ use crate::store::StoreError;
 #[derive(Parser)]
 #[command(name = "turnwise", version)]
 enum Command {
-    /// Serve domains over HTTP and WebSocket, and learn from their calls
-    Serve(Box<serve::Args>),
+    // `--help` keeps this order, and `help::GROUPS` puts in the headings.
     /// Write a working domain from a catalog
     Init(init::Args),
     /// Check domains, and explain what is wrong by file and line
@@ -51,6 +52,10 @@ enum Command {
     Understand(understand::Args),
     /// Learn against simulated callers, then test
     Simulate(simulate::Args),
+    /// Serve domains over HTTP and WebSocket, and learn from their calls
+    Serve(Box<serve::Args>),
+    /// Drive whole dialogues at a server, and time them
+    Load(load::Args),
     /// Fit a policy to the stored transitions, by LSPI
     Retrain(retrain::Args),
     /// List, compare, promote and roll back policies
@@ -69,8 +74,6 @@ enum Command {
     Discover(discover::Args),
     /// Suggest commands for requests, from examples; never runs them
     Map(map::Args),
-    /// Drive whole dialogues at a server, and time them
-    Load(load::Args),
     /// Rerun the experiments of the papers
     Reproduce(reproduce::Args),
     /// Refit the tracker and the starting policies that ship with Turnwise
@@ -86,7 +89,7 @@ struct Fault(String);
 
 fn parse() -> anyhow::Result<Command> {
     let read = |command: clap::Command| Command::from_arg_matches(&command.get_matches());
-    let command = Command::command().mut_subcommand("serve", config::with_variables);
+    let command = help::grouped(Command::command()).mut_subcommand("serve", config::with_variables);
     let parsed = read(command.clone())?;
     let (Command::Serve(args), Some(serve)) = (&parsed, command.find_subcommand("serve")) else { return Ok(parsed) };
     let Some(file) = &args.config else { return Ok(parsed) };

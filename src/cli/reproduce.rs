@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::domain::DomainArgs;
 use super::terminal::{print, progress};
 use crate::reproduce::{Experiment, Run, experiments};
 
@@ -27,9 +28,8 @@ pub struct Args {
     /// The corpus, for the experiments that learn from one
     #[arg(long, value_name = "CORPUS")]
     corpus: Option<PathBuf>,
-    /// In place of the experiment's own domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: Option<String>,
+    #[command(flatten)]
+    domain: DomainArgs,
 }
 
 fn chosen(args: &Args) -> anyhow::Result<Vec<Experiment>> {
@@ -52,6 +52,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let experiments = chosen(&args)?;
     let Args { quick, seeds, out, corpus, domain, .. } = args;
+    // An experiment keeps its own domain unless another is named.
+    let folder = domain.domain.is_some().then(|| domain.folder()).transpose()?;
+    let domain = folder.as_ref().map(ToString::to_string);
     std::fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
     let run = Run { quick, seeds: seeds.unwrap_or(if quick { 4 } else { 20 }), out, corpus, domain };
 

@@ -12,8 +12,10 @@ use tokio::net::TcpSocket;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::database::Database;
+use super::domain::DomainArgs;
 use super::{Fault, demo};
 use crate::api::{self, App, ChannelSettings, Limits};
+use crate::domain::Folder;
 use crate::service::{DomainSource, KeySources, Service, Settings};
 use crate::store::Store;
 
@@ -36,6 +38,8 @@ pub struct Args {
     listen: SocketAddr,
     #[command(flatten)]
     database: Database,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// Add simulated callers, in a throwaway database
     #[arg(long)]
     demo: bool,
@@ -148,7 +152,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         !args.idle_timeout.is_zero() && !args.keep_dialogues.is_zero() && !args.keep_transitions.is_zero(),
         "--idle-timeout and --keep-*: expected a time above 0"
     );
-    let source = DomainSource(args.database.domains.clone());
+    let source = match (&args.domain.domain, &args.domain.domains) {
+        (Some(_), _) => DomainSource::Fixed(vec![args.domain.stored_folder()?]),
+        (None, Some(root)) => DomainSource::Under(root.clone()),
+        (None, None) => DomainSource::Fixed(Folder::bundled()),
+    };
     let agents = source.load_all()?;
     let names: Vec<String> = agents.iter().map(|agent| agent.domain().name.clone()).collect();
 
@@ -167,7 +175,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     };
     let agents = if args.demo { demo::prepare(agents)? } else { agents };
     let service = Service::start(store, settings, keys, agents).await?;
-    service.follow(if args.demo { DomainSource(None) } else { source }, sources);
+    service.follow(if args.demo { DomainSource::Fixed(Vec::new()) } else { source }, sources);
 
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     let socket = if args.listen.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;

@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::domain::DomainArgs;
 use super::terminal::{print, print_json, progress, read_text, share, write_file, write_json};
 use crate::assemble::Agent;
 use crate::corpus::imitate::Imitation;
 use crate::dialogue::Chooser;
-use crate::domain::{Domain, Folder, Kind};
+use crate::domain::{Domain, Kind};
 use crate::learn::Learner;
 use crate::plot::{Chart, Curve, Point};
 use crate::simulate::{Callers, Channel, Figures, Population, Simulation};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// In place of the domain's learner
     #[arg(long, value_name = "L")]
     learner: Option<String>,
@@ -80,13 +80,13 @@ fn read_caller(path: &Path) -> anyhow::Result<Imitation> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut domain = Domain::load(Folder::locate(&args.domain)?)?;
+    let mut domain = Domain::load(args.domain.folder()?)?;
     if let Some(learner) = args.learner.clone().filter(|learner| *learner != domain.learning.learner) {
         domain.learning.learner = learner;
         domain.learning.options.clear();
     }
     let is_discovered_form = domain.kind == Kind::Discovered && domain.key_slot().is_none();
-    anyhow::ensure!(!is_discovered_form, "{}: there are no simulated callers for a discovered form", args.domain);
+    anyhow::ensure!(!is_discovered_form, "{}: there are no simulated callers for a discovered form", domain.folder);
     anyhow::ensure!(args.caller.is_none() || domain.kind != Kind::Tutor, "--caller: expected a search or a form");
     let agent = Agent::new(domain)?;
     let imitation = args.caller.as_deref().map(read_caller).transpose()?;

@@ -3,24 +3,24 @@
 use std::path::PathBuf;
 
 use super::Fault;
+use super::domain::DomainArgs;
 use super::terminal::{print, read_text};
 use crate::assemble::Agent;
 use crate::authoring::Script;
 use crate::dialogue::Chooser;
-use crate::domain::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain folder, or the name of a bundled domain
-    #[arg(long, default_value = ".", value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// Scripts, or folders of *.txt scripts [default: the domain's tests folder]
     scripts: Vec<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let agent = Agent::load(Folder::locate(&args.domain)?)?;
-    let roots = if args.scripts.is_empty() { vec![PathBuf::from(&args.domain).join("tests")] } else { args.scripts };
+    let folder = args.domain.folder_or(".")?;
+    let roots = if args.scripts.is_empty() { vec![folder.path_of("tests").into()] } else { args.scripts };
+    let agent = Agent::load(folder)?;
     let mut scripts = Vec::new();
     for root in &roots {
         anyhow::ensure!(root.exists(), "{}: expected a script, or a folder of *.txt scripts", root.display());

@@ -6,10 +6,8 @@ use anyhow::Context;
 
 use super::calls::{Listener, calls};
 use super::terminal::{print_json, read_text};
-use crate::assemble::Agent;
 use crate::belief::Tracker;
 use crate::corpus::replay;
-use crate::domain::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut manager = Agent::load(Folder::locate(&args.listener.domain)?)?.manager;
+    let mut manager = args.listener.domain.agent()?.manager;
     if let Some(path) = &args.model {
         manager =
             manager.with_tracker(Tracker::from_json(&read_text(path)?).with_context(|| path.display().to_string())?);

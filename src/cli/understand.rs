@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
+use super::domain::DomainArgs;
 use super::terminal::{answer_each_line, read_text};
 use crate::act::{Act, ActType, Hypothesis, Scale, weigh, write_acts};
-use crate::domain::{Domain, Folder, Kind};
+use crate::domain::{Domain, Kind};
 use crate::understand::{Context, Example, Meaning, Understander};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A domain's folder, or the name of a bundled one
-    #[arg(long, value_name = "DIR|NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     /// More examples, as lines of {"text": ..., "act": ...}
     #[arg(long, value_name = "FILE")]
     examples: Option<PathBuf>,
@@ -52,7 +52,7 @@ impl From<Meaning> for Shown {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let domain = Domain::load(Folder::locate(&args.domain)?)?;
+    let domain = Domain::load(args.domain.folder()?)?;
     let examples = match &args.examples {
         Some(path) => Example::read_all(&domain, &path.display().to_string(), &read_text(path)?)?,
         None => Vec::new(),

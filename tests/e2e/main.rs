@@ -6,6 +6,7 @@ mod harness;
 mod access;
 mod authoring;
 mod channels;
+mod command_line;
 mod commands;
 mod console;
 mod corpora;

@@ -55,7 +55,7 @@ impl Api {
     /// Holds one dialogue, or as much of it as there is time for.
     pub async fn converse(&mut self, brief: &Brief, args: &Args, pace: &mut Pace) -> anyhow::Result<()> {
         let start = serde_json::to_string(&StartRequest {
-            domain: args.domain.clone(),
+            domain: brief.name.clone(),
             learn: Some(args.learn || args.as_real),
             made_up: !args.as_real,
             ..StartRequest::default()

@@ -32,7 +32,7 @@ struct Slot {
 /// A domain, as `/v1/domains` describes it.
 #[derive(Deserialize)]
 pub struct Brief {
-    name: String,
+    pub name: String,
     rows: u64,
     slots: Vec<Slot>,
     attributes: Vec<Text>,

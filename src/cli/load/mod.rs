@@ -20,14 +20,15 @@ use self::line::Http;
 use self::pace::{LEAD, Pace};
 use self::vendor::{Channel, Vendor};
 use super::Fault;
+use super::domain::DomainArgs;
 use super::terminal::{print, print_json};
 
 #[derive(Clone, clap::Args)]
 pub struct Args {
     #[arg(long, default_value = "http://127.0.0.1:8080")]
     url: Uri,
-    #[arg(long, default_value = "town", value_name = "NAME")]
-    domain: String,
+    #[command(flatten)]
+    domain: DomainArgs,
     #[arg(long, default_value_t = 64, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     connections: u32,
     #[arg(long, default_value_t = 10.0, value_name = "S", value_parser = positive)]
@@ -152,7 +153,7 @@ async fn time_healthz(args: &Args) -> anyhow::Result<f64> {
 async fn measure(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(args.url.scheme_str() == Some("http"), "--url: expected http://HOST:PORT");
     let listing = open_each(&args, 1, Http::open).await?[0].get("/v1/domains").await?;
-    let brief = Arc::new(Brief::of(&listing, &args.domain)?);
+    let brief = Arc::new(Brief::of(&listing, &args.domain.served_name_or("town")?)?);
     let healthz_per_second = if args.healthz { Some(time_healthz(&args).await?) } else { None };
 
     let front_ends = open_each(&args, args.connections, FrontEnd::open).await?;

@@ -42,8 +42,14 @@ impl Vendor {
     }
 
     /// Sends a call's next sentence, which is empty as the call comes in.
-    async fn say(&mut self, args: &Args, call: &str, turn: usize, sentence: &str) -> anyhow::Result<Answer> {
-        let domain = &args.domain;
+    async fn say(
+        &mut self,
+        args: &Args,
+        domain: &str,
+        call: &str,
+        turn: usize,
+        sentence: &str,
+    ) -> anyhow::Result<Answer> {
         let answer = match (self.channel, &mut self.socket) {
             (Channel::Twilio, _) => {
                 let fields = [("CallSid", call), ("SpeechResult", sentence), ("Confidence", "0.9")];
@@ -83,10 +89,10 @@ impl Vendor {
     /// Holds one call, or as much of it as there is time for.
     pub async fn converse(&mut self, brief: &Brief, args: &Args, pace: &mut Pace) -> anyhow::Result<()> {
         let call = uuid::Uuid::now_v7().to_string();
-        let mut answer = self.say(args, &call, 0, "").await?;
+        let mut answer = self.say(args, &brief.name, &call, 0, "").await?;
         for (turn, sentence) in (1..).zip(Caller::script(brief)) {
             let Some(due) = (if answer == Answer::Question { pace.tick().await } else { None }) else { break };
-            answer = self.say(args, &call, turn, &sentence).await?;
+            answer = self.say(args, &brief.name, &call, turn, &sentence).await?;
             if answer != Answer::TooLate {
                 pace.note_reply(due);
             }

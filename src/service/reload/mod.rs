@@ -16,9 +16,13 @@ const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Some programs never close a file, so one is waited for only this long after its last change.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
-/// Where a server's domains come from: a folder, or else the bundled ones.
+/// Where a server's domains come from.
 #[derive(Clone)]
-pub struct DomainSource(pub Option<PathBuf>);
+pub enum DomainSource {
+    /// Whichever are in this folder at the time.
+    Under(PathBuf),
+    Fixed(Vec<Folder>),
+}
 
 fn load(folder: Folder) -> Result<Agent, DomainError> {
     let agent = Agent::load(folder)?;
@@ -34,7 +38,10 @@ fn clash(agent: &Agent, other: &Folder) -> DomainError {
 
 impl DomainSource {
     fn folders(&self) -> Result<Vec<Folder>, DomainError> {
-        self.0.as_deref().map_or_else(|| Ok(Folder::bundled()), Folder::all_under)
+        match self {
+            Self::Under(root) => Folder::all_under(root),
+            Self::Fixed(folders) => Ok(folders.clone()),
+        }
     }
 
     pub fn load_all(&self) -> Result<Vec<Agent>, DomainError> {
@@ -47,26 +54,6 @@ impl DomainSource {
             agents.push(agent);
         }
         Ok(agents)
-    }
-
-    /// The domain of this name, for a command that works on its stored calls.
-    pub fn find(&self, name: &str) -> Result<Agent, DomainError> {
-        let (mut names, mut broken) = (Vec::new(), None);
-        for folder in self.folders()? {
-            match crate::domain::Domain::load(folder) {
-                Ok(domain) if domain.name == name => return Agent::new(domain),
-                Ok(domain) => names.push(domain.name),
-                Err(error) => broken = Some(error),
-            }
-        }
-        let place =
-            self.0.as_ref().map_or("the bundled domains (see --domains)".into(), |root| root.display().to_string());
-        Err(broken.unwrap_or_else(|| {
-            DomainError::in_file(
-                place,
-                format!("no domain is called \"{name}\"; expected one of: {}", names.join(", ")),
-            )
-        }))
     }
 
     /// Each folder's files, and the key file, as they are now.
