@@ -3,7 +3,7 @@ SET LOCAL lock_timeout = '100ms';
 DO $$ BEGIN
     LOOP
         BEGIN
-            LOCK TABLE dialogues, deliveries;
+            LOCK TABLE dialogues, events, deliveries, episodes;
             EXIT;
         EXCEPTION WHEN lock_not_available THEN
             PERFORM pg_sleep(1);
@@ -17,6 +17,8 @@ ALTER TABLE deliveries RENAME TO submissions;
 ALTER TABLE submissions
     ADD status       TEXT NOT NULL DEFAULT 'pending',
     ADD submitted_at BIGINT NOT NULL DEFAULT 0,
+    -- Which of a bot's tasks it is for.
+    ADD task         TEXT,
     -- Where it goes. Null is wherever its domain now sends forms.
     ADD back_end     BIGINT,
     -- An operator has asked for it to be sent again.
@@ -46,3 +48,13 @@ CREATE TABLE back_ends (
 
 -- No caller made it.
 ALTER TABLE dialogues ADD is_made_up BIGINT NOT NULL DEFAULT 0;
+
+-- What a turn was run on, where that is not its request.
+ALTER TABLE events ADD input TEXT;
+ALTER TABLE events ALTER input SET STATISTICS 0;
+
+-- A call to a bot leaves an episode for each task, under the task's name. `part` numbers them within the call.
+ALTER TABLE episodes
+    ADD part BIGINT NOT NULL DEFAULT 0,
+    DROP CONSTRAINT episodes_dialogue_key,
+    ADD UNIQUE (dialogue, part);

@@ -2,6 +2,7 @@
 ALTER TABLE deliveries RENAME TO submissions;
 ALTER TABLE submissions ADD status TEXT NOT NULL DEFAULT 'pending';
 ALTER TABLE submissions ADD submitted_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE submissions ADD task TEXT;
 ALTER TABLE submissions ADD back_end INTEGER;
 ALTER TABLE submissions ADD is_retried INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE submissions ADD is_late INTEGER NOT NULL DEFAULT 0;
@@ -23,3 +24,26 @@ CREATE TABLE back_ends (
 ) STRICT;
 
 ALTER TABLE dialogues ADD is_made_up INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE events ADD input TEXT;
+
+-- SQLite cannot drop a constraint, so the table is made again.
+ALTER TABLE episodes RENAME TO whole_episodes;
+CREATE TABLE episodes (
+    domain   TEXT NOT NULL,
+    number   INTEGER NOT NULL,
+    dialogue INTEGER NOT NULL,
+    at       INTEGER NOT NULL,
+    kept_at  INTEGER NOT NULL,
+    policy   INTEGER NOT NULL,
+    features TEXT NOT NULL,
+    outcome  TEXT NOT NULL,
+    bonus    REAL,
+    turns    INTEGER NOT NULL,
+    body     BLOB NOT NULL,
+    part     INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (domain, number),
+    UNIQUE (dialogue, part)
+) STRICT;
+INSERT INTO episodes SELECT *, 0 FROM whole_episodes;
+DROP TABLE whole_episodes;

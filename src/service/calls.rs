@@ -36,7 +36,7 @@ impl Service {
     pub async fn start_dialogue(&self, access: &Access, request: StartRequest, explain: bool) -> Result<Reply> {
         match self.start_if_new(access, &request, explain).await? {
             Start::New(reply) => Ok(reply),
-            Start::Existing(key) => Box::pin(self.replay(key, 0, &request)).await?.ok_or(ServiceError::IdTaken),
+            Start::Existing(key) => Box::pin(self.replay(key, 0, &[&request])).await?.ok_or(ServiceError::IdTaken),
         }
     }
 
@@ -77,7 +77,7 @@ impl Service {
                 reply: Some(reply.0.clone()),
                 header: Some(Header { id: id.clone(), policy: policy.info.version, is_made_up: request.made_up }),
                 due: Some(Due::In(self.settings.idle)),
-                ..cursor.advance(EventKind::Start)
+                ..cursor.advance(EventKind::Start)?
             };
             if has_room && self.writer.append(append).await? {
                 served.metrics.dialogues.inc();
@@ -94,16 +94,16 @@ impl Service {
         Err(ServiceError::Busy)
     }
 
-    /// The stored reply to a turn, if this is the request that it answered.
+    /// The stored reply to a turn, if it answered this request in one of these forms: as sent, or once adapted.
     async fn replay<T: PartialEq + serde::de::DeserializeOwned>(
         &self,
         key: i64,
         turn: u32,
-        request: &T,
+        forms: &[&T],
     ) -> Result<Option<Reply>> {
         let stored = self.store.read().await?.exchange(key, turn).await?;
         Ok(stored
-            .filter(|(stored, _)| serde_json::from_str::<T>(stored).is_ok_and(|stored| stored == *request))
+            .filter(|(stored, _)| serde_json::from_str::<T>(stored).is_ok_and(|stored| forms.contains(&&stored)))
             .map(|(_, reply)| Reply(reply)))
     }
 
@@ -123,9 +123,10 @@ impl Service {
         self.cache.remove(id).map(|(_, cursor)| cursor).filter(|cursor| access.may_use(&cursor.served.name))
     }
 
-    pub async fn take_turn(&self, access: &Access, id: &str, input: Input, explain: bool) -> Result<Reply> {
+    pub async fn take_turn(&self, access: &Access, id: &str, request: Input, explain: bool) -> Result<Reply> {
         let began = Instant::now();
-        let input = &recognisers::adapt(input)?;
+        let adapted = request.recognised.is_some().then(|| recognisers::adapt(request.clone())).transpose()?;
+        let input = adapted.as_ref().unwrap_or(&request);
         input.check()?;
         let mut cached = self.take_cached(access, id);
         for attempt in 0..MOST_ATTEMPTS {
@@ -141,14 +142,14 @@ impl Service {
             if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.saved.dialogue.turn).contains(&turn)) {
                 match is_fresh {
                     true => {
-                        return Box::pin(self.replay(cursor.key, turn, input))
+                        return Box::pin(self.replay(cursor.key, turn, &[&request, input]))
                             .await?
                             .ok_or(ServiceError::TurnTaken(turn));
                     }
                     false => continue,
                 }
             }
-            let (append, reply) = match self.next_turn(&mut cursor, id, input, explain).await {
+            let (append, reply) = match self.next_turn(&mut cursor, id, &request, input, explain).await {
                 Ok(next) => next,
                 Err(refusal) if is_fresh => return Err(refusal),
                 Err(_) => continue,
@@ -176,7 +177,15 @@ impl Service {
         Err(ServiceError::Busy)
     }
 
-    async fn next_turn(&self, cursor: &mut Cursor, id: &str, input: &Input, explain: bool) -> Result<(Append, Reply)> {
+    /// Runs a turn on `input`, which is what the server has made of the client's `request`.
+    async fn next_turn(
+        &self,
+        cursor: &mut Cursor,
+        id: &str,
+        request: &Input,
+        input: &Input,
+        explain: bool,
+    ) -> Result<(Append, Reply)> {
         let saved = &mut cursor.saved;
         // In shadow mode our goodbye was never said, so the call may go on.
         let is_closed = saved.dialogue.is_closed() && input.said.is_none();
@@ -195,9 +204,9 @@ impl Service {
             false => None,
         };
         let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
+        let input = from_server.as_ref().unwrap_or(input);
         let chooser = Chooser::of(&manager.domain, &*policy.learner);
-        let turn =
-            manager.turn(chooser, &mut saved.dialogue, from_server.as_ref().unwrap_or(input), Timestamp::now())?;
+        let turn = manager.turn(chooser, &mut saved.dialogue, input, Timestamp::now())?;
         let reply = Reply::new(
             id,
             manager,
@@ -225,7 +234,7 @@ impl Service {
                 let has_webhook = Box::pin(self.webhook(saved.back_end, Some(&manager.domain))).await?.is_some();
                 let back_end = saved.back_end.unwrap_or_else(|| submissions::back_end_id(&manager.domain));
                 let body = submissions::body(id, &manager.domain, dialogue, Timestamp::now());
-                Some(FormChange::Submitted { body, back_end: has_webhook.then_some(back_end) })
+                Some(FormChange::Submitted { task: None, body, back_end: has_webhook.then_some(back_end) })
             }
             Some(result) if from_server.is_none() => {
                 // The server owes nothing for a form that the front end holds.
@@ -234,17 +243,16 @@ impl Service {
             }
             _ => None,
         };
-        let (due, lesson) = (
-            dialogue.is_closed().then_some(Due::In(self.settings.outcome_window)),
-            dialogue.learn.then(|| encode(&LearningRecord::Decision(Box::new(turn.decision)))),
-        );
+        let due = dialogue.is_closed().then_some(Due::In(self.settings.outcome_window));
+        let lesson = dialogue.learn.then(|| encode(&LearningRecord::Decision(Box::new(turn.decision)))).transpose()?;
         let append = Append {
-            request: Some(json::write(input)?),
+            request: Some(json::write(request)?),
+            input: (input != request).then(|| json::write(input)).transpose()?,
             reply: Some(reply.0.clone()),
             lesson,
             due,
             form,
-            ..cursor.advance(if is_missed { EventKind::MissedTurn } else { EventKind::Turn })
+            ..cursor.advance(if is_missed { EventKind::MissedTurn } else { EventKind::Turn })?
         };
         Ok((append, reply))
     }
@@ -294,7 +302,7 @@ impl Service {
 
     /// Appends an outcome, and counts it if that wins.
     pub(super) async fn conclude(&self, cursor: &mut Cursor, outcome: Outcome, source: Source) -> Result<bool> {
-        if !self.writer.append(cursor.conclude(outcome, source)).await? {
+        if !self.writer.append(cursor.conclude(outcome, source)?).await? {
             return Ok(false);
         }
         let Cursor { served, saved, .. } = cursor;

@@ -31,13 +31,16 @@ struct History<'a> {
 
 /// A stored reply with its input and time. What is JSON already is copied, not taken apart.
 fn exchange(event: &Event, explain: bool) -> Result<Box<RawValue>> {
-    let (request, reply) = event.request.as_ref().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
+    let (input, reply) = event.real_input().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
     let at = to_raw_value(&Timestamp::from_millisecond(event.at).ok())?;
     let saved = explain.then(|| decode::<DialogueSnapshot>(&event.head)).transpose()?;
     let belief = saved.map(|saved| to_raw_value(&saved.dialogue.state.belief.marginals())).transpose()?;
     let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(reply)?;
     fields.remove("id");
-    fields.extend([("input", serde_json::from_str(request)?), ("at", &*at)]);
+    fields.extend([("input", serde_json::from_str(input)?), ("at", &*at)]);
+    if let Some(request) = event.request.as_ref().filter(|_| event.input.is_some()) {
+        fields.insert("request", serde_json::from_str(request)?);
+    }
     fields.extend(belief.as_deref().map(|belief| ("belief", belief)));
     Ok(to_raw_value(&fields)?)
 }

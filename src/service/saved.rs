@@ -126,29 +126,30 @@ impl Cursor {
     }
 
     /// Moves on by one event, which stores the snapshot as it now is.
-    pub fn advance(&mut self, kind: EventKind) -> Append {
+    pub fn advance(&mut self, kind: EventKind) -> store::Result<Append> {
         self.sequence += 1;
-        Append {
+        Ok(Append {
             dialogue: self.key,
             domain: Arc::clone(&self.served.name),
             sequence: self.sequence,
             kind,
             turn: self.saved.dialogue.turn,
             request: None,
+            input: None,
             reply: None,
-            head: encode(&self.saved),
+            head: encode(&self.saved)?,
             lesson: None,
             header: None,
             due: None,
             outcome: None,
             form: None,
-        }
+        })
     }
 
     /// The event that gives the dialogue its outcome, and hands it to the learner.
-    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> Append {
+    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> store::Result<Append> {
         self.saved.outcome = Some((outcome, source));
-        let lesson = self.saved.verdict().as_ref().map(encode);
-        Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome) }
+        let lesson = self.saved.verdict().as_ref().map(encode).transpose()?;
+        Ok(Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome)? })
     }
 }

@@ -52,7 +52,7 @@ async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<(
     }
     let was_reachable = latest.at >= service.healthy_since.load(Ordering::Relaxed);
     cursor.saved.expiry = Some(if was_reachable { Expiry::Idle } else { Expiry::DuringOutage });
-    let append = Append { due: Some(Due::In(service.settings.outcome_window)), ..cursor.advance(EventKind::Expiry) };
+    let append = Append { due: Some(Due::In(service.settings.outcome_window)), ..cursor.advance(EventKind::Expiry)? };
     if service.writer.append(append).await? {
         cursor.served.metrics.expired.inc();
     }

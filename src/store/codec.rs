@@ -21,10 +21,10 @@ impl Stored for Episode {
     const VERSION: u8 = 1;
 }
 
-pub fn encode<T: Stored>(value: &T) -> Vec<u8> {
+pub fn encode<T: Stored>(value: &T) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(1024);
     bytes.push(T::VERSION);
-    postcard::to_io(value, bytes).unwrap_or_default()
+    postcard::to_io(value, bytes).map_err(StoreError::unwritable)
 }
 
 pub fn decode<T: Stored>(bytes: &[u8]) -> Result<T> {

@@ -22,7 +22,7 @@ pub struct Header {
 /// What a turn does to the dialogue's forms.
 pub enum FormChange {
     /// Its reply is a `submit`, for this back end or else for the front end.
-    Submitted { body: String, back_end: Option<i64> },
+    Submitted { task: Option<String>, body: String, back_end: Option<i64> },
     /// It has the front end's answer to the `submit` of the turn before.
     Answered { status: FormStatus, result: String },
 }
@@ -43,6 +43,8 @@ pub struct Append {
     pub kind: EventKind,
     pub turn: u32,
     pub request: Option<String>,
+    /// What the turn was run on, where that is not its request.
+    pub input: Option<String>,
     pub reply: Option<String>,
     pub head: Vec<u8>,
     pub lesson: Option<Vec<u8>>,
@@ -65,13 +67,15 @@ impl Append {
     /// The statement's parameters, of which the first [`EVENT_COLUMNS`] are the event's own.
     fn row(&self) -> [Arg<'_>; COLUMNS] {
         let header = self.header.as_ref();
-        let (body, back_end, status, result) = match &self.form {
-            None => (None, None, None, None),
-            Some(FormChange::Submitted { body, back_end }) => {
+        let (task, body, back_end, status, result) = match &self.form {
+            None => (None, None, None, None, None),
+            Some(FormChange::Submitted { task, body, back_end }) => {
                 let status = if back_end.is_some() { FormStatus::Pending } else { FormStatus::Unanswered };
-                (Some(body.as_str()), *back_end, Some(status.name()), None)
+                (task.as_deref(), Some(body.as_str()), *back_end, Some(status.name()), None)
             }
-            Some(FormChange::Answered { status, result }) => (None, None, Some(status.name()), Some(result.as_str())),
+            Some(FormChange::Answered { status, result }) => {
+                (None, None, None, Some(status.name()), Some(result.as_str()))
+            }
         };
         *args![
             self.dialogue,
@@ -82,6 +86,7 @@ impl Append {
             self.reply.as_deref(),
             &self.head[..],
             self.lesson.as_deref(),
+            self.input.as_deref(),
             &*self.domain,
             header.map(|header| header.id.as_str()),
             header.map(|header| header.policy),
@@ -91,22 +96,24 @@ impl Append {
             body,
             back_end,
             status,
-            result
+            result,
+            task
         ]
     }
 }
 
-const EVENT_COLUMNS: usize = 8;
-const COLUMNS: usize = 18;
+const EVENT_COLUMNS: usize = 9;
+const COLUMNS: usize = 20;
 /// The last of them are a form's, and are sent only with a batch that has one.
-const COLUMNS_WITHOUT_FORM: usize = 14;
+const COLUMNS_WITHOUT_FORM: usize = 15;
 
 /// The row lock makes an erasure wait for this batch, or this batch see the erasure. In a select list,
 /// arrays are unnested side by side without being copied first.
 const WRITTEN: &str = "written AS (
-    INSERT INTO events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)
+    INSERT INTO events (dialogue, sequence, kind, turn, request, reply, head, lesson, input, at)
     SELECT *, (SELECT now FROM clock) FROM (
-        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8)
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($3), unnest($4),
+            unnest($5), unnest($6), unnest($7), unnest($8), unnest($9)
     ) AS batch
     WHERE CASE sequence WHEN 0 THEN dialogue = ANY (ARRAY(SELECT key FROM opened))
         ELSE EXISTS (SELECT FROM dialogues WHERE key = dialogue FOR KEY SHARE) END
@@ -115,13 +122,13 @@ const WRITTEN: &str = "written AS (
 const OPENED: &str = "opened AS (
     INSERT INTO dialogues (key, domain, id, policy, is_made_up, started_at, stored_at)
     SELECT *, (SELECT now FROM clock), (SELECT now FROM clock)
-    FROM (SELECT unnest($1), unnest($9), unnest($10) AS id, unnest($11), unnest($14)) AS batch
+    FROM (SELECT unnest($1), unnest($10), unnest($11) AS id, unnest($12), unnest($15)) AS batch
     WHERE id IS NOT NULL ORDER BY id COLLATE \"C\"
     ON CONFLICT DO NOTHING RETURNING key)";
 const NONE_OPENED: &str = "opened AS (SELECT 0::BIGINT AS key WHERE false)";
 const NOTABLE: &str = "notable AS (
     SELECT *, (SELECT now FROM clock) FROM (
-        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($9) AS domain, unnest($12) AS delay, unnest($13) AS outcome
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($10) AS domain, unnest($13) AS delay, unnest($14) AS outcome
     ) AS batch
     WHERE delay IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
 const SCHEDULED: &str = "scheduled AS (
@@ -132,13 +139,13 @@ const JUDGED: &str = "judged AS (
     UPDATE dialogues SET outcome = notable.outcome FROM notable WHERE key = dialogue AND notable.outcome IS NOT NULL)";
 const FORMS: &str = "forms AS (
     SELECT *, (SELECT now FROM clock) FROM (
-        SELECT unnest($1) AS dialogue, unnest($4) AS turn, unnest($9) AS domain,
-            unnest($15) AS body, unnest($16) AS back_end, unnest($17) AS status, unnest($18) AS result
+        SELECT unnest($1) AS dialogue, unnest($4) AS turn, unnest($10) AS domain,
+            unnest($16) AS body, unnest($17) AS back_end, unnest($18) AS status, unnest($19) AS result, unnest($20) AS task
     ) AS batch
     WHERE status IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written))),
   submitted AS (
-    INSERT INTO submissions (dialogue, turn, domain, body, back_end, status, submitted_at, due)
-    SELECT dialogue, turn, domain, body, back_end, status, now, CASE status WHEN 'pending' THEN now END
+    INSERT INTO submissions (dialogue, turn, domain, task, body, back_end, status, submitted_at, due)
+    SELECT dialogue, turn, domain, task, body, back_end, status, now, CASE status WHEN 'pending' THEN now END
     FROM forms WHERE body IS NOT NULL),
   answered AS (
     UPDATE submissions SET status = forms.status, result = forms.result FROM forms
@@ -225,7 +232,9 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
         integers(&connection.rows(sql, &[Arg::List(&keys), Arg::List(&sequences)]).await?, "value")?;
     let written = || batch.iter().filter(|append| !losers.contains(&append.dialogue));
     let events = Vec::from_iter(written().map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat()));
-    connection.insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, at)", &events, "").await?;
+    connection
+        .insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, input, at)", &events, "")
+        .await?;
 
     let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
     let mut forms = Vec::new();
@@ -253,7 +262,11 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
         }
     }
     connection
-        .insert("submissions (dialogue, turn, domain, submitted_at, due, body, back_end, status, result)", &forms, "")
+        .insert(
+            "submissions (dialogue, turn, domain, submitted_at, due, body, back_end, status, result, task)",
+            &forms,
+            "",
+        )
         .await?;
     for (outcome, keys) in judged {
         connection

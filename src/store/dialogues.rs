@@ -39,7 +39,10 @@ pub struct Event {
     pub kind: EventKind,
     pub turn: i64,
     pub at: i64,
+    /// What the client sent. A retry must match it.
     pub request: Option<String>,
+    /// What the turn was run on, where that is not its request.
+    pub input: Option<String>,
     pub reply: Option<String>,
     /// The dialogue as it stood after the event.
     pub head: Vec<u8>,
@@ -48,12 +51,17 @@ pub struct Event {
 }
 
 impl Event {
+    /// What the event was run on.
+    pub fn real_input(&self) -> Option<&str> {
+        self.input.as_deref().or(self.request.as_deref())
+    }
     pub(super) fn of(row: &Row) -> Result<Self> {
         Ok(Self {
             kind: EventKind::of(row)?,
             turn: row.get("turn")?,
             at: row.get("at")?,
             request: row.get("request")?,
+            input: row.get("input")?,
             reply: row.get("reply")?,
             head: row.get::<Option<_>>("head")?.unwrap_or_default(),
             lesson: row.get("lesson")?,

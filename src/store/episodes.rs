@@ -24,6 +24,8 @@ pub struct Finished {
 pub struct StoredEpisode {
     pub number: i64,
     pub dialogue: i64,
+    /// Its place among the episodes of that dialogue, from 0.
+    pub part: i64,
     /// When the dialogue ended.
     pub at: i64,
     /// The version that was live when it began.
@@ -51,6 +53,7 @@ impl StoredEpisode {
         Ok(Self {
             number: row.get("number")?,
             dialogue: row.get("dialogue")?,
+            part: row.get("part")?,
             at: row.get("at")?,
             policy: row.get("policy")?,
             features: row.get("features")?,
@@ -79,7 +82,7 @@ impl Connection {
     /// The oldest finished dialogues: at least one, and then as many as have `most_events` between them.
     pub async fn finished(&mut self, domain: &str, most: i64, most_events: i64) -> Result<Vec<Finished>> {
         let sql = "SELECT dialogue, sequence, (SELECT key FROM dialogues WHERE key = agenda.dialogue) AS header, \
-                   (SELECT number FROM episodes WHERE dialogue = agenda.dialogue) AS episode \
+                   (SELECT number FROM episodes WHERE dialogue = agenda.dialogue LIMIT 1) AS episode \
                    FROM agenda WHERE domain = $1 AND due = 0 LIMIT $2";
         let (mut queue, mut events) = (Vec::new(), 0);
         for row in self.rows(sql, args![domain, most]).await? {
@@ -162,6 +165,7 @@ impl Connection {
                     domain,
                     it.number,
                     it.dialogue,
+                    it.part,
                     it.at,
                     now,
                     it.policy,
@@ -175,7 +179,7 @@ impl Connection {
             })
             .collect();
         self.insert(
-            "episodes (domain, number, dialogue, at, kept_at, policy, features, outcome, bonus, turns, body)",
+            "episodes (domain, number, dialogue, part, at, kept_at, policy, features, outcome, bonus, turns, body)",
             &rows,
             "",
         )

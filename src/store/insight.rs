@@ -64,7 +64,7 @@ pub struct MissedTurn {
     pub dialogue: String,
     pub turn: i64,
     pub at: Timestamp,
-    pub request: String,
+    pub input: String,
 }
 
 /// An episode without its steps.
@@ -96,7 +96,7 @@ impl Connection {
         let range = args![domain, *since, before.stored_at, before.key];
         let sql = format!(
             "SELECT *, (SELECT turn FROM events WHERE dialogue = page.key ORDER BY sequence DESC LIMIT 1) AS turns, \
-                (SELECT request FROM events WHERE dialogue = page.key AND sequence = 1) AS opening \
+                (SELECT coalesce(input, request) FROM events WHERE dialogue = page.key AND sequence = 1) AS opening \
              FROM (SELECT * FROM ({in_range} LIMIT {REACH}) AS reached \
                 WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 AND is_made_up = 0 \
                 {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
@@ -115,9 +115,10 @@ impl Connection {
     /// This domain's share of the latest missed turns, newest first.
     pub async fn missed_turns(&mut self, domain: &str, most: i64) -> Result<Vec<MissedTurn>> {
         let sql = format!(
-            "SELECT id, turn, at, request \
-             FROM (SELECT dialogue, turn, at, request FROM events WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
-             CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND request IS NOT NULL \
+            "SELECT id, turn, at, input \
+             FROM (SELECT dialogue, turn, at, coalesce(input, request) AS input FROM events \
+                WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
+             CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND input IS NOT NULL \
              ORDER BY at DESC, turn DESC LIMIT $2"
         );
         let missed = |row: &Row| {
@@ -125,7 +126,7 @@ impl Connection {
                 dialogue: row.get("id")?,
                 turn: row.get("turn")?,
                 at: timestamp(row, "at")?,
-                request: row.get("request")?,
+                input: row.get("input")?,
             })
         };
         self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()

@@ -44,11 +44,17 @@ pub enum StoreError {
     Url(String),
     #[error("stored data cannot be read ({0}); was it written by a later release?")]
     Unreadable(String),
+    #[error("data cannot be put in its stored form: {0}")]
+    Unwritable(String),
 }
 
 impl StoreError {
     fn unreadable(reason: impl ToString) -> Self {
         Self::Unreadable(reason.to_string())
+    }
+
+    fn unwritable(reason: impl ToString) -> Self {
+        Self::Unwritable(reason.to_string())
     }
 }
 

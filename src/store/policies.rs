@@ -76,7 +76,7 @@ impl Connection {
         let sql = format!(
             "INSERT INTO policies (domain, body, {INFO}) VALUES ($1, $2, $3, $4, $5, $6, (SELECT now FROM clock), $7, $8, $9, $10, $11) RETURNING {INFO}"
         );
-        let body = file.to_bytes();
+        let body = file.to_bytes().map_err(StoreError::unwritable)?;
         let values = args![
             domain,
             &body[..],

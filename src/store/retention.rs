@@ -25,7 +25,9 @@ impl Connection {
                 "DELETE FROM events WHERE dialogue {listed} AND NOT EXISTS (SELECT 1 FROM agenda WHERE agenda.dialogue = events.dialogue)"
             ),
             // A finished dialogue keeps its features until the learner has had them.
-            format!("UPDATE events SET request = NULL, reply = NULL, head = NULL WHERE dialogue {listed}"),
+            format!(
+                "UPDATE events SET request = NULL, input = NULL, reply = NULL, head = NULL WHERE dialogue {listed}"
+            ),
         ] {
             self.run(&statement, &[Arg::List(dialogues)]).await?;
         }

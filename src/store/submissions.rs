@@ -24,6 +24,8 @@ pub struct FormKey {
 pub struct Submission {
     pub key: FormKey,
     pub domain: String,
+    /// Which of a bot's tasks it is for.
+    pub task: Option<String>,
     /// What a webhook is sent.
     pub body: String,
     pub status: FormStatus,
@@ -42,6 +44,7 @@ impl Submission {
         Ok(Self {
             key: FormKey { dialogue: row.get("dialogue")?, turn: row.get("turn")? },
             domain: row.get("domain")?,
+            task: row.get("task")?,
             body: row.get("body")?,
             status: FormStatus::deserialize(status).map_err(StoreError::unreadable)?,
             result: row.get("result")?,
@@ -95,6 +98,7 @@ impl Connection {
                 form.key.dialogue,
                 form.key.turn,
                 form.domain.as_str(),
+                form.task.as_deref(),
                 form.body.as_str(),
                 form.status.name(),
                 form.result.as_deref(),
@@ -104,7 +108,7 @@ impl Connection {
             ]
             .to_vec()
         });
-        let into = "submissions (dialogue, turn, domain, body, status, result, submitted_at, is_late, due)";
+        let into = "submissions (dialogue, turn, domain, task, body, status, result, submitted_at, is_late, due)";
         self.insert(into, &Vec::from_iter(rows), "ON CONFLICT DO NOTHING").await.map(drop)
     }
 

@@ -126,6 +126,7 @@ impl Store {
                         it.turn,
                         it.at,
                         it.request.as_deref(),
+                        it.input.as_deref(),
                         it.reply.as_deref(),
                         &it.head[..],
                         it.lesson.as_deref()
@@ -150,7 +151,7 @@ impl Store {
             }
         }
         connection
-            .insert("events (dialogue, sequence, kind, turn, at, request, reply, head, lesson)", &events, "")
+            .insert("events (dialogue, sequence, kind, turn, at, request, input, reply, head, lesson)", &events, "")
             .await?;
         connection.insert("agenda (dialogue, domain, sequence, due)", &agenda, "").await?;
         connection.add_episodes(domain, &episodes).await?;

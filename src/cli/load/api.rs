@@ -67,7 +67,7 @@ impl Api {
                 return Ok(());
             }
             let Some(due) = pace.tick().await else { return Ok(()) };
-            reply = serde_json::from_slice(&self.send(Request::Turn(&id), caller.answer(&reply)).await?)?;
+            reply = serde_json::from_slice(&self.send(Request::Turn(&id), caller.answer(&reply)?).await?)?;
             pace.note_reply(due);
         }
         self.send(Request::Outcome(&id), format!(r#"{{"success":{}}}"#, caller.is_content())).await.map(drop)

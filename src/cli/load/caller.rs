@@ -154,7 +154,7 @@ impl<'a> Caller<'a> {
     }
 
     /// The body of the next turn: what is meant, with two rivals.
-    pub fn answer(&mut self, reply: &Reply) -> String {
+    pub fn answer(&mut self, reply: &Reply) -> serde_json::Result<String> {
         let mut input = Input { turn: Some(reply.turn + 1), ..Input::default() };
         if reply.act.kind == ActType::Submit {
             self.is_content = true;
@@ -165,6 +165,6 @@ impl<'a> Caller<'a> {
             let rivals = [self.hypothesis(rival(), 0.05), self.hypothesis(rival(), 0.02)];
             input.hypotheses = Some([self.hypothesis(meant, 0.9)].into_iter().chain(rivals).collect());
         }
-        serde_json::to_string(&input).unwrap_or_default()
+        serde_json::to_string(&input)
     }
 }

@@ -25,8 +25,8 @@ pub struct Missed {
     turn: i64,
 }
 
-fn top_sentence(request: &str) -> Option<Text> {
-    serde_json::from_str::<Input>(request).ok()?.hypotheses?.into_iter().next()?.text
+fn top_sentence(input: &str) -> Option<Text> {
+    serde_json::from_str::<Input>(input).ok()?.hypotheses?.into_iter().next()?.text
 }
 
 impl Registry<'_> {
@@ -35,8 +35,8 @@ impl Registry<'_> {
         let taught: HashSet<i64> = self.examples().await?.iter().map(|example| example.id).collect();
         let turns = self.store.read().await?.missed_turns(self.name(), TURNS_READ).await?;
         let mut sentences = HashMap::default();
-        for MissedTurn { dialogue, turn, at, request } in turns {
-            let Some(text) = top_sentence(&request) else { continue };
+        for MissedTurn { dialogue, turn, at, input } in turns {
+            let Some(text) = top_sentence(&input) else { continue };
             sentences.entry(id_of(&text)).or_insert(Missed { text, count: 0, at, dialogue, turn }).count += 1;
         }
         sentences.retain(|id, _| !taught.contains(id));

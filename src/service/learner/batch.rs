@@ -31,9 +31,9 @@ pub fn assemble(
     dialogue: i64,
     at: i64,
     policy: i64,
-) -> Option<(Episode, StoredEpisode)> {
+) -> Result<Option<(Episode, StoredEpisode)>> {
     // Where the feature set changed in mid-call, only what came after the change is kept.
-    let features = decisions.last()?.features.clone();
+    let Some(features) = decisions.last().map(|last| last.features.clone()) else { return Ok(None) };
     let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
     let skipped = decisions.len() - kept;
     let episode = dialogue::episode(decisions.into_iter().skip(skipped), outcome, reward);
@@ -41,15 +41,16 @@ pub fn assemble(
     let stored = StoredEpisode {
         number: 0,
         dialogue,
+        part: 0,
         at,
         policy,
         features: features.into(),
         outcome,
         bonus,
         turns: kept as i64,
-        body: encode(&episode),
+        body: encode(&episode)?,
     };
-    Some((episode, stored))
+    Ok(Some((episode, stored)))
 }
 
 pub struct Batch {
@@ -132,14 +133,12 @@ impl Batch {
         let mut in_order = Vec::from_iter(&finished);
         in_order.sort_by_key(|finished| finished.at);
         for finished in in_order {
-            match finished.lessons.iter().map(|bytes| decode(bytes)).collect() {
-                Ok(lessons) => self.take(finished, lessons),
-                Err(error) => {
-                    tracing::warn!(%error, dialogue = finished.dialogue, "a dialogue was not learnt from");
-                    self.skipped.push("unreadable");
-                    if finished.at > (now - UPGRADE_TIME).as_millisecond() {
-                        self.set_aside.push(finished.dialogue);
-                    }
+            let lessons = finished.lessons.iter().map(|bytes| Ok(decode(bytes)?)).collect::<Result<_>>();
+            if let Err(error) = lessons.and_then(|lessons| self.take(finished, lessons)) {
+                tracing::warn!(%error, dialogue = finished.dialogue, "a dialogue was not learnt from");
+                self.skipped.push("unreadable");
+                if finished.at > (now - UPGRADE_TIME).as_millisecond() {
+                    self.set_aside.push(finished.dialogue);
                 }
             }
         }
@@ -147,7 +146,7 @@ impl Batch {
         self.finished = finished;
     }
 
-    fn take(&mut self, finished: &Finished, lessons: Vec<LearningRecord>) {
+    fn take(&mut self, finished: &Finished, lessons: Vec<LearningRecord>) -> Result<()> {
         let (mut decisions, mut verdict) = (Vec::new(), None);
         for lesson in lessons {
             match lesson {
@@ -157,7 +156,7 @@ impl Batch {
                 }
             }
         }
-        let Some((outcome, arm, policy, taught)) = verdict else { return };
+        let Some((outcome, arm, policy, taught)) = verdict else { return Ok(()) };
         let reward = self.snapshot.agent.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
             for id in taught {
@@ -170,7 +169,7 @@ impl Batch {
             if self.policy_state.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
         if finished.has_episode {
             self.amendments.push((finished.dialogue, outcome));
-        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, ended, policy)
+        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, ended, policy)?
         {
             self.policy_state.episodes += 1;
             let stored = StoredEpisode { number: self.policy_state.episodes, ..stored };
@@ -180,5 +179,6 @@ impl Batch {
             }
             self.episodes.push(stored);
         }
+        Ok(())
     }
 }

@@ -110,7 +110,7 @@ impl Spool {
 
 /// A record is the body's length, and the body.
 fn write(file: &mut impl Write, episode: &Episode) -> io::Result<()> {
-    let body = encode(episode);
+    let body = encode(episode).map_err(io::Error::other)?;
     file.write_all(&(body.len() as u64).to_le_bytes())?;
     file.write_all(&body)
 }

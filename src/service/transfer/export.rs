@@ -141,7 +141,7 @@ impl Exporter {
         for event in archived.events.iter().filter(|event| event.kind.has_reply()) {
             let reply = Reply(event.reply.clone().unwrap_or_default()).view()?;
             if let Some(earlier) = last.replace(reply) {
-                let mut input: Input = serde_json::from_str(event.request.as_deref().unwrap_or_default())?;
+                let mut input: Input = serde_json::from_str(event.real_input().unwrap_or_default())?;
                 let (said, prompt) = input.said.take().map_or((earlier.act, Some(earlier.text)), |said| (said, None));
                 turns.push(Exchange { said, prompt, input, label: None });
             }
@@ -153,6 +153,7 @@ impl Exporter {
                 kind: event.kind,
                 at: event.at,
                 request: event.request.clone(),
+                input: event.input.clone(),
                 reply: event.reply.clone(),
                 saved,
                 lesson,

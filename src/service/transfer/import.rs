@@ -76,27 +76,37 @@ fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Opti
             "events or transitions; an unfinished call with sensitive slots has neither",
         ));
     }
-    let episode = record.transitions.as_ref().map(|it| StoredEpisode {
-        number: 0,
-        dialogue: key,
-        at: it.at,
-        policy: record.policy,
-        features: it.features.clone(),
-        outcome: it.outcome.clone(),
-        bonus: if let Ending::Bonus(bonus) = it.episode.ending { Some(bonus.into()) } else { None },
-        turns: it.episode.steps.len() as i64,
-        body: encode(&it.episode),
-    });
+    let episode = record
+        .transitions
+        .as_ref()
+        .map(|it| -> Result<_> {
+            Ok(StoredEpisode {
+                number: 0,
+                part: 0,
+                dialogue: key,
+                at: it.at,
+                policy: record.policy,
+                features: it.features.clone(),
+                outcome: it.outcome.clone(),
+                bonus: if let Ending::Bonus(bonus) = it.episode.ending { Some(bonus.into()) } else { None },
+                turns: it.episode.steps.len() as i64,
+                body: encode(&it.episode)?,
+            })
+        })
+        .transpose()?;
     let outcome = record.events.last().and_then(|event| event.saved.outcome).map(|(outcome, _)| outcome.name().into());
     let submissions = forms(agent, call, key, &record)?;
-    let events = record.events.into_iter().map(|it| Event {
-        kind: it.kind,
-        turn: it.saved.dialogue.turn.into(),
-        at: it.at,
-        request: it.request,
-        reply: it.reply,
-        head: encode(&it.saved),
-        lesson: it.lesson.as_ref().map(encode),
+    let events = record.events.into_iter().map(|it| {
+        Ok(Event {
+            input: it.input,
+            kind: it.kind,
+            turn: it.saved.dialogue.turn.into(),
+            at: it.at,
+            request: it.request,
+            reply: it.reply,
+            head: encode(&it.saved)?,
+            lesson: it.lesson.as_ref().map(encode).transpose()?,
+        })
     });
     let archived = Archived {
         key,
@@ -104,7 +114,7 @@ fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Opti
         policy: record.policy,
         started_at: call.clock().as_millisecond(),
         outcome,
-        events: events.collect(),
+        events: events.collect::<Result<_>>()?,
         submissions,
         episode,
     };
@@ -116,6 +126,7 @@ fn forms(agent: &Agent, call: &Call, key: i64, record: &Record) -> Result<Vec<Su
     let stored = |turn, submitted_at, body, status| Submission {
         key: FormKey { dialogue: key, turn },
         domain: record.domain.clone(),
+        task: None,
         body,
         status,
         result: None,
@@ -156,18 +167,17 @@ fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Re
         Arm::Live,
         0,
     );
-    let event = |kind,
-                 saved: &DialogueSnapshot,
-                 request: Option<String>,
-                 reply: Option<Reply>,
-                 lesson: Option<LearningRecord>| Event {
-        kind,
-        turn: saved.dialogue.turn.into(),
-        at,
-        request,
-        reply: reply.map(|reply| reply.0),
-        head: encode(saved),
-        lesson: lesson.as_ref().map(encode),
+    let event = |kind, saved: &DialogueSnapshot, request: Option<String>, reply: Option<Reply>| -> Result<Event> {
+        Ok(Event {
+            kind,
+            turn: saved.dialogue.turn.into(),
+            at,
+            request,
+            input: None,
+            reply: reply.map(|reply| reply.0),
+            head: encode(saved)?,
+            lesson: None,
+        })
     };
     let start = StartRequest {
         domain: agent.domain().name.clone(),
@@ -178,7 +188,7 @@ fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Re
         made_up: false,
     };
     let greeting = Reply::new(&call.id, manager, &saved.dialogue, 0, None, None)?;
-    let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting), None)];
+    let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting))?];
 
     let mut decisions = Vec::new();
     for (index, exchange) in call.turns.iter().enumerate() {
@@ -186,7 +196,7 @@ fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Re
         let located = |error| InputError::Invalid(format!("turns[{index}].input.{error}"));
         let turn = manager.turn(Chooser::policy(policy), &mut saved.dialogue, &input, now).map_err(located)?;
         let reply = Reply::new(&call.id, manager, &saved.dialogue, 0, Some(&turn), None)?;
-        events.push(event(EventKind::Turn, &saved, Some(serde_json::to_string(&input)?), Some(reply), None));
+        events.push(event(EventKind::Turn, &saved, Some(serde_json::to_string(&input)?), Some(reply))?);
         decisions.push(turn.decision);
     }
     let outcome = match call.outcome {
@@ -204,9 +214,9 @@ fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Re
         manager.correction(&saved.dialogue, said).apply(&mut last.step);
     }
     saved.outcome = Some(outcome);
-    events.push(event(EventKind::Outcome, &saved, None, None, None));
+    events.push(event(EventKind::Outcome, &saved, None, None)?);
     let (episode, stored) =
-        assemble(decisions, outcome.0, &agent.domain().reward, key, at, 0).filter(|_| call.learn).unzip();
+        assemble(decisions, outcome.0, &agent.domain().reward, key, at, 0)?.filter(|_| call.learn).unzip();
     Ok((
         Archived {
             key,

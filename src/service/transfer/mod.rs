@@ -49,6 +49,7 @@ struct RecordedEvent {
     kind: EventKind,
     at: i64,
     request: Option<String>,
+    input: Option<String>,
     reply: Option<String>,
     #[serde(rename = "head")]
     saved: DialogueSnapshot,

@@ -55,8 +55,8 @@ impl PolicyFile {
         Self::checked(postcard::from_bytes(bytes))
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).unwrap_or_default()
+    pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(self)
     }
 }
 
@@ -74,12 +74,12 @@ mod tests {
         fn weights_survive_both_forms_to_the_last_bit(mean in prop::collection::vec(-1e9..1e9, 0..9)) {
             let file = PolicyFile::new("ktd-q", "search/1", Parameters { mean, ..Parameters::default() });
             prop_assert_eq!(&PolicyFile::from_json(&serde_json::to_string(&file).unwrap()).unwrap(), &file);
-            prop_assert_eq!(PolicyFile::from_bytes(&file.to_bytes()).unwrap(), file);
+            prop_assert_eq!(PolicyFile::from_bytes(&file.to_bytes().unwrap()).unwrap(), file);
         }
 
         #[test]
         fn a_damaged_policy_is_refused_or_still_sound(at in 0..90_usize, byte: u8) {
-            let mut bytes = PolicyFile::new("ktd-q", "f", Gaussian::diffuse(3, 1.0).parameters()).to_bytes();
+            let mut bytes = PolicyFile::new("ktd-q", "f", Gaussian::diffuse(3, 1.0).parameters()).to_bytes().unwrap();
             let at = at % bytes.len();
             bytes[at] = byte;
             if let Some(gaussian) = PolicyFile::from_bytes(&bytes).ok().and_then(|file| Gaussian::from_parameters(&file.parameters, 3).ok()) {

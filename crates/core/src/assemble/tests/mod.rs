@@ -26,7 +26,7 @@ fn assert_resumes(domain: &str, learning: &str) {
     teach(&agent, &mut *learner, 0..4);
     let saved = agent.save(&*learner);
     assert_ne!(saved, agent.save(&*agent.start()), "{domain} learnt nothing with {learning}");
-    let mut resumed = agent.restore(&PolicyFile::from_bytes(&saved.to_bytes()).unwrap()).unwrap();
+    let mut resumed = agent.restore(&PolicyFile::from_bytes(&saved.to_bytes().unwrap()).unwrap()).unwrap();
     teach(&agent, &mut *learner, 4..7);
     teach(&agent, &mut *resumed, 4..7);
     assert!(agent.save(&*learner) == agent.save(&*resumed), "{domain} went another way with {learning}");
