@@ -15,13 +15,14 @@ pub struct Booking {
 
 impl Default for Booking {
     fn default() -> Self {
-        let (search, form) = (Search::default(), Form::default());
-        let (first, second) = (search.layout(), form.layout());
-        let layout = Layout {
-            id: compact_str::format_compact!("{}+{}", first.id, second.id),
-            common: first.common + second.common,
-            kinds: first.kinds.iter().chain(&second.kinds).copied().collect(),
-        };
+        let search = Search::default();
+        let form = Form::default();
+        let parts = [("search", search.layout()), ("form", form.layout())];
+        let common = parts.iter().flat_map(|(task, layout)| {
+            layout.common_names().iter().map(move |name| compact_str::format_compact!("{task}.{name}"))
+        });
+        let kinds = parts.iter().flat_map(|(_, layout)| layout.kind_names()).map(|(kind, own)| (kind, own.to_vec()));
+        let layout = Layout::new(&format!("{}+{}", search.layout().id, form.layout().id), common.collect(), kinds);
         Self { search, form, layout }
     }
 }

@@ -12,7 +12,7 @@ use crate::act::Act;
 use crate::belief::Heard;
 use crate::domain::Domain;
 use crate::learn::range;
-use crate::policy::{Choices, Features, Inputs, Layout};
+use crate::policy::{Choices, Features, Inputs, Layout, Names};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
@@ -55,9 +55,10 @@ impl Echo {
         let largest = recurrent.complex_eigenvalues().iter().map(|value| value.norm()).fold(0.0, f64::max);
         let own = task.layout().kinds.iter().map(|(kind, _)| *kind);
         let readouts: Vec<&str> = if shared_readout { vec!["any"] } else { own.collect() };
-        let id =
-            compact_str::format_compact!("echo/1({}x{units},{radius},{seed},{})", readouts.len(), task.layout().id);
-        let layout = Layout { id, common: 0, kinds: readouts.into_iter().map(|kind| (kind, 1 + units)).collect() };
+        let id = format!("echo/1({}x{units},{radius},{seed},{})", readouts.len(), task.layout().id);
+        let activities = (0..units).map(|unit| compact_str::format_compact!("unit_{unit}"));
+        let names: Names = ["constant".into()].into_iter().chain(activities).collect();
+        let layout = Layout::new(&id, Names::new(), readouts.into_iter().map(|kind| (kind, names.clone())));
         Self { task, inputs, incoming, recurrent: recurrent * (radius / largest), layout }
     }
 

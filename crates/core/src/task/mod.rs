@@ -3,6 +3,7 @@
 mod booking;
 pub mod discovered;
 mod echo;
+mod features;
 mod form;
 mod grounding;
 mod memory;

@@ -2,13 +2,15 @@
 //!
 //! The thesis counts its statuses and acts without listing them, so these are the nearest that a search has.
 
+use compact_str::format_compact;
 use smallvec::SmallVec;
 
+use super::features::names;
 use super::{Menu, Search, State, Task};
 use crate::act::{Act, ActType};
 use crate::belief::{Belief, Cue, Heard, Reading};
 use crate::domain::{Domain, Rows};
-use crate::policy::{Choices, Layout};
+use crate::policy::{Choices, Layout, Names};
 
 /// The summary acts. A search may ask for or check either of two slots; `-next` is the less urgent.
 const ACTS: [&str; 12] = [
@@ -38,7 +40,8 @@ enum Status {
     TakenUp,
 }
 
-const STATUSES: usize = Status::TakenUp as usize + 1;
+const STATUSES: [Status; 6] =
+    [Status::Initial, Status::NoMatch, Status::Many, Status::Few, Status::Offered, Status::TakenUp];
 /// No more matches than this are few.
 const FEW: u64 = 3;
 
@@ -50,7 +53,10 @@ const CUES: [Cue; 20] = {
         Help, Handoff, Cancel, Book, Aside,
     ]
 };
-const CALLER_ACTS: usize = CUES.len() + 2;
+const WITH_A_VALUE: [&str; 2] = ["affirm_value", "negate_value"];
+const CALLER_ACTS: usize = CUES.len() + WITH_A_VALUE.len();
+/// Where the Gaussians of equation 5.5 lie, along each of the two best probabilities.
+const CENTRES: [f32; 3] = [0.0, 0.5, 1.0];
 
 /// How the summary state becomes numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +69,66 @@ pub enum Encoding {
     Rich,
     /// A constant and 3 × 3 Gaussians in place of s³ and s⁴ (equations 5.4 to 5.8), for 456 linear weights.
     Radial,
+}
+
+impl Encoding {
+    fn id(self) -> &'static str {
+        match self {
+            Self::Plain => "summary/1",
+            Self::Third => "summary-third/1",
+            Self::Rich => "summary-rich/1",
+            Self::Radial => "radial/1",
+        }
+    }
+
+    fn parts(self) -> &'static [Part] {
+        use Part::*;
+        match self {
+            Self::Plain => &[Status, CallerAct(0), Goal(0), Goal(1)],
+            Self::Third => &[Status, CallerAct(0), Goal(0), Goal(1), Goal(2)],
+            Self::Rich => &[Status, CallerAct(0), Goal(0), Goal(1), Goal(2), CallerAct(1)],
+            Self::Radial => &[Status, CallerAct(0), Constant, Gaussians],
+        }
+    }
+}
+
+/// A run of features. Ranks count from 0 for the best.
+#[derive(Clone, Copy)]
+enum Part {
+    Status,
+    /// The act of the hypothesis of this rank.
+    CallerAct(usize),
+    /// The probability of the joint goal of this rank.
+    Goal(usize),
+    Constant,
+    Gaussians,
+}
+
+impl Part {
+    fn names(self) -> Names {
+        match self {
+            Self::Status => STATUSES.map(|status| format_compact!("status_{status:?}").to_lowercase()).into(),
+            Self::CallerAct(rank) => {
+                let acts = CUES.iter().map(|cue| format_compact!("{cue:?}")).chain(names(&[&WITH_A_VALUE]));
+                acts.map(|act| format_compact!("act{rank}_{act}").to_lowercase()).collect()
+            }
+            Self::Goal(rank) => vec![format_compact!("goal{rank}")],
+            Self::Constant => names(&[&["constant"]]),
+            Self::Gaussians => CENTRES.iter().flat_map(|i| CENTRES.map(|j| format_compact!("near_{i}_{j}"))).collect(),
+        }
+    }
+
+    fn write(self, features: &mut Vec<f32>, status: Status, state: &State, goals: [f32; 3]) {
+        match self {
+            Self::Status => features.extend(STATUSES.map(|other| f32::from(other == status))),
+            Self::CallerAct(rank) => {
+                features.extend(one_hot(state.feature_memory.get(rank).map_or(0, |&act| act as usize), CALLER_ACTS));
+            }
+            Self::Goal(rank) => features.push(goals[rank]),
+            Self::Constant => features.push(1.0),
+            Self::Gaussians => features.extend(gaussians(goals[0], goals[1])),
+        }
+    }
 }
 
 pub struct Summary {
@@ -94,9 +160,8 @@ fn best_joint(belief: &Belief) -> [f32; 3] {
     })
 }
 
-/// Equation 5.5, with centres at 0, ½ and 1, and σ² = 0.2.
+/// Equation 5.5, with σ² = 0.2.
 fn gaussians(first: f32, second: f32) -> impl Iterator<Item = f32> {
-    const CENTRES: [f32; 3] = [0.0, 0.5, 1.0];
     let bump = move |i: f32, j: f32| (-((first - i).powi(2) + (second - j).powi(2)) / (2.0 * 0.2)).exp();
     CENTRES.into_iter().flat_map(move |i| CENTRES.map(|j| bump(i, j)))
 }
@@ -129,27 +194,17 @@ fn summary_act(act: &Act, earlier: &[Act]) -> Option<usize> {
 
 impl Summary {
     pub fn new(encoding: Encoding) -> Self {
-        let (id, more) = match encoding {
-            Encoding::Plain => ("summary/1", 2),
-            Encoding::Third => ("summary-third/1", 3),
-            Encoding::Rich => ("summary-rich/1", 3 + CALLER_ACTS),
-            Encoding::Radial => ("radial/1", 1 + 9),
-        };
-        let kinds = ACTS.map(|act| (act, STATUSES + CALLER_ACTS + more)).into();
-        Self { search: Search::default(), encoding, layout: Layout { id: id.into(), common: 0, kinds } }
+        let names: Names = encoding.parts().iter().flat_map(|part| part.names()).collect();
+        let layout = Layout::new(encoding.id(), Names::new(), ACTS.map(|act| (act, names.clone())));
+        Self { search: Search::default(), encoding, layout }
     }
 
     /// The state in the block of each of these summary acts (equation 5.8).
     fn choices(&self, domain: &Domain, state: &State, menu: &[Act], kinds: impl Iterator<Item = usize>) -> Choices {
-        let heard = |rank: usize| one_hot(state.feature_memory.get(rank).map_or(0, |&act| act as usize), CALLER_ACTS);
-        let [first, second, third] = best_joint(&state.belief);
-        let mut features: Vec<f32> = one_hot(status(domain, state, menu) as usize, STATUSES).chain(heard(0)).collect();
-        match self.encoding {
-            Encoding::Plain => features.extend([first, second]),
-            Encoding::Third => features.extend([first, second, third]),
-            Encoding::Rich => features.extend([first, second, third].into_iter().chain(heard(1))),
-            Encoding::Radial => features.extend([1.0].into_iter().chain(gaussians(first, second))),
-        }
+        let status = status(domain, state, menu);
+        let goals = best_joint(&state.belief);
+        let mut features = Vec::with_capacity(self.layout.kinds[SCRIPTED].1);
+        self.encoding.parts().iter().for_each(|part| part.write(&mut features, status, state, goals));
         let mut choices = Choices::new(Vec::new());
         kinds.for_each(|kind| choices.push(&self.layout, kind, features.iter().copied()));
         choices

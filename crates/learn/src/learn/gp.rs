@@ -197,7 +197,7 @@ mod tests {
     use crate::learn::{Ending, Step};
 
     fn line() -> Layout {
-        Layout { id: "line".into(), common: 0, kinds: vec![("only", 1)] }
+        Layout::numbered("line", 0, &[("only", 1)])
     }
 
     fn at(x: f64) -> Choices {

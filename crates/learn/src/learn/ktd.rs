@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn gathered_corrections_equal_the_textbook_filter() {
-        let layout = Layout { id: "wide".into(), common: 30, kinds: vec![("a", 21), ("b", 21)] };
+        let layout = Layout::numbered("wide", 30, &[("a", 21), ("b", 21)]);
         let (start, wave) = (Gaussian::diffuse(72, 50.0), |n: usize| (n * n % 7) as f32 / 4.0);
         let (mut mean, mut covariance) = (DVector::zeros(72), start.matrix());
         let mut draft = Draft::new(&start);

@@ -9,7 +9,7 @@ use super::*;
 use crate::policy::{Choices, Gaussian, Layout, Linear, Network, Occasion, Root, best};
 
 pub fn layout() -> Layout {
-    Layout { id: "test".into(), common: 1, kinds: vec![("left", 2), ("right", 2)] }
+    Layout::numbered("test", 1, &[("left", 2), ("right", 2)])
 }
 
 /// From state 0 either act leads to state 1, where left earns 10 and right earns 2. Each step costs 1.

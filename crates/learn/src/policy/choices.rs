@@ -2,29 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{PerCandidate, weighted_sum};
-use compact_str::CompactString;
-
-/// How a feature set lays out its weights: the common block, then one block for each kind of act.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layout {
-    /// Names the feature set and its version. It must change whenever any feature's meaning does.
-    pub id: CompactString,
-    pub common: usize,
-    /// Each kind's name and width.
-    pub kinds: Vec<(&'static str, usize)>,
-}
-
-impl Layout {
-    pub fn offset(&self, kind: usize) -> usize {
-        self.common + self.kinds[..kind].iter().map(|(_, width)| width).sum::<usize>()
-    }
-
-    /// The number of weights.
-    pub fn width(&self) -> usize {
-        self.offset(self.kinds.len())
-    }
-}
+use super::{Layout, PerCandidate, weighted_sum};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Block {

@@ -153,7 +153,7 @@ mod tests {
 
     #[test]
     fn the_triangle_gives_what_the_whole_matrix_does() {
-        let layout = Layout { id: "test".into(), common: 35, kinds: vec![("a", 6), ("b", 40)] };
+        let layout = Layout::numbered("test", 35, &[("a", 6), ("b", 40)]);
         let belief =
             Gaussian::from_lower(vec![0.0; layout.width()], |i, j| 1.0 / (1 + i + j * j) as f64 + f64::from(i == j));
         let mut choices = Choices::new([1.0, 0.0, -2.0, 0.5, 3.0].repeat(7));

@@ -19,7 +19,7 @@ pub struct Discovered {
 
 impl Discovered {
     pub fn new(model: Model, inner: Arc<dyn Task>) -> Self {
-        Self { model, inner, layout: Layout { id: "discovered/1".into(), common: 0, kinds: vec![("value", 1)] } }
+        Self { model, inner, layout: Layout::new("discovered/1", Vec::new(), [("value", vec!["worth".into()])]) }
     }
 
     /// The POMDP's belief and the slots given, which `State::feature_memory` holds one after the other.

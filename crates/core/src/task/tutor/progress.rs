@@ -1,13 +1,16 @@
 //! What a tutor remembers of a student, and how much of that its policy may see.
 
+use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
-use crate::policy::Layout;
+use crate::policy::{Layout, Names};
 use crate::task::{Memory, State};
 
 /// Lessons beyond this many look alike to the policy.
 const MOST_COUNTED: usize = 10;
 const COUNTS: usize = MOST_COUNTED + 1;
+/// The shares of right answers that the radial view's Gaussians lie at.
+const CENTRES: [f32; 3] = [0.0, 0.5, 1.0];
 
 /// What the last activity showed (thesis, section 9.3.1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,17 +89,32 @@ impl View {
             Self::Observation => "tutor-observation/1",
             Self::Radial => "tutor-radial/1",
         };
-        let width = self.features(Progress::default()).len();
-        let kinds = vec![("lesson", width), ("question", width), ("exam", width), ("scripted", 2 + width)];
-        Layout { id: id.into(), common: 0, kinds }
+        let names = self.names();
+        let of_open_share = names.iter().map(|name| format_compact!("open_{name}"));
+        let scripted = ["constant".into(), "won".into()].into_iter().chain(of_open_share).collect();
+        let chosen = ["lesson", "question", "exam"].map(|kind| (kind, names.clone()));
+        Layout::new(id, Names::new(), chosen.into_iter().chain([("scripted", scripted)]))
+    }
+
+    /// Those of `features`.
+    fn names(self) -> Names {
+        let seen = match self {
+            Self::Informed | Self::Observation => OBSERVATIONS.map(|last| format_compact!("{last:?}").to_lowercase()),
+            Self::Radial => CENTRES.map(|centre| format_compact!("near_{centre}")),
+        };
+        if self == Self::Observation {
+            return seen.into();
+        }
+        (0..COUNTS).flat_map(|lessons| seen.each_ref().map(|seen| format_compact!("{seen}_after_{lessons}"))).collect()
     }
 
     pub(super) fn features(self, progress: Progress) -> Vec<f32> {
         let Tally { asked, right } = progress.practice;
         let seen = match self {
             Self::Informed | Self::Observation => OBSERVATIONS.map(|other| f32::from(other == progress.last)),
-            Self::Radial => [0.0, 0.5, 1.0]
-                .map(|centre: f32| (-(right as f32 / asked.max(1) as f32 - centre).powi(2) / (2.0 * 0.2)).exp()),
+            Self::Radial => {
+                CENTRES.map(|centre: f32| (-(right as f32 / asked.max(1) as f32 - centre).powi(2) / (2.0 * 0.2)).exp())
+            }
         };
         if self == Self::Observation {
             return seen.into();

@@ -127,7 +127,7 @@ impl<S: Ord + Copy, A: Ord + Copy> Mdp<S, A> {
 
     /// Q* for a reward.
     pub fn solve(&self, reward: &[f64]) -> Result<Vec<f64>, LspiError> {
-        let layout = Layout { id: "pairs".into(), common: 0, kinds: vec![("pair", 1); self.pairs.len()] };
+        let layout = Layout::numbered("pairs", 0, &vec![("pair", 1); self.pairs.len()]);
         let step = |pairs: Range<usize>, scale: f64| {
             let mut choices = Choices::new(Vec::new());
             pairs.for_each(|pair| choices.push(&layout, pair, [scale as f32]));

@@ -226,7 +226,7 @@ mod tests {
     const DISCOUNT: f64 = 0.9;
 
     fn choices(state: usize) -> Choices {
-        let layout = Layout { id: "chain".into(), common: 0, kinds: vec![("left", STATES), ("right", STATES)] };
+        let layout = Layout::numbered("chain", 0, &[("left", STATES), ("right", STATES)]);
         let mut choices = Choices::new(Vec::new());
         (0..2).for_each(|kind| choices.push(&layout, kind, (0..STATES).map(|other| f32::from(other == state))));
         choices
