@@ -7,7 +7,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Act, ActType, Item, Text, parse_acts};
+use super::{Act, ActType, Item, Op, Text, parse_acts};
 
 const AN_ACT: &str = r#"an act such as "inform(food=thai)" or {"type": "inform", "items": [...]}"#;
 
@@ -48,6 +48,7 @@ struct ItemIn {
     value: Option<Scalar>,
     #[serde(default)]
     negated: bool,
+    op: Option<Op>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +66,8 @@ struct ItemOut<'a> {
     value: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     negated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    op: Option<Op>,
 }
 
 #[derive(Serialize)]
@@ -73,13 +76,19 @@ struct ActOut<'a> {
     items: &'a [Item],
 }
 
+/// An item's stored byte: `negated` in the lowest bit, and the comparison above it.
+fn relation(negated: bool, op: Option<Op>) -> u8 {
+    op.map_or(0, |op| op as u8) << 1 | u8::from(negated)
+}
+
 impl Serialize for Item {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (slot, value, negated) = (self.slot.as_deref(), self.value.as_deref(), self.negated);
+        let slot = self.slot.as_deref();
+        let value = self.value.as_deref();
         if serializer.is_human_readable() {
-            ItemOut { slot, value, negated }.serialize(serializer)
+            ItemOut { slot, value, negated: self.negated, op: self.op }.serialize(serializer)
         } else {
-            (slot, value, negated).serialize(serializer)
+            (slot, value, relation(self.negated, self.op)).serialize(serializer)
         }
     }
 }
@@ -87,11 +96,16 @@ impl Serialize for Item {
 impl<'de> Deserialize<'de> for Item {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            let (slot, value, negated) = Deserialize::deserialize(deserializer)?;
-            return Ok(Self { slot, value, negated });
+            let (slot, value, stored): (_, _, u8) = Deserialize::deserialize(deserializer)?;
+            let negated = stored & 1 == 1;
+            let op = Op::ALL.into_iter().find(|&op| relation(negated, Some(op)) == stored);
+            if relation(negated, op) != stored {
+                return Err(de::Error::custom("an item has an unknown comparison"));
+            }
+            return Ok(Self { slot, value, negated, op });
         }
         let item = ItemIn::deserialize(deserializer)?;
-        Ok(Self { slot: item.slot, value: item.value.map(|value| value.0), negated: item.negated })
+        Ok(Self { slot: item.slot, value: item.value.map(|value| value.0), negated: item.negated, op: item.op })
     }
 }
 
@@ -162,6 +176,19 @@ pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comparison_is_stored_in_the_byte_that_held_only_a_negation() {
+        for (negated, item) in [(false, Item::new("area", "north")), (true, Item::new("area", "north").negate())] {
+            let released = postcard::to_stdvec(&(Some("area"), Some("north"), negated)).unwrap();
+            assert_eq!(postcard::from_bytes(&released), Ok(item));
+        }
+        let act: Act = "inform(a<1,a<=2,a>3,a>=4,a!<=5)".parse().unwrap();
+        assert_eq!(act, postcard::from_bytes(&postcard::to_stdvec(&act).unwrap()).unwrap());
+        assert_eq!(serde_json::to_string(&act.items[1]).unwrap(), r#"{"slot":"a","value":"2","op":"<="}"#);
+        assert_eq!(act, serde_json::from_str(&serde_json::to_string(&act).unwrap()).unwrap());
+        assert!(postcard::from_bytes::<Item>(&[0, 0, 10]).is_err());
+    }
 
     #[test]
     fn both_json_forms_and_the_stored_form_agree() {

@@ -3,9 +3,11 @@
 mod json;
 mod nbest;
 mod notation;
+mod op;
 
 pub use nbest::{Hypothesis, Scale, Score, ScoreError, weigh};
 pub use notation::{NotationError, parse_acts, write_acts};
+pub use op::Op;
 
 use compact_str::CompactString;
 
@@ -51,17 +53,19 @@ act_types! {
     Offer "offer", Canthelp "canthelp", Submit "submit",
 }
 
-/// One argument of an act: `food=thai`, `area!=north`, `phone` or `=dontcare`.
+/// One argument of an act: `food=thai`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Item {
     pub slot: Option<Text>,
     pub value: Option<Text>,
     pub negated: bool,
+    /// Makes the value a bound.
+    pub op: Option<Op>,
 }
 
 impl Item {
     pub fn new(slot: impl Into<Text>, value: impl Into<Text>) -> Self {
-        Self { slot: Some(slot.into()), value: Some(value.into()), negated: false }
+        Self { slot: Some(slot.into()), value: Some(value.into()), ..Self::default() }
     }
 
     pub fn bare(slot: impl Into<Text>) -> Self {
@@ -78,9 +82,9 @@ impl Item {
         Self { negated: true, ..self }
     }
 
-    /// The slot and its value, when the item has both and is not negated.
+    /// The slot and its value, when the item has both and is neither negated nor a bound.
     pub fn stated(&self) -> Option<(&str, &str)> {
-        (!self.negated).then_some((self.slot.as_deref()?, self.value.as_deref()?))
+        (!self.negated && self.op.is_none()).then_some((self.slot.as_deref()?, self.value.as_deref()?))
     }
 }
 
@@ -103,9 +107,19 @@ impl Act {
     pub fn asked_slot(&self) -> Option<&str> {
         match self.kind {
             ActType::Request | ActType::Select | ActType::Confreq => self.items.last()?.slot.as_deref(),
-            ActType::Confirm if self.items.len() == 1 => self.items[0].slot.as_deref(),
+            ActType::Confirm if self.statements().count() == 1 => self.items[0].slot.as_deref(),
             _ => None,
         }
+    }
+
+    /// The items one by one, except that a lower and an upper bound on one slot go together.
+    pub fn statements(&self) -> impl DoubleEndedIterator<Item = &[Item]> {
+        self.items.chunk_by(|first, second| {
+            first.op.zip(second.op).is_some_and(|(first, second)| first.is_lower_bound() && !second.is_lower_bound())
+                && first.slot == second.slot
+                && first.negated == second.negated
+                && self.kind != ActType::Select
+        })
     }
 
     /// Every `slot=value` in the act.

@@ -1,12 +1,14 @@
-//! The field's usual notation for acts: `inform(food=thai,area!="city centre")`.
+//! The field's usual notation for acts: `inform(food=thai,area!="city centre",rent<=1400)`.
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use super::{Act, ActType, Item, Text};
+use super::{Act, ActType, Item, Op, Text};
 
 /// Characters that end an unquoted word.
 const PUNCTUATION: [char; 7] = ['(', ')', ',', '=', '"', '|', '\\'];
+/// These end a slot's name too, but may stand in a value.
+const COMPARISONS: [char; 2] = ['<', '>'];
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("expected {expected} at character {position}, as in inform(food=thai)")]
@@ -60,7 +62,7 @@ impl Reader<'_> {
     }
 
     fn act(&mut self) -> Result<Act, NotationError> {
-        let name = self.word()?.ok_or_else(|| self.expected("an act type"))?;
+        let name = self.word(&[])?.ok_or_else(|| self.expected("an act type"))?;
         if !self.take("(") {
             return Err(self.expected("\"(\""));
         }
@@ -75,21 +77,23 @@ impl Reader<'_> {
     }
 
     fn item(&mut self) -> Result<Item, NotationError> {
-        let slot = self.word()?;
-        let negated = self.take("!=");
-        let value = if negated || self.take("=") { self.word()? } else { None };
+        let slot = self.word(&COMPARISONS)?;
+        let is_relation = |rest: &str| rest.starts_with('=') || rest.starts_with(COMPARISONS);
+        let negated = self.rest.trim_start().strip_prefix('!').is_some_and(is_relation) && self.take("!");
+        let op = Op::ALL.into_iter().find(|op| self.take(op.sign()));
+        let value = if op.is_some() || self.take("=") { self.word(&[])? } else { None };
         if slot.is_none() && value.is_none() {
             return Err(self.expected("a slot or \")\""));
         }
-        Ok(Item { slot, value, negated })
+        Ok(Item { slot, value, negated, op })
     }
 
-    fn word(&mut self) -> Result<Option<Text>, NotationError> {
+    fn word(&mut self, signs: &[char]) -> Result<Option<Text>, NotationError> {
         if self.take("\"") {
             return self.quoted().map(Some);
         }
-        let mut end = self.rest.find(PUNCTUATION).unwrap_or(self.rest.len());
-        if self.rest[..end].ends_with('!') && self.rest[end..].starts_with('=') {
+        let mut end = self.rest.find(|c| PUNCTUATION.contains(&c) || signs.contains(&c)).unwrap_or(self.rest.len());
+        if self.rest[..end].ends_with('!') && self.rest[end..].starts_with(|c| c == '=' || signs.contains(&c)) {
             end -= 1;
         }
         let (word, rest) = self.rest.split_at(end);
@@ -115,7 +119,7 @@ impl Reader<'_> {
 }
 
 fn write_word(f: &mut fmt::Formatter<'_>, word: &str) -> fmt::Result {
-    let plain = |c: char| !c.is_whitespace() && c != '!' && !PUNCTUATION.contains(&c);
+    let plain = |c: char| !c.is_whitespace() && c != '!' && !PUNCTUATION.contains(&c) && !COMPARISONS.contains(&c);
     if !word.is_empty() && word.chars().all(plain) {
         return f.write_str(word);
     }
@@ -127,8 +131,11 @@ impl fmt::Display for Item {
         if let Some(slot) = &self.slot {
             write_word(f, slot)?;
         }
-        if self.negated || self.value.is_some() {
-            f.write_str(if self.negated { "!=" } else { "=" })?;
+        if self.negated {
+            f.write_char('!')?;
+        }
+        if self.negated || self.op.is_some() || self.value.is_some() {
+            f.write_str(self.op.map_or("=", Op::sign))?;
         }
         self.value.as_ref().map_or(Ok(()), |value| write_word(f, value))
     }
@@ -163,6 +170,9 @@ mod tests {
         ];
         assert_eq!(act, Act::new(ActType::Inform, items));
         assert_eq!(parse_acts("thankyou()|bye()").unwrap().len(), 2);
+        let bound = Item { op: Some(Op::AtMost), ..Item::new("rent", "1400") };
+        let items = [bound.clone(), bound.negate(), Item::new("age", "<5")];
+        assert_eq!("inform(rent <= 1400, rent!<=1400, age=<5)".parse(), Ok(Act::new(ActType::Inform, items)));
     }
 
     #[test]
@@ -175,16 +185,16 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_printed_act_reads_back_the_same(items in prop::collection::vec((".*", prop::option::of(".*"), any::<bool>()), 0..4)) {
-            let item = |(slot, value, negated): (String, Option<String>, bool)| {
-                Item { slot: Some(slot.into()), value: value.map(Text::from), negated }
+        fn a_printed_act_reads_back_the_same(items in prop::collection::vec((".*", prop::option::of(".*"), any::<bool>(), 0..8_usize), 0..4)) {
+            let item = |(slot, value, negated, op): (String, Option<String>, bool, usize)| {
+                Item { slot: Some(slot.into()), value: value.map(Text::from), negated, op: Op::ALL.get(op).copied() }
             };
             let act = Act::new(ActType::Inform, items.into_iter().map(item));
             prop_assert_eq!(act.to_string().parse(), Ok(act));
         }
 
         #[test]
-        fn whatever_is_read_can_be_printed_and_read_again(text in r#"[a-c]{0,2}\(?[a-cé(),=!"\\| ]{0,10}\)?"#) {
+        fn whatever_is_read_can_be_printed_and_read_again(text in r#"[a-c]{0,2}\(?[a-cé(),=<>!"\\| ]{0,10}\)?"#) {
             for act in parse_acts(&text).unwrap_or_default() {
                 prop_assert_eq!(act.to_string().parse(), Ok(act));
             }

@@ -65,7 +65,8 @@ fn fits(expected: &Act, act: &Act) -> bool {
     let is_there = |wanted: &Item| {
         act.items.iter().any(|item| {
             is_same(&item.slot, &wanted.slot)
-                && (wanted.value.is_none() || is_same(&item.value, &wanted.value) && item.negated == wanted.negated)
+                && (wanted.value.is_none()
+                    || is_same(&item.value, &wanted.value) && item.negated == wanted.negated && item.op == wanted.op)
         })
     };
     expected.kind == act.kind && expected.items.iter().all(is_there)

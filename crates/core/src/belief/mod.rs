@@ -1,5 +1,6 @@
 //! What the caller probably wants, and how each N-best list changes that.
 
+mod bounds;
 mod calibrate;
 mod evidence;
 mod resolve;

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::{Cue, Mention, Reading, Situation, Stance};
-use crate::act::{Act, ActType, DONTCARE, Item};
+use super::{Cue, Mention, Reading, Situation, Stance, bounds};
+use crate::act::{Act, ActType, DONTCARE, Item, Op};
 use crate::domain::{Domain, Source, fold};
 
 /// A reply names no more than this many pieces of noise.
@@ -23,7 +23,9 @@ impl Reading {
         let mut reading = resolver.reading;
         // "Yes, but make it two o'clock" is a correction, and no yes to what was read back.
         let is_changed = |wanted: &Mention| {
-            situation.said.value_of(&domain.slots[wanted.slot].name).is_some_and(|read| read != wanted.value)
+            let slot = &domain.slots[wanted.slot];
+            let said = domain.read_comparisons(situation.said);
+            said.value_of(&slot.name).is_some_and(|read| bounds::contradicts(slot, read, &wanted.value))
         };
         if reading.has(Cue::Affirm) && reading.wanted().any(is_changed) {
             reading.cues = reading.cues & !(1 << Cue::Affirm as u32) | 1 << Cue::Negate as u32;
@@ -112,7 +114,10 @@ impl Resolver<'_> {
         let attribute = domain.attribute_index(name);
         let slot = attribute.and_then(|attribute| domain.slots.iter().position(|slot| slot.attribute == attribute));
         match (item.value.as_deref(), attribute, slot) {
-            (Some(value), _, Some(slot)) if self.value(slot, value, stance) => return true,
+            (Some(value), _, Some(slot)) if self.value(slot, item.op, value, stance) => return true,
+            (Some(_), _, Some(slot)) if item.op.is_some() && domain.slots[slot].measure.is_none() => {
+                self.noise(|| format!("slot \"{name}\" cannot be compared"));
+            }
             (Some(value), ..) if name == "type" && fold(value) == fold(&domain.entity) => return true,
             (Some(value), Some(attribute), Some(_)) => {
                 let shown = if domain.attributes[attribute].sensitive { "…" } else { value };
@@ -139,28 +144,32 @@ impl Resolver<'_> {
             },
         }
         if let Some(value) = item.value.as_deref().filter(|value| stance != Stance::Denied && *value != DONTCARE) {
-            self.note_unmet(slot, value);
+            self.note_unmet(slot, item.op, value);
         }
         false
     }
 
     /// A form asks again for what it lacks, but a search would go on as if nothing had been said.
-    fn note_unmet(&mut self, slot: Option<usize>, value: &str) {
+    fn note_unmet(&mut self, slot: Option<usize>, op: Option<Op>, value: &str) {
         let wish = match slot.map(|slot| &self.domain.slots[slot]) {
             _ if self.domain.key_slot().is_none() => return,
             Some(slot) if slot.field().is_some() => return,
-            Some(slot) => Item::new(slot.name.clone(), value),
-            None => Item::unslotted(value),
+            Some(slot) if op.is_none() => Item::new(slot.name.clone(), value),
+            _ => Item { op, ..Item::unslotted(value) },
         };
         self.reading.unmet.get_or_insert_with(|| Box::new(wish));
     }
 
-    fn value(&mut self, index: usize, written: &str, stance: Stance) -> bool {
+    fn value(&mut self, index: usize, op: Option<Op>, written: &str, stance: Stance) -> bool {
         let slot = &self.domain.slots[index];
         let lifts = written.eq_ignore_ascii_case(DONTCARE);
-        let Some(value) = (if lifts { Some(DONTCARE.into()) } else { self.domain.canonical(slot, written) }) else {
-            return false;
+        let value = match op {
+            _ if lifts => Some(DONTCARE.into()),
+            // "Not the 09:15" sets no limit.
+            None if stance == Stance::Denied => self.domain.canonical(slot, written),
+            _ => self.domain.wanted(slot, op, written),
         };
+        let Some(value) = value else { return false };
         match &slot.source {
             Source::Key if self.situation.offered == Some(&value) && stance != Stance::Denied => {
                 self.reading.names_offer = true;
@@ -170,13 +179,25 @@ impl Resolver<'_> {
             Source::Field(field) if !lifts && stance != Stance::Denied && !field.allows(&value, self.today) => {
                 self.reading.disallowed = Some(Box::new(Item::new(slot.name.clone(), value)));
             }
-            _ => {
-                let mention = Mention { slot: index, value, stance };
-                if !self.reading.mentions.contains(&mention) {
-                    self.reading.mentions.push(mention);
-                }
-            }
+            _ => self.mention(Mention { slot: index, value, stance }),
         }
         true
+    }
+
+    /// A lower and an upper bound on one slot make one mention.
+    fn mention(&mut self, new: Mention) {
+        let slot = &self.domain.slots[new.slot];
+        for known in
+            self.reading.mentions.iter_mut().filter(|known| known.slot == new.slot && known.stance == new.stance)
+        {
+            if known.value == new.value {
+                return;
+            }
+            if let Some(range) = slot.bounds(&known.value).and_then(|known| known.joined(slot.bounds(&new.value)?)) {
+                known.value = range.text();
+                return;
+            }
+        }
+        self.reading.mentions.push(new);
     }
 }

@@ -51,12 +51,14 @@ impl Support {
 
 /// The rows that meet what is firmly believed of the other slots.
 fn rows_meeting_others(domain: &Domain, belief: &Belief, slot: usize) -> Option<Rows> {
-    let mut firm = domain.constraints().iter().zip(&belief.slots).enumerate().filter_map(|(other, (of, belief))| {
-        let id = domain.catalog.vocabulary(of.attribute).find(belief.firm().filter(|_| other != slot)?)?;
-        Some(domain.catalog.rows_with(of.attribute, id))
-    });
-    let first = firm.next()?.clone();
-    Some(firm.fold(first, |rows, more| rows & more))
+    let mut firm = domain
+        .constraints()
+        .iter()
+        .zip(&belief.slots)
+        .enumerate()
+        .filter_map(|(other, (of, belief))| domain.rows_meeting(of, belief.firm().filter(|_| other != slot)?));
+    let first = firm.next()?.into_owned();
+    Some(firm.fold(first, |rows, more| rows & &*more))
 }
 
 /// The contest for a slot and the values in it, or `None` when the turn has no bearing on the slot.
@@ -156,8 +158,8 @@ pub fn contest(
         let (yes, no) = if is_spoken { (yes, no) } else { (0.0, 0.0) };
         let by_rule = earlier * kept * (1.0 - acts.denied.max(no)).max(0.0) + acts.weight.max(yes);
         let (mut features, by_rule) = rival(FIRST_VALUE + usize::from(value == DONTCARE), earlier, by_rule);
-        let id = is_column.then(|| domain.catalog.vocabulary(slot.attribute).find(value)).flatten();
-        let rows = id.map(|id| domain.catalog.rows_with(slot.attribute, id));
+        let rows = is_column.then(|| domain.rows_meeting(slot, value)).flatten();
+        let rows = rows.as_deref();
         let fits_others = rows
             .zip(others.as_ref().filter(|others| !others.is_empty()))
             .map(|(rows, others)| !rows.is_disjoint(others));

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::scorer::{Contest, Scorer};
 use super::slots::{self, FIRST_VALUE, UNCAUGHT};
-use super::{Belief, Cue, Cues, Heard, Mention, Situation, SlotBelief, Stance, fade, revise, weigher};
+use super::{Belief, Cue, Cues, Heard, Mention, Situation, SlotBelief, Stance, bounds, fade, revise, weigher};
 use crate::act::{ActType, DONTCARE, Text};
 use crate::domain::Domain;
 
@@ -100,6 +100,10 @@ impl Tracker {
         heard: &mut Heard,
         situation: Situation<'_>,
     ) {
+        let said = bounds::as_believed(domain, belief, situation.said);
+        let situation = Situation { said: &said, ..situation };
+        bounds::complete(domain, belief, heard, &said);
+
         let contest = weigher::contest(domain, belief, heard, situation);
         onlooker.hypotheses(&contest, heard);
         let (mut weights, floor) = (self.hypotheses.judge(&contest), self.floor(heard));

@@ -33,7 +33,7 @@ impl Manager {
                 .value
                 .as_ref()
                 .map(|value| slot.and_then(|slot| domain.canonical(slot, value)).unwrap_or_else(|| value.clone()));
-            Item { slot: Some(domain.attributes[attribute].name.clone()), value, negated: item.negated }
+            Item { slot: Some(domain.attributes[attribute].name.clone()), value, ..*item }
         };
         Act::new(act.kind.clone(), act.items.iter().map(respell))
     }
@@ -45,7 +45,10 @@ impl Manager {
             let whole = fold(&self.text(dialogue));
             let had_items = !said.items.is_empty();
             said.items.retain(|item| {
-                item.stated().is_none_or(|(slot, value)| self.domain.is_spoken_in(slot, value, &spoken, &whole))
+                item.negated
+                    || item.slot.is_none()
+                    || item.value.is_none()
+                    || self.domain.is_spoken_in(item, &spoken, &whole)
             });
             if had_items && said.items.is_empty() {
                 said.kind = ActType::Null;

@@ -79,7 +79,7 @@ impl Manager {
             let index = domain.slot_index(name).ok_or_else(|| invalid("a slot of the domain"))?;
             let (slot, today) = (&domain.slots[index], self.local_time(opening.time_zone.as_deref(), now).date());
             let value = domain
-                .canonical(slot, value)
+                .wanted(slot, None, value)
                 .filter(|value| slot.field().is_none_or(|field| field.allows(value, today)));
             let value = value.ok_or_else(|| invalid("a value that the slot allows"))?;
             prefill.push((slot.name.clone(), value.clone()));

@@ -1,8 +1,12 @@
 //! The rows that a search runs over, stored by column and indexed by value.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use roaring::RoaringBitmap;
 
-use super::{Domain, DomainError, Table, ValueId, Vocabulary};
+use super::range_index::RangeIndex;
+use super::{Domain, DomainError, Interval, Measure, Table, ValueId, Vocabulary};
 use crate::act::Text;
 
 /// A row's position. It is valid for one loaded catalog, so it is never stored.
@@ -17,6 +21,8 @@ struct Column {
     cells: Vec<ValueId>,
     /// The rows that hold each value; built for the columns that callers search by.
     index: Vec<Rows>,
+    /// In place of that, for a typed column.
+    ranges: Option<RangeIndex>,
 }
 
 #[derive(Debug, Default)]
@@ -49,9 +55,35 @@ impl Catalog {
         &mut self.columns[column].vocabulary
     }
 
-    /// Makes a column searchable. Its vocabulary must be complete.
+    /// Gives a column a type. Its values, with those `listed`, take their one written form and are numbered in rising
+    /// order. Fails with the first row whose cell is not of the type, and that cell.
+    pub(super) fn order_by(&mut self, column: usize, measure: Measure, listed: Vec<f64>) -> Result<(), (usize, Text)> {
+        let column = &mut self.columns[column];
+        let size = |(id, cell): (ValueId, &Text)| {
+            let row = || column.cells.iter().take_while(|&&other| other != id).count();
+            measure.read(cell).ok_or_else(|| (row(), cell.clone()))
+        };
+        let by_old_id: Vec<f64> = (0..).zip(column.vocabulary.spellings()).map(size).collect::<Result<_, _>>()?;
+        let mut sizes = [&by_old_id[..], &listed].concat();
+        sizes.sort_by(f64::total_cmp);
+        sizes.dedup();
+        column.vocabulary = Vocabulary::default();
+        for &size in &sizes {
+            column.vocabulary.add(&measure.write(size));
+        }
+        for id in column.cells.iter_mut().filter(|id| **id != EMPTY) {
+            *id = sizes.partition_point(|&size| size < by_old_id[*id as usize]) as ValueId;
+        }
+        column.ranges = Some(RangeIndex::new(sizes, &column.cells));
+        Ok(())
+    }
+
+    /// Makes a column searchable, unless its type has. Its vocabulary must be complete.
     pub(super) fn build_index(&mut self, column: usize) {
         let column = &mut self.columns[column];
+        if column.ranges.is_some() {
+            return;
+        }
         column.index = vec![Rows::new(); column.vocabulary.spellings().len()];
         for (row, &id) in (0..).zip(&column.cells).filter(|(_, id)| **id != EMPTY) {
             column.index[id as usize].insert(row);
@@ -87,9 +119,23 @@ impl Catalog {
         self.vocabulary(self.key).spelling(self.columns[self.key].cells[row as usize])
     }
 
-    /// The rows with a value in one of the searchable columns.
-    pub fn rows_with(&self, column: usize, id: ValueId) -> &Rows {
-        &self.columns[column].index[id as usize]
+    /// The rows with some values of a searchable column: a range of them if it is typed, and otherwise one.
+    pub fn rows_with(&self, column: usize, ids: Range<ValueId>) -> Cow<'_, Rows> {
+        let column = &self.columns[column];
+        match &column.ranges {
+            Some(ranges) => Cow::Owned(ranges.rows(ids)),
+            None => Cow::Borrowed(&column.index[ids.start as usize]),
+        }
+    }
+
+    pub(super) fn ids_within(&self, column: usize, interval: Interval) -> Option<Range<ValueId>> {
+        Some(self.columns[column].ranges.as_ref()?.ids(interval))
+    }
+
+    /// Of the values that `rows` have within an interval, the nearest to its lower bound, or else to its upper one.
+    pub fn nearest(&self, column: usize, interval: Interval, rows: &Rows) -> Option<ValueId> {
+        let ranges = self.columns[column].ranges.as_ref()?;
+        self.value_id(ranges.extreme(rows, ranges.ids(interval), interval.lower.is_none())?, column)
     }
 
     /// Every row of that name: a chain has one for each branch.

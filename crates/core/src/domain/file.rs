@@ -81,6 +81,7 @@ pub struct SlotEntry {
     pub synonyms: Named<Vec<Text>>,
     #[serde(rename = "type")]
     pub kind: Option<FieldType>,
+    pub bound: Option<Limit>,
     pub optional: bool,
     pub min: Option<Spanned<Scalar>>,
     pub max: Option<Spanned<Scalar>>,
@@ -91,8 +92,16 @@ pub struct SlotEntry {
 impl SlotEntry {
     pub fn has_field_settings(&self) -> bool {
         let has_bounds = self.min.is_some() || self.max.is_some();
-        self.kind.is_some() || self.optional || has_bounds || self.future || !self.closed_on.is_empty()
+        self.optional || has_bounds || self.future || !self.closed_on.is_empty()
     }
+}
+
+/// Which limit a bare value is.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    Min,
+    Max,
 }
 
 /// A value with or without quotes.

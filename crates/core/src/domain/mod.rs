@@ -1,15 +1,18 @@
 //! A domain: what a bot talks about, read from a folder and checked once.
 
 mod catalog;
+mod comparison;
 mod course;
 mod error;
 mod file;
 mod folder;
+mod interval;
 mod load;
 mod outline;
 mod parts;
 mod phrasebook;
 mod prompts;
+mod range_index;
 mod rehearsal;
 mod settings;
 mod slot;
@@ -23,6 +26,7 @@ pub use catalog::{Catalog, Row, Rows};
 pub use course::{ANSWER, Course, Question};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
+pub use interval::{Bound, Interval, Measure};
 pub use outline::{Cut, Outline};
 pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
@@ -142,6 +146,9 @@ impl Domain {
 
     /// A value as the domain spells it, or `None` if the slot cannot hold it.
     pub fn canonical(&self, slot: &Slot, value: &str) -> Option<Text> {
+        if let Some(interval) = slot.interval(value) {
+            return Some(interval.text());
+        }
         match self.vocabulary(slot) {
             Some(vocabulary) => vocabulary.find(value).map(|id| vocabulary.spelling(id).clone()),
             None => slot.field()?.canonical(value),

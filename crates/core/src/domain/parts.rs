@@ -2,9 +2,10 @@
 
 use toml::Spanned;
 
-use super::file::{CatalogEntry, DomainFile, Listing, Named, Phrases, Scalar, SlotEntry, in_order};
+use super::file::{CatalogEntry, DomainFile, Limit, Listing, Named, Phrases, Scalar, SlotEntry, in_order};
 use super::phrasebook::Phrasebook;
 use super::*;
+use crate::act::Op;
 
 /// The attributes and slots gathered so far.
 pub(super) struct Parts<'a> {
@@ -48,11 +49,7 @@ impl Parts<'_> {
         };
         let key = column_of("key", &entry.key)?;
         if let Some(row) = table.column(key).position(Text::is_empty) {
-            let (place, message) = (table.places[row], format!("has no \"{}\", which an offer needs", entry.key));
-            return Err(match Table::is_json(path) {
-                true => DomainError::in_file(path, format!("object {place} {message}")),
-                false => DomainError::at_line(path, place, format!("this row {message}")),
-            });
+            return Err(table.row_error(path, row, &format!("has no \"{}\", which an offer needs", entry.key)));
         }
         let mut catalog = Catalog::new(&table, key);
         self.attributes = table.headings.iter().map(|name| self.attribute(name, &SlotEntry::default())).collect();
@@ -65,18 +62,29 @@ impl Parts<'_> {
                 if described.contains(&column) {
                     return Err(listing.error(name, format!("the column \"{name}\" is described twice")));
                 }
-                if settings.has_field_settings() {
-                    return Err(listing.error(
-                        name,
-                        format!("\"{name}\" is a catalog column: only a form's slots have a type or bounds"),
-                    ));
+                let is_searched = role == "slot" && column != key;
+                let measure = self.measure(name, settings, is_searched)?;
+                if let Some(measure) = measure {
+                    let listed = self.listed_sizes(name, settings, measure)?;
+                    catalog.order_by(column, measure, listed).map_err(|(row, cell)| {
+                        let message =
+                            format!("has \"{cell}\" for \"{name}\"; expected {}, or an empty cell", measure.example());
+                        table.row_error(path, row, &message)
+                    })?;
                 }
                 described.push(column);
                 self.attributes[column] = self.attribute(name.get_ref(), settings);
-                self.add_values(catalog.vocabulary_mut(column), settings)?;
-                if role == "slot" && column != key {
+                match measure {
+                    Some(_) => self.add_synonyms(catalog.vocabulary_mut(column), settings)?,
+                    None => self.add_values(catalog.vocabulary_mut(column), settings)?,
+                }
+                if is_searched {
                     catalog.build_index(column);
-                    self.add_slot(column, Source::Column);
+                    let bound = settings.bound.map(|limit| match limit {
+                        Limit::Min => Op::AtLeast,
+                        Limit::Max => Op::AtMost,
+                    });
+                    self.slots.push(Slot { measure, bound, ..self.slot(column, Source::Column) });
                 }
             }
         }
@@ -84,14 +92,55 @@ impl Parts<'_> {
         Ok(catalog)
     }
 
+    /// The type of a catalog column, once its settings are found to suit one.
+    fn measure(
+        &self,
+        name: &Spanned<String>,
+        entry: &SlotEntry,
+        is_searched: bool,
+    ) -> Result<Option<Measure>, DomainError> {
+        let measure = entry.kind.and_then(Measure::of);
+        let problem = if entry.has_field_settings() {
+            "is a catalog column: optional, min, max, future and closed_on are for a form's slots"
+        } else if !is_searched && (entry.kind.is_some() || entry.bound.is_some()) {
+            "cannot have a type or a bound: those are for the [slots] of a search, other than its key"
+        } else if measure.is_none() && (entry.kind.is_some() || entry.bound.is_some()) {
+            "needs type = \"number\", \"time\" or \"date\" to be compared, or else no type and no bound"
+        } else {
+            return Ok(measure);
+        };
+        Err(self.listing.error(name, format!("\"{name}\" {problem}")))
+    }
+
+    fn listed_sizes(
+        &self,
+        name: &Spanned<String>,
+        entry: &SlotEntry,
+        measure: Measure,
+    ) -> Result<Vec<f64>, DomainError> {
+        let size = |Scalar(value): &Scalar| {
+            let message = || format!("slot \"{name}\" lists \"{value}\"; expected {}", measure.example());
+            measure.read(value).ok_or_else(|| self.listing.error(name, message()))
+        };
+        entry.values.iter().map(size).collect()
+    }
+
+    fn slot(&self, attribute: usize, source: Source) -> Slot {
+        Slot { name: self.attributes[attribute].name.clone(), attribute, source, measure: None, bound: None }
+    }
+
     fn add_slot(&mut self, attribute: usize, source: Source) {
-        self.slots.push(Slot { name: self.attributes[attribute].name.clone(), attribute, source });
+        self.slots.push(self.slot(attribute, source));
     }
 
     fn add_values(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
         for Scalar(value) in entry.values.iter().filter(|value| !value.0.is_empty()) {
             vocabulary.add(value);
         }
+        self.add_synonyms(vocabulary, entry)
+    }
+
+    fn add_synonyms(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
         for (value, synonyms) in in_order(&entry.synonyms) {
             let Some(id) = vocabulary.find(value.get_ref()) else {
                 let hint = suggest(value.get_ref(), vocabulary.spellings().iter().take(50).map(Text::as_str));
@@ -126,6 +175,11 @@ impl Parts<'_> {
     }
 
     fn field(&self, name: &Spanned<String>, entry: &SlotEntry) -> Result<Field, DomainError> {
+        if entry.bound.is_some() {
+            return Err(self
+                .listing
+                .error(name, format!("slot \"{name}\": bound is for a search; a form has min and max")));
+        }
         let has_values = !entry.values.is_empty();
         let kind = entry.kind.unwrap_or(if has_values { FieldType::Choice } else { FieldType::Text });
         let closed_on: Vec<_> = entry.closed_on.iter().map(|day| day.0).collect();

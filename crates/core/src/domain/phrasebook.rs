@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::spelling::squeeze;
 use super::{DomainError, Kind, Language};
-use crate::act::Text;
+use crate::act::{Op, Text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,6 +33,16 @@ pub(super) struct Words {
     pub time: Text,
     pub weekdays: [Text; 7],
     pub months: [Text; 12],
+    pub bounds: BoundWords,
+}
+
+/// How each comparison is said of each type. `{}` stands for the value.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BoundWords {
+    pub number: BTreeMap<Op, Text>,
+    pub time: BTreeMap<Op, Text>,
+    pub date: BTreeMap<Op, Text>,
 }
 
 impl Phrasebook {

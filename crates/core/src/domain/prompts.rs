@@ -217,7 +217,8 @@ impl Domain {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);
-        let items = || act.items[usize::from(name.is_some())..].iter().map(|item| self.spoken(item));
+        let items = || act.statements().map(|items| self.spoken_together(items));
+        let items = || Vec::from_iter(items().skip(usize::from(name.is_some()))).into_iter();
         let describe = |Spoken { item, label, value, phrase }| {
             context! { slot => item.slot.as_deref().unwrap_or_default(), label, value, phrase, negated => item.negated }
         };
@@ -229,7 +230,7 @@ impl Domain {
             "facts" => {
                 let is_fact = |item: &Item| match item.negated {
                     true => item.slot.as_ref() != key,
-                    false => item.stated().is_some(),
+                    false => item.slot.is_some() && item.value.is_some(),
                 };
                 let facts = items().filter(|spoken| is_fact(spoken.item)).map(|spoken| spoken.phrase);
                 self.prompts.list(&Vec::from_iter(facts)).into()

@@ -3,8 +3,8 @@
 use jiff::civil::{Date, Time, Weekday};
 use serde::{Deserialize, Serialize};
 
-use super::Vocabulary;
-use crate::act::Text;
+use super::{Measure, Vocabulary};
+use crate::act::{Op, Text};
 
 /// The longest open value, in characters.
 const LONGEST_VALUE: usize = 200;
@@ -15,6 +15,10 @@ pub struct Slot {
     /// Its index among the domain's attributes, which for a catalog slot is its column.
     pub attribute: usize,
     pub source: Source,
+    /// Set for a search slot whose values can be compared.
+    pub measure: Option<Measure>,
+    /// The comparison that a bare value stands for.
+    pub bound: Option<Op>,
 }
 
 #[derive(Debug)]

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use jiff::civil::{Date, Time};
 
-use super::{Domain, FieldType, NOT_AVAILABLE, fold};
+use super::{Domain, FieldType, Measure, NOT_AVAILABLE, fold};
 use crate::act::{Act, DONTCARE, Item, Text};
+
+const MINUTES_A_DAY: f64 = 24.0 * 60.0;
 
 /// What a cell such as `yes` or `Non` says.
 pub(super) fn truth(value: &str) -> Option<bool> {
@@ -31,6 +33,12 @@ pub(super) struct Spoken<'a> {
 
 impl Domain {
     pub(super) fn spoken<'a>(&'a self, item: &'a Item) -> Spoken<'a> {
+        self.spoken_together(std::slice::from_ref(item))
+    }
+
+    /// One of an act's statements: an item, or the two bounds of a range.
+    pub(super) fn spoken_together<'a>(&'a self, items: &'a [Item]) -> Spoken<'a> {
+        let item = &items[0];
         let words = &self.prompts.words;
         let slot = item.slot.as_deref().unwrap_or_default();
         let attribute = self.attribute_index(slot).map(|index| &self.attributes[index]);
@@ -43,23 +51,29 @@ impl Domain {
             _ if item.negated => &words.excluded,
             DONTCARE => &words.any,
             NOT_AVAILABLE => &words.unknown,
-            _ => own_phrase(&fold(written)).or_else(common_phrase).unwrap_or(match truth(written) {
-                Some(true) => &words.yes,
-                Some(false) => &words.no,
-                None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => &words.count,
-                None => &words.stated,
-            }),
+            // "It leaves at {}" has no room for "at or after".
+            _ if item.op.is_some() && self.type_of(slot) != Some(FieldType::Number) => &words.stated,
+            _ => own_phrase(&fold(written)).filter(|_| item.op.is_none()).or_else(common_phrase).unwrap_or(
+                match truth(written) {
+                    Some(true) => &words.yes,
+                    Some(false) => &words.no,
+                    None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => {
+                        &words.count
+                    }
+                    None => &words.stated,
+                },
+            ),
         };
-        let value = self.spoken_value(slot, written);
+        let values = items.iter().map(|item| self.spoken_bound(slot, item));
+        let value = values.reduce(|lower, upper| format!("{lower} {} {upper}", words.and)).unwrap_or_default();
         // The value goes in last, so that braces in it stay as they are.
         let phrase = pattern.replace("{label}", label).replace("{}", &value);
         Spoken { item, label, value, phrase }
     }
 
     /// Whether a value has been said in `spoken`, the folded beginning of the folded prompt `whole`.
-    pub fn is_spoken_in(&self, slot: &str, value: &str, spoken: &str, whole: &str) -> bool {
-        let item = Item::new(slot, value);
-        let Spoken { value, phrase, .. } = self.spoken(&item);
+    pub fn is_spoken_in(&self, item: &Item, spoken: &str, whole: &str) -> bool {
+        let Spoken { value, phrase, .. } = self.spoken(item);
         let phrase = fold(&phrase);
         // The value alone may be part of another, as 12 guests are of 12 Mill Road.
         let needs_phrase = whole.starts_with(spoken) && find_words(whole, &phrase).is_some();
@@ -79,11 +93,28 @@ impl Domain {
         unsaid.first()?.item.slot.as_ref()
     }
 
+    fn type_of(&self, slot: &str) -> Option<FieldType> {
+        let slot = &self.slots[self.slot_index(slot)?];
+        slot.field().map(|field| field.kind).or(slot.measure.map(Measure::field_type))
+    }
+
+    /// An item's value, with its comparison if it has one.
+    fn spoken_bound(&self, slot: &str, item: &Item) -> String {
+        let value = self.spoken_value(slot, item.value.as_deref().unwrap_or_default());
+        let Some(op) = item.op else { return value };
+        let bounds = &self.prompts.words.bounds;
+        let patterns = match self.type_of(slot) {
+            Some(FieldType::Time) => &bounds.time,
+            Some(FieldType::Date) => &bounds.date,
+            _ => &bounds.number,
+        };
+        patterns.get(&op).map_or_else(|| format!("{} {value}", op.sign()), |pattern| pattern.replace("{}", &value))
+    }
+
     /// A value as prompts say it: dates in words, digits one by one.
     fn spoken_value(&self, slot: &str, written: &str) -> String {
         let words = &self.prompts.words;
-        let kind = self.slot_index(slot).and_then(|slot| self.slots[slot].field()).map(|field| field.kind);
-        let spoken = match kind {
+        let spoken = match self.type_of(slot) {
             _ if written == DONTCARE => None,
             Some(FieldType::Date) => written.parse::<Date>().ok().map(|date| {
                 let weekday = &words.weekdays[date.weekday().to_monday_zero_offset() as usize];
@@ -91,7 +122,11 @@ impl Domain {
                 date.strftime(&words.date.replace("{weekday}", weekday).replace("{month}", month)).to_string()
             }),
             Some(FieldType::Time) => {
-                written.parse::<Time>().ok().map(|time| time.strftime(words.time.as_str()).to_string())
+                let on_the_clock =
+                    Measure::Time.read(written).map(|minutes| Measure::Time.write(minutes % MINUTES_A_DAY));
+                on_the_clock
+                    .and_then(|time| time.parse::<Time>().ok())
+                    .map(|time| time.strftime(words.time.as_str()).to_string())
             }
             Some(FieldType::Digits) => Some(written.chars().map(String::from).collect::<Vec<_>>().join(" ")),
             _ => None,

@@ -37,6 +37,14 @@ impl Table {
         file.to_ascii_lowercase().ends_with(".json")
     }
 
+    /// An error in one row of the table that was read from `file`.
+    pub(super) fn row_error(&self, file: &str, row: usize, message: &str) -> DomainError {
+        match Self::is_json(file) {
+            true => DomainError::in_file(file, format!("object {} {message}", self.places[row])),
+            false => DomainError::at_line(file, self.places[row], format!("this row {message}")),
+        }
+    }
+
     pub fn column(&self, column: usize) -> impl Iterator<Item = &Text> {
         self.cells.iter().skip(column).step_by(self.headings.len())
     }

@@ -1,7 +1,7 @@
 //! What a builder is told of a domain that is wrong.
 
 use super::*;
-use crate::act::Act;
+use crate::act::{Act, Item};
 
 const START: &str = "name = \"d\"\n[catalog]\nfile = \"catalog.csv\"\nkey = \"name\"\n";
 
@@ -93,7 +93,7 @@ fn a_read_back_says_every_value_whole_whatever_the_domains_wording() {
 fn a_value_is_heard_only_once_all_of_its_own_words_are_said() {
     let domain = visit("");
     let is_heard = |slot, value, before| {
-        domain.is_spoken_in(slot, value, &fold(IN_FULL.split(before).next().unwrap()), &fold(IN_FULL))
+        domain.is_spoken_in(&Item::new(slot, value), &fold(IN_FULL.split(before).next().unwrap()), &fold(IN_FULL))
     };
     assert!(is_heard("date", "2028-01-05", "Is that") && !is_heard("date", "2028-01-05", "2028"));
     assert!(is_heard("guests", "12", "and the") && !is_heard("guests", "12", "it has"));

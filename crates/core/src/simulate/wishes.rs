@@ -24,12 +24,11 @@ impl Wish {
 pub fn matching(domain: &Domain, wishes: &[Wish]) -> Rows {
     let catalog = &domain.catalog;
     wishes.iter().filter(|wish| wish.matters()).fold(catalog.all().clone(), |rows, wish| {
-        let column = domain.slots[wish.slot].attribute;
-        match catalog.vocabulary(column).find(&wish.value) {
-            _ if column == catalog.key() => rows & catalog.rows_named(&wish.value).iter().collect::<Rows>(),
-            Some(id) => rows & catalog.rows_with(column, id),
-            None => Rows::new(),
+        let slot = &domain.slots[wish.slot];
+        if slot.attribute == catalog.key() {
+            return rows & catalog.rows_named(&wish.value).iter().collect::<Rows>();
         }
+        domain.rows_meeting(slot, &wish.value).map_or_else(Rows::new, |meeting| rows & &*meeting)
     })
 }
 

@@ -171,11 +171,13 @@ fn status(domain: &Domain, state: &State, acts: &[Act]) -> Status {
     let catalog = &domain.catalog;
     let key = &domain.attributes[catalog.key()].name;
     let is_new_offer = |act: &Act| act.kind == ActType::Offer && act.value_of(key) != state.memory.search().offered();
-    let firm = domain.constraints().iter().zip(&state.belief.slots).filter_map(|(slot, belief)| {
-        Some(catalog.rows_with(slot.attribute, catalog.vocabulary(slot.attribute).find(belief.firm()?)?))
-    });
+    let firm = domain
+        .constraints()
+        .iter()
+        .zip(&state.belief.slots)
+        .filter_map(|(slot, belief)| domain.rows_meeting(slot, belief.firm()?));
     let matches =
-        firm.fold(None, |rows: Option<Rows>, more| Some(rows.map_or_else(|| more.clone(), |rows| rows & more)));
+        firm.fold(None, |rows: Option<Rows>, more| Some(rows.map_or_else(|| Rows::clone(&more), |rows| rows & &*more)));
     match (state.memory.search().offer.as_ref().filter(|_| !acts.iter().any(is_new_offer)), matches) {
         _ if acts.iter().any(|act| act.kind == ActType::Canthelp) => Status::NoMatch,
         (Some(offer), _) if offer.taken_up > 0.5 => Status::TakenUp,

@@ -45,6 +45,12 @@ pub fn gain(odds: &Odds<'_>) -> f32 {
     if open < 0.05 || is_settled { 0.0 } else { open * 0.4_f32.powi(odds.belief.asked.into()) }
 }
 
+/// A `select` has one item for each choice, which a range does not fit.
+fn can_select(odds: &Odds<'_>) -> bool {
+    let is_range = |value: &str| odds.slot.bounds(value).is_some_and(|wanted| wanted.bounds().count() > 1);
+    is_contested(odds.belief) && !odds.belief.values.iter().take(2).any(|(value, _)| is_range(value))
+}
+
 pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     if survey.domain.is_lookup() {
         return smallvec![lookup::plan(survey)];
@@ -77,7 +83,7 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     let to_check = best_two((0..=slots.len()).map(|slot| (slot, doubt(&beliefs[slot]) * blocking(slot))));
     plans.extend(to_ask.into_iter().flatten().map(Plan::Request));
     plans.extend(to_check.into_iter().flatten().map(Plan::Confirm));
-    plans.extend(to_check[0].filter(|&slot| slot < slots.len() && is_contested(&beliefs[slot])).map(Plan::Select));
+    plans.extend(to_check[0].filter(|&slot| slot < slots.len() && can_select(&slots[slot])).map(Plan::Select));
     if let Some(checked) = to_check[0].filter(|&slot| slot < slots.len() && lead(&beliefs[slot]) > 0.5) {
         plans.extend(
             to_ask.into_iter().flatten().find(|&asked| asked != checked).map(|asked| Plan::Confreq { checked, asked }),
@@ -114,7 +120,7 @@ pub fn by_rules(survey: &Survey<'_>, plans: &[Plan]) -> usize {
 impl Plan {
     pub fn act(self, survey: &Survey<'_>) -> Act {
         let beliefs = &survey.state.belief.slots;
-        match self {
+        let mut act = match self {
             Self::Request(slot) => grounding::request(&beliefs[slot]),
             Self::RequestKey => grounding::request(&beliefs[survey.slots.len()]),
             Self::Confirm(slot) => grounding::confirm(&beliefs[slot]),
@@ -126,7 +132,9 @@ impl Plan {
             Self::Reqmore | Self::Invite => Act::bare(ActType::Reqmore),
             Self::Repeat => Act::bare(ActType::Repeat),
             Self::Scripted => Act::bare(ActType::Null),
-        }
+        };
+        survey.domain.write_comparisons(&mut act.items);
+        act
     }
 
     /// The plan that another system's act amounts to.
@@ -194,7 +202,9 @@ fn canthelp(survey: &Survey<'_>) -> Act {
     for odds in survey.slots.iter().filter(|odds| odds.blocks || !survey.declined_matches.is_empty()) {
         let item = |value: &crate::act::Text| Item::new(odds.belief.slot.clone(), value.clone());
         items.extend(odds.belief.firm().map(item));
-        let denied = odds.belief.denied.iter().filter(|(_, p)| *p > 0.5 && odds.belief.firm().is_none());
+        let is_bound = |value: &str| odds.slot.bounds(value).is_some();
+        let leaves_a_choice = odds.belief.firm().is_none_or(|firm| is_bound(firm));
+        let denied = odds.belief.denied.iter().filter(|(value, p)| *p > 0.5 && leaves_a_choice && !is_bound(value));
         items.extend(denied.map(|(value, _)| item(value).negate()));
     }
     let catalog = &survey.domain.catalog;

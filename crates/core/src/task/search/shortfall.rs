@@ -20,9 +20,11 @@ pub fn shortfall(domain: &Domain, state: &State, act: &Act) -> Vec<Item> {
         let held = domain.catalog.value(row, slot.attribute);
         let item = |value| Item::new(slot.name.clone(), value);
         match belief.firm() {
-            Some(wanted) => (held != Some(wanted)).then(|| item(wanted.clone())),
+            Some(wanted) => (!domain.row_meets(row, slot, wanted)).then(|| item(wanted.clone())),
             None => held.filter(|held| weight_of(&belief.denied, held) > 0.5).map(|held| item(held.clone()).negate()),
         }
     });
-    lacking.collect()
+    let mut lacking = lacking.collect();
+    domain.write_comparisons(&mut lacking);
+    lacking
 }

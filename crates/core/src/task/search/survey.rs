@@ -1,12 +1,14 @@
 //! The belief held up against the catalog: what matches, which row is best, and what is left to find out.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::act::{ActType, DONTCARE};
+use crate::act::{ActType, DONTCARE, Text};
 use crate::belief::{SlotBelief, weight_of};
-use crate::domain::{Domain, Row, Rows, ValueId};
+use crate::domain::{Catalog, Domain, Measure, Row, Rows, Slot, ValueId};
 use crate::task::State;
 
 /// How many matches stand for the rest, so that a large catalog costs no more than a small one.
@@ -18,15 +20,41 @@ const LOYALTY: f32 = 1.15;
 /// A row turned down less surely than this may be offered again, in case we misheard.
 const REFUSED: f32 = 0.8;
 
+/// The values of a column that meet one believed value.
+struct Values {
+    ids: Range<ValueId>,
+    probability: f32,
+    /// Kept because a range's rows take work to find.
+    rows: OnceCell<Rows>,
+}
+
+impl Values {
+    fn holds(&self, value: Option<ValueId>) -> bool {
+        value.is_some_and(|id| self.ids.contains(&id))
+    }
+
+    fn is_firm(&self) -> bool {
+        self.probability > 0.5
+    }
+
+    fn rows<'a>(&'a self, catalog: &'a Catalog, column: usize) -> &'a Rows {
+        self.rows.get().unwrap_or_else(|| match catalog.rows_with(column, self.ids.clone()) {
+            Cow::Borrowed(rows) => rows,
+            Cow::Owned(rows) => self.rows.get_or_init(|| rows),
+        })
+    }
+}
+
 /// One constraint slot.
 pub struct Odds<'a> {
+    pub slot: &'a Slot,
     pub belief: &'a SlotBelief,
     pub column: usize,
     pub not_said: f32,
     /// The probability that any value suits.
     free: f32,
-    wanted: SmallVec<[(ValueId, f32); 4]>,
-    denied: SmallVec<[(ValueId, f32); 2]>,
+    wanted: SmallVec<[Values; 4]>,
+    denied: SmallVec<[Values; 2]>,
     /// The slot's value in each sampled match.
     sample: [ValueId; SAMPLE],
     /// The chance that two matches differ in this slot.
@@ -37,8 +65,9 @@ pub struct Odds<'a> {
 
 impl Odds<'_> {
     pub fn suit(&self, value: Option<ValueId>) -> f32 {
-        let among =
-            |values: &[(ValueId, f32)]| values.iter().find(|(id, _)| Some(*id) == value).map_or(0.0, |(_, p)| *p);
+        let among = |all: &[Values]| {
+            all.iter().filter(|values| values.holds(value)).map(|values| values.probability).sum::<f32>()
+        };
         (self.free + among(&self.wanted)) * (1.0 - among(&self.denied))
     }
 
@@ -47,8 +76,12 @@ impl Odds<'_> {
         self.sample.iter().filter(|&&id| id == value.unwrap_or(ValueId::MAX)).count() as f32 / SAMPLE as f32
     }
 
-    fn firm(&self) -> Option<ValueId> {
-        self.wanted.first().filter(|(_, p)| *p > 0.5).map(|(id, _)| *id)
+    fn firm(&self) -> Option<&Values> {
+        self.wanted.first().filter(|wanted| wanted.is_firm())
+    }
+
+    fn ruled_out(&self) -> impl Iterator<Item = &Values> {
+        self.denied.iter().filter(|denied| denied.is_firm())
     }
 }
 
@@ -79,16 +112,25 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(domain: &'a Domain, state: &'a State) -> Self {
         let catalog = &domain.catalog;
-        let odds = |(slot, belief): (&crate::domain::Slot, &'a SlotBelief)| {
-            let id = |(value, p): &(crate::act::Text, f32)| Some((catalog.vocabulary(slot.attribute).find(value)?, *p));
+        let odds = |(slot, belief): (&'a Slot, &'a SlotBelief)| {
+            let values = |(value, p): &(Text, f32)| {
+                Some(Values { ids: domain.ids_meeting(slot, value)?, probability: *p, rows: OnceCell::new() })
+            };
             let not_said = belief.not_said();
             Odds {
+                slot,
                 belief,
                 column: slot.attribute,
                 not_said,
                 free: not_said + belief.probability(DONTCARE) + LUCK * belief.uncaught,
-                wanted: belief.constraints().filter_map(id).collect(),
-                denied: belief.denied.iter().filter_map(id).collect(),
+                wanted: belief.constraints().filter_map(values).collect(),
+                // To deny a bound is to take it back, and not to ask for its opposite.
+                denied: belief
+                    .denied
+                    .iter()
+                    .filter(|(value, _)| slot.bounds(value).is_none())
+                    .filter_map(values)
+                    .collect(),
                 sample: [0; SAMPLE],
                 split: 0.0,
                 blocks: false,
@@ -114,15 +156,15 @@ impl<'a> Survey<'a> {
     }
 
     /// The rows that meet the firm constraints of the slots for which `counts` holds.
-    fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'a, Rows> {
+    fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'_, Rows> {
         let catalog = &self.domain.catalog;
         let slots = || self.slots.iter().enumerate().filter(|(slot, _)| counts(*slot)).map(|(_, odds)| odds);
-        let mut firm = slots().filter_map(|odds| Some(catalog.rows_with(odds.column, odds.firm()?)));
+        let mut firm = slots().filter_map(|odds| Some(odds.firm()?.rows(catalog, odds.column)));
         let first = Cow::Borrowed(firm.next().unwrap_or(catalog.all()));
         let mut rows = firm.fold(first, |rows, more| Cow::Owned(&*rows & more));
         for odds in slots() {
-            for &(id, _) in odds.denied.iter().filter(|(_, p)| *p > 0.5) {
-                *rows.to_mut() -= catalog.rows_with(odds.column, id);
+            for denied in odds.ruled_out() {
+                *rows.to_mut() -= denied.rows(catalog, odds.column);
             }
         }
         rows
@@ -130,15 +172,16 @@ impl<'a> Survey<'a> {
 
     fn count_matches(&mut self, declined: &Rows) {
         let meeting = self.meeting(|_| true);
+        let count = meeting.len();
         self.declined_matches = declined & &*meeting;
-        self.matches = meeting.len() - self.declined_matches.len();
-        if meeting.is_empty() {
+        self.matches = count - self.declined_matches.len();
+        if count == 0 {
             // Name no more constraints than it takes to match nothing, dropping the surest first.
             let mut order: SmallVec<[usize; 16]> = (0..self.slots.len()).collect();
             order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
             self.slots
                 .iter_mut()
-                .for_each(|odds| odds.blocks = odds.firm().is_some() || odds.denied.iter().any(|(_, p)| *p > 0.5));
+                .for_each(|odds| odds.blocks = odds.firm().is_some() || odds.ruled_out().next().is_some());
             for slot in order {
                 self.slots[slot].blocks = self.slots[slot].blocks
                     && !self.meeting(|other| other != slot && self.slots[other].blocks).is_empty();
@@ -149,7 +192,7 @@ impl<'a> Survey<'a> {
     /// How many times likelier a row is to suit for having the slot's leading value.
     fn strength(&self, slot: usize) -> f32 {
         let odds = &self.slots[slot];
-        odds.wanted.first().map_or(0.0, |(_, p)| p / (odds.free + 1e-3))
+        odds.wanted.first().map_or(0.0, |wanted| wanted.probability / (odds.free + 1e-3))
     }
 
     /// Narrows the catalog by each believed value in turn, strongest first, passing over any that would leave nothing.
@@ -163,7 +206,7 @@ impl<'a> Survey<'a> {
             (0..self.slots.len()).filter(|&slot| !self.slots[slot].wanted.is_empty()).collect();
         order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
         let narrow = |rows: &mut Cow<'_, Rows>, odds: &Odds<'_>| {
-            let mut narrowed = odds.wanted.iter().map(|&(id, _)| &**rows & catalog.rows_with(odds.column, id));
+            let mut narrowed = odds.wanted.iter().map(|wanted| &**rows & wanted.rows(catalog, odds.column));
             if let Some(narrowed) = narrowed.find(|rows| !rows.is_empty()) {
                 *rows = Cow::Owned(narrowed);
             }
@@ -171,8 +214,8 @@ impl<'a> Survey<'a> {
         let (strong, weak) = order.split_at(order.partition_point(|&slot| self.strength(slot) > 0.5));
         strong.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
         for odds in &self.slots {
-            for &(id, _) in odds.denied.iter().filter(|(_, p)| *p > 0.5) {
-                let rest = &*rows - catalog.rows_with(odds.column, id);
+            for denied in odds.ruled_out() {
+                let rest = &*rows - denied.rows(catalog, odds.column);
                 if !rest.is_empty() {
                     rows = Cow::Owned(rest);
                 }
@@ -185,7 +228,13 @@ impl<'a> Survey<'a> {
         }
         weak.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
 
-        let mut finalists: SmallVec<[Row; SAMPLE]> = if weak.is_empty() { sample } else { spread(&rows) }.into();
+        let nearest = self.nearest(&rows);
+        if let Some((column, id)) = nearest {
+            *rows.to_mut() &= &*catalog.rows_with(column, id..id + 1);
+        }
+
+        let is_as_sampled = weak.is_empty() && nearest.is_none();
+        let mut finalists: SmallVec<[Row; SAMPLE]> = if is_as_sampled { sample } else { spread(&rows) }.into();
         finalists.dedup();
         self.best = self.likeliest(finalists).unwrap_or(self.best);
         self.named = self.named_row();
@@ -198,8 +247,22 @@ impl<'a> Survey<'a> {
             .as_ref()
             .and_then(|offer| offer.row(self.domain))
             .map(|row| self.prospect(row));
-        let is_kept = |standing: &Prospect| standing.suit * LOYALTY >= self.best.suit && !self.is_refused(standing.row);
+        let is_nearest = |row| nearest.is_some_and(|(column, id)| catalog.value_id(row, column) == Some(id));
+        let is_kept = |standing: &Prospect| {
+            let is_further = is_nearest(self.best.row) && !is_nearest(standing.row);
+            standing.suit * LOYALTY >= self.best.suit && !self.is_refused(standing.row) && !is_further
+        };
         self.best = self.standing.filter(is_kept).unwrap_or(self.best);
+    }
+
+    /// The column of the first firm bound on a time or a date, and the value among `rows` that is nearest to it.
+    fn nearest(&self, rows: &Rows) -> Option<(usize, ValueId)> {
+        self.slots.iter().filter(|odds| matches!(odds.slot.measure, Some(Measure::Time | Measure::Date))).find_map(
+            |odds| {
+                let bounds = odds.slot.bounds(odds.belief.firm()?)?;
+                Some((odds.column, self.domain.catalog.nearest(odds.column, bounds, rows)?))
+            },
+        )
     }
 
     /// Whether the caller has plainly turned a row down, and has not asked for it since.
@@ -223,7 +286,7 @@ impl<'a> Survey<'a> {
             named.suit > 0.5 && weight_of(&self.state.memory.search().replaced, catalog.name(named.row)) > 0.0
         };
         let Some(Prospect { row, .. }) = self.named.filter(was_replaced) else { return };
-        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|id| Some(id) != catalog.value_id(row, odds.column));
+        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|firm| !firm.holds(catalog.value_id(row, odds.column)));
         if self.slots.iter().any(lacks) && self.state.said.kind != ActType::Canthelp {
             self.slots.iter_mut().for_each(|odds| odds.blocks = lacks(odds));
             (self.is_torn, self.matches, self.declined_matches) = (true, 0, Rows::new());
