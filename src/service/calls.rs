@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::cursor::Cursor;
 use super::requests::{check_id, check_scale};
-use super::saved::{Cursor, DialogueSnapshot, LearningRecord, Source};
+use super::saved::{DialogueSnapshot, LearningRecord, Source};
 use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
 use crate::dialogue::{Chooser, Input, Opening, Outcome, SubmitResult, recognisers};
 use crate::domain::{Domain, FormStatus, Manner, fingerprint};

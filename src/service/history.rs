@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use super::saved::{Cursor, DialogueSnapshot};
+use super::cursor::Cursor;
+use super::saved::DialogueSnapshot;
 use super::submissions::SubmittedForm;
 use super::{Access, Reply, ReplyView, Result, Served, Service, ServiceError, compute, sweeper};
 use crate::belief::Marginals;

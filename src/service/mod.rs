@@ -1,6 +1,7 @@
 //! The running product: turns handled and committed, deadlines swept, and one learner a domain.
 
 mod calls;
+mod cursor;
 mod error;
 mod guard;
 mod history;
@@ -8,6 +9,7 @@ pub mod insight;
 mod keys;
 mod learner;
 mod metrics;
+mod promotion;
 mod registry;
 mod reload;
 mod reply;
@@ -45,7 +47,7 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::saved::Cursor;
+use self::cursor::Cursor;
 use self::writer::Writer;
 use crate::assemble::Agent;
 use crate::store::{Store, StoreError};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Result, ServiceError, guard, retrain};
+use super::{Result, ServiceError};
 use crate::assemble::Agent;
 use crate::policy::PolicyFile;
 use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Tally, Trial};
@@ -37,7 +37,7 @@ impl<'a> Registry<'a> {
         if policy_state.live == 0 { self.prepare().await } else { Ok(policy_state) }
     }
 
-    async fn find(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
+    pub(super) async fn find(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
         connection
             .policy(self.name(), version)
             .await?
@@ -49,7 +49,7 @@ impl<'a> Registry<'a> {
     }
 
     /// A stored policy that this domain can serve.
-    async fn usable(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
+    pub(super) async fn usable(&self, connection: &mut Connection, version: i64) -> Result<(PolicyInfo, PolicyFile)> {
         let (info, file) = self.find(connection, version).await?;
         self.agent.restore(&file).map_err(ServiceError::Refused)?;
         Ok((info, file))
@@ -166,34 +166,6 @@ impl<'a> Registry<'a> {
         Ok(info)
     }
 
-    /// Makes a version live; the learner then replays into it the episodes that it has not seen.
-    /// Unless forced, a version is refused if the log shows it to be worse than the live one, or the guard objects.
-    pub async fn promote(&self, version: i64, force: bool) -> Result<()> {
-        let (_, file) = self.usable(&mut self.store.read().await?, version).await?;
-        if !force && let Some(objection) = self.objection(version, &file).await? {
-            return Err(ServiceError::Refused(format!("{objection} Force it to promote it all the same.")));
-        }
-        let (mut connection, mut policy_state) = self.open().await?;
-        self.find(&mut connection, version).await?;
-        promote_in(&mut policy_state, version);
-        self.close(
-            connection,
-            &policy_state,
-            &format!("promoted version {version}{}", if force { ", by force" } else { "" }),
-        )
-        .await
-    }
-
-    async fn objection(&self, version: i64, file: &PolicyFile) -> Result<Option<String>> {
-        if self.agent.prior.is_some() {
-            let comparison = retrain::compare(self, version, self.policy_state().await?.live).await?;
-            if comparison.verdict == retrain::Verdict::Worse {
-                return Ok(Some(comparison.explanation));
-            }
-        }
-        Ok(guard::objection(self.agent, file).await?.map(|reason| format!("The guard refuses it: {reason}.")))
-    }
-
     /// Goes back to `version`, or to what was live before the last promotion, or else to the baseline.
     pub async fn roll_back(&self, version: Option<i64>) -> Result<()> {
         let (mut connection, mut policy_state) = self.open().await?;
@@ -282,11 +254,4 @@ pub(super) fn overview(agent: &Agent, policy_state: &PolicyState, live: &PolicyI
             "arms": arms(canary.trial),
         })),
     })
-}
-
-impl super::DomainSnapshot {
-    /// The policy that this replica serves now.
-    pub fn overview(&self) -> Value {
-        overview(&self.agent, &self.policy_state, &self.live.info)
-    }
 }

@@ -1,12 +1,9 @@
 //! A dialogue as the service keeps it: the manager's part, and how the call stands.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::Served;
 use crate::dialogue::{Decision, Dialogue, DialogueV1, Outcome};
-use crate::store::{self, Append, Due, EventKind, Latest, Stored, encode};
+use crate::store::Stored;
 
 /// Which policy holds a dialogue, from its start to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,48 +105,5 @@ impl DialogueSnapshot {
     pub fn verdict(&self) -> Option<LearningRecord> {
         let (outcome, _) = self.outcome.filter(|_| self.dialogue.learn)?;
         Some(LearningRecord::Verdict { outcome, arm: self.arm, policy: self.policy, taught: self.taught.clone() })
-    }
-}
-
-/// The end of a dialogue's run, as last seen. If it is stale, the next append loses.
-#[derive(Clone)]
-pub struct Cursor {
-    pub key: i64,
-    pub served: Arc<Served>,
-    pub sequence: i64,
-    pub saved: DialogueSnapshot,
-}
-
-impl Cursor {
-    pub fn at(latest: &Latest, served: Arc<Served>) -> store::Result<Self> {
-        Ok(Self { key: latest.key, served, sequence: latest.sequence, saved: store::decode(&latest.head)? })
-    }
-
-    /// Moves on by one event, which stores the snapshot as it now is.
-    pub fn advance(&mut self, kind: EventKind) -> store::Result<Append> {
-        self.sequence += 1;
-        Ok(Append {
-            dialogue: self.key,
-            domain: Arc::clone(&self.served.name),
-            sequence: self.sequence,
-            kind,
-            turn: self.saved.dialogue.turn,
-            request: None,
-            input: None,
-            reply: None,
-            head: encode(&self.saved)?,
-            lesson: None,
-            header: None,
-            due: None,
-            outcome: None,
-            form: None,
-        })
-    }
-
-    /// The event that gives the dialogue its outcome, and hands it to the learner.
-    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> store::Result<Append> {
-        self.saved.outcome = Some((outcome, source));
-        let lesson = self.saved.verdict().as_ref().map(encode).transpose()?;
-        Ok(Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome)? })
     }
 }

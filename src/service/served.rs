@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use super::metrics::DomainMetrics;
 use super::saved::Arm;
-use super::{Metrics, Registry, Result, compute, teaching};
+use super::{Metrics, Registry, Result, compute, registry, teaching};
 use crate::assemble::Agent;
 use crate::dialogue::Dialogue;
 use crate::learn::Learner;
@@ -36,6 +36,11 @@ pub struct DomainSnapshot {
 }
 
 impl DomainSnapshot {
+    /// The policy that this replica serves now.
+    pub fn overview(&self) -> serde_json::Value {
+        registry::overview(&self.agent, &self.policy_state, &self.live.info)
+    }
+
     pub(super) fn draw_arm(&self, dialogue: &Dialogue) -> Arm {
         let draw = (dialogue.seed() >> 11) as f64 / (1_u64 << 53) as f64;
         match self.policy_state.canary {

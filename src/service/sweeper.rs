@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 
-use super::saved::{Cursor, Expiry, Source};
+use super::cursor::Cursor;
+use super::saved::{Expiry, Source};
 use super::{Result, Served, Service};
 use crate::dialogue::Outcome;
 use crate::store::{Append, Due, EventKind, Latest};
