@@ -1,8 +1,13 @@
 //! Acts as JSON (an object, or the notation in a string) and as compact stored bytes.
 
+mod schema;
+
+pub(super) use schema::OneOrMany;
+
 use std::fmt;
 
 use compact_str::ToCompactString;
+use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -41,19 +46,25 @@ impl<'de> Deserialize<'de> for Scalar {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an item such as {"slot": "food", "value": "thai"}"#)]
+#[schemars(rename = "Item")]
 struct ItemIn {
+    #[schemars(with = "Option<String>")]
     slot: Option<Text>,
     value: Option<Scalar>,
     #[serde(default)]
     negated: bool,
+    /// Compares with `value`, in place of being equal to it.
+    #[schemars(with = "Option<String>", extend("enum" = Op::ALL.map(Some).into_iter().chain([None]).collect::<Vec<_>>()))]
     op: Option<Op>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "ActObject")]
 struct ActIn {
+    #[schemars(with = "String", extend("examples" = ["inform", "request", "affirm"]))]
     r#type: Text,
     items: Option<Vec<Item>>,
 }

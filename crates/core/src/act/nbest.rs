@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -13,19 +14,26 @@ const UNSCORED_CONFIDENCE: f64 = 0.9;
 const RANK_DECAY: f64 = 0.3;
 
 /// One guess at what the caller said, as acts, as words, or as both.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"a hypothesis such as {"act": "inform(food=thai)", "score": 0.8}"#)]
 pub struct Hypothesis {
     #[serde(rename = "act", default, deserialize_with = "super::json::one_or_many")]
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<super::json::OneOrMany>")]
     pub acts: Option<Vec<Act>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", length(max = Hypothesis::LONGEST_TEXT))]
     pub text: Option<Text>,
+    /// Evidence, not a probability.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["number", "string", "null"]), with = "Option<f64>")]
     pub score: Option<Score>,
 }
 
 impl Hypothesis {
+    /// In characters, for a sentence, a value or keys.
+    pub const LONGEST_TEXT: usize = 2_000;
+
     pub fn of_acts(acts: Vec<Act>, score: Option<f64>) -> Self {
         Self { acts: Some(acts), text: None, score: score.map(Score) }
     }
@@ -70,7 +78,7 @@ impl<'de> Deserialize<'de> for Score {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scale {
     #[default]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, Hypothesis, Scale, Text};
@@ -10,8 +11,7 @@ use crate::act::{Act, Hypothesis, Scale, Text};
 const MOST_HYPOTHESES: usize = 100;
 /// In one hypothesis, counting each act and each item.
 const MOST_PARTS: usize = 100;
-/// In characters, for a sentence, a value or keys.
-const LONGEST_TEXT: usize = 2_000;
+const LONGEST_TEXT: usize = Hypothesis::LONGEST_TEXT;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum InputError {
@@ -39,25 +39,32 @@ pub struct Opening {
     pub prefill: BTreeMap<Text, Text>,
 }
 
-/// One turn of the caller's.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// One turn of the caller's. It has exactly one of `hypotheses`, `recognised`, `dtmf` and `result`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"hypotheses": [...]}"#)]
+#[schemars(rename = "Turn")]
+#[schemars(extend("examples" = [{"turn": 1, "hypotheses": [{"act": "inform(food=thai)", "score": 0.8}]}]))]
 pub struct Input {
     /// The number that the reply will carry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<u32>,
+    /// An empty list is silence.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MOST_HYPOTHESES))]
     pub hypotheses: Option<Vec<Hypothesis>>,
-    /// Another product's output, which [`adapt`](super::recognisers::adapt) turns into hypotheses.
+    /// Another product's output, unchanged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recognised: Option<super::recognisers::Recognised>,
     /// The recogniser's sentences, when they were scored apart from the acts.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MOST_HYPOTHESES))]
     pub transcripts: Option<Vec<Hypothesis>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<Scale>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", pattern("^[0-9*#A-D]*$"), length(max = LONGEST_TEXT))]
     pub dtmf: Option<Text>,
+    /// The answer to a `submit`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<super::SubmitResult>,
     /// What was really said before this, in place of our last reply.

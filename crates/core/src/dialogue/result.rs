@@ -1,15 +1,17 @@
 //! The back end's answer to a `submit`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::act::Text;
 use crate::domain::FormStatus;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Written", into = "Written")]
 pub struct SubmitResult {
     pub status: FormStatus,
     /// The slot to ask for again. A refusal without one is handed to a person.
+    #[schemars(with = "Option<String>")]
     pub slot: Option<Text>,
 }
 
@@ -24,14 +26,16 @@ impl SubmitResult {
 }
 
 /// A yes or a no is `accepted`, and anything in between is a `status`.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"accepted": true}"#)]
 struct Written {
     #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<FormStatus>,
+    /// The slot to ask for again.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     slot: Option<Text>,
 }
 

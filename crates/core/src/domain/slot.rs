@@ -1,6 +1,7 @@
 //! Slots: what the belief tracks, and which values a form's fields accept.
 
 use jiff::civil::{Date, Time, Weekday};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Measure, Vocabulary};
@@ -37,7 +38,7 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldType {
     #[default]

@@ -1,5 +1,6 @@
 //! A policy at rest: JSON in a file, compact bytes in the database.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use compact_str::CompactString;
@@ -7,7 +8,7 @@ use compact_str::CompactString;
 const FORMAT: u32 = 1;
 
 /// All that a learner needs to go on exactly where it stopped.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parameters {
     pub mean: Vec<f64>,
@@ -19,12 +20,15 @@ pub struct Parameters {
     pub extra: Vec<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PolicyFile {
+    #[schemars(extend("const" = FORMAT))]
     format: u32,
+    #[schemars(with = "String")]
     pub learner: CompactString,
     /// The feature set that the weights multiply.
+    #[schemars(with = "String")]
     pub features: CompactString,
     pub parameters: Parameters,
 }

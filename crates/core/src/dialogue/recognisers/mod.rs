@@ -7,6 +7,7 @@ mod speech;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,8 +17,9 @@ use crate::act::Hypothesis;
 /// The tail of a longer list weighs next to nothing.
 const MOST_KEPT: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline)]
 pub enum Source {
     Rasa,
     Lex,
@@ -27,10 +29,12 @@ pub enum Source {
 }
 
 /// A turn's `recognised`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"source": "azure", "output": {...}}"#)]
 pub struct Recognised {
     pub source: Source,
+    /// For Deepgram, it may be a list of all the messages of the turn.
+    #[schemars(extend("type" = ["object", "array"]))]
     pub output: Value,
 }
 

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A mean with its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Interval {
     pub value: f64,
+    /// The 95% interval of `value` starts here.
     pub low: f64,
     pub high: f64,
 }
@@ -52,7 +54,7 @@ impl Moments {
 }
 
 /// One method's estimates of two actors, and of the gap between them.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 pub struct Contrast {
     pub candidate: Interval,
     pub incumbent: Interval,
