@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use turnwise::domain::{Domain, Folder};
+use turnwise_core::domain::{Domain, Folder};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (settings, catalog) = text.split_once("\n---\n").unwrap_or((text, ""));

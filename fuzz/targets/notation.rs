@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use turnwise::act::{Act, parse_acts};
+use turnwise_core::act::{Act, parse_acts};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(acts) = parse_acts(text) {
