@@ -35,6 +35,9 @@ async fn write_all(exporter: &mut Exporter, out: impl Write) -> anyhow::Result<u
 }
 
 pub fn explain_withheld(exporter: &Exporter) {
+    for (id, error) in exporter.unreadable() {
+        eprintln!("Dialogue {id} was left out: {error}");
+    }
     if let count @ 1.. = exporter.undelivered_withheld() {
         eprintln!("{count} forms that are not yet delivered were withheld. Keep this database until they have been.");
     }
@@ -76,5 +79,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     record(&format!("exported {count} dialogues")).await?;
     eprintln!("Exported {count} dialogues.");
     explain_withheld(&exporter);
+    let left_out = exporter.unreadable().len();
+    anyhow::ensure!(left_out == 0, "{left_out} dialogues cannot be read, and were not exported; all the others were");
     Ok(())
 }

@@ -11,6 +11,7 @@ mod learner;
 mod metrics;
 mod promotion;
 mod registry;
+mod released;
 mod reload;
 mod reply;
 mod requests;

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::dialogue::{Decision, Dialogue, DialogueV1, Outcome};
+use super::released::SnapshotV1;
+use crate::dialogue::{Decision, Dialogue, Outcome};
 use crate::store::Stored;
 
 /// Which policy holds a dialogue, from its start to its end.
@@ -51,10 +52,8 @@ pub struct DialogueSnapshot {
     /// The taught examples that its sentences matched.
     pub taught: Vec<i64>,
     /// The back end that the domain had at the start. The first release kept none, and goes by the present one.
-    #[serde(default)]
     pub back_end: Option<i64>,
     /// No caller made it, so it reaches no back end and no report.
-    #[serde(default)]
     pub is_made_up: bool,
 }
 
@@ -62,18 +61,12 @@ impl Stored for DialogueSnapshot {
     const VERSION: u8 = 2;
 
     fn upgrade(version: u8, body: &[u8]) -> Option<postcard::Result<Self>> {
-        let upgrade = |(dialogue, arm, policy, expiry, outcome, taught): (DialogueV1, _, _, _, _, _)| Self {
-            expiry,
-            outcome,
-            taught,
-            ..Self::new(dialogue.into(), arm, policy)
-        };
-        (version == 1).then(|| postcard::from_bytes(body).map(upgrade))
+        (version == 1).then(|| postcard::from_bytes::<SnapshotV1>(body).map(Self::from))
     }
 }
 
 impl Stored for LearningRecord {
-    const VERSION: u8 = 1;
+    const VERSION: u8 = 2;
 }
 
 /// What an event leaves for the learner. It holds nothing that a caller said.

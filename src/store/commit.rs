@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::args::{Arg, args};
 use super::connection::{Row, integers};
 use super::open::TRUSTED_FOR;
+use super::shorthand::Texts;
 use super::{Connection, EventKind, Pools, Result, Store};
 use crate::domain::FormStatus;
 
@@ -64,8 +65,12 @@ impl Append {
         })
     }
 
+    fn texts(&self) -> Texts {
+        Texts::new(self.request.as_deref(), self.input.as_deref(), self.reply.as_deref())
+    }
+
     /// The statement's parameters, of which the first [`EVENT_COLUMNS`] are the event's own.
-    fn row(&self) -> [Arg<'_>; COLUMNS] {
+    fn row<'a>(&'a self, texts: &'a Texts) -> [Arg<'a>; COLUMNS] {
         let header = self.header.as_ref();
         let (task, body, back_end, status, result) = match &self.form {
             None => (None, None, None, None, None),
@@ -82,11 +87,11 @@ impl Append {
             self.sequence,
             self.kind as i64,
             i64::from(self.turn),
-            self.request.as_deref(),
-            self.reply.as_deref(),
+            texts.request.as_deref(),
+            texts.reply.as_deref(),
             &self.head[..],
             self.lesson.as_deref(),
-            self.input.as_deref(),
+            texts.input.as_deref(),
             &*self.domain,
             header.map(|header| header.id.as_str()),
             header.map(|header| header.policy),
@@ -199,7 +204,8 @@ impl Lane {
             None => self.store.write().await?,
         };
         let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
-        let whole_rows = Vec::from_iter(batch.iter().map(Append::row));
+        let texts = Vec::from_iter(batch.iter().map(Append::texts));
+        let whole_rows = Vec::from_iter(batch.iter().zip(&texts).map(|(append, texts)| append.row(texts)));
         let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
         let written = match connection.by_column(&statement(batch), &rows).await?.pop() {
             Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
@@ -231,14 +237,17 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
     let losers: HashSet<i64> =
         integers(&connection.rows(sql, &[Arg::List(&keys), Arg::List(&sequences)]).await?, "value")?;
     let written = || batch.iter().filter(|append| !losers.contains(&append.dialogue));
-    let events = Vec::from_iter(written().map(|append| [&append.row()[..EVENT_COLUMNS], args![now]].concat()));
+    let texts = Vec::from_iter(written().map(Append::texts));
+    let rows = || written().zip(&texts);
+    let events =
+        Vec::from_iter(rows().map(|(append, texts)| [&append.row(texts)[..EVENT_COLUMNS], args![now]].concat()));
     connection
         .insert("events (dialogue, sequence, kind, turn, request, reply, head, lesson, input, at)", &events, "")
         .await?;
 
     let (mut agenda, mut judged) = (Vec::new(), BTreeMap::<_, Vec<i64>>::new());
     let mut forms = Vec::new();
-    for append in written() {
+    for (append, texts) in rows() {
         if let Some(delay) = append.delay() {
             agenda.push(
                 args![append.dialogue, &*append.domain, append.sequence, if delay == 0 { 0 } else { now + delay }]
@@ -253,7 +262,7 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
             None => {}
             Some(FormChange::Submitted { back_end, .. }) => {
                 let own = args![append.dialogue, turn, &*append.domain, now, back_end.map(|_| now)];
-                forms.push([own, &append.row()[COLUMNS_WITHOUT_FORM..]].concat());
+                forms.push([own, &append.row(texts)[COLUMNS_WITHOUT_FORM..]].concat());
             }
             Some(FormChange::Answered { status, result }) => {
                 let sql = "UPDATE submissions SET status = $3, result = $4 WHERE dialogue = $1 AND turn = $2 AND status = 'unanswered'";

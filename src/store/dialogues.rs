@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::args::{Arg, args};
 use super::connection::Row;
+use super::shorthand::{expand, expand_reply};
 use super::{Connection, Result, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,14 +56,16 @@ impl Event {
     pub fn real_input(&self) -> Option<&str> {
         self.input.as_deref().or(self.request.as_deref())
     }
-    pub(super) fn of(row: &Row) -> Result<Self> {
+    /// An event of the dialogue with this id.
+    pub(super) fn of(row: &Row, id: &str) -> Result<Self> {
+        let text = |column| row.get::<Option<&str>>(column);
         Ok(Self {
             kind: EventKind::of(row)?,
             turn: row.get("turn")?,
             at: row.get("at")?,
-            request: row.get("request")?,
-            input: row.get("input")?,
-            reply: row.get("reply")?,
+            request: text("request")?.map(expand),
+            input: text("input")?.map(expand),
+            reply: text("reply")?.map(|reply| expand_reply(reply, id)),
             head: row.get::<Option<_>>("head")?.unwrap_or_default(),
             lesson: row.get("lesson")?,
         })
@@ -117,20 +120,19 @@ impl Connection {
 
     /// The request and reply of one turn.
     pub async fn exchange(&mut self, dialogue: i64, turn: u32) -> Result<Option<(String, String)>> {
-        let sql = "SELECT request, reply FROM events WHERE dialogue = $1 AND sequence >= $2 AND turn = $2 AND kind <= 2 \
+        let sql = "SELECT id, request, reply FROM events JOIN dialogues ON key = dialogue \
+                   WHERE dialogue = $1 AND sequence >= $2 AND turn = $2 AND kind <= 2 \
                    AND reply IS NOT NULL ORDER BY sequence LIMIT 1";
         self.row(sql, args![dialogue, i64::from(turn)])
             .await?
-            .map(|row| Ok((row.get("request")?, row.get("reply")?)))
+            .map(|row| Ok((expand(row.get("request")?), expand_reply(row.get("reply")?, row.get("id")?))))
             .transpose()
     }
 
     pub async fn events(&mut self, dialogue: i64) -> Result<Vec<Event>> {
-        self.rows("SELECT * FROM events WHERE dialogue = $1 ORDER BY sequence", args![dialogue])
-            .await?
-            .iter()
-            .map(Event::of)
-            .collect()
+        let sql =
+            "SELECT id, events.* FROM events JOIN dialogues ON key = dialogue WHERE dialogue = $1 ORDER BY sequence";
+        self.rows(sql, args![dialogue]).await?.iter().map(|row| Event::of(row, row.get("id")?)).collect()
     }
 
     /// Dialogues whose deadline has passed, though they may have moved on since it was set.

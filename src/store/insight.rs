@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::args::{Arg, args};
 use super::connection::Row;
 use super::policy_state::timestamp;
+use super::shorthand::expand;
 use super::{Connection, Result};
 
 /// The most rows that one search looks through.
@@ -54,7 +55,7 @@ impl Listed {
             policy: row.get("policy")?,
             outcome: row.get("outcome")?,
             turns: row.get::<Option<i64>>("turns")?.unwrap_or(0),
-            opening: row.get::<Option<&str>>("opening")?.and_then(|request| serde_json::from_str(request).ok()),
+            opening: row.get::<Option<&str>>("opening")?.and_then(|input| serde_json::from_str(&expand(input)).ok()),
         })
     }
 }
@@ -126,7 +127,7 @@ impl Connection {
                 dialogue: row.get("id")?,
                 turn: row.get("turn")?,
                 at: timestamp(row, "at")?,
-                input: row.get("input")?,
+                input: expand(row.get("input")?),
             })
         };
         self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()

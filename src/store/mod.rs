@@ -3,6 +3,7 @@
 mod args;
 mod codec;
 mod commit;
+mod compress;
 mod connection;
 mod dialogues;
 mod episodes;
@@ -13,6 +14,7 @@ mod policies;
 mod policy_state;
 mod retention;
 mod sensitive;
+mod shorthand;
 mod sqlite_log;
 mod submissions;
 mod transfer;
@@ -27,7 +29,7 @@ pub use policies::{Origin, PolicyInfo};
 pub use policy_state::{AuditEntry, Canary, PolicyState, Status, Tally, Trial};
 pub use sensitive::Sensitivity;
 pub use submissions::{FormKey, Submission};
-pub use transfer::{Archived, Arrival};
+pub use transfer::{Archived, ArchivedEpisode, Arrival, Page};
 
 use sqlx::{PgPool, SqlitePool};
 

@@ -146,7 +146,7 @@ impl Connection {
 
     /// Writes a policy state that this transaction has locked.
     pub async fn save_policy_state(&mut self, domain: &str, policy_state: &PolicyState) -> Result<()> {
-        let json = serde_json::to_string(policy_state).map_err(StoreError::unreadable)?;
+        let json = serde_json::to_string(policy_state).map_err(StoreError::unwritable)?;
         self.run("UPDATE domains SET ledger = $2 WHERE name = $1", args![domain, json.as_str()]).await
     }
 

@@ -1,12 +1,15 @@
 //! Whole dialogues in and out, for `export` and `import`.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
 use super::args::{Arg, args};
-use super::connection::integers;
+use super::connection::{Row, integers};
+use super::shorthand::Texts;
 use super::{Connection, Event, Result, Store, StoredEpisode, Submission};
 
-/// All that is stored of one dialogue. After erasure, only its episode is left.
+/// All that is stored of one dialogue. After erasure, only its episodes are left.
 pub struct Archived {
     pub key: i64,
     pub id: String,
@@ -14,59 +17,109 @@ pub struct Archived {
     pub started_at: i64,
     pub outcome: Option<String>,
     pub events: Vec<Event>,
-    pub episode: Option<StoredEpisode>,
+    pub episodes: Vec<ArchivedEpisode>,
     pub submissions: Vec<Submission>,
 }
 
-impl Connection {
-    /// A page of a domain's dialogues, in the order of their keys.
-    pub async fn archive(&mut self, domain: &str, after: i64, most: i64) -> Result<Vec<Archived>> {
-        let headers = self
-            .rows(
-                "SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 AND is_made_up = 0 ORDER BY key LIMIT $3",
-                args![domain, after, most],
-            )
-            .await?;
-        let keys: Vec<i64> = integers(&headers, "key")?;
-        let mut events: HashMap<i64, Vec<Event>> = HashMap::default();
-        for row in self
-            .rows("SELECT * FROM events WHERE dialogue = ANY ($1) ORDER BY dialogue, sequence", &[Arg::List(&keys)])
-            .await?
-        {
-            events.entry(row.get("dialogue")?).or_default().push(Event::of(&row)?);
-        }
-        let episodes = self.rows("SELECT * FROM episodes WHERE dialogue = ANY ($1)", &[Arg::List(&keys)]).await?;
-        let mut episodes = episodes
-            .iter()
-            .map(|row| Ok((row.get("dialogue")?, StoredEpisode::of(row)?)))
-            .collect::<Result<HashMap<i64, _>>>()?;
-        let mut submissions = self.submissions_of(&keys).await?;
-        let archived = |(row, key): (&super::connection::Row, i64)| {
-            let (events, episode) = (events.remove(&key).unwrap_or_default(), episodes.remove(&key));
-            Ok(Archived {
-                key,
-                id: row.get("id")?,
-                policy: row.get("policy")?,
-                started_at: row.get("started_at")?,
-                outcome: row.get("outcome")?,
-                events,
-                episode,
-                submissions: submissions.extract_if(.., |form| form.key.dialogue == key).collect(),
-            })
-        };
-        headers.iter().zip(keys).map(archived).collect()
+pub struct ArchivedEpisode {
+    /// A task's episodes are stored under the name `domain.task`.
+    pub task: Option<String>,
+    pub stored: StoredEpisode,
+}
+
+impl ArchivedEpisode {
+    fn of(row: &Row, domain: &str) -> Result<Self> {
+        let task = row.get::<&str>("domain")?.strip_prefix(domain).and_then(|rest| rest.strip_prefix('.'));
+        Ok(Self { task: task.map(str::to_owned), stored: StoredEpisode::of(row)? })
     }
 
-    /// A page of the episodes whose dialogues have been erased, in the order of their numbers.
-    pub async fn bare_episodes(
-        &mut self,
-        domain: &str,
-        numbers: std::ops::RangeInclusive<i64>,
-    ) -> Result<Vec<StoredEpisode>> {
-        let sql = "SELECT * FROM episodes WHERE domain = $1 AND number BETWEEN $2 AND $3 \
-                   AND NOT EXISTS (SELECT 1 FROM dialogues WHERE key = dialogue) ORDER BY number";
-        self.rows(sql, args![domain, *numbers.start(), *numbers.end()]).await?.iter().map(StoredEpisode::of).collect()
+    fn stored_under(&self, domain: &str) -> String {
+        self.task.as_ref().map_or_else(|| domain.to_owned(), |task| format!("{domain}.{task}"))
     }
+}
+
+/// Some dialogues in the order of their keys. One that cannot be read does not spoil the rest.
+pub struct Page {
+    /// Each with its id.
+    pub dialogues: Vec<(String, Result<Archived>)>,
+    /// The key to go on after, unless this is the end.
+    pub last_key: Option<i64>,
+}
+
+impl Connection {
+    /// A table's rows for each of some dialogues, in the order of a column.
+    async fn rows_of(&mut self, table: &str, order: &str, keys: &[i64]) -> Result<HashMap<i64, Vec<Row>>> {
+        let sql = format!("SELECT * FROM {table} WHERE dialogue = ANY ($1) ORDER BY dialogue, {order}");
+        let mut groups: HashMap<i64, Vec<Row>> = HashMap::default();
+        for row in self.rows(&sql, &[Arg::List(keys)]).await? {
+            groups.entry(row.get("dialogue")?).or_default().push(row);
+        }
+        Ok(groups)
+    }
+
+    pub async fn archive(&mut self, domain: &str, after: i64, most: i64) -> Result<Page> {
+        let sql =
+            "SELECT * FROM dialogues WHERE domain || '' = $1 AND key > $2 AND is_made_up = 0 ORDER BY key LIMIT $3";
+        let headers = self.rows(sql, args![domain, after, most]).await?;
+        let keys: Vec<i64> = integers(&headers, "key")?;
+        let events = self.rows_of("events", "sequence", &keys).await?;
+        let episodes = self.rows_of("episodes", "part", &keys).await?;
+        let forms = self.rows_of("submissions", "turn", &keys).await?;
+        let archived = |header: &Row| {
+            let key = header.get("key")?;
+            let id = header.get("id")?;
+            Ok(Archived {
+                key,
+                id: String::from(id),
+                policy: header.get("policy")?,
+                started_at: header.get("started_at")?,
+                outcome: header.get("outcome")?,
+                events: read_group(&events, key, |row| Event::of(row, id))?,
+                episodes: read_group(&episodes, key, |row| ArchivedEpisode::of(row, domain))?,
+                submissions: read_group(&forms, key, Submission::of)?,
+            })
+        };
+        let dialogues = headers.iter().map(|header| Ok((header.get("id")?, archived(header))));
+        Ok(Page { dialogues: dialogues.collect::<Result<_>>()?, last_key: keys.last().copied() })
+    }
+
+    /// The same for the dialogues that have been erased. It looks through `most` episodes, so a page may be empty.
+    pub async fn archive_erased(&mut self, domain: &str, after: i64, most: i64) -> Result<Page> {
+        let sql = "SELECT dialogue, (SELECT key FROM dialogues WHERE key = dialogue) AS header FROM episodes \
+                   WHERE dialogue > $2 AND substr(domain || '.', 1, length($1) + 1) = $1 || '.' ORDER BY dialogue LIMIT $3";
+        let mut last_key = None;
+        let mut keys = Vec::new();
+        for row in self.rows(sql, args![domain, after, most]).await? {
+            let key = row.get("dialogue")?;
+            if last_key.replace(key) != Some(key) && row.get::<Option<i64>>("header")?.is_none() {
+                keys.push(key);
+            }
+        }
+        let episodes = self.rows_of("episodes", "part", &keys).await?;
+        let erased = |key: i64| {
+            let id = format!("erased-{key}");
+            let read = read_group(&episodes, key, |row| ArchivedEpisode::of(row, domain)).map(|episodes| Archived {
+                key,
+                id: id.clone(),
+                policy: episodes.first().map_or(0, |first| first.stored.policy),
+                started_at: episodes.first().map_or(0, |first| first.stored.at),
+                outcome: None,
+                events: Vec::new(),
+                episodes,
+                submissions: Vec::new(),
+            });
+            (id, read)
+        };
+        // Retention may have taken some since the first query.
+        Ok(Page {
+            dialogues: keys.into_iter().filter(|key| episodes.contains_key(key)).map(erased).collect(),
+            last_key,
+        })
+    }
+}
+
+fn read_group<T>(groups: &HashMap<i64, Vec<Row>>, key: i64, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    groups.get(&key).into_iter().flatten().map(read).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +134,9 @@ impl Store {
     /// Stores the dialogues that are new, and says how each fared. One with no episode is left for the sweeper and the learner.
     pub async fn import(&self, domain: &str, batch: &[Archived]) -> Result<Vec<Arrival>> {
         let mut connection = self.begin().await?;
-        let (mut policy_state, now) = (connection.lock_policy_state(domain).await?, connection.now().await?);
+        // The lock keeps two imports from both taking a dialogue for new.
+        connection.lock_policy_state(domain).await?;
+        let now = connection.now().await?;
         let keys: Vec<i64> = batch.iter().map(|archived| archived.key).collect();
         // An episode without its dialogue marks an erasure, which an import must not undo.
         let learnt = connection
@@ -111,53 +166,47 @@ impl Store {
         let opened: HashSet<i64> =
             integers(&connection.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 
-        let (mut events, mut agenda, mut episodes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut events = Vec::new();
+        let mut agenda = Vec::new();
+        let mut episodes = BTreeMap::<String, Vec<StoredEpisode>>::new();
         for (archived, arrival) in batch.iter().zip(&mut arrivals).filter(|(_, arrival)| **arrival == Arrival::New) {
             if !archived.events.is_empty() && !opened.contains(&archived.key) {
                 *arrival = Arrival::IdTaken;
                 continue;
             }
-            for (sequence, it) in (0..).zip(&archived.events) {
-                events.push(
-                    args![
-                        archived.key,
-                        sequence,
-                        it.kind as i64,
-                        it.turn,
-                        it.at,
-                        it.request.as_deref(),
-                        it.input.as_deref(),
-                        it.reply.as_deref(),
-                        &it.head[..],
-                        it.lesson.as_deref()
-                    ]
-                    .to_vec(),
-                );
+            for (sequence, event) in (0_i64..).zip(&archived.events) {
+                let texts = Texts::new(event.request.as_deref(), event.input.as_deref(), event.reply.as_deref());
+                events.push((archived.key, sequence, event, texts));
             }
-            match &archived.episode {
-                Some(episode) => {
-                    policy_state.episodes += 1;
-                    episodes.push(StoredEpisode { number: policy_state.episodes, ..episode.clone() });
-                }
-                None => agenda.push(
-                    args![
-                        archived.key,
-                        domain,
-                        archived.events.len() as i64 - 1,
-                        if archived.outcome.is_some() { 0 } else { now }
-                    ]
-                    .to_vec(),
-                ),
+            for episode in &archived.episodes {
+                episodes.entry(episode.stored_under(domain)).or_default().push(episode.stored.clone());
+            }
+            if archived.episodes.is_empty() {
+                let due = if archived.outcome.is_some() { 0 } else { now };
+                agenda.push(args![archived.key, domain, archived.events.len() as i64 - 1, due].to_vec());
             }
         }
-        connection
-            .insert("events (dialogue, sequence, kind, turn, at, request, input, reply, head, lesson)", &events, "")
-            .await?;
+        let events = events.iter().map(|(key, sequence, event, texts)| {
+            let Event { kind, turn, at, head, lesson, .. } = event;
+            let [request, input, reply] = [&texts.request, &texts.input, &texts.reply].map(Option::as_deref);
+            args![*key, *sequence, *kind as i64, *turn, *at, request, input, reply, &head[..], lesson.as_deref()]
+                .to_vec()
+        });
+        let into = "events (dialogue, sequence, kind, turn, at, request, input, reply, head, lesson)";
+        connection.insert(into, &Vec::from_iter(events), "").await?;
         connection.insert("agenda (dialogue, domain, sequence, due)", &agenda, "").await?;
-        connection.add_episodes(domain, &episodes).await?;
+        for (name, mut episodes) in episodes {
+            let mut policy_state = connection.lock_policy_state(&name).await?;
+            for episode in &mut episodes {
+                policy_state.episodes += 1;
+                episode.number = policy_state.episodes;
+            }
+            connection.add_episodes(&name, &episodes).await?;
+            connection.save_policy_state(&name, &policy_state).await?;
+        }
         let forms = batch.iter().filter(|archived| opened.contains(&archived.key)).flat_map(|it| &it.submissions);
         connection.add_submissions(&Vec::from_iter(forms), now).await?;
-        connection.save_policy_state(domain, &policy_state).await?;
+
         connection.commit().await?;
         Ok(arrivals)
     }

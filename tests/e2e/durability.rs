@@ -89,6 +89,6 @@ on_both_databases! {
         let report = run(&["retrain", "--domain", "town", "--database", &database.url, "--json"]).json();
         assert_eq!(report["dialogues"].as_u64().unwrap() + report["left_out"].as_u64().unwrap(), 1);
         let export = run(&["export", "--domain", "town", "--database", &database.url]).ok();
-        assert!(export.contains("\"transitions\":{") && export.contains("\"decision\":{"), "{export}");
+        assert!(export.contains("\"episodes\":[{") && export.contains("\"learning\":\""), "{export}");
     }
 }

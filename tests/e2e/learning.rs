@@ -82,7 +82,7 @@ fn in_shadow_mode_the_belief_and_the_learner_follow_what_was_really_said() {
     server.outcome(&id, true).ok();
     assert_eq!(server.await_learnt("town", 1)["transitions_learnt"], 3, "sing() has no counterpart");
     let call = run(&["export", "--domain", "town", "--database", &database.url]).json();
-    let steps = call["record"]["transitions"]["episode"]["steps"].as_array().unwrap();
+    let steps = call["record"]["episodes"][0]["steps"].as_array().unwrap();
     assert!(steps.iter().all(|step| step["probability"].is_null()), "another system's acts have no probability");
 }
 

@@ -12,7 +12,7 @@ use crate::learn::lspi::Log;
 use crate::learn::{Ending, Episode};
 use crate::service::learner::fit_to_learn;
 use crate::service::{Registry, Result};
-use crate::store::{EpisodeFilter, decode, encode};
+use crate::store::EpisodeFilter;
 
 /// Half of them are one fold, and half the other. Each is read by one core at a time.
 const FILES: usize = 32;
@@ -108,9 +108,9 @@ impl Spool {
     }
 }
 
-/// A record is the body's length, and the body.
+/// A record is the body's length, and the body. It is not compressed, since every pass reads it.
 fn write(file: &mut impl Write, episode: &Episode) -> io::Result<()> {
-    let body = encode(episode).map_err(io::Error::other)?;
+    let body = postcard::to_stdvec(episode).map_err(io::Error::other)?;
     file.write_all(&(body.len() as u64).to_le_bytes())?;
     file.write_all(&body)
 }
@@ -129,7 +129,7 @@ impl Log for Files<'_> {
             file.read_exact(&mut length)?;
             body.resize(u64::from_le_bytes(length) as usize, 0);
             file.read_exact(&mut body)?;
-            visit(&decode(&body).map_err(io::Error::other)?);
+            visit(&postcard::from_bytes(&body).map_err(io::Error::other)?);
         }
         Ok(())
     }

@@ -3,17 +3,31 @@
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::{FORMAT, Record, RecordedEvent, RecordedForm, Transitions};
+use super::record::{FORMAT, Record, RecordedEpisode, RecordedEvent, RecordedForm};
 use crate::act::{Act, Hypothesis};
 use crate::corpus::{Call, Exchange};
 use crate::dialogue::Input;
 use crate::domain::Domain;
-use crate::service::saved::DialogueSnapshot;
-use crate::service::{Reply, Result, StartRequest};
-use crate::store::{Archived, Sensitivity, Store, StoredEpisode, decode};
+use crate::service::{Reply, Result, ServiceError, StartRequest};
+use crate::store::{Archived, Sensitivity, Store};
 
 const PAGE: i64 = 200;
 const WITHHELD: &str = "[withheld]";
+
+/// How far an export has come, with the last key that it has looked at.
+#[derive(Clone, Copy)]
+enum Stage {
+    Dialogues(i64),
+    Erased(i64),
+    Done,
+}
+
+/// A call, and what was withheld from it that the operator should hear of.
+struct Exported {
+    call: Call,
+    is_unknown: bool,
+    undelivered_withheld: usize,
+}
 
 pub struct Exporter {
     store: Store,
@@ -26,9 +40,8 @@ pub struct Exporter {
     trusts_unknown: bool,
     withheld_as_unknown: usize,
     undelivered_withheld: usize,
-    last_key: Option<i64>,
-    /// Once the dialogues are done, the next episode to look at, and the last.
-    episodes: Option<(i64, i64)>,
+    unreadable: Vec<(String, ServiceError)>,
+    stage: Stage,
 }
 
 impl Exporter {
@@ -43,8 +56,8 @@ impl Exporter {
             trusts_unknown: false,
             withheld_as_unknown: 0,
             undelivered_withheld: 0,
-            last_key: Some(i64::MIN),
-            episodes: None,
+            unreadable: Vec::new(),
+            stage: Stage::Dialogues(i64::MIN),
         }
     }
 
@@ -63,77 +76,61 @@ impl Exporter {
         self.undelivered_withheld
     }
 
+    /// The ids of the dialogues so far that were left out because they cannot be read, each with the reason.
+    pub fn unreadable(&self) -> &[(String, ServiceError)] {
+        &self.unreadable
+    }
+
     /// Whether it is older than the record of sensitive slots, and was held under files that we have not seen.
-    fn is_unknown(&self, archived: &Archived) -> bool {
+    fn is_unknown(&self, started_at: i64, events: &[RecordedEvent]) -> bool {
         let record = self.sensitivity.as_ref();
-        if self.trusts_unknown || record.is_some_and(|record| record.covers(archived.started_at)) {
+        if self.trusts_unknown || record.is_some_and(|record| record.covers(started_at)) {
             return false;
         }
         let seen = [Some(self.version), record.map(|record| record.first_version)];
-        let version = |saved: DialogueSnapshot| serde_json::to_value(saved.dialogue).ok()?["domain"].as_u64();
-        let is_seen = |saved: DialogueSnapshot| version(saved).is_some_and(|version| seen.contains(&Some(version)));
-        !archived.events.iter().all(|event| decode(&event.head).is_ok_and(is_seen))
+        !events.iter().all(|event| seen.contains(&Some(event.state.0.dialogue.domain_fingerprint())))
     }
 
-    /// Every dialogue, and then the transitions of erased ones as calls with no turns. `None` at the end.
+    /// Every dialogue, and then the episodes of erased ones as calls with no turns. `None` at the end.
     pub async fn page(&mut self) -> Result<Option<Vec<Call>>> {
         let mut connection = self.store.read().await?;
-        if let Some(after) = self.last_key {
-            let page = connection.archive(&self.domain, after, PAGE).await?;
-            self.last_key = page.last().map(|archived| archived.key);
-            // Read after the page, so that it has every slot that was sensitive when the page was stored.
-            self.sensitivity = connection.status(&self.domain).await?.policy_state.sensitivity;
-            self.is_sensitive |= self.sensitivity.as_ref().is_some_and(|record| !record.slots.is_empty());
-            // A dialogue that was erased between two queries has no events to show.
-            let whole = page
-                .into_par_iter()
-                .filter(|archived| archived.events.first().is_some_and(|start| start.reply.is_some()));
-            let judged: Vec<_> =
-                whole.map(|archived| (!self.is_sensitive && self.is_unknown(&archived), archived)).collect();
-            self.withheld_as_unknown += judged.iter().filter(|(is_unknown, _)| *is_unknown).count();
-            let withheld = judged.iter().filter(|(is_unknown, _)| self.is_sensitive || *is_unknown);
-            let forms = withheld.flat_map(|(_, archived)| &archived.submissions);
-            self.undelivered_withheld += forms.filter(|form| form.status.is_owed()).count();
-            let calls = judged.into_par_iter().map(|(is_unknown, archived)| self.call(archived, is_unknown));
-            return calls.collect::<Result<_>>().map(Some);
-        }
-        let (next, last) = match self.episodes {
-            Some(range) => range,
-            None => (
-                connection.first_episode(&self.domain).await?,
-                connection.status(&self.domain).await?.policy_state.episodes,
-            ),
+        let dialogues = match self.stage {
+            Stage::Dialogues(after) => {
+                let page = connection.archive(&self.domain, after, PAGE).await?;
+                self.stage = page.last_key.map_or(Stage::Erased(i64::MIN), Stage::Dialogues);
+                // Read after the page, so that it has every slot that was sensitive when the page was stored.
+                self.sensitivity = connection.status(&self.domain).await?.policy_state.sensitivity;
+                self.is_sensitive |= self.sensitivity.as_ref().is_some_and(|record| !record.slots.is_empty());
+                let mut dialogues = page.dialogues;
+                // A dialogue that was erased between two queries has no events to show.
+                let is_erased = |archived: &Archived| archived.events.first().is_none_or(|start| start.reply.is_none());
+                dialogues.retain(|(_, read)| !read.as_ref().is_ok_and(is_erased));
+                dialogues
+            }
+            Stage::Erased(after) => {
+                let page = connection.archive_erased(&self.domain, after, PAGE).await?;
+                self.stage = page.last_key.map_or(Stage::Done, Stage::Erased);
+                page.dialogues
+            }
+            Stage::Done => return Ok(None),
         };
-        if next > last {
-            return Ok(None);
+        let export = |read: crate::store::Result<Archived>| self.export(read?);
+        let results: Vec<_> = dialogues.into_par_iter().map(|(id, read)| (id, export(read))).collect();
+        let mut calls = Vec::new();
+        for (id, result) in results {
+            match result {
+                Ok(exported) => {
+                    self.withheld_as_unknown += usize::from(exported.is_unknown);
+                    self.undelivered_withheld += exported.undelivered_withheld;
+                    calls.push(exported.call);
+                }
+                Err(error) => self.unreadable.push((id, error)),
+            }
         }
-        self.episodes = Some((next + PAGE, last));
-        let bare = |episode: StoredEpisode| {
-            let (key, policy, started_at) = (episode.dialogue, episode.policy, episode.at);
-            self.call(
-                Archived {
-                    key,
-                    id: format!("erased-{key}"),
-                    policy,
-                    started_at,
-                    outcome: None,
-                    events: Vec::new(),
-                    episode: Some(episode),
-                    submissions: Vec::new(),
-                },
-                false,
-            )
-        };
-        connection
-            .bare_episodes(&self.domain, next..=next + PAGE - 1)
-            .await?
-            .into_iter()
-            .map(bare)
-            .collect::<Result<_>>()
-            .map(Some)
+        Ok(Some(calls))
     }
 
-    fn call(&self, archived: Archived, is_unknown: bool) -> Result<Call> {
+    fn export(&self, archived: Archived) -> Result<Exported> {
         let start: Option<StartRequest> =
             archived.events.first().and_then(|start| start.request.as_deref()).map(serde_json::from_str).transpose()?;
         let start = start.unwrap_or_default();
@@ -146,45 +143,14 @@ impl Exporter {
                 turns.push(Exchange { said, prompt, input, label: None });
             }
         }
-        let event = |event: &crate::store::Event| -> Result<RecordedEvent> {
-            let (saved, lesson) =
-                (decode::<DialogueSnapshot>(&event.head)?, event.lesson.as_deref().map(decode).transpose()?);
-            Ok(RecordedEvent {
-                kind: event.kind,
-                at: event.at,
-                request: event.request.clone(),
-                input: event.input.clone(),
-                reply: event.reply.clone(),
-                saved,
-                lesson,
-            })
-        };
-        let transitions = |stored: &StoredEpisode| -> Result<Transitions> {
-            Ok(Transitions {
-                at: stored.at,
-                features: stored.features.clone(),
-                outcome: stored.outcome.clone(),
-                episode: stored.episode()?,
-            })
-        };
-        let form = |form: &crate::store::Submission| -> Result<RecordedForm> {
-            Ok(RecordedForm {
-                turn: form.key.turn,
-                at: form.submitted_at,
-                body: serde_json::from_str(&form.body)?,
-                status: form.status,
-                result: form.result.as_deref().map(serde_json::from_str).transpose()?,
-                late: form.is_late,
-            })
-        };
         let mut record = Record {
-            submissions: Some(archived.submissions.iter().map(form).collect::<Result<_>>()?),
             format: FORMAT,
             domain: self.domain.clone(),
             key: archived.key.to_string(),
             policy: archived.policy,
-            events: archived.events.iter().map(event).collect::<Result<_>>()?,
-            transitions: archived.episode.as_ref().map(transitions).transpose()?,
+            events: archived.events.into_iter().map(RecordedEvent::of).collect::<Result<_>>()?,
+            episodes: archived.episodes.into_iter().map(RecordedEpisode::of).collect::<Result<_>>()?,
+            submissions: archived.submissions.into_iter().map(RecordedForm::of).collect::<Result<_>>()?,
         };
         let mut call = Call {
             id: archived.id,
@@ -194,15 +160,18 @@ impl Exporter {
             slots: start.slots,
             turns,
             last_said: last.map(|reply| reply.act),
-            outcome: record.events.last().and_then(|event| event.saved.outcome).map(|(outcome, _)| outcome),
+            outcome: record.events.last().and_then(|event| event.state.0.outcome).map(|(outcome, _)| outcome),
             record: None,
         };
+        let is_unknown = !self.is_sensitive && self.is_unknown(archived.started_at, &record.events);
+        let mut undelivered_withheld = 0;
         if self.is_sensitive || is_unknown {
             record.events.clear();
-            record.submissions = None;
+            undelivered_withheld = record.submissions.drain(..).filter(|form| form.status.is_owed()).count();
             withhold(&mut call);
         }
-        Ok(Call { record: Some(serde_json::value::to_raw_value(&record)?), ..call })
+        call.record = Some(serde_json::value::to_raw_value(&record)?);
+        Ok(Exported { call, is_unknown, undelivered_withheld })
     }
 }
 

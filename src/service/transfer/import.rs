@@ -1,20 +1,24 @@
 //! A corpus call as rows to store: as they were, for a call that Turnwise held, or else replayed in shadow mode.
 
-use super::{FORMAT, Record, RecordedForm};
+use serde::Deserialize;
+
+use super::record::{FORMAT, Record};
+
 use crate::act::{Act, ActType};
 use crate::assemble::Agent;
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
-use crate::domain::{FormStatus, fingerprint};
-use crate::learn::{Ending, Episode};
+use crate::domain::fingerprint;
+use crate::json;
+use crate::learn::{Episode, Step};
 use crate::policy::Policy;
 use crate::service::learner::assemble;
+use crate::service::released::RecordV1;
 use crate::service::requests::{check_id, check_scale};
 use crate::service::saved::{self, Arm, DialogueSnapshot, LearningRecord};
-use crate::service::submissions;
+
 use crate::service::{Reply, Result, ServiceError, StartRequest};
-use crate::store::{Archived, Event, EventKind, StoredEpisode, encode};
-use crate::store::{FormKey, Submission};
+use crate::store::{Archived, ArchivedEpisode, Event, EventKind, encode};
 
 pub struct Imported {
     pub archived: Archived,
@@ -25,138 +29,99 @@ pub struct Imported {
 
 pub fn archive(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
     check_id(&call.id)?;
-    let (archived, episode) = match &call.record {
-        Some(record) => restore(
-            agent,
-            call,
-            serde_json::from_str(record.get()).map_err(|error| InputError::Invalid(format!("record: {error}")))?,
-        )?,
+    let (archived, episodes) = match &call.record {
+        Some(record) => restore(agent, call, read_record(agent, call, record.get())?)?,
         None => replay(agent, policy, call, source)?,
     };
-    let steps = episode.as_ref().map_or(&[][..], |episode| &episode.steps);
+    let steps = || episodes.iter().flat_map(|episode| &episode.steps);
     Ok(Imported {
         archived,
-        acts: steps.len(),
-        acts_without_counterpart: steps.iter().filter(|step| step.chosen.is_none()).count(),
+        acts: steps().count(),
+        acts_without_counterpart: steps().filter(|step| step.chosen.is_none()).count(),
     })
 }
 
-fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Option<Episode>)> {
-    let key = record.key.parse().ok().filter(|_| record.format == FORMAT).ok_or_else(|| {
-        ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one")
-    })?;
-    if record.domain != agent.domain().name {
-        return Err(ServiceError::invalid(
-            "record.domain",
-            format!("\"{}\", but the call is of \"{}\"", agent.domain().name, record.domain),
-        ));
+fn read<T: serde::de::DeserializeOwned>(record: &str) -> Result<T> {
+    json::read(record.as_bytes()).map_err(|(path, error)| {
+        let field = path.map_or("record".into(), |path| format!("record.{path}"));
+        InputError::Invalid(format!("{field}: {error}")).into()
+    })
+}
+
+/// A record of any format, in the present one.
+fn read_record(agent: &Agent, call: &Call, record: &str) -> Result<Record> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
     }
-    // Features of another set are stored as they are, and never read under this one.
-    let is_sound =
-        |features: &str, step: &crate::learn::Step| features != agent.layout().id || step.fits(agent.layout());
-    let has_sound_decisions = record.events.iter().all(|event| match &event.lesson {
-        Some(LearningRecord::Decision(decision)) => {
-            let spoken = match &decision.correction {
-                Some(Correction::Spoken(spoken)) => Some(spoken),
-                _ => None,
-            };
-            let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(agent.layout()));
-            (others_fit || decision.features != agent.layout().id) && is_sound(&decision.features, &decision.step)
-        }
-        _ => true,
+    match read::<Versioned>(record)?.format {
+        1 => read::<RecordV1>(record)?.upgrade(&call.id, agent.domain()),
+        FORMAT => read(record),
+        _ => Err(ServiceError::invalid("record", "a record from `turnwise export` of this release or an earlier one")),
+    }
+}
+
+/// Features of another set are stored as they are, and never read under this one.
+fn has_sound_features(agent: &Agent, record: &Record, episodes: &[Episode]) -> bool {
+    let layout = agent.layout();
+    let is_sound = |features: &str, step: &Step| features != layout.id || step.fits(layout);
+    let has_sound_decisions = record.events.iter().filter_map(|event| event.learning.as_ref()).all(|learning| {
+        let LearningRecord::Decision(decision) = &learning.0 else { return true };
+        let spoken = match &decision.correction {
+            Some(Correction::Spoken(spoken)) => Some(spoken),
+            _ => None,
+        };
+        let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(layout));
+        (others_fit || decision.features != layout.id) && is_sound(&decision.features, &decision.step)
     });
-    if !has_sound_decisions
-        || !record.transitions.iter().all(|it| it.episode.steps.iter().all(|step| is_sound(&it.features, step)))
-    {
-        return Err(ServiceError::invalid("record", "features as `turnwise export` wrote them"));
+    let mut episodes = record.episodes.iter().zip(episodes);
+    has_sound_decisions
+        && episodes.all(|(recorded, episode)| episode.steps.iter().all(|step| is_sound(&recorded.features, step)))
+}
+
+fn check(agent: &Agent, record: &Record, episodes: &[Episode]) -> Result<()> {
+    let domain = &agent.domain().name;
+    let refuse = |field, expected: &str| Err(ServiceError::invalid(field, expected));
+    if record.domain != *domain {
+        return refuse("record.domain", &format!("\"{domain}\", but the call is of \"{}\"", record.domain));
     }
-    if record.events.is_empty() && record.transitions.is_none() {
-        return Err(ServiceError::invalid(
-            "record",
-            "events or transitions; an unfinished call with sensitive slots has neither",
-        ));
+    if !has_sound_features(agent, record, episodes) {
+        return refuse("record", "features as `turnwise export` wrote them");
     }
-    let episode = record
-        .transitions
-        .as_ref()
-        .map(|it| -> Result<_> {
-            Ok(StoredEpisode {
-                number: 0,
-                part: 0,
-                dialogue: key,
-                at: it.at,
-                policy: record.policy,
-                features: it.features.clone(),
-                outcome: it.outcome.clone(),
-                bonus: if let Ending::Bonus(bonus) = it.episode.ending { Some(bonus.into()) } else { None },
-                turns: it.episode.steps.len() as i64,
-                body: encode(&it.episode)?,
-            })
-        })
-        .transpose()?;
-    let outcome = record.events.last().and_then(|event| event.saved.outcome).map(|(outcome, _)| outcome.name().into());
-    let submissions = forms(agent, call, key, &record)?;
-    let events = record.events.into_iter().map(|it| {
-        Ok(Event {
-            input: it.input,
-            kind: it.kind,
-            turn: it.saved.dialogue.turn.into(),
-            at: it.at,
-            request: it.request,
-            reply: it.reply,
-            head: encode(&it.saved)?,
-            lesson: it.lesson.as_ref().map(encode).transpose()?,
-        })
-    });
+    if record.events.is_empty() && episodes.is_empty() {
+        return refuse("record", "events or episodes; an unfinished call with sensitive slots has neither");
+    }
+    if !record.episodes.is_sorted_by(|earlier, later| earlier.part < later.part) {
+        return refuse("record.episodes", "each with a higher part than the one before");
+    }
+    let tasks = record.episodes.iter().map(|it| &it.task).chain(record.submissions.iter().map(|it| &it.task));
+    if tasks.flatten().any(|task| task.is_empty() || task.contains(char::is_control)) {
+        return refuse("record", "a task's name in each `task`");
+    }
+    Ok(())
+}
+
+fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Vec<Episode>)> {
+    let key = record.key.parse().map_err(|_| ServiceError::invalid("record.key", "a whole number in a string"))?;
+    let episodes = Vec::from_iter(record.episodes.iter().map(|recorded| recorded.episode()));
+    check(agent, &record, &episodes)?;
+    let outcome = record.events.last().and_then(|event| event.state.0.outcome);
+    let rows = record.episodes.into_iter().zip(&episodes).map(|(recorded, episode)| recorded.into_stored(key, episode));
+    let forms = record.submissions.into_iter().map(|form| form.into_stored(key, &record.domain));
     let archived = Archived {
         key,
         id: call.id.clone(),
         policy: record.policy,
         started_at: call.clock().as_millisecond(),
-        outcome,
-        events: events.collect::<Result<_>>()?,
-        submissions,
-        episode,
+        outcome: outcome.map(|(outcome, _)| outcome.name().into()),
+        events: record.events.into_iter().map(|event| event.into_stored()).collect::<Result<_>>()?,
+        episodes: rows.collect::<Result<_>>()?,
+        submissions: forms.collect::<Result<_>>()?,
     };
-    Ok((archived, record.transitions.map(|it| it.episode)))
+    Ok((archived, episodes))
 }
 
-/// The record's forms. The first release exported none, but a dialogue that still waits for its webhook shows one.
-fn forms(agent: &Agent, call: &Call, key: i64, record: &Record) -> Result<Vec<Submission>> {
-    let stored = |turn, submitted_at, body, status| Submission {
-        key: FormKey { dialogue: key, turn },
-        domain: record.domain.clone(),
-        task: None,
-        body,
-        status,
-        result: None,
-        note: None,
-        attempts: 0,
-        submitted_at,
-        back_end: None,
-        is_retried: false,
-        is_late: false,
-    };
-    let Some(forms) = &record.submissions else {
-        let waiting = record.events.last().filter(|last| last.saved.dialogue.awaits_result() && !last.saved.is_done());
-        let pending = waiting.filter(|_| agent.domain().webhook.is_some()).map(|last| {
-            let at = jiff::Timestamp::from_millisecond(last.at).unwrap_or_default();
-            let body = submissions::body(&call.id, agent.domain(), &last.saved.dialogue, at);
-            stored(last.saved.dialogue.turn.into(), last.at, body, FormStatus::Pending)
-        });
-        return Ok(Vec::from_iter(pending));
-    };
-    let restore = |form: &RecordedForm| {
-        Ok(Submission {
-            result: form.result.as_ref().map(serde_json::to_string).transpose()?,
-            is_late: form.late,
-            ..stored(form.turn, form.at, serde_json::to_string(&form.body)?, form.status)
-        })
-    };
-    forms.iter().map(restore).collect()
-}
-
-fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Option<Episode>)> {
+fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Vec<Episode>)> {
     call.outcome.map_or(Ok(()), |outcome| check_scale(outcome, &agent.domain().reward))?;
     let (manager, now) = (&agent.manager, call.clock());
     let at = now.as_millisecond();
@@ -225,9 +190,9 @@ fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Re
             started_at: at,
             outcome: Some(outcome.0.name().into()),
             events,
-            episode: stored,
+            episodes: Vec::from_iter(stored.map(|stored| ArchivedEpisode { task: None, stored })),
             submissions: Vec::new(),
         },
-        episode,
+        Vec::from_iter(episode),
     ))
 }

@@ -75,6 +75,11 @@ impl Dialogue {
         self.time_zone.as_deref()
     }
 
+    /// Tells which version of the domain's files the last turn was held under.
+    pub fn domain_fingerprint(&self) -> u64 {
+        self.domain
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }

@@ -46,14 +46,15 @@ impl Choices {
     pub fn adopt(&mut self, other: Features<'_>) -> usize {
         let known = self.iter().position(|known| (known.kind, known.own) == (other.kind, other.own));
         known.unwrap_or_else(|| {
-            self.own.extend(other.own);
-            self.blocks.push(Block {
-                kind: other.kind as u16,
-                offset: other.offset as u16,
-                end: self.own.len() as u32,
-            });
+            self.push_placed(other.kind as u16, other.offset as u16, other.own);
             self.blocks.len() - 1
         })
+    }
+
+    /// Adds a candidate whose weights start at `offset`, for when its layout is not at hand.
+    pub fn push_placed(&mut self, kind: u16, offset: u16, features: &[f32]) {
+        self.own.extend(features);
+        self.blocks.push(Block { kind, offset, end: self.own.len() as u32 });
     }
 
     pub fn len(&self) -> usize {
@@ -87,6 +88,12 @@ impl Choices {
     pub fn values(&self, weights: &[f64]) -> PerCandidate {
         let common = weighted_sum(&self.common, weights);
         self.iter().map(|features| common + weighted_sum(features.own, &weights[features.offset..])).collect()
+    }
+
+    /// Whether every candidate's features can be read, whatever the layout.
+    pub fn is_whole(&self) -> bool {
+        self.blocks.is_sorted_by_key(|block| block.end)
+            && self.blocks.last().is_none_or(|last| last.end as usize <= self.own.len())
     }
 
     /// Whether these are well-formed features of `layout`. Check whatever comes from a file.
