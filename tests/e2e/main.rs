@@ -22,6 +22,7 @@ mod monitoring;
 mod openapi;
 mod outcomes;
 mod privacy;
+mod released;
 mod retraining;
 mod sockets;
 mod transfer;
