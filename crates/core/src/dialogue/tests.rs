@@ -1,5 +1,6 @@
 //! Whole dialogues through the turn function, one scenario each.
 
+mod comparisons;
 mod submitting;
 
 mod wishes;

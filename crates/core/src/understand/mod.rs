@@ -34,7 +34,7 @@ use smallvec::SmallVec;
 
 use crate::act::{Act, ActType, Item};
 use crate::domain::{Domain, DomainError, Kind};
-use form::Hearing;
+use form::{Columns, Hearing};
 use language::Pack;
 use lexicon::Lexicon;
 use library::Library;
@@ -106,6 +106,19 @@ impl Understander {
         setting.mentions(words, &self.lexicon.matches(words))
     }
 
+    /// The same, with any number, time or date that a search's typed slots are given.
+    fn search_mentions(
+        &self,
+        sentence: &str,
+        words: &[Word],
+        setting: &Setting<'_>,
+        context: &Context<'_>,
+    ) -> Vec<Mention> {
+        let mut mentions = self.mentions(words, setting);
+        Columns { sentence, words, cues: &self.pack.cues, setting, today: context.now.date() }.add_to(&mut mentions);
+        mentions
+    }
+
     fn setting<'a>(&'a self, domain: &'a Domain, context: &Context<'_>) -> Setting<'a> {
         let asked = context.said.asked_slot().and_then(|slot| domain.attribute_index(slot));
         Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form, prefers_slots: false }
@@ -131,7 +144,7 @@ impl Understander {
         let libraries = self.libraries();
         let reader = Reader { pack: self.pack, libraries: &libraries, setting: self.setting(domain, context) };
         let words = self.pack.splitter.split(sentence);
-        let mentions = self.mentions(&words, &reader.setting);
+        let mentions = self.search_mentions(sentence, &words, &reader.setting, context);
         let strays = Strays { reader: &reader, sentence, words: &words, mentions: &mentions };
         let quoted = |found: Range<usize>| written(sentence, &words[found]);
         if domain.is_lookup() {
@@ -194,7 +207,7 @@ impl Understander {
 
     fn read(&self, reader: &Reader<'_>, text: &str, words: &[Word], context: &Context<'_>) -> Vec<Meaning> {
         let setting = &reader.setting;
-        let mut mentions = self.mentions(words, setting);
+        let mut mentions = self.search_mentions(text, words, setting, context);
         if setting.in_form {
             // Examples are read without field values, so "are you open on Sunday" is matched without its date.
             let plain = Sentence::new(words, mentions.clone());

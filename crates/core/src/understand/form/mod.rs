@@ -1,5 +1,6 @@
 //! The values of a form's fields, which no catalog lists. Once found they are mentions like any other.
 
+mod columns;
 mod cues;
 mod date;
 mod figures;
@@ -10,6 +11,7 @@ mod time;
 mod typed;
 mod writing;
 
+pub use columns::Columns;
 pub use cues::{Cues, Phrases};
 pub use keys::read_keys;
 
