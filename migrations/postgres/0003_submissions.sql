@@ -49,6 +49,9 @@ CREATE TABLE back_ends (
 -- No caller made it.
 ALTER TABLE dialogues ADD is_made_up BIGINT NOT NULL DEFAULT 0;
 
+-- Retention counts from `stored_at`, and an import must not give a call a second life.
+UPDATE dialogues SET stored_at = started_at WHERE started_at < stored_at;
+
 -- What a turn was run on, where that is not its request.
 ALTER TABLE events ADD input TEXT;
 ALTER TABLE events ALTER input SET STATISTICS 0;

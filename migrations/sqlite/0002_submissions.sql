@@ -25,6 +25,8 @@ CREATE TABLE back_ends (
 
 ALTER TABLE dialogues ADD is_made_up INTEGER NOT NULL DEFAULT 0;
 
+UPDATE dialogues SET stored_at = started_at WHERE started_at < stored_at;
+
 ALTER TABLE events ADD input TEXT;
 
 -- SQLite cannot drop a constraint, so the table is made again.
