@@ -3,11 +3,11 @@
 /** @import { Act, Hypothesis, Input, Item } from "./types.js" */
 
 /** @param {string} text */
-const word = (text) => (/^[^\s!(),="|\\]+$/.test(text) ? text : `"${text.replace(/[\\"]/g, "\\$&")}"`);
+const word = (text) => (/^[^\s!(),=<>"|\\]+$/.test(text) ? text : `"${text.replace(/[\\"]/g, "\\$&")}"`);
 
 /** @param {Item} item */
-export function itemNotation({ slot, value, negated }) {
-  const relation = negated ? "!=" : value == null ? "" : "=";
+export function itemNotation({ slot, value, negated, op }) {
+  const relation = negated ? `!${op ?? "="}` : (op ?? (value == null ? "" : "="));
   return `${slot == null ? "" : word(slot)}${relation}${value == null ? "" : word(value)}`;
 }
 
