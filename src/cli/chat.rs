@@ -8,7 +8,7 @@ use super::domain::DomainArgs;
 use super::terminal::print;
 use crate::assemble::Agent;
 use crate::authoring::typed;
-use crate::dialogue::{Chooser, Input, Opening, SubmitResult};
+use crate::dialogue::{Input, Opening, SubmitResult};
 
 use crate::domain::FormStatus;
 
@@ -23,15 +23,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = Agent::load(args.domain.folder_or("town")?)?;
-    let (manager, policy) = (&agent.manager, agent.start());
-    let mut dialogue = manager.open(Opening::default(), Timestamp::now())?;
+    let policies = agent.start_all();
+    let bot = agent.bot(&policies);
+    let mut dialogue = bot.open(Opening::default(), Timestamp::now())?;
     let is_interactive = std::io::stdin().is_terminal();
     if is_interactive {
         eprintln!("Type words, or acts such as inform(food=thai). Ctrl-D leaves.");
     }
     let mut lines = std::io::stdin().lock().lines();
     loop {
-        print(format!("{}  [{}]", manager.text(&dialogue), dialogue.reply.act))?;
+        let task = dialogue.task().map(|task| format!("{task}: ")).unwrap_or_default();
+        print(format!("{}  [{task}{}]", bot.text(&dialogue), dialogue.act()))?;
         let input = if dialogue.is_closed() {
             return Ok(());
         } else if dialogue.awaits_result() {
@@ -41,11 +43,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let Some(line) = lines.next() else { return Ok(()) };
             typed(&line?)
         };
-        let turn = manager.turn(Chooser::of(agent.domain(), &*policy), &mut dialogue, &input, Timestamp::now())?;
+        let turn = bot.turn(&mut dialogue, &input, Timestamp::now())?;
         turn.warnings.iter().for_each(|warning| eprintln!("  warning: {warning}"));
         if args.explain {
-            eprintln!("  belief {}", serde_json::to_string(&dialogue.state.belief.marginals())?);
-            turn.acts.iter().zip(&turn.appraisal.values).for_each(|(act, value)| eprintln!("  {value:6.2}  {act}"));
+            eprintln!("  belief {}", serde_json::to_string(&dialogue.marginals())?);
+            let candidates =
+                turn.turns.iter().flat_map(|taken| taken.turn.acts.iter().zip(&taken.turn.appraisal.values));
+            candidates.for_each(|(act, value)| eprintln!("  {value:6.2}  {act}"));
         }
     }
 }

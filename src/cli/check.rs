@@ -30,9 +30,11 @@ impl Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut broken = 0;
     for folder in args.folders()? {
-        let errors = match Agent::load(folder).map(|agent| (agent.domain().flaws(), agent)) {
+        let errors = match Agent::load(folder)
+            .map(|agent| (Vec::from_iter(agent.with_tasks().flat_map(|it| it.domain().flaws())), agent))
+        {
             Ok((flaws, agent)) if flaws.is_empty() => {
-                print(describe(&agent))?;
+                agent.with_tasks().map(describe).try_for_each(print)?;
                 continue;
             }
             Ok((flaws, _)) => flaws,

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use rayon::prelude::*;
 
 use super::domain::DomainArgs;
 use super::terminal::{print, print_json, progress, read_text, share, write_file, write_json};
 use crate::assemble::Agent;
 use crate::corpus::imitate::Imitation;
-use crate::dialogue::Chooser;
+use crate::dialogue::Bot;
 use crate::domain::{Domain, Kind};
 use crate::learn::Learner;
 use crate::plot::{Chart, Curve, Point};
-use crate::simulate::{Callers, Channel, Figures, Population, Simulation};
+use crate::simulate::{Callers, Channel, Figures, Population, Simulation, Traffic};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -79,6 +80,13 @@ fn read_caller(path: &Path) -> anyhow::Result<Imitation> {
     Imitation::from_json(&read_text(path)?).with_context(|| path.display().to_string())
 }
 
+/// The policies alone choose, whatever the domain's `behaviour`.
+fn by_policy<'a>(agent: &'a Agent, policies: &'a [Box<dyn Learner>]) -> Bot<'a> {
+    let mut bot = agent.bot(policies);
+    bot.tasks.iter_mut().chain([&mut bot.own]).for_each(|speaker| speaker.chooser.rules = None);
+    bot
+}
+
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut domain = Domain::load(args.domain.folder()?)?;
     if let Some(learner) = args.learner.clone().filter(|learner| *learner != domain.learning.learner) {
@@ -88,41 +96,47 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let is_discovered_form = domain.kind == Kind::Discovered && domain.key_slot().is_none();
     anyhow::ensure!(!is_discovered_form, "{}: there are no simulated callers for a discovered form", domain.folder);
     anyhow::ensure!(args.caller.is_none() || domain.kind != Kind::Tutor, "--caller: expected a search or a form");
+    anyhow::ensure!(
+        domain.kind != Kind::Bot || args.caller.is_none() && args.save.is_none() && args.learner.is_none(),
+        "--caller, --learner and --save are for one task; give --domain that task's folder"
+    );
     let agent = Agent::new(domain)?;
     let imitation = args.caller.as_deref().map(read_caller).transpose()?;
     let callers = imitation.as_ref().map_or::<&dyn Callers, _>(&args.habits, |imitation| imitation);
-    let first = Simulation { manager: &agent.manager, callers, channel: Channel::with_error_rate(args.error_rate) };
-    let later = Simulation {
+    let first = Traffic { callers, channel: Channel::with_error_rate(args.error_rate) };
+    let later = Traffic {
         callers: args.then_habits.as_ref().map_or(callers, |habits| habits),
         channel: Channel::with_error_rate(args.then_error_rate.unwrap_or(args.error_rate)),
-        ..first
     };
     let simulation = |call: usize| if 2 * call < args.dialogues { first } else { later };
 
-    let (frozen, mut learner) = (agent.start(), agent.start());
+    let frozen = agent.start_all();
+    let mut learners = agent.start_all();
     let mut scores = Vec::new();
     let bar = progress("learning", args.dialogues);
     for number in 0..args.dialogues {
-        let call = simulation(number).call(
-            Chooser::of(agent.domain(), &*learner),
-            true,
-            &mut Simulation::dice(args.seed, number),
-        )?;
-        if let Err(refusal) = learner.learn(&call.episode) {
-            bar.println(format!("dialogue {number}: {refusal}"));
+        let call = simulation(number).call(&agent.bot(&learners), true, &mut Simulation::dice(args.seed, number))?;
+        for (task, episode) in &call.episodes {
+            if let Err(refusal) = learners[task.map_or(0, |task| 1 + task)].learn(episode) {
+                bar.println(format!("dialogue {number}: {refusal}"));
+            }
         }
-        scores.push(call.score());
+        scores.push(call.score);
         bar.inc(1);
     }
     drop(bar);
 
-    let test = |learner: &dyn Learner| later.test(Chooser::policy(learner), args.test, !args.seed);
-    let report = Report { test: test(&*learner)?, training: Figures::of(&scores), frozen: test(&*frozen)? };
+    let test = |policies: &[Box<dyn Learner>]| -> anyhow::Result<Figures> {
+        let bot = by_policy(&agent, policies);
+        let score = |call| Ok(later.call(&bot, false, &mut Simulation::dice(!args.seed, call))?.score);
+        Ok(Figures::of(&(0..args.test).into_par_iter().map(score).collect::<anyhow::Result<Vec<_>>>()?))
+    };
+    let report = Report { test: test(&learners)?, training: Figures::of(&scores), frozen: test(&frozen)? };
     if let Some(path) = &args.plot {
         let call = |number| {
             Ok(simulation(number)
-                .call(Chooser::policy(&*frozen), false, &mut Simulation::dice(args.seed, number))?
-                .score())
+                .call(&by_policy(&agent, &frozen), false, &mut Simulation::dice(args.seed, number))?
+                .score)
         };
         let curves = [
             curve("learning", &scores),
@@ -135,7 +149,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         )?;
     }
     if let Some(path) = &args.save {
-        write_json(path, &agent.save(&*learner))?;
+        write_json(path, &agent.save(&*learners[0]))?;
     }
     if args.json {
         return print_json(&report);

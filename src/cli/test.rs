@@ -7,7 +7,6 @@ use super::domain::DomainArgs;
 use super::terminal::{print, read_text};
 use crate::assemble::Agent;
 use crate::authoring::Script;
-use crate::dialogue::Chooser;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,11 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(!scripts.is_empty(), "{}: there are no *.txt scripts here", roots[0].display());
 
-    let policy = agent.start();
-    let results: Vec<_> = scripts
-        .iter()
-        .flat_map(|script| script.run(&agent.manager, Chooser::of(agent.domain(), &*policy), jiff::Timestamp::now()))
-        .collect();
+    let policies = agent.start_all();
+    let bot = agent.bot(&policies);
+    let results: Vec<_> = scripts.iter().flat_map(|script| script.run(&bot, jiff::Timestamp::now())).collect();
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     failures.iter().try_for_each(print)?;
     print(format!("{} passed, {} failed", results.len() - failures.len(), failures.len()))?;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use reqwest::StatusCode;
-use serde::Deserialize;
+
 use sha2::Sha256;
 
 use crate::dialogue::SubmitResult;
@@ -70,20 +70,14 @@ pub async fn post(hook: &Webhook, key: &str, form: &str) -> Result<Answer, Strin
 }
 
 fn meaning(status: StatusCode, is_html: bool, body: &str) -> Result<Answer, String> {
-    #[derive(Deserialize)]
-    struct Verdict {
-        accepted: bool,
-        slot: Option<crate::act::Text>,
-    }
     let body = body.trim_start_matches('\u{feff}').trim();
     // Some frameworks label a bare "OK" as HTML, so the label alone does not make a page.
     let start = body.chars().take(20).collect::<String>().to_lowercase();
     let is_page =
         is_html && start.starts_with('<') || ["<!doctype html", "<html"].iter().any(|tag| start.starts_with(tag));
-    let verdict = serde_json::from_str(body).ok().filter(|_| body.starts_with('{'));
-    match verdict {
-        Some(Verdict { accepted, slot }) if status.is_success() || status.is_client_error() && !accepted => {
-            Ok(Answer { result: SubmitResult::answer(accepted, slot), note: None })
+    match serde_json::from_str(body).ok().and_then(|answer| SubmitResult::of_webhook(&answer)) {
+        Some(result) if status.is_success() || status.is_client_error() && result.status == FormStatus::Rejected => {
+            Ok(Answer { result, note: None })
         }
         _ if is_page => Err(format!("it answered {status} with a web page")),
         _ if status.is_success() => Ok(Answer {
@@ -103,6 +97,7 @@ mod tests {
         use FormStatus::{Accepted, Rejected, Unconfirmed};
         for (status, is_html, body, expected) in [
             (200, false, r#"{"accepted": true, "id": 7}"#, Some(Accepted)),
+            (200, false, r#"{"accepted": true, "data": {"lines": [1]}, "say": 3, "choices": {}}"#, Some(Accepted)),
             (409, false, r#"{"accepted": false, "slot": "time"}"#, Some(Rejected)),
             (200, false, r#"{"ok": false, "error": "slot taken"}"#, Some(Unconfirmed)),
             (202, false, r#"{"status": "accepted"}"#, Some(Unconfirmed)),

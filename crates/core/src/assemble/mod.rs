@@ -14,7 +14,7 @@ use std::sync::Arc;
 use self::features::Ground;
 use self::options::Options;
 use crate::belief::Tracker;
-use crate::dialogue::Manager;
+use crate::dialogue::{Bot, Chooser, Manager, Speaker};
 use crate::domain::{Domain, DomainError, Folder, Kind};
 use crate::learn::{KtdSettings, Learner};
 use crate::policy::{Gaussian, Layout, PolicyFile};
@@ -33,6 +33,8 @@ pub struct Agent {
     pub manager: Manager,
     /// The linear policy that learning starts from and is drawn toward, where the learner has one.
     pub prior: Option<Prior>,
+    /// A bot's tasks, in order. Each learns by itself.
+    pub tasks: Vec<Agent>,
     new_learner: Arc<NewLearner>,
     own_start: Option<Arc<PolicyFile>>,
 }
@@ -48,7 +50,8 @@ impl Agent {
         Self::new(Domain::load(folder)?)
     }
 
-    pub fn new(domain: Domain) -> Result<Self, DomainError> {
+    pub fn new(mut domain: Domain) -> Result<Self, DomainError> {
+        let tasks = domain.load_tasks()?.into_iter().map(Self::new).collect::<Result<_, _>>()?;
         let (task, (new_learner, prior)) = if domain.kind == Kind::Discovered {
             discovered::parts(&domain).map(|(task, new_learner)| (task, (new_learner, None)))?
         } else {
@@ -58,7 +61,7 @@ impl Agent {
         };
         let (tracker, understander) = (tracker_of(&domain)?, Understander::new(&domain)?);
         let manager = Manager::new(Arc::new(domain), task, tracker, understander);
-        let mut agent = Self { manager, prior, new_learner, own_start: None };
+        let mut agent = Self { manager, prior, tasks, new_learner, own_start: None };
 
         let folder = &agent.domain().folder;
         if let Some(text) = folder.read_if_present(POLICY_FILE)? {
@@ -72,6 +75,25 @@ impl Agent {
 
     pub fn domain(&self) -> &Domain {
         &self.manager.domain
+    }
+
+    /// This one, and then its tasks.
+    pub fn with_tasks(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.tasks)
+    }
+
+    /// The starting policy of each of [`Self::with_tasks`].
+    pub fn start_all(&self) -> Vec<Box<dyn Learner>> {
+        self.with_tasks().map(Self::start).collect()
+    }
+
+    /// Ready for calls, under one policy for each of [`Self::with_tasks`].
+    pub fn bot<'a>(&'a self, policies: &'a [Box<dyn Learner>]) -> Bot<'a> {
+        let speaker = |agent: &'a Self, at: usize| Speaker {
+            manager: &agent.manager,
+            chooser: Chooser::of(agent.domain(), &*policies[at]),
+        };
+        Bot { own: speaker(self, 0), tasks: self.tasks.iter().zip(1..).map(|(task, at)| speaker(task, at)).collect() }
     }
 
     pub fn layout(&self) -> &Layout {

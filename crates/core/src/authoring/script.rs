@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::act::{Act, Hypothesis, Item, Text, parse_acts};
-use crate::dialogue::{Chooser, Dialogue, Input, Manager, Opening, recognisers};
-use crate::domain::{DomainError, fold};
+use crate::dialogue::{Bot, Dialogue, Input, Opening, recognisers};
+use crate::domain::{DomainError, QUALIFIER, fold};
 
 /// A typed line: acts in the usual notation, or else words. An empty line is silence.
 pub fn typed(line: &str) -> Input {
@@ -73,8 +73,7 @@ fn fits(expected: &Act, act: &Act) -> bool {
 }
 
 struct Run<'a> {
-    manager: &'a Manager,
-    chooser: Chooser<'a>,
+    bot: &'a Bot<'a>,
     now: Timestamp,
     time_zone: Option<Text>,
     dialogue: Option<Dialogue>,
@@ -94,39 +93,35 @@ impl Run<'_> {
     }
 
     fn converse(&mut self, step: &Step) -> Result<(), String> {
-        let manager = self.manager;
+        let bot = self.bot;
         let dialogue = match &mut self.dialogue {
             Some(dialogue) => dialogue,
             none => none.insert(
-                manager
-                    .open(Opening { time_zone: self.time_zone.clone(), ..Opening::default() }, self.now)
+                bot.open(Opening { time_zone: self.time_zone.clone(), ..Opening::default() }, self.now)
                     .map_err(|error| error.to_string())?,
             ),
         };
-        let but =
-            |dialogue: &Dialogue| format!("but the bot said {} \"{}\"", dialogue.reply.act, manager.text(dialogue));
+        let but = |dialogue: &Dialogue| format!("but the bot said {} \"{}\"", dialogue.act(), bot.text(dialogue));
         match step {
             Step::Say(input) if dialogue.is_closed() && input.said.is_none() => {
                 Err(format!("the caller goes on, {}", but(dialogue)))
             }
             Step::Say(input) => {
-                let turn = recognisers::adapt(Input::clone(input))
-                    .and_then(|input| manager.turn(self.chooser, dialogue, &input, self.now));
+                let turn =
+                    recognisers::adapt(Input::clone(input)).and_then(|input| bot.turn(dialogue, &input, self.now));
                 turn.map(drop).map_err(|error| error.to_string())
             }
-            Step::Act(acts) if !acts.iter().any(|expected| fits(expected, &dialogue.reply.act)) => Err(format!(
+            Step::Act(acts) if !acts.iter().any(|expected| fits(expected, dialogue.act())) => Err(format!(
                 "expected {}, {}",
                 acts.iter().map(Act::to_string).collect::<Vec<_>>().join(" or "),
                 but(dialogue)
             )),
-            Step::Words(words) if !fold(&manager.text(dialogue)).contains(words.as_str()) => {
+            Step::Words(words) if !fold(&bot.text(dialogue)).contains(words.as_str()) => {
                 Err(format!("expected the words \"{words}\", {}", but(dialogue)))
             }
             Step::Belief(slot, value) => {
-                let belief = &dialogue.state.belief.slots
-                    [manager.domain.slot_index(slot).ok_or(format!("there is no slot \"{slot}\""))?];
-                let believed = belief.values.first().filter(|(_, p)| *p > 0.5).map_or("", |(value, _)| value);
-                if fold(believed) == fold(value) {
+                let believed = believed(bot, dialogue, slot).ok_or(format!("there is no slot \"{slot}\""))?;
+                if fold(&believed) == fold(value) {
                     Ok(())
                 } else {
                     Err(format!("expected {slot}={value}, but the bot believes {slot}={believed}"))
@@ -135,6 +130,19 @@ impl Run<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// The value that is likelier than not, or an empty one. In a bot, a bare slot is the present task's.
+fn believed(bot: &Bot<'_>, dialogue: &Dialogue, slot: &str) -> Option<Text> {
+    let own = bot.domain().slot_index(slot).map(|slot| bot.domain().slots[slot].name.to_string());
+    let name = own.or_else(|| {
+        let (task, slot) = slot.split_once(QUALIFIER).or(dialogue.present_task().map(|task| (task, slot)))?;
+        let task = bot.domain().task_index(task)?;
+        let domain = &bot.tasks[task].manager.domain;
+        Some(format!("{}{QUALIFIER}{}", bot.domain().tasks[task].name, domain.slots[domain.slot_index(slot)?].name))
+    })?;
+    let values = dialogue.marginals().remove(name.as_str()).unwrap_or_default();
+    Some(values.into_iter().find(|(_, p)| *p > 0.5).map(|(value, _)| value).unwrap_or_default())
 }
 
 impl Script {
@@ -155,8 +163,8 @@ impl Script {
     }
 
     /// Holds each dialogue, without exploration. The clock and the zone carry over from one to the next.
-    pub fn run(&self, manager: &Manager, chooser: Chooser<'_>, now: Timestamp) -> Vec<Result<(), Failure>> {
-        let mut run = Run { manager, chooser, now, time_zone: None, dialogue: None };
+    pub fn run(&self, bot: &Bot<'_>, now: Timestamp) -> Vec<Result<(), Failure>> {
+        let mut run = Run { bot, now, time_zone: None, dialogue: None };
         let dialogues =
             self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
         let hold = |steps: &[(usize, Step)]| {

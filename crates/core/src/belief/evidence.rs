@@ -99,7 +99,7 @@ pub struct Reading {
     pub unmet: Option<Box<Item>>,
     /// Whether it names a value that was believed already.
     pub repeats: bool,
-    pub(super) names_offer: bool,
+    pub names_offer: bool,
     /// How many of its parts made no sense.
     pub(super) oddities: u8,
 }
@@ -169,6 +169,25 @@ impl Heard {
         readings.push(Reading::nothing(rest.max(0.0)));
         let scored = Cues::total(&readings, |reading| reading.score);
         Self { readings, words, scored, cues: scored, unmet }
+    }
+
+    /// For a turn that was said to somebody else: only its values and questions count, and with none it is a greeting.
+    #[must_use]
+    pub fn without_steering(mut self) -> Self {
+        let kept = [Cue::Inform, Cue::Request, Cue::Check, Cue::Deny, Cue::Reqalts, Cue::Book, Cue::Aside];
+        let kept = kept.into_iter().fold(0, |mask, cue| mask | 1 << cue as u32);
+        for reading in &mut self.readings {
+            reading.cues &= kept;
+            if !reading.mentions.is_empty() && reading.cues == 0 {
+                reading.add(Cue::Inform);
+            }
+        }
+        self.readings.retain(|reading| reading.cues != 0);
+        let rest = 1.0 - self.readings.iter().map(|reading| reading.score).sum::<f32>();
+        if rest > 0.5 {
+            self.readings.push(Reading { score: rest, cues: 1 << Cue::Hello as u32, ..Reading::default() });
+        }
+        Self { unmet: self.unmet, ..Self::new(self.readings, self.words) }
     }
 
     pub fn top(&self) -> &Reading {

@@ -75,7 +75,7 @@ impl Resolver<'_> {
             }
         }
         let cue = match act.kind {
-            ActType::Inform if understood => Cue::Inform,
+            ActType::Inform | ActType::Start if understood => Cue::Inform,
             ActType::Request if !self.reading.requests.is_empty() => Cue::Request,
             ActType::Request if self.reading.aside.is_some() => Cue::Aside,
             ActType::Request if understood => Cue::Inform,

@@ -96,6 +96,8 @@ impl Manager {
             seed: opening.seed,
             learn: opening.learn,
             prefill,
+            data: Vec::new(),
+            runs: None,
             domain: domain.fingerprint,
         })
     }
@@ -108,6 +110,24 @@ impl Manager {
         input: &Input,
         now: Timestamp,
     ) -> Result<Turn, InputError> {
+        self.turn_hearing(chooser, dialogue, input, now, |heard| heard)
+    }
+
+    pub(super) fn follow_reload(&self, dialogue: &mut Dialogue) {
+        if std::mem::replace(&mut dialogue.domain, self.domain.fingerprint) != self.domain.fingerprint {
+            dialogue.state.belief.carry_over(&self.domain);
+        }
+    }
+
+    /// A turn of which only what `heed` leaves is heard.
+    pub(super) fn turn_hearing(
+        &self,
+        chooser: Chooser<'_>,
+        dialogue: &mut Dialogue,
+        input: &Input,
+        now: Timestamp,
+        heed: fn(Heard) -> Heard,
+    ) -> Result<Turn, InputError> {
         let domain = &*self.domain;
         input.check()?;
         match (dialogue.awaits_result() && input.said.is_none(), input.result.is_some()) {
@@ -115,17 +135,20 @@ impl Manager {
             (false, true) if input.said.is_none() => return Err(InputError::NothingSubmitted),
             _ => {}
         }
-        if std::mem::replace(&mut dialogue.domain, domain.fingerprint) != domain.fingerprint {
-            dialogue.state.belief.carry_over(domain);
-        }
+        self.follow_reload(dialogue);
         let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
         let mut warnings = Vec::new();
         self.note_said(dialogue, input);
-        let mut heard = self.hear(dialogue, input, now, &mut warnings)?;
+        let mut heard = heed(self.hear(dialogue, input, now, &mut warnings)?);
         dialogue.turn += 1;
 
         let (demand, manner) = match &input.result {
-            Some(result) => (Some(rules::settle(domain, &mut dialogue.state, result)?), Manner::Plain),
+            Some(result) => (Some(result.settle(domain, dialogue)?), Manner::Plain),
+            None if dialogue.is_finished() => {
+                warnings
+                    .retain(|warning| dialogue.data.iter().all(|(key, _)| !warning.contains(&format!("\"{key}\""))));
+                (Some(self.after_finishing(dialogue, input, &heard)), Manner::Plain)
+            }
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
@@ -198,7 +221,11 @@ impl Manager {
     /// The words of the dialogue's last reply.
     pub fn text(&self, dialogue: &Dialogue) -> String {
         let state = &dialogue.state;
+        if dialogue.is_finished() && dialogue.reply.act.kind == ActType::Inform {
+            return format!("{} {}", self.statement(dialogue), self.domain.say_prompt("reqmore"));
+        }
         let stage = match state.belief.slots.iter().any(|slot| slot.values.iter().any(|(_, p)| *p > 0.5)) {
+            _ if dialogue.is_finished() => Stage::Finished,
             _ if self.domain.kind != Kind::Search
                 || state.memory.search().offer.is_some()
                 || dialogue.hinted_goodbye =>
@@ -227,6 +254,7 @@ impl Manager {
             return Outcome::Reward(grade * self.domain.reward.success);
         }
         match (&last.state.said.kind, &dialogue.reply.manner) {
+            _ if dialogue.is_finished() => Outcome::Success,
             (ActType::Handoff, _) => Outcome::Failure,
             (ActType::Submit, _) | (_, Manner::Cancelled) => Outcome::Unknown,
             _ => self.task.verdict(&last.state).map_or(Outcome::Unknown, Outcome::of),

@@ -1,5 +1,8 @@
 //! One turn, start to finish, as a pure function. The server, the simulator and the tests all call it.
 
+mod bot;
+mod entering;
+mod finished;
 mod input;
 mod listen;
 mod manager;
@@ -10,6 +13,7 @@ mod released;
 mod result;
 mod rules;
 
+pub use bot::{Bot, BotTurn, Speaker, TaskOutcome, TaskTurn};
 pub use input::{Input, InputError, Opening};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};
@@ -18,7 +22,7 @@ pub use result::SubmitResult;
 
 use serde::{Deserialize, Serialize};
 
-use crate::act::{ActType, Text};
+use crate::act::{Act, ActType, Text};
 use crate::domain::Domain;
 use crate::task::{State, Utterance};
 
@@ -49,12 +53,25 @@ pub struct Dialogue {
     /// The slots and values that the front end knew at the start. They outlast "start over".
     #[serde(default)]
     prefill: Vec<(Text, Text)>,
+    /// What the back end sent with its acceptance.
+    #[serde(default)]
+    data: Vec<(Text, Text)>,
+    /// For a bot, its tasks' dialogues. The rest of this one is then only about which task is meant.
+    #[serde(default)]
+    runs: Option<Box<bot::Runs>>,
+}
+
+/// What a turn needs from outside. The answer is the next turn's input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect<'a> {
+    /// A confirmed form, to be answered with a `result`.
+    Submit(&'a Act),
 }
 
 impl Dialogue {
     /// Whether the system has ended the call.
     pub fn is_closed(&self) -> bool {
-        matches!(self.reply.act.kind, ActType::Bye | ActType::Handoff)
+        matches!(self.speaking().reply.act.kind, ActType::Bye | ActType::Handoff)
     }
 
     /// Forgets all that the caller has said.
@@ -67,8 +84,17 @@ impl Dialogue {
         }
     }
 
+    pub fn effect(&self) -> Option<Effect<'_>> {
+        Some(self.act()).filter(|act| act.kind == ActType::Submit).map(Effect::Submit)
+    }
+
+    /// Whether its form has gone through.
+    fn is_finished(&self) -> bool {
+        self.state.memory.form().is_accepted
+    }
+
     pub fn awaits_result(&self) -> bool {
-        self.reply.act.kind == ActType::Submit
+        matches!(self.effect(), Some(Effect::Submit(_)))
     }
 
     pub fn time_zone(&self) -> Option<&str> {

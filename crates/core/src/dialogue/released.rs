@@ -35,6 +35,8 @@ impl From<DialogueV1> for Dialogue {
             learn,
             domain,
             prefill: Vec::new(),
+            data: Vec::new(),
+            runs: None,
         }
     }
 }

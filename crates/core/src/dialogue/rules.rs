@@ -1,10 +1,10 @@
 //! What is never left to the learner. With a cost on every turn, it would learn to hang up.
 
-use super::{Dialogue, InputError, SubmitResult};
-use crate::act::{Act, ActType, Item};
-use crate::belief::{Cue, Heard, revise};
-use crate::domain::{Domain, FormStatus, Manner};
-use crate::task::{State, Utterance};
+use super::Dialogue;
+use crate::act::{ActType, Item};
+use crate::belief::{Cue, Heard};
+use crate::domain::{Domain, Kind, Manner};
+use crate::task::Utterance;
 
 /// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
 const SURE_GOODBYE: f32 = 0.85;
@@ -45,8 +45,13 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
     let hinted_goodbye = std::mem::replace(&mut dialogue.hinted_goodbye, says(Cue::Bye));
     let said = &dialogue.state.said;
     // Before an offer, "anything else?" asks for more wishes.
-    let was_invited_to_leave =
-        said.kind == ActType::Reqmore && (dialogue.state.memory.search().offer.is_some() || hinted_goodbye);
+    let has_nothing_in_hand = match said.kind {
+        ActType::Inform => dialogue.is_finished(),
+        ActType::Reqmore => dialogue.is_finished() || domain.kind == Kind::Bot,
+        _ => false,
+    };
+    let was_invited_to_leave = has_nothing_in_hand
+        || said.kind == ActType::Reqmore && (dialogue.state.memory.search().offer.is_some() || hinted_goodbye);
     // "Yes, thanks, bye" to a read-back still has a form to submit, and "cancel that, it's 14" only corrects.
     let is_yes =
         says(Cue::Affirm) && said.kind == ActType::Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
@@ -73,30 +78,4 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
             return None;
         };
     Some(Utterance::new(kind, manner))
-}
-
-/// The reply to the back end's answer.
-pub fn settle(domain: &Domain, state: &mut State, result: &SubmitResult) -> Result<Utterance, InputError> {
-    let name = match (&result.slot, result.status) {
-        (Some(name), FormStatus::Rejected) => name,
-        (_, status) => {
-            state.memory.form_mut().is_accepted = status.is_finished();
-            let kind = if status.is_finished() { ActType::Bye } else { ActType::Handoff };
-            return Ok(Utterance::new(kind, Manner::Submitted(status)));
-        }
-    };
-    let slot = domain.slot_index(name).filter(|_| domain.is_field(name)).ok_or_else(|| {
-        let names: Vec<&str> = domain.fields().map(|(slot, _)| domain.slots[slot].name.as_str()).collect();
-        InputError::at("result.slot", format!("one of: {}", names.join(", ")))
-    })?;
-    let belief = &mut state.belief.slots[slot];
-    if let Some(refused) = belief.firm().cloned() {
-        revise(&mut belief.denied, &refused, 5, |_| 1.0);
-    }
-    belief.set(None);
-    state.memory.forget_assent(&belief.slot);
-    Ok(Utterance {
-        act: Act::new(ActType::Request, [Item::bare(belief.slot.clone())]),
-        manner: Manner::Rejected(belief.slot.clone()),
-    })
 }

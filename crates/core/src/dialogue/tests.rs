@@ -1,5 +1,6 @@
 //! Whole dialogues through the turn function, one scenario each.
 
+mod bots;
 mod comparisons;
 mod submitting;
 
@@ -18,9 +19,9 @@ use crate::testing::bundled;
 /// Holds a script's dialogues on a Monday noon, 4 January 2027.
 #[track_caller]
 fn holds(agent: &Agent, script: &str) {
-    let (script, policy) = (Script::parse("script", script).unwrap(), agent.start());
+    let script = Script::parse("script", script).unwrap();
     let failures: Vec<String> = script
-        .run(&agent.manager, Chooser::policy(&*policy), clock())
+        .run(&agent.bot(&agent.start_all()), clock())
         .into_iter()
         .filter_map(|result| Some(result.err()?.to_string()))
         .collect();

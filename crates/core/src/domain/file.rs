@@ -38,8 +38,7 @@ pub struct DomainFile {
     #[serde(default)]
     pub kind: Kind,
     pub entity: Option<Text>,
-    #[serde(default)]
-    pub language: Language,
+    pub language: Option<Language>,
     pub time_zone: Option<Spanned<String>>,
     pub catalog: Option<Spanned<CatalogEntry>>,
     #[serde(default)]
@@ -61,6 +60,10 @@ pub struct DomainFile {
     #[serde(default)]
     pub learning: Learning,
     pub webhook: Option<Webhook>,
+    #[serde(default)]
+    pub tasks: Named<super::tasks::TaskEntry>,
+    #[serde(default)]
+    pub shared: Vec<Text>,
 }
 
 #[derive(Deserialize)]

@@ -36,9 +36,11 @@ impl Folder {
 
     pub fn bundled() -> Vec<Self> {
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let folder = |dir: &Dir<'static>| Self::Memory {
-            name: name_of(dir.path()),
-            files: dir.files().map(|file| (name_of(file.path()), Cow::Borrowed(file.contents()))).collect(),
+        let folder = |dir: &Dir<'static>| {
+            let within = |path: &Path| path.strip_prefix(dir.path()).unwrap_or(path).to_string_lossy().into_owned();
+            let files = dir.files().chain(dir.dirs().flat_map(Dir::files));
+            let files = files.map(|file| (within(file.path()), Cow::Borrowed(file.contents())));
+            Self::Memory { name: name_of(dir.path()), files: files.collect() }
         };
         BUNDLED.dirs().map(folder).collect()
     }
@@ -71,6 +73,14 @@ impl Folder {
             let message = format!("neither a folder with a {DOMAIN_FILE} nor a bundled domain ({hint})");
             DomainError::in_file(path_or_name, message)
         })
+    }
+
+    pub(super) fn subfolder(&self, name: &str) -> Self {
+        let Self::Memory { files, .. } = self else { return Self::Disk(self.path_of(name).into()) };
+        let inside = |(path, bytes): (&String, &Cow<'static, [u8]>)| {
+            Some((path.strip_prefix(name)?.strip_prefix('/')?.to_owned(), bytes.clone()))
+        };
+        Self::Memory { name: self.path_of(name), files: files.iter().filter_map(inside).collect() }
     }
 
     /// How messages name a file of this folder.

@@ -12,6 +12,11 @@ use super::*;
 
 impl Domain {
     pub fn load(folder: Folder) -> Result<Self, DomainError> {
+        Self::load_within(folder, None)
+    }
+
+    /// A task of `bot` has the bot's language, zone and webhook, unless it sets its own.
+    pub(super) fn load_within(folder: Folder, bot: Option<&Self>) -> Result<Self, DomainError> {
         let listing = Listing { path: folder.path_of(DOMAIN_FILE), text: folder.read(DOMAIN_FILE)? };
         let file: DomainFile = toml::from_str(&listing.text)
             .map_err(|error| DomainError::from_toml(&listing.path, &listing.text, &error))?;
@@ -19,9 +24,10 @@ impl Domain {
         let time_zone = match &file.time_zone {
             Some(name) => TimeZone::get(name.get_ref())
                 .map_err(|_| listing.error(name, "time_zone: expected a name such as \"Europe/Paris\""))?,
-            None => TimeZone::UTC,
+            None => bot.map_or(TimeZone::UTC, |bot| bot.time_zone.clone()),
         };
-        let phrasebook = Phrasebook::of(file.language)?;
+        let language = file.language.or(bot.map(|bot| bot.language)).unwrap_or_default();
+        let phrasebook = Phrasebook::of(language)?;
         let mut rows = String::new();
         let mut outlines = vec![Outline::of_settings(listing.path.clone(), &listing.text)];
         let mut parts = Parts { listing: &listing, phrasebook: &phrasebook, attributes: Vec::new(), slots: Vec::new() };
@@ -41,13 +47,18 @@ impl Domain {
             None => Catalog::default(),
         };
         parts.add_fields(if file.catalog.is_some() { &file.form } else { &file.slots })?;
+        let tasks = tasks::read_tasks(&file, &mut parts)?;
         let answers = parts.answers(&file)?;
 
         let mut domain = Self {
             name: file.name.get_ref().clone(),
             kind: file.kind,
             entity: file.entity.clone().unwrap_or_else(|| phrasebook.entity(file.kind)),
-            language: file.language,
+            language,
+            tasks,
+            shared: file.shared,
+            sensitive_in_tasks: Vec::new(),
+            openers: Vec::new(),
             time_zone,
             catalog,
             attributes: parts.attributes,
@@ -58,7 +69,7 @@ impl Domain {
             reward: file.reward,
             limits: file.limits,
             learning: file.learning,
-            webhook: file.webhook,
+            webhook: file.webhook.or_else(|| bot?.webhook.clone()),
             folder,
             outlines,
             fingerprint: fingerprint(&[&listing.text, &rows]),

@@ -20,6 +20,7 @@ mod spelling;
 mod spoken;
 mod status;
 mod table;
+mod tasks;
 mod templates;
 
 pub use catalog::{Catalog, Row, Rows};
@@ -34,6 +35,7 @@ pub use slot::{Field, FieldType, Slot, Source};
 pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier};
 pub use status::FormStatus;
 pub use table::Table;
+pub use tasks::{QUALIFIER, TASK, TaskSettings};
 
 use jiff::tz::TimeZone;
 
@@ -57,7 +59,7 @@ pub struct Attribute {
 }
 
 /// A side question with a fixed answer. Callers ask it as `request(name)`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Answer {
     pub name: Text,
     pub questions: Vec<String>,
@@ -80,6 +82,14 @@ pub struct Domain {
     /// What the belief tracks: the search constraints, the catalog's key, then the form's fields.
     pub slots: Vec<Slot>,
     pub answers: Vec<Answer>,
+    /// Empty unless the domain is a bot.
+    pub tasks: Vec<TaskSettings>,
+    /// The slots that a bot asks for once in a call.
+    pub shared: Vec<Text>,
+    /// The sensitive slots of its tasks, such as `patient.name`.
+    pub sensitive_in_tasks: Vec<Text>,
+    /// For a bot's task, the sentences that ask for it.
+    pub openers: Vec<String>,
     /// Empty unless the domain is a tutor.
     pub course: Course,
     pub prompts: Prompts,

@@ -21,7 +21,10 @@ pub(super) struct Phrasebook {
 pub(super) struct Words {
     search_entity: Text,
     form_entity: Text,
+    pub search_task: Text,
+    pub form_task: Text,
     pub and: Text,
+    pub either: Text,
     pub stated: Text,
     pub excluded: Text,
     pub count: Text,

@@ -11,6 +11,9 @@ use super::templates::{Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, DomainError, FormStatus, Kind};
 use crate::act::{Act, ActType, Item, Text};
 
+/// A caller cannot keep more than these in mind.
+const MOST_TASKS_NAMED: usize = 5;
+
 /// Why an act is being said, which decides the sentence before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Manner {
@@ -38,6 +41,12 @@ pub enum Manner {
     Gone(Text),
     /// The caller made a wish that cannot be searched for: a value that its slot lacks, or words without a slot.
     Unmet(Item),
+    /// After a sentence that is already worded, such as the back end's own.
+    Told(String),
+    /// The caller wants to change a form that has gone through.
+    AlreadySent,
+    /// A bot offers a task that the caller asked for earlier.
+    GoingOn,
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -47,6 +56,8 @@ pub enum Stage {
     Searching,
     /// Something has been offered, or this is no search.
     Settled,
+    /// Its form has gone through.
+    Finished,
 }
 
 #[derive(Debug)]
@@ -67,10 +78,14 @@ impl Prompts {
     }
 
     fn list(&self, phrases: &[String]) -> String {
+        self.join(phrases, &self.words.and)
+    }
+
+    fn join(&self, phrases: &[String], conjunction: &str) -> String {
         match phrases {
             [] => String::new(),
             [only] => only.clone(),
-            [rest @ .., last] => format!("{} {} {last}", rest.join(", "), self.words.and),
+            [rest @ .., last] => format!("{} {conjunction} {last}", rest.join(", ")),
         }
     }
 }
@@ -113,15 +128,26 @@ impl Domain {
         self.say_at(Stage::Settled, act, manner, attempt)
     }
 
-    /// The same at some stage of a search.
-    pub fn say_at(&self, stage: Stage, act: &Act, manner: &Manner, attempt: u8) -> String {
+    /// A prompt that is about no act.
+    pub fn say_prompt(&self, prompt: &str) -> String {
+        self.render(prompt, &Act::bare(ActType::Null), 0)
+    }
+
+    /// The values that a back end has for a slot, in place of one that it refused.
+    pub fn say_choices(&self, slot: &str, values: &[Text]) -> String {
+        let spoken = Vec::from_iter(values.iter().map(|value| self.spoken(&Item::new(slot, value.clone())).value));
+        let listed = self.prompts.join(&spoken, &self.prompts.words.either);
+        self.render("choices", &Act::new(ActType::Confirm, [Item::unslotted(listed)]), 0)
+    }
+
+    /// What is said before an act, for the manner in which it is said.
+    pub fn preface(&self, manner: &Manner, act: &Act) -> String {
         let about = |item: &Item| Act::new(ActType::Confirm, [item.clone()]);
-        let preface = match manner {
-            Manner::Plain => String::new(),
-            Manner::Verbatim(text) => return text.clone(),
-            Manner::Missed(count) if act.kind == ActType::Repeat => {
-                return self.render("repeat", act, count.saturating_sub(1));
-            }
+        match manner {
+            Manner::Plain | Manner::GoingOn | Manner::Verbatim(_) => String::new(),
+            Manner::Told(sentence) => sentence.clone(),
+            Manner::AlreadySent => self.say_prompt("already_sent"),
+            Manner::Help if self.kind == Kind::Bot => self.say_prompt("help_bot"),
             Manner::Missed(count) => self.render("missed", act, count.saturating_sub(1)),
             Manner::Help => self.render("help", act, 0),
             Manner::Aside(name) => {
@@ -136,9 +162,30 @@ impl Domain {
             Manner::Gone(name) => self.render("gone", &about(&Item::unslotted(name.clone())), 0),
             Manner::Cancelled => self.render("cancelled", act, 0),
             Manner::Restarted => self.render("restarted", act, 0),
+        }
+    }
+
+    /// The words for an act at some stage of a search.
+    pub fn say_at(&self, stage: Stage, act: &Act, manner: &Manner, attempt: u8) -> String {
+        let preface = match manner {
+            Manner::Verbatim(text) => return text.clone(),
+            Manner::Missed(count) if act.kind == ActType::Repeat => {
+                return self.render("repeat", act, count.saturating_sub(1));
+            }
+            _ => self.preface(manner, act),
         };
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
+        let is_bot = self.kind == Kind::Bot;
         let prompt = match act.kind {
+            ActType::Hello if is_bot && !self.prompts.is_reworded("hello") => "hello_bot",
+            ActType::Request if is_bot => "request_task",
+            ActType::Confirm if is_bot && *manner == Manner::GoingOn => "go_on",
+            ActType::Confirm if is_bot => "confirm_task",
+            ActType::Select if is_bot => "select_task",
+            ActType::Inform if key.is_none() || act.items.first().and_then(|item| item.slot.as_ref()) != key => {
+                "details"
+            }
+            ActType::Reqmore if stage == Stage::Finished => "reqmore",
             ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
             ActType::Hello if self.prompts.is_reworded("hello") && !self.prompts.is_reworded("hello_form") => "hello",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
@@ -234,6 +281,10 @@ impl Domain {
                 };
                 let facts = items().filter(|spoken| is_fact(spoken.item)).map(|spoken| spoken.phrase);
                 self.prompts.list(&Vec::from_iter(facts)).into()
+            }
+            "choices" if self.kind == Kind::Bot => {
+                let labels = self.tasks.iter().filter(|task| task.is_offered).map(|task| task.label.to_string());
+                self.prompts.join(&Vec::from_iter(labels.take(MOST_TASKS_NAMED)), &self.prompts.words.either).into()
             }
             "choices" => {
                 // The keys of a lookup are other people's.

@@ -13,6 +13,8 @@ pub enum Kind {
     Tutor,
     /// A model that `turnwise discover` made from a corpus.
     Discovered,
+    /// Several searches and forms on one line.
+    Bot,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

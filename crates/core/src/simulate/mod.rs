@@ -10,12 +10,14 @@ mod invented;
 mod run;
 mod search_caller;
 pub mod student;
+mod whole_calls;
 mod wishes;
 
 pub use channel::Channel;
 pub use form_caller::draw_value;
 pub use habits::{Habits, Population};
 pub use run::{Call, Figures, MOST_TURNS, Simulation, clock};
+pub use whole_calls::{Traffic, WholeCall};
 
 use rand::rngs::ChaCha8Rng;
 

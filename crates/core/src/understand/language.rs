@@ -37,6 +37,7 @@ struct WordsFile {
     synonyms: Vec<Vec<String>>,
     columns: Vec<Column>,
     wishes: WishWords,
+    tasks: super::tasks::TaskCues,
 }
 
 pub struct Pack {
@@ -50,6 +51,7 @@ pub struct Pack {
     pub negators: Vec<Term>,
     pub cues: Cues,
     pub wishes: WishWords,
+    pub tasks: super::tasks::TaskCues,
     /// The words that alone cancel or restart a call.
     pub drastic_words: Vec<Word>,
     /// The built-in examples, by their words rather than their stems: "cancellation" is no "cancel".
@@ -91,7 +93,8 @@ impl Pack {
     }
 
     fn load(language: Language, words: File, examples: File, forms: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes } = parse(words)?;
+        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes, tasks } =
+            parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
@@ -117,6 +120,7 @@ impl Pack {
             negators,
             cues: parse(forms)?,
             wishes,
+            tasks,
             drastic_words: Vec::new(),
             examples: Engine::new(associations),
         };

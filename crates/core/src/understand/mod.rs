@@ -15,6 +15,7 @@ mod near;
 mod reader;
 mod sentence;
 mod settle;
+mod tasks;
 mod template;
 pub mod term;
 mod wishes;
@@ -22,6 +23,7 @@ pub mod words;
 
 pub use example::Example;
 pub use meaning::{Meaning, ranked};
+pub use tasks::TaskFit;
 
 #[cfg(test)]
 mod tests;
@@ -65,6 +67,7 @@ pub struct Understander {
     lexicon: Arc<Lexicon>,
     own: Option<Arc<Library>>,
     taught: Option<Arc<Library>>,
+    tasks: Arc<tasks::TaskSentences>,
 }
 
 impl Understander {
@@ -75,7 +78,17 @@ impl Understander {
     /// As if the domain's folder held these examples too.
     pub fn with_examples(domain: &Domain, mut examples: Vec<Example>) -> Result<Self, DomainError> {
         let pack = Pack::of(domain.language)?;
-        let built_in = Self { pack, lexicon: Arc::new(Lexicon::new(domain, pack)), own: None, taught: None };
+        let built_in = Self {
+            pack,
+            lexicon: Arc::new(Lexicon::new(domain, pack)),
+            own: None,
+            taught: None,
+            tasks: Arc::new(tasks::TaskSentences::new(domain, pack)),
+        };
+        // Within its task, a sentence that asks for it is only a greeting, unless it also gives a value.
+        let openers = domain.openers.iter().filter(|sentence| built_in.count_values(sentence) == 0);
+        let hello = |text: &String| Example { text: text.clone(), acts: vec![Act::bare(ActType::Hello)], weight: 1.0 };
+        examples.extend(openers.map(hello));
         examples.extend(Example::of_domain(domain)?);
         Ok(Self { own: built_in.library(domain, examples), ..built_in })
     }

@@ -1,0 +1,331 @@
+//! One turn of a bot: who hears it, and who speaks next.
+
+use jiff::Timestamp;
+
+use super::routing::Wishes;
+use super::runs::{Run, Runs, Standing};
+use super::{Bot, BotTurn, Speaker, TaskTurn};
+use crate::act::{Act, ActType, Hypothesis, Item};
+use crate::belief::Cue;
+use crate::dialogue::finished::Concern;
+use crate::dialogue::{Dialogue, Input, InputError, Opening, Turn};
+use crate::domain::{Kind, Manner, TASK};
+use crate::task::Utterance;
+
+/// With less weight than this on other tasks, the present one hears the turn.
+const WORTH_LEAVING: f32 = 0.3;
+
+type Taken = Result<(), InputError>;
+
+pub(super) struct Switchboard<'a> {
+    pub bot: &'a Bot<'a>,
+    /// The bot's own dialogue, in which it asks what the caller wants.
+    pub own: &'a mut Dialogue,
+    pub runs: &'a mut Runs,
+    pub now: Timestamp,
+    pub taken: BotTurn,
+}
+
+impl<'a> Switchboard<'a> {
+    pub fn present(&self) -> Option<usize> {
+        self.runs.runs.last().and_then(|run| self.bot.domain().task_index(&run.task))
+    }
+
+    fn name(&self, task: usize) -> &'a str {
+        &self.bot.domain().tasks[task].name
+    }
+
+    pub fn take(mut self, input: &Input) -> Result<BotTurn, InputError> {
+        let last_said = (std::mem::take(&mut self.runs.lead_in), self.runs.told.take());
+        let speaking = self.present().filter(|_| self.runs.task_has_floor);
+        let awaits_result = self.runs.speaking().is_some_and(|run| run.dialogue.awaits_result());
+        match speaking {
+            Some(task) if awaits_result || input.result.is_some() => self.answer(task, input)?,
+            _ if input.result.is_some() => return Err(InputError::NothingSubmitted),
+            _ if self.own.turn + 1 >= self.bot.domain().limits.turns => self.say(Act::bare(ActType::Handoff)),
+            _ => {
+                let wishes = self.wishes(input)?;
+                let leaves = |present| {
+                    let elsewhere = wishes.odds.iter().sum::<f32>() - wishes.odds[present];
+                    elsewhere > WORTH_LEAVING.max(wishes.odds[present])
+                };
+                self.queue(&wishes.also, input)?;
+                if let Some(task) = speaking.filter(|&task| !leaves(task)) {
+                    self.answer(task, input)?;
+                } else if let Some(task) = self.earlier_task_meant(&wishes, input)? {
+                    self.go_back_to(task, input)?;
+                } else if self.find_task(&wishes, input)? {
+                    (self.runs.lead_in, self.runs.told) = last_said;
+                }
+            }
+        }
+        Ok(self.taken)
+    }
+
+    /// The bot's own next reply.
+    fn say(&mut self, act: Act) {
+        self.runs.task_has_floor = false;
+        self.runs.held = None;
+        self.own.start_over(self.bot.domain());
+        self.own.attempt = 0;
+        self.own.reply = Utterance { act, manner: Manner::Plain };
+    }
+
+    fn lead_with(&mut self, words: &str) {
+        let lead_in = &mut self.runs.lead_in;
+        lead_in.push_str(if lead_in.is_empty() || words.is_empty() { "" } else { " " });
+        lead_in.push_str(words);
+    }
+
+    /// Makes a task the present one. It starts afresh if it was dropped, or if `anew` and its form has been sent.
+    fn bring_up(&mut self, task: usize, anew: bool) -> Result<&mut Run, InputError> {
+        let name = self.name(task);
+        let earlier = self.runs.runs.iter().position(|run| run.task == name).map(|at| self.runs.runs.remove(at));
+        let mut run = match earlier {
+            Some(run) if run.standing != Standing::Dropped && !(anew && run.dialogue.is_finished()) => run,
+            earlier => {
+                if let Some(run) = earlier.filter(|run| run.dialogue.turn > 0) {
+                    let outcome = self.bot.outcome_of(&run, true);
+                    self.runs.note_replaced(run, outcome);
+                }
+                self.new_run(task)?
+            }
+        };
+        let manager = self.bot.tasks[task].manager;
+        manager.come_back(&mut run.dialogue);
+        if !run.dialogue.is_finished() {
+            manager.assume(&mut run.dialogue, &self.runs.shared);
+        }
+        Ok(self.runs.runs.push_mut(run))
+    }
+
+    fn new_run(&mut self, task: usize) -> Result<Run, InputError> {
+        let part = self.runs.begun;
+        self.runs.begun = part.saturating_add(1);
+        let opening = Opening {
+            seed: self.own.seed.wrapping_add(part.into()),
+            learn: self.own.learn,
+            time_zone: self.own.time_zone.clone(),
+            ..Opening::default()
+        };
+        let manager = self.bot.tasks[task].manager;
+        let mut dialogue = manager.open(opening, self.now)?;
+        dialogue.prefill = self.bot.prefill_of(task, &self.runs.prefill);
+        dialogue.start_over(&manager.domain);
+        Ok(Run { task: self.name(task).into(), part, standing: Standing::Open, dialogue })
+    }
+
+    /// Notes tasks that were asked for along with another. Only acts say which values are theirs.
+    fn queue(&mut self, tasks: &[usize], input: &Input) -> Taken {
+        let present = self.present();
+        for &task in tasks.iter().filter(|&&task| Some(task) != present) {
+            let mut input = self.input_for(task, input);
+            input.hypotheses.iter_mut().for_each(|list| list.retain(|hypothesis| hypothesis.acts.is_some()));
+            let (manager, now) = (self.bot.tasks[task].manager, self.now);
+            let run = self.bring_up(task, true)?;
+            run.standing = Standing::Queued;
+            manager.overhear(&mut run.dialogue, &input, now)?;
+            self.runs.runs.rotate_right(1);
+        }
+        Ok(())
+    }
+
+    /// A task that the caller has been through, and now asks about or goes on with, without asking for it anew.
+    fn earlier_task_meant(&self, wishes: &Wishes, input: &Input) -> Result<Option<usize>, InputError> {
+        let wished = wishes.likeliest().filter(|&task| wishes.odds[task] > 0.5);
+        let is_checking = self.runs.held.is_some();
+        for (age, run) in self.runs.runs.iter().rev().enumerate().filter(|(_, run)| run.standing == Standing::Done) {
+            let Some(task) = self.bot.domain().task_index(&run.task) else { continue };
+            if wished.is_some_and(|wished| wished != task) || is_checking {
+                continue;
+            }
+            let concern =
+                self.bot.tasks[task].manager.concern(&run.dialogue, &self.input_for(task, input), self.now)?;
+            let is_meant = match concern {
+                Concern::Question => true,
+                Concern::Repetition => !(wished.is_some() && wishes.is_outright) && (age == 0 || wished.is_some()),
+                Concern::Change => wished.is_none() && age == 0,
+                Concern::Nothing => false,
+            };
+            if is_meant {
+                return Ok(Some(task));
+            }
+        }
+        Ok(None)
+    }
+
+    fn go_back_to(&mut self, task: usize, input: &Input) -> Taken {
+        let input = Input { said: None, interrupted_after: None, ..self.input_for(task, input) };
+        self.bring_up(task, false)?;
+        self.answer_as_it_is(task, &input)
+    }
+
+    /// The bot hears the turn itself. Says whether the caller only asked to hear the last reply again.
+    fn find_task(&mut self, wishes: &Wishes, input: &Input) -> Result<bool, InputError> {
+        let Speaker { manager, chooser } = self.bot.own;
+        if self.runs.task_has_floor {
+            self.say(Act::bare(ActType::Hello));
+        }
+        let start = |task: usize| {
+            let act = Act::new(ActType::Start, [Item::new(TASK, self.name(task))]);
+            Hypothesis::of_acts(vec![act], Some(wishes.odds[task].into()))
+        };
+        let starts = Vec::from_iter((0..wishes.odds.len()).filter(|&task| wishes.odds[task] > 0.05).map(start));
+        let has_wish = !starts.is_empty();
+        let asked_about = Some(&self.own.reply.act).filter(|act| act.kind == ActType::Confirm);
+        let asked_about = asked_about.and_then(|act| self.bot.domain().task_index(act.value_of(TASK)?));
+        let turn = match has_wish {
+            true => manager.turn(chooser, self.own, &Input::of(starts), self.now)?,
+            false => manager.turn(chooser, self.own, input, self.now)?,
+        };
+        self.taken.warnings = turn.warnings;
+        let says = |cue| turn.heard.scored.of(cue) > 0.5;
+        let held = self.runs.held.take();
+        let as_input = |(hypotheses, scale)| Input { scale, ..Input::of(hypotheses) };
+        let reply = &self.own.reply;
+
+        if reply.act.kind == ActType::Start {
+            let task = reply.act.value_of(TASK).and_then(|task| self.bot.domain().task_index(task)).unwrap_or_default();
+            let inputs = Vec::from_iter(held.map(as_input).into_iter().chain([input.clone()]));
+            self.start(task, &inputs)?;
+        } else if reply.manner == Manner::Cancelled
+            || says(Cue::Negate) && asked_about.is_some() && !self.own.is_closed()
+        {
+            let interrupted =
+                self.present().filter(|_| self.runs.runs.last().is_some_and(|run| run.standing == Standing::Open));
+            match (held, interrupted) {
+                // It was an answer to the present task after all.
+                (Some(held), Some(task)) => self.answer(task, &as_input(held))?,
+                (Some(_), None) if self.runs.runs.is_empty() => {
+                    self.say(Act::new(ActType::Request, [Item::bare(TASK)]))
+                }
+                (held, _) => {
+                    let declined = asked_about.filter(|_| held.is_none()).map(|task| self.name(task));
+                    let declined = self.runs.runs.iter_mut().find(|run| Some(run.task.as_str()) == declined);
+                    declined.into_iter().for_each(|run| run.standing = Standing::Dropped);
+                    self.move_on()?;
+                }
+            }
+        } else {
+            let is_checking = matches!(reply.act.kind, ActType::Confirm | ActType::Select);
+            let this = input.hypotheses.clone().filter(|_| has_wish).map(|hypotheses| (hypotheses, input.scale));
+            self.runs.held = held.or(this).filter(|_| is_checking);
+            return Ok(says(Cue::Repeat));
+        }
+        Ok(false)
+    }
+
+    /// Opens a task, or first one that it needs. Each takes what it can from `inputs`, the turns that asked for it.
+    fn start(&mut self, task: usize, inputs: &[Input]) -> Taken {
+        let (Speaker { manager, chooser }, now) = (self.bot.tasks[task], self.now);
+        let own_input = |input| Input { said: None, interrupted_after: None, ..self.input_for(task, input) };
+        let mut own_inputs = Vec::from_iter(inputs.iter().map(own_input));
+        let needs = &self.bot.domain().tasks[task].needs;
+        let need = needs.iter().copied().find(|&need| !self.runs.is_done(self.name(need)));
+        let last = if need.is_none() { own_inputs.pop() } else { None };
+
+        let run = self.bring_up(task, true)?;
+        own_inputs.iter().try_for_each(|input| manager.overhear(&mut run.dialogue, input, now))?;
+        if let Some(need) = need {
+            run.standing = Standing::Waiting;
+            if self.runs.lead_in.is_empty() {
+                self.lead_with(&self.bot.domain().say_prompt("first"));
+            }
+            return self.start(need, inputs);
+        }
+        run.standing = Standing::Open;
+        let turn = manager.enter(chooser, &mut run.dialogue, &last.unwrap_or_else(|| Input::of(Vec::new())), now)?;
+        self.follow(task, turn, false)
+    }
+
+    /// The present task hears the turn.
+    fn answer(&mut self, task: usize, input: &Input) -> Taken {
+        self.answer_as_it_is(task, &self.input_for(task, input))
+    }
+
+    fn answer_as_it_is(&mut self, task: usize, input: &Input) -> Taken {
+        let Speaker { manager, chooser } = self.bot.tasks[task];
+        let Some(run) = self.runs.runs.last_mut() else { return Ok(()) };
+        let was_finished = run.dialogue.is_finished();
+        let turn = manager.turn(chooser, &mut run.dialogue, input, self.now)?;
+        self.follow(task, turn, was_finished)
+    }
+
+    /// Lets the present task's reply stand, unless it ends the task: that does not end the call.
+    fn follow(&mut self, task: usize, mut turn: Turn, was_finished: bool) -> Taken {
+        let manager = self.bot.tasks[task].manager;
+        let has_more_to_do = self.next_run().is_some();
+        let Some(run) = self.runs.runs.last_mut() else { return Ok(()) };
+        for slot in self.bot.domain().shared.iter().filter(|_| !was_finished) {
+            if let Some(index) = manager.domain.slot_index(slot) {
+                self.runs.shared.retain(|(known, _)| known != slot);
+                let value = run.dialogue.state.belief.slots[index].firm();
+                self.runs.shared.extend(value.map(|value| (slot.clone(), value.clone())));
+            }
+        }
+        let says_goodbye = turn.heard.scored.of(Cue::Bye) > 0.5;
+        self.taken.warnings.append(&mut turn.warnings);
+        if !was_finished {
+            self.taken.turns.push(TaskTurn { task: Some(task), part: run.part, turn });
+        }
+
+        let Utterance { act, manner } = run.dialogue.reply.clone();
+        let has_form = manager.domain.fields().next().is_some();
+        let is_content = !has_form && act.kind == ActType::Reqmore && manager.offered(&run.dialogue).is_some();
+        match act.kind {
+            ActType::Handoff => {
+                self.lead_with(&manager.domain.preface(&manner, &act));
+                self.say(act);
+            }
+            ActType::Bye if manner == Manner::Cancelled => {
+                run.standing = Standing::Dropped;
+                self.lead_with(&self.bot.domain().say_prompt("dropped"));
+                return self.move_on();
+            }
+            ActType::Bye if says_goodbye || !has_form && !has_more_to_do => self.say(act),
+            _ if run.dialogue.is_finished() || act.kind == ActType::Bye || is_content && has_more_to_do => {
+                run.standing = Standing::Done;
+                let statement = manager.statement(&run.dialogue);
+                self.lead_with(&statement);
+                self.runs.told = (act.kind == ActType::Inform).then_some(act);
+                return self.move_on();
+            }
+            _ => {
+                let has_found = manager.offered(&run.dialogue).is_some() && !run.dialogue.state.memory.is_booking();
+                run.standing = if has_found && !has_more_to_do { Standing::Done } else { Standing::Open };
+                self.runs.task_has_floor = true;
+                self.runs.held = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// The latest run, other than the present one, that the caller asked for and has not finished.
+    fn next_run(&self) -> Option<&Run> {
+        let is_unfinished = |run: &&Run| match run.standing {
+            Standing::Waiting | Standing::Queued => true,
+            Standing::Open => {
+                let is_form = self.bot.task_named(&run.task).is_some_and(|task| task.manager.domain.kind == Kind::Form);
+                is_form || run.dialogue.state.memory.is_booking()
+            }
+            Standing::Done | Standing::Dropped => false,
+        };
+        self.runs.runs.iter().rev().skip(1).find(is_unfinished)
+    }
+
+    /// After a task: on to one that was waiting for it, or else a question.
+    fn move_on(&mut self) -> Taken {
+        let next = self.next_run().and_then(|run| Some((self.bot.domain().task_index(&run.task)?, run.standing)));
+        let was_done = self.runs.runs.last().is_some_and(|run| run.standing == Standing::Done);
+        match next {
+            // A front end that goes by acts would miss a question that came after an `inform`.
+            Some((task, Standing::Waiting)) if was_done && self.runs.told.is_none() => return self.start(task, &[]),
+            Some((task, _)) => {
+                self.say(Act::new(ActType::Confirm, [Item::new(TASK, self.name(task))]));
+                self.own.reply.manner = Manner::GoingOn;
+            }
+            None => self.say(Act::bare(ActType::Reqmore)),
+        }
+        Ok(())
+    }
+}
