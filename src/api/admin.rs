@@ -1,70 +1,114 @@
-//! What operators call: the policy registry, taught examples and the audit trail.
+//! What operators call: the policy registry and the audit trail.
 
-use axum::http::StatusCode;
-use axum::response::IntoResponse;
-use serde::Deserialize;
-use serde_json::json;
+use axum::Json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::LARGEST_POLICY;
-use super::extract::{Admin, Body, Json, Path};
+use super::extract::{Admin, Body, JsonBody, Path};
+use super::operation::JSON;
 use super::problem::Answer;
-use super::routes::Routes;
+use super::respond::Created;
+use super::routes::Route;
 use crate::dialogue::InputError;
 use crate::policy::PolicyFile;
-use crate::service::retrain;
+use crate::service::retrain::{self, Comparison};
+use crate::service::{LARGEST_CANARY, Overview};
+use crate::store::{AuditEntry, PolicyInfo};
 
-pub fn routes(routes: Routes) -> Routes {
-    routes
-        .get("/v1/admin/domains/{name}/policies", list)
-        .post("/v1/admin/domains/{name}/policies", import)
-        .get("/v1/admin/domains/{name}/policies/{version}", show)
-        .get("/v1/admin/domains/{name}/policies/{version}/file", export)
-        .get("/v1/admin/domains/{name}/policies/{version}/against/{other}", compare)
-        .post("/v1/admin/domains/{name}/promote", promote)
-        .post("/v1/admin/domains/{name}/rollback", roll_back)
-        .post("/v1/admin/domains/{name}/freeze", |admin: Admin| set_frozen(admin, true))
-        .post("/v1/admin/domains/{name}/resume", |admin: Admin| set_frozen(admin, false))
-        .post("/v1/admin/domains/{name}/canary", start_canary)
-        .delete("/v1/admin/domains/{name}/canary", withdraw_canary)
-        .get("/v1/admin/domains/{name}/examples", examples)
-        .post("/v1/admin/domains/{name}/examples", teach)
-        .delete("/v1/admin/domains/{name}/examples/{example}", unteach)
-        .get("/v1/admin/domains/{name}/audit", audit)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/v1/admin/domains/{name}/policies", list)
+            .about("Policies", "list_policies", "List the stored versions, newest first")
+            .answers("The live policy, and every version"),
+        Route::post("/v1/admin/domains/{name}/policies", import)
+            .about("Policies", "import_policy", "Import a policy file as a candidate")
+            .also(|operation| operation.takes::<PolicyFile>(JSON))
+            .answers("The new version"),
+        Route::get("/v1/admin/domains/{name}/policies/{version}", show)
+            .about("Policies", "show_policy", "Show a version")
+            .answers("The version"),
+        Route::get("/v1/admin/domains/{name}/policies/{version}/file", export)
+            .about("Policies", "export_policy", "Export a version as a policy file")
+            .answers("The file"),
+        Route::get("/v1/admin/domains/{name}/policies/{version}/against/{other}", compare)
+            .about("Policies", "compare_policies", "Compare two versions on the latest 20,000 dialogues")
+            .answers("The estimates"),
+        Route::post("/v1/admin/domains/{name}/promote", promote)
+            .about("Policies", "promote", "Make a version live, unless the log shows it to be worse")
+            .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/rollback", roll_back)
+            .about("Policies", "roll_back", "Go back to a version, by default the one before the last promotion")
+            .also(|operation| operation.body_is_optional())
+            .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/freeze", |admin: Admin| set_frozen(admin, true))
+            .about("Policies", "freeze", "Stop online learning")
+            .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/resume", |admin: Admin| set_frozen(admin, false))
+            .about("Policies", "resume", "Resume online learning")
+            .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/canary", start_canary)
+            .about("Policies", "start_canary", "Let a version hold a share of the dialogues")
+            .answers("The live policy"),
+        Route::delete("/v1/admin/domains/{name}/canary", withdraw_canary)
+            .about("Policies", "withdraw_canary", "Withdraw the canary")
+            .answers("The live policy"),
+        Route::get("/v1/admin/domains/{name}/audit", audit)
+            .about("Operations", "audit", "The latest 500 admin actions")
+            .answers("The actions"),
+    ]
 }
 
-fn ok(body: impl serde::Serialize) -> Answer {
-    Ok(axum::Json(body).into_response())
+/// Answers a change with how things now stand.
+async fn changed(admin: &Admin) -> Answer<Json<Overview>> {
+    admin.serve_change().await?;
+    Ok(Json(admin.served.snapshot().overview()))
 }
 
-/// Makes this replica serve a change before the operator is told of it, and answers with how things now stand.
-async fn changed(admin: &Admin) -> Answer {
-    admin.served.refresh(&admin.app.service.store).await?;
-    ok(admin.served.snapshot().overview())
+#[derive(Serialize, JsonSchema)]
+struct Policies {
+    live: Overview,
+    policies: Vec<PolicyInfo>,
 }
 
-async fn list(admin: Admin) -> Answer {
-    ok(json!({"live": admin.registry().overview().await?, "policies": admin.registry().list().await?}))
+async fn list(admin: Admin) -> Answer<Json<Policies>> {
+    Ok(Json(Policies { live: admin.registry().overview().await?, policies: admin.registry().list().await? }))
 }
 
-async fn import(admin: Admin, Body(body): Body<LARGEST_POLICY>) -> Answer {
+async fn import(admin: Admin, Body(body): Body<LARGEST_POLICY>) -> Answer<Created<Json<PolicyInfo>>> {
     let file = PolicyFile::from_json(&String::from_utf8_lossy(&body))
         .map_err(|error| InputError::Invalid(format!("body: {error}")))?;
-    Ok((StatusCode::CREATED, axum::Json(admin.registry().import(&file).await?)).into_response())
+    Ok(Created(Json(admin.registry().import(&file).await?)))
 }
 
-async fn show(admin: Admin, Path((_, version)): Path<(String, i64)>) -> Answer {
-    ok(admin.registry().stored(version).await?.0)
+#[derive(Deserialize, JsonSchema)]
+struct VersionPath {
+    #[schemars(example = 1)]
+    version: i64,
 }
 
-async fn export(admin: Admin, Path((_, version)): Path<(String, i64)>) -> Answer {
-    ok(admin.registry().stored(version).await?.1)
+async fn show(admin: Admin, Path(VersionPath { version }): Path<VersionPath>) -> Answer<Json<PolicyInfo>> {
+    Ok(Json(admin.registry().stored(version).await?.0))
 }
 
-async fn compare(admin: Admin, Path((_, version, other)): Path<(String, i64, i64)>) -> Answer {
-    ok(retrain::compare(&admin.registry(), version, other).await?)
+async fn export(admin: Admin, Path(VersionPath { version }): Path<VersionPath>) -> Answer<Json<PolicyFile>> {
+    Ok(Json(admin.registry().stored(version).await?.1))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
+struct PairPath {
+    #[schemars(example = 1)]
+    version: i64,
+    /// The version to compare with.
+    #[schemars(example = 1)]
+    other: i64,
+}
+
+async fn compare(admin: Admin, Path(PairPath { version, other }): Path<PairPath>) -> Answer<Json<Comparison>> {
+    Ok(Json(retrain::compare(&admin.registry(), version, other).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Promotion {
     version: i64,
@@ -72,66 +116,50 @@ struct Promotion {
     force: bool,
 }
 
-async fn promote(admin: Admin, Json(Promotion { version, force }): Json<Promotion>) -> Answer {
+async fn promote(admin: Admin, JsonBody(Promotion { version, force }): JsonBody<Promotion>) -> Answer<Json<Overview>> {
     admin.registry().promote(version, force).await?;
     changed(&admin).await
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Rollback {
     version: Option<i64>,
 }
 
-async fn roll_back(admin: Admin, Json(Rollback { version }): Json<Rollback>) -> Answer {
+async fn roll_back(admin: Admin, JsonBody(Rollback { version }): JsonBody<Rollback>) -> Answer<Json<Overview>> {
     admin.registry().roll_back(version).await?;
     changed(&admin).await
 }
 
-async fn set_frozen(admin: Admin, frozen: bool) -> Answer {
+async fn set_frozen(admin: Admin, frozen: bool) -> Answer<Json<Overview>> {
     admin.registry().set_frozen(frozen).await?;
     changed(&admin).await
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Canary {
     version: i64,
+    #[schemars(range(max = LARGEST_CANARY), extend("exclusiveMinimum" = 0))]
     share: f64,
 }
 
-async fn start_canary(admin: Admin, Json(Canary { version, share }): Json<Canary>) -> Answer {
+async fn start_canary(admin: Admin, JsonBody(Canary { version, share }): JsonBody<Canary>) -> Answer<Json<Overview>> {
     admin.registry().start_canary(version, share).await?;
     changed(&admin).await
 }
 
-async fn withdraw_canary(admin: Admin) -> Answer {
+async fn withdraw_canary(admin: Admin) -> Answer<Json<Overview>> {
     admin.registry().withdraw_canary().await?;
     changed(&admin).await
 }
 
-async fn examples(admin: Admin) -> Answer {
-    ok(json!({"examples": admin.registry().examples().await?}))
+#[derive(Serialize, JsonSchema)]
+struct Audit {
+    entries: Vec<AuditEntry>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Example {
-    text: String,
-    act: String,
-}
-
-async fn teach(admin: Admin, Json(Example { text, act }): Json<Example>) -> Answer {
-    let example = admin.registry().teach(&text, &act).await?;
-    changed(&admin).await?;
-    Ok((StatusCode::CREATED, axum::Json(example)).into_response())
-}
-
-async fn unteach(admin: Admin, Path((_, example)): Path<(String, i64)>) -> Answer<StatusCode> {
-    admin.registry().unteach(example).await?;
-    changed(&admin).await.map(|_| StatusCode::NO_CONTENT)
-}
-
-async fn audit(admin: Admin) -> Answer {
-    ok(json!({"entries": admin.registry().audit().await?}))
+async fn audit(admin: Admin) -> Answer<Json<Audit>> {
+    Ok(Json(Audit { entries: admin.registry().audit().await? }))
 }

@@ -1,117 +1,107 @@
-//! What front ends call.
+//! What front ends call to hold a dialogue.
 
 use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::NoContent;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::Shared;
-use super::extract::{Caller, Json, Path, Query};
+use super::extract::{Caller, JsonBody, Path, Query};
 use super::problem::Answer;
-use super::routes::Routes;
+use super::respond::{Created, Written};
+use super::routes::Route;
 use crate::dialogue::Input;
-use crate::service::{OutcomeRequest, Reply, Served, StartRequest};
+use crate::service::{History, OutcomeReply, OutcomeRequest, StartRequest, TurnReply};
 
-/// A slot's description lists no more values than this.
-const VALUES_SHOWN: usize = 200;
-
-pub fn routes(routes: Routes) -> Routes {
-    routes
-        .post("/v1/dialogues", start)
-        .post("/v1/dialogues/{id}/turns", turn)
-        .post("/v1/dialogues/{id}/outcome", outcome)
-        .get("/v1/dialogues/{id}", read)
-        .delete("/v1/dialogues/{id}", erase)
-        .get("/v1/domains", domains)
-        .get("/v1/domains/{name}/policy", policy)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/v1/dialogues", start)
+            .about("Dialogues", "start", "Start a dialogue")
+            .details("Sent again with the same `id` and body, it returns the same greeting.")
+            .answers("The greeting, which is turn 0")
+            .also(|operation| ["turn", "outcome", "read", "erase"].iter().for_each(|next| operation.leads_to(next))),
+        Route::post("/v1/dialogues/{id}/turns", turn)
+            .about("Dialogues", "turn", "Take a turn")
+            .details(
+                "A reply means that the turn is committed. Sent again with the same `turn` and body, it returns the \
+                 stored reply.",
+            )
+            .answers("The next act"),
+        Route::post("/v1/dialogues/{id}/outcome", outcome)
+            .about("Dialogues", "outcome", "Say how a dialogue went")
+            .details("Ends the dialogue. An outcome that comes after one was inferred is kept for retraining.")
+            .answers("The outcome is committed"),
+        Route::get("/v1/dialogues/{id}", read).about("Dialogues", "read", "Read a dialogue").answers("The dialogue as stored"),
+        Route::delete("/v1/dialogues/{id}", erase)
+            .about("Dialogues", "erase", "Erase a dialogue")
+            .details(
+                "Erases all that the caller said. A finished dialogue's transitions stay; they hold no caller's values.",
+            )
+            .answers("Erased"),
+    ]
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
+struct DialoguePath {
+    /// The dialogue's id.
+    #[schemars(length(min = 1))]
+    id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct Options {
+    /// Add the belief, and each candidate act.
     #[serde(default)]
     explain: bool,
-}
-
-impl IntoResponse for Reply {
-    fn into_response(self) -> Response {
-        ([(header::CONTENT_TYPE, header::HeaderValue::from_static("application/json"))], self.0).into_response()
-    }
 }
 
 async fn start(
     State(app): Shared,
     Caller(access): Caller,
     Query(options): Query<Options>,
-    Json(request): Json<StartRequest>,
-) -> Answer<(StatusCode, Reply)> {
+    JsonBody(request): JsonBody<StartRequest>,
+) -> Answer<Created<Written<TurnReply<'static>>>> {
     let _permit = app.permit()?;
-    Ok((StatusCode::CREATED, app.service.start_dialogue(&access, request, options.explain).await?))
+    Ok(Created(app.service.start_dialogue(&access, request, options.explain).await?.into()))
 }
 
 async fn turn(
     State(app): Shared,
     Caller(access): Caller,
-    Path(id): Path<String>,
+    Path(DialoguePath { id }): Path<DialoguePath>,
     Query(options): Query<Options>,
-    Json(input): Json<Input>,
-) -> Answer<Reply> {
+    JsonBody(input): JsonBody<Input>,
+) -> Answer<Written<TurnReply<'static>>> {
     let _permit = app.permit()?;
-    Ok(app.service.take_turn(&access, &id, input, options.explain).await?)
+    Ok(app.service.take_turn(&access, &id, input, options.explain).await?.into())
 }
 
 async fn outcome(
     State(app): Shared,
     Caller(access): Caller,
-    Path(id): Path<String>,
-    Json(request): Json<OutcomeRequest>,
-) -> Answer<Reply> {
+    Path(DialoguePath { id }): Path<DialoguePath>,
+    JsonBody(request): JsonBody<OutcomeRequest>,
+) -> Answer<Written<OutcomeReply<'static>>> {
     let _permit = app.permit()?;
-    Ok(app.service.report_outcome(&access, &id, request).await?)
+    Ok(app.service.report_outcome(&access, &id, request).await?.into())
 }
 
 async fn read(
     State(app): Shared,
     Caller(access): Caller,
-    Path(id): Path<String>,
+    Path(DialoguePath { id }): Path<DialoguePath>,
     Query(options): Query<Options>,
-) -> Answer<Reply> {
+) -> Answer<Written<History<'static>>> {
     let _permit = app.permit()?;
-    Ok(app.service.read_dialogue(&access, &id, options.explain).await?)
+    Ok(app.service.read_dialogue(&access, &id, options.explain).await?.into())
 }
 
-async fn erase(State(app): Shared, Caller(access): Caller, Path(id): Path<String>) -> Answer<StatusCode> {
+async fn erase(
+    State(app): Shared,
+    Caller(access): Caller,
+    Path(DialoguePath { id }): Path<DialoguePath>,
+) -> Answer<NoContent> {
     let _permit = app.permit()?;
     app.service.erase_dialogue(&access, &id).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-async fn domains(State(app): Shared, Caller(access): Caller) -> axum::Json<Value> {
-    axum::Json(
-        json!({"domains": app.service.domains(&access).iter().map(|served| describe(served)).collect::<Vec<_>>()}),
-    )
-}
-
-fn describe(served: &Served) -> Value {
-    let snapshot = served.snapshot();
-    let domain = snapshot.agent.domain();
-    let slot = |slot: &crate::domain::Slot| {
-        let values = domain.vocabulary(slot).map_or(&[][..], |vocabulary| vocabulary.spellings());
-        let (label, kind) = (&domain.attributes[slot.attribute].label, slot.field().map(|field| field.kind));
-        json!({"name": slot.name, "label": label, "type": kind, "values": values[..values.len().min(VALUES_SHOWN)]})
-    };
-    json!({
-        "name": domain.name,
-        "kind": domain.kind,
-        "entity": domain.entity,
-        "language": domain.language,
-        "rows": domain.catalog.all().len(),
-        "slots": domain.slots.iter().map(slot).collect::<Vec<_>>(),
-        "attributes": domain.attributes.iter().map(|attribute| &attribute.name).collect::<Vec<_>>(),
-        "has_webhook": domain.webhook.is_some(),
-    })
-}
-
-async fn policy(State(app): Shared, Caller(access): Caller, Path(name): Path<String>) -> Answer<axum::Json<Value>> {
-    Ok(axum::Json(app.service.domain(&access, &name)?.snapshot().overview()))
+    Ok(NoContent)
 }

@@ -9,8 +9,11 @@ use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::operation::{Documented, JSON, Operation};
 use super::problem::{Answer, Problem};
 use super::{App, LARGEST_BODY};
 use crate::service::{Access, Registry, Role, Served, ServiceError};
@@ -71,6 +74,19 @@ impl FromRequestParts<Arc<App>> for Caller {
     }
 }
 
+impl Documented for Caller {
+    fn document(operation: &mut Operation) {
+        operation.schemes.push("key");
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DomainPath {
+    /// The domain's name.
+    #[schemars(length(min = 1), example = &"town")]
+    pub name: String,
+}
+
 /// The holder of an admin key for the domain that the path calls `{name}`.
 pub struct Admin {
     pub app: Arc<App>,
@@ -83,26 +99,40 @@ impl Admin {
     pub fn registry(&self) -> Registry<'_> {
         Registry::new(&self.app.service.store, &self.snapshot.agent, &self.access.name)
     }
+
+    /// Makes this replica serve a change before the operator is told of it.
+    pub async fn serve_change(&self) -> Result<(), ServiceError> {
+        self.served.refresh(&self.app.service.store).await
+    }
+}
+
+impl Documented for Admin {
+    fn document(operation: &mut Operation) {
+        Caller::document(operation);
+        Path::<DomainPath>::document(operation);
+    }
 }
 
 impl FromRequestParts<Arc<App>> for Admin {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        #[derive(serde::Deserialize)]
-        struct Named {
-            name: String,
-        }
         let access = app.admit(&parts.headers, bearer(&parts.headers), Role::Admin)?;
-        let Path(Named { name }) = Path::from_request_parts(parts, app).await?;
+        let Path(DomainPath { name }) = Path::from_request_parts(parts, app).await?;
         let served = app.service.domain(&access, &name)?;
         Ok(Self { app: Arc::clone(app), access, snapshot: served.snapshot(), served })
     }
 }
 
 macro_rules! url_part {
-    ($name:ident) => {
+    ($name:ident, $place:literal) => {
         pub struct $name<T>(pub T);
+
+        impl<T: JsonSchema> Documented for $name<T> {
+            fn document(operation: &mut Operation) {
+                operation.parameters::<T>($place);
+            }
+        }
 
         impl<T: DeserializeOwned + Send> FromRequestParts<Arc<App>> for $name<T> {
             type Rejection = Problem;
@@ -116,11 +146,14 @@ macro_rules! url_part {
         }
     };
 }
-url_part!(Path);
-url_part!(Query);
+url_part!(Path, "path");
+url_part!(Query, "query");
 
 /// A body of at most `LIMIT` bytes, sent in good time.
 pub struct Body<const LIMIT: usize = LARGEST_BODY>(pub Bytes);
+
+/// Its route says what the bytes hold.
+impl<const LIMIT: usize> Documented for Body<LIMIT> {}
 
 impl<const LIMIT: usize> FromRequest<Arc<App>> for Body<LIMIT> {
     type Rejection = Problem;
@@ -167,9 +200,15 @@ pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Answer<T> {
 }
 
 /// A JSON body, whatever its `Content-Type` says. An empty one is `{}`.
-pub struct Json<T>(pub T);
+pub struct JsonBody<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Arc<App>> for Json<T> {
+impl<T: JsonSchema> Documented for JsonBody<T> {
+    fn document(operation: &mut Operation) {
+        operation.takes::<T>(JSON);
+    }
+}
+
+impl<T: DeserializeOwned> FromRequest<Arc<App>> for JsonBody<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Answer<Self> {

@@ -1,45 +1,91 @@
 //! Admin routes for looking back over stored dialogues, and into the policy.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use axum::Json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::extract::{Admin, Json, Query};
+use super::extract::{Admin, JsonBody, Query};
 use super::problem::Answer;
-use super::routes::Routes;
-use crate::service::insight::{self, Page, Recognition, Search, Speech};
+use super::routes::Route;
+use crate::service::insight::{self, Missed, Page, Period, Recognition, Search, Speech, Threshold};
 
-pub fn routes(routes: Routes) -> Routes {
-    routes
-        .get("/v1/admin/domains/{name}/dialogues", search)
-        .get("/v1/admin/domains/{name}/missed", missed)
-        .get("/v1/admin/domains/{name}/progress", progress)
-        .get("/v1/admin/domains/{name}/thresholds", thresholds)
-        .post("/v1/admin/domains/{name}/recognise", recognise)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/v1/admin/domains/{name}/dialogues", search)
+            .about("Insight", "search_dialogues", "Search the stored dialogues, newest first")
+            .details(
+                "One request looks through at most 10,000 dialogues, so a page may be short, or empty, and still have \
+                 a `next`. Dates are those of storing: an imported dialogue counts from its import.",
+            )
+            .answers("A page"),
+        Route::get("/v1/admin/domains/{name}/missed", missed)
+            .about("Teaching", "list_missed", "List the sentences that were not understood")
+            .details("The 100 commonest in the latest 2,000 missed turns, without those that have been taught since.")
+            .answers("The commonest first"),
+        Route::get("/v1/admin/domains/{name}/progress", progress)
+            .about("Insight", "progress", "Success, reward, length and the mix of acts over time")
+            .details(
+                "The finished dialogues that may be learnt from, in up to 24 periods of equal size. A long period is \
+                 sampled evenly: 500 dialogues for its means, and 20 for its acts.",
+            )
+            .answers("The oldest period first"),
+        Route::get("/v1/admin/domains/{name}/thresholds", thresholds)
+            .about("Insight", "thresholds", "Find the scores at which the live policy confirms")
+            .details(
+                "For each of up to 12 slots, a new dialogue asks for the slot and hears one value, at each of 25 \
+                 scores. Nothing is stored or learnt.",
+            )
+            .answers("The version that was asked, and its replies"),
+        Route::post("/v1/admin/domains/{name}/recognise", recognise)
+            .about("Insight", "recognise", "Pass words or acts through a simulated recogniser")
+            .details(
+                "Takes no turn. With no error rate, or for words that mean nothing, `hypotheses` holds what was sent.",
+            )
+            .answers("What the words may mean, and the N-best list to send as the turn"),
+    ]
 }
 
-async fn search(admin: Admin, Query(search): Query<Search>) -> Answer<axum::Json<Page>> {
-    Ok(axum::Json(admin.registry().search(&search).await?))
+async fn search(admin: Admin, Query(search): Query<Search>) -> Answer<Json<Page>> {
+    Ok(Json(admin.registry().search(&search).await?))
 }
 
-async fn missed(admin: Admin) -> Answer<axum::Json<Value>> {
-    Ok(axum::Json(json!({"sentences": admin.registry().missed().await?})))
+#[derive(Serialize, JsonSchema)]
+struct MissedSentences {
+    sentences: Vec<Missed>,
 }
 
-#[derive(Deserialize)]
+async fn missed(admin: Admin) -> Answer<Json<MissedSentences>> {
+    Ok(Json(MissedSentences { sentences: admin.registry().missed().await? }))
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Span {
+    /// Only the latest so many dialogues.
+    #[schemars(range(min = 1))]
     last: Option<i64>,
 }
 
-async fn progress(admin: Admin, Query(Span { last }): Query<Span>) -> Answer<axum::Json<Value>> {
-    Ok(axum::Json(json!({"periods": admin.registry().progress(last).await?})))
+#[derive(Serialize, JsonSchema)]
+struct Progress {
+    periods: Vec<Period>,
 }
 
-async fn thresholds(admin: Admin) -> Answer<axum::Json<Value>> {
+async fn progress(admin: Admin, Query(Span { last }): Query<Span>) -> Answer<Json<Progress>> {
+    Ok(Json(Progress { periods: admin.registry().progress(last).await? }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Thresholds {
+    version: i64,
+    slots: Vec<Threshold>,
+}
+
+async fn thresholds(admin: Admin) -> Answer<Json<Thresholds>> {
     let version = admin.snapshot.live.info.version;
-    Ok(axum::Json(json!({"version": version, "slots": insight::thresholds(admin.snapshot).await?})))
+    Ok(Json(Thresholds { version, slots: insight::thresholds(admin.snapshot).await? }))
 }
 
-async fn recognise(admin: Admin, Json(speech): Json<Speech>) -> Answer<axum::Json<Recognition>> {
-    Ok(axum::Json(admin.app.service.recognise(&admin.access, &admin.served, speech).await?))
+async fn recognise(admin: Admin, JsonBody(speech): JsonBody<Speech>) -> Answer<Json<Recognition>> {
+    Ok(Json(admin.app.service.recognise(&admin.access, &admin.served, speech).await?))
 }

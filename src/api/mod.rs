@@ -4,14 +4,19 @@ mod admin;
 mod channels;
 mod console;
 mod dialogues;
+mod domains;
 mod extract;
 mod insight;
+mod openapi;
+mod operation;
 mod problem;
+mod respond;
 mod routes;
 mod server;
 mod socket;
 mod submissions;
 mod system;
+mod teaching;
 mod write_timeout;
 
 pub use channels::{ChannelSettings, MADE_UP, is_apology};
@@ -25,7 +30,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use self::routes::Routes;
+use self::routes::Route;
 use crate::service::{Service, ServiceError};
 
 /// The largest body of a request or WebSocket message, but for a policy file.
@@ -101,23 +106,24 @@ impl App {
     }
 
     fn router(self: &Arc<Self>) -> Router {
-        console::mount(routes().into_router())
+        console::mount(routes::router(routes()))
             .fallback(problem::no_such_route)
             .method_not_allowed_fallback(problem::no_such_method)
             .with_state(Arc::clone(self))
     }
 }
 
-fn routes() -> Routes {
-    [
-        system::routes,
-        dialogues::routes,
-        socket::routes,
-        admin::routes,
-        submissions::routes,
-        insight::routes,
-        channels::routes,
-    ]
-    .iter()
-    .fold(Routes::default(), |all, add| add(all))
+fn routes() -> Vec<Route> {
+    let resources = [
+        system::routes(),
+        dialogues::routes(),
+        socket::routes(),
+        domains::routes(),
+        admin::routes(),
+        teaching::routes(),
+        submissions::routes(),
+        insight::routes(),
+        channels::routes(),
+    ];
+    resources.into_iter().flatten().collect()
 }

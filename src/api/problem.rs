@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::dialogue::InputError;
@@ -16,7 +18,21 @@ pub struct Problem {
     detail: Cow<'static, str>,
 }
 
-pub type Answer<T = Response> = Result<T, Problem>;
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Problem")]
+pub struct ProblemDocument<'a> {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    /// Stable, for programs.
+    code: &'static str,
+    /// The field, and what was expected.
+    detail: &'a str,
+}
+
+pub type Answer<T> = Result<T, Problem>;
 
 /// Left on a response, so that the connection can count it.
 #[derive(Clone, Copy)]
@@ -28,8 +44,13 @@ impl Problem {
     }
 
     pub fn to_json(&self) -> Value {
-        let title = self.status.canonical_reason();
-        json!({"type": "about:blank", "title": title, "status": self.status.as_u16(), "code": self.code, "detail": self.detail})
+        json!(ProblemDocument {
+            r#type: "about:blank",
+            title: self.status.canonical_reason().unwrap_or_default(),
+            status: self.status.as_u16(),
+            code: self.code,
+            detail: &self.detail,
+        })
     }
 }
 
@@ -60,8 +81,7 @@ impl From<InputError> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let mut response =
-            (self.status, [(header::CONTENT_TYPE, "application/problem+json")], self.to_json().to_string())
-                .into_response();
+            (self.status, [(header::CONTENT_TYPE, MEDIA_TYPE)], self.to_json().to_string()).into_response();
         let advice = match self.status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 Some((header::RETRY_AFTER, HeaderValue::from_static("1")))

@@ -10,14 +10,16 @@ use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
 use foldhash::HashMap;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::value::RawValue;
 
 use super::extract::{Caller, bearer, parse};
+use super::operation::{Documented, Operation};
 use super::problem::{Answer, Problem};
-use super::routes::Routes;
+use super::routes::Route;
 use super::{App, LARGEST_BODY, Shared};
 use crate::service::{Reply, Role, ServiceError};
 
@@ -28,8 +30,32 @@ const LEAST_WEIGHT: usize = 4 << 10;
 /// A peer that answers neither of two pings is gone.
 const PING_EVERY: Duration = Duration::from_secs(30);
 
-pub fn routes(routes: Routes) -> Routes {
-    routes.get("/v1/ws", upgrade)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/v1/ws", upgrade)
+            .about("Dialogues", "socket", "Hold many dialogues over one WebSocket")
+            .details(
+                "Each message is the body of a start, turn or outcome, with `type`, the dialogue's `id`, an optional \
+                 `explain`, and a `ref` that the answer echoes. An answer is a reply or a problem document.",
+            )
+            .answers("Upgraded"),
+    ]
+}
+
+impl Documented for WebSocketUpgrade {}
+
+pub struct Upgraded(Response);
+
+impl IntoResponse for Upgraded {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+impl Documented for Upgraded {
+    fn document(operation: &mut Operation) {
+        operation.status = StatusCode::SWITCHING_PROTOCOLS.as_u16();
+    }
 }
 
 /// An upgrade within the limits on sockets. Small buffers keep ten thousand idle ones cheap.
@@ -37,7 +63,7 @@ pub fn accept<F>(
     app: &App,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
     serve: impl FnOnce(WebSocket) -> F + Send + 'static,
-) -> Answer
+) -> Answer<Upgraded>
 where
     F: Future<Output = ()> + Send + 'static,
 {
@@ -46,10 +72,10 @@ where
     let place = app.socket_place()?;
     let upgrade =
         upgrade.read_buffer_size(4096).write_buffer_size(0).max_message_size(LARGEST_BODY).max_frame_size(LARGEST_BODY);
-    Ok(upgrade.on_upgrade(async move |socket| {
+    Ok(Upgraded(upgrade.on_upgrade(async move |socket| {
         serve(socket).await;
         drop(place);
-    }))
+    })))
 }
 
 /// Sends a message, and says whether the peer took it in time.
@@ -62,7 +88,7 @@ async fn upgrade(
     _: Caller,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Answer {
+) -> Answer<Upgraded> {
     let key = bearer(&headers).map(str::to_owned);
     accept(&Arc::clone(&app), upgrade, async move |socket| converse(&app, key.as_deref(), socket).await)
 }

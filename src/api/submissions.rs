@@ -1,31 +1,43 @@
 //! Admin routes for submitted forms. They name no served domain, since a form outlives a rename.
 
+use axum::Json;
 use axum::extract::State;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::Shared;
 use super::extract::{Caller, Path, Query};
 use super::problem::Answer;
-use super::routes::Routes;
+use super::routes::Route;
 use crate::service::{FormPage, FormSearch, Role, SubmittedForm};
 
-pub fn routes(routes: Routes) -> Routes {
-    routes.get("/v1/admin/submissions", list).post("/v1/admin/submissions/{submission}/retry", retry)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/v1/admin/submissions", list)
+            .about("Submissions", "list_submissions", "List a domain's submitted forms, newest first")
+            .answers("A page"),
+        Route::post("/v1/admin/submissions/{submission}/retry", retry)
+            .about("Submissions", "retry_submission", "Send a form again, to its domain's present webhook")
+            .answers("The form, now pending"),
+    ]
 }
 
-async fn list(
-    State(app): Shared,
-    Caller(access): Caller,
-    Query(search): Query<FormSearch>,
-) -> Answer<axum::Json<FormPage>> {
+async fn list(State(app): Shared, Caller(access): Caller, Query(search): Query<FormSearch>) -> Answer<Json<FormPage>> {
     access.require(Role::Admin)?;
-    Ok(axum::Json(app.service.list_forms(&access, search).await?))
+    Ok(Json(app.service.list_forms(&access, search).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SubmissionPath {
+    /// The form's id.
+    submission: String,
 }
 
 async fn retry(
     State(app): Shared,
     Caller(access): Caller,
-    Path(id): Path<String>,
-) -> Answer<axum::Json<SubmittedForm>> {
+    Path(path): Path<SubmissionPath>,
+) -> Answer<Json<SubmittedForm>> {
     access.require(Role::Admin)?;
-    Ok(axum::Json(app.service.retry_form(&access, &id).await?))
+    Ok(Json(app.service.retry_form(&access, &path.submission).await?))
 }

@@ -4,15 +4,27 @@ use std::sync::LazyLock;
 
 use axum::extract::State;
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
+use serde_json::{Map, Value};
 
-use super::Shared;
+use super::operation::{Documented, Operation};
 use super::problem::Answer;
-use super::routes::{Routes, document};
-use crate::service::{Reply, ServiceError};
+use super::respond::Written;
+use super::routes::Route;
+use super::{Shared, openapi};
+use crate::service::Reply;
 
-pub fn routes(routes: Routes) -> Routes {
-    routes.get("/healthz", async || "ok\n").get("/readyz", ready).get("/metrics", metrics).get("/openapi.json", openapi)
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/healthz", async || "ok\n")
+            .about("Operations", "health", "Whether the process is alive")
+            .answers("It is"),
+        Route::get("/readyz", ready)
+            .about("Operations", "ready", "Whether the database answers and the server is not shutting down")
+            .answers("Ready"),
+        Route::get("/metrics", metrics).about("Operations", "metrics", "Prometheus metrics").answers("The text format"),
+        Route::get("/openapi.json", document).about("Operations", "openapi", "This document").answers("OpenAPI 3.1"),
+    ]
 }
 
 async fn ready(State(app): Shared) -> Answer<&'static str> {
@@ -20,11 +32,25 @@ async fn ready(State(app): Shared) -> Answer<&'static str> {
     Ok("ready\n")
 }
 
-async fn metrics(State(app): Shared) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], app.service.metrics.render())
+struct Exposition(String);
+
+impl IntoResponse for Exposition {
+    fn into_response(self) -> Response {
+        ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], self.0).into_response()
+    }
 }
 
-async fn openapi() -> Answer<Reply> {
-    static DOCUMENT: LazyLock<Result<String, toml::de::Error>> = LazyLock::new(|| Ok(document()?.to_string()));
-    Ok(Reply(DOCUMENT.clone().map_err(|error| ServiceError::Internal(error.to_string()))?))
+impl Documented for Exposition {
+    fn document(operation: &mut Operation) {
+        <&str>::document(operation);
+    }
+}
+
+async fn metrics(State(app): Shared) -> Exposition {
+    Exposition(app.service.metrics.render())
+}
+
+async fn document() -> Written<Map<String, Value>> {
+    static DOCUMENT: LazyLock<Reply> = LazyLock::new(|| Reply(openapi::document(&super::routes()).to_string()));
+    DOCUMENT.clone().into()
 }

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use super::cursor::Cursor;
 use super::requests::{check_id, check_scale};
 use super::saved::{DialogueSnapshot, LearningRecord, Source};
-use super::{Access, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
+use super::{Access, OutcomeReply, OutcomeRequest, Reply, Result, Service, ServiceError, StartRequest, submissions};
 use crate::dialogue::{Chooser, Input, Opening, Outcome, SubmitResult, recognisers};
 use crate::domain::{Domain, FormStatus, Manner, fingerprint};
 use crate::json;
@@ -278,7 +278,7 @@ impl Service {
     pub async fn report_outcome(&self, access: &Access, id: &str, request: OutcomeRequest) -> Result<Reply> {
         let outcome = request.outcome()?;
         let reply = |source| {
-            Reply(serde_json::json!({"id": id, "outcome": outcome.name(), "late": source == Source::Late}).to_string())
+            Ok(Reply(json::write(&OutcomeReply { id, outcome: outcome.name(), late: source == Source::Late })?))
         };
         // Dialogues with an outcome are not cached, so a refusal below is always the database's.
         let mut cached = self.take_cached(access, id);
@@ -291,11 +291,11 @@ impl Service {
             let source = match cursor.saved.outcome {
                 None => Source::Sent,
                 Some((_, Source::Inferred)) => Source::Late,
-                Some((stored, source)) if stored == outcome => return Ok(reply(source)),
+                Some((stored, source)) if stored == outcome => return reply(source),
                 Some(_) => return Err(ServiceError::OutcomeTaken),
             };
             if self.conclude(&mut cursor, outcome, source).await? {
-                return Ok(reply(source));
+                return reply(source);
             }
         }
         Err(ServiceError::Busy)

@@ -4,30 +4,45 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::cursor::Cursor;
-use super::saved::DialogueSnapshot;
+use super::reply::BeliefSchema;
+use super::saved::{DialogueSnapshot, Source};
 use super::submissions::SubmittedForm;
 use super::{Access, Reply, ReplyView, Result, Served, Service, ServiceError, compute, sweeper};
 use crate::belief::Marginals;
 use crate::store::{Event, decode};
 
-#[derive(Serialize)]
-struct History<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Dialogue")]
+pub struct History<'a> {
     id: &'a str,
     domain: &'a str,
     done: bool,
     expired: bool,
     learn: bool,
+    #[schemars(extend("enum" = ["live", "baseline", "canary"]))]
     arm: &'static str,
     turn: u32,
+    /// Every reply from turn 0 on, each with its `input` and its time, `at`.
+    #[schemars(with = "Vec<Map<String, Value>>")]
     turns: Vec<Box<RawValue>>,
+    #[schemars(with = "BeliefSchema")]
     belief: Marginals,
-    outcome: Option<Value>,
+    outcome: Option<StoredOutcome>,
     submissions: Vec<SubmittedForm>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StoredOutcome {
+    #[schemars(extend("enum" = ["success", "failure", "reward", "unknown"]))]
+    outcome: &'static str,
+    bonus: Option<f64>,
+    source: Source,
 }
 
 /// A stored reply with its input and time. What is JSON already is copied, not taken apart.
@@ -67,10 +82,15 @@ impl Service {
                 turns: turns.map(|event| exchange(&event, explain)).collect::<Result<_>>()?,
                 belief: saved.dialogue.state.belief.marginals(),
                 submissions: forms.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?,
-                outcome: saved.outcome.map(|(outcome, source)| json!({"outcome": outcome.name(), "bonus": outcome.bonus(&reward), "source": source})),
+                outcome: saved.outcome.map(|(outcome, source)| StoredOutcome {
+                    outcome: outcome.name(),
+                    bonus: outcome.bonus(&reward).map(f64::from),
+                    source,
+                }),
             };
             Ok(Reply(serde_json::to_string(&history)?))
-        }).await
+        })
+        .await
     }
 
     /// The last of the dialogues whose ids are in a range: its id, and whether it has ended.

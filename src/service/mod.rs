@@ -9,6 +9,7 @@ pub mod insight;
 mod keys;
 mod learner;
 mod metrics;
+mod overview;
 mod promotion;
 mod registry;
 mod released;
@@ -28,14 +29,17 @@ mod writer;
 
 pub use calls::Start;
 pub use error::ServiceError;
+pub use history::History;
 pub use keys::{Access, KeySources, Keys, Role};
 pub use metrics::Metrics;
-pub use registry::Registry;
+pub use overview::Overview;
+pub use registry::{LARGEST_CANARY, Registry};
 pub use reload::DomainSource;
-pub use reply::{Reply, ReplyView};
-pub use requests::{OutcomeRequest, StartRequest};
+pub use reply::{Reply, ReplyView, TurnReply};
+pub use requests::{OutcomeReply, OutcomeRequest, StartRequest};
 pub use served::{DomainSnapshot, Served};
 pub use submissions::{FormPage, FormSearch, SubmittedForm};
+pub use teaching::LONGEST_SENTENCE;
 pub use webhook::signature;
 
 use std::collections::BTreeMap;

@@ -1,14 +1,12 @@
 //! The policy registry, for the command line and the admin API alike. Every change is one audited transaction.
 
-use serde_json::{Value, json};
-
-use super::{Result, ServiceError};
+use super::{Overview, Result, ServiceError};
 use crate::assemble::Agent;
 use crate::policy::PolicyFile;
-use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Tally, Trial};
+use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Trial};
 
 /// A canary needs the live policy to keep enough calls to be compared with.
-const LARGEST_CANARY: f64 = 0.9;
+pub const LARGEST_CANARY: f64 = 0.9;
 const AUDIT_ENTRIES: i64 = 500;
 
 #[derive(Clone, Copy)]
@@ -143,9 +141,9 @@ impl<'a> Registry<'a> {
     }
 
     /// The live policy and what stands around it.
-    pub async fn overview(&self) -> Result<Value> {
+    pub async fn overview(&self) -> Result<Overview> {
         let policy_state = self.policy_state().await?;
-        Ok(overview(self.agent, &policy_state, &self.stored(policy_state.live).await?.0))
+        Ok(Overview::new(self.agent, &policy_state, &self.stored(policy_state.live).await?.0))
     }
 
     pub async fn list(&self) -> Result<Vec<PolicyInfo>> {
@@ -222,36 +220,4 @@ pub(super) fn promote_in(policy_state: &mut PolicyState, version: i64) {
     policy_state.previous = Some(policy_state.live);
     policy_state.canary = policy_state.canary.filter(|canary| canary.version != version);
     put_in_charge(policy_state, version);
-}
-
-pub(super) fn overview(agent: &Agent, policy_state: &PolicyState, live: &PolicyInfo) -> Value {
-    let arms = |trial: Trial| {
-        let arm = |tally: Tally| {
-            json!({
-                "dialogues": tally.calls.max(tally.weight).round(),
-                "reward": tally.mean().filter(|_| trial.has_telling_rewards()),
-                "failed": tally.failure_rate(),
-            })
-        };
-        json!({"canary": arm(trial.challenger), "live": arm(trial.control)})
-    };
-    json!({
-        "domain": agent.domain().name,
-        "version": live.version,
-        "origin": live.origin,
-        "learner": live.learner,
-        "features": live.features,
-        "behaviour": agent.domain().learning.behaviour,
-        "created_at": live.created_at,
-        "dialogues_learnt": live.dialogues_learnt,
-        "transitions_learnt": live.transitions_learnt,
-        "dialogues_finished": policy_state.episodes,
-        "frozen": policy_state.frozen,
-        "baseline": policy_state.baseline,
-        "canary": policy_state.canary.map(|canary| json!({
-            "version": canary.version,
-            "share": canary.share,
-            "arms": arms(canary.trial),
-        })),
-    })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
@@ -23,28 +24,45 @@ pub struct ReplyView {
     pub done: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Candidate<'a> {
     act: &'a Act,
+    /// The reward that it is expected to lead to.
     value: f64,
     deviation: f64,
+    /// Of its being chosen.
     probability: f64,
 }
 
-#[derive(Serialize)]
-struct Written<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Reply")]
+pub struct TurnReply<'a> {
     id: &'a str,
     turn: u32,
     act: &'a Act,
     text: String,
     done: bool,
+    /// The version that chose the act.
     policy: i64,
+    /// What was taken as noise.
     warnings: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<BeliefSchema>")]
     belief: Option<BTreeMap<Text, BTreeMap<Text, f32>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     candidates: Option<Vec<Candidate<'a>>>,
 }
+
+/// For each slot, its values' probabilities. What they leave of 1 was not given, or not caught.
+#[derive(JsonSchema)]
+#[schemars(rename = "Belief")]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(super) struct BeliefSchema(BTreeMap<String, BTreeMap<String, Probability>>);
+
+#[derive(JsonSchema)]
+#[schemars(inline)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Probability(#[schemars(range(min = 0, max = 1))] f32);
 
 impl Reply {
     /// The dialogue's last reply. With `explainer`, the policy that chose it, it also says why.
@@ -68,7 +86,7 @@ impl Reply {
             })
             .collect()
         };
-        let written = Written {
+        let written = TurnReply {
             id,
             turn: dialogue.turn,
             act: &dialogue.reply.act,

@@ -1,7 +1,8 @@
-//! The bodies of a start and an outcome. A turn's is the dialogue's own `Input`.
+//! The bodies of a start, an outcome and its reply. A turn's is the dialogue's own `Input`.
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Result, ServiceError};
@@ -11,29 +12,51 @@ use crate::domain::Reward;
 
 const LONGEST_ID: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"domain": "town"}"#)]
+#[schemars(rename = "Start")]
+#[schemars(extend("examples" = [{"domain": "town"}]))]
 pub struct StartRequest {
+    #[schemars(example = &"town")]
     pub domain: String,
+    /// Made up if left out.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = LONGEST_ID))]
     pub id: Option<String>,
+    /// False acts greedily and teaches nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learn: Option<bool>,
+    /// The caller's zone, such as Europe/Paris.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub time_zone: Option<Text>,
     /// Values that are known already.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub slots: BTreeMap<Text, Text>,
     /// No caller is on the line, so it reaches no back end and no report, and teaches nothing unless `learn` says so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub made_up: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+/// Has `success` or `reward`.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"success": true}"#)]
+#[schemars(rename = "Outcome")]
+#[schemars(extend("examples" = [{"success": true}]))]
 pub struct OutcomeRequest {
     pub success: Option<bool>,
+    /// In place of the success bonus, and at most three times its size; turn costs still apply.
     pub reward: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct OutcomeReply<'a> {
+    pub id: &'a str,
+    #[schemars(extend("enum" = ["success", "failure", "reward"]))]
+    pub outcome: &'static str,
+    /// It came after one had been inferred.
+    pub late: bool,
 }
 
 impl OutcomeRequest {

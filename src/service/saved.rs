@@ -1,5 +1,6 @@
 //! A dialogue as the service keeps it: the manager's part, and how the call stands.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::released::SnapshotV1;
@@ -24,8 +25,9 @@ impl Arm {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline)]
 pub enum Source {
     Sent,
     Inferred,

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use super::metrics::DomainMetrics;
 use super::saved::Arm;
-use super::{Metrics, Registry, Result, compute, registry, teaching};
+use super::{Metrics, Overview, Registry, Result, compute, teaching};
 use crate::assemble::Agent;
 use crate::dialogue::Dialogue;
 use crate::learn::Learner;
@@ -37,8 +37,8 @@ pub struct DomainSnapshot {
 
 impl DomainSnapshot {
     /// The policy that this replica serves now.
-    pub fn overview(&self) -> serde_json::Value {
-        registry::overview(&self.agent, &self.policy_state, &self.live.info)
+    pub fn overview(&self) -> Overview {
+        Overview::new(&self.agent, &self.policy_state, &self.live.info)
     }
 
     pub(super) fn draw_arm(&self, dialogue: &Dialogue) -> Arm {

@@ -10,7 +10,7 @@ use crate::domain::{fingerprint, fold};
 use crate::store::StoredExample;
 use crate::understand::Example;
 
-const LONGEST_SENTENCE: usize = 300;
+pub const LONGEST_SENTENCE: usize = 300;
 
 /// The same for every spelling of a sentence, and small enough for JavaScript to hold.
 pub(super) fn id_of(sentence: &str) -> i64 {

@@ -1,11 +1,13 @@
 //! Sentences taught while running, and how the dialogues that used them went.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::args::args;
 use super::{Connection, Result};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Example")]
 pub struct StoredExample {
     pub id: i64,
     pub text: String,

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -36,14 +37,19 @@ pub struct DialogueFilter<'a> {
     pub policies: RangeInclusive<i64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ListedDialogue")]
 pub struct Listed {
     pub id: String,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub started_at: Timestamp,
+    /// The version that gave the greeting.
     pub policy: i64,
+    #[schemars(extend("enum" = ["success", "failure", "reward", "unknown", null]))]
     pub outcome: Option<String>,
     pub turns: i64,
     /// The caller's first turn.
+    #[schemars(extend("type" = ["object", "null"]))]
     pub opening: Option<Value>,
 }
 

@@ -1,6 +1,7 @@
 //! The stored versions of a domain's policy.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::args::{Arg, args};
@@ -9,7 +10,7 @@ use super::policy_state::timestamp;
 use super::{Connection, PolicyState, Result, StoreError};
 use crate::policy::PolicyFile;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     #[default]
@@ -22,19 +23,22 @@ pub enum Origin {
     Restored,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "Policy")]
 pub struct PolicyInfo {
     pub version: i64,
     pub origin: Origin,
     pub learner: String,
     pub features: String,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
     /// The number of the last episode that it has had the chance to learn from.
     pub seen: i64,
     pub dialogues_learnt: i64,
     pub transitions_learnt: i64,
     pub note: String,
-    /// Its off-policy evaluation, if it has had one.
+    /// Its off-policy evaluation, a `Comparison`, if it has had one.
+    #[schemars(extend("type" = ["object", "null"]))]
     pub estimate: Option<serde_json::Value>,
 }
 

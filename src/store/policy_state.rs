@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::args::args;
@@ -100,8 +101,9 @@ pub struct Status {
     pub has_overdue: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct AuditEntry {
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,
     pub actor: String,
     pub action: String,

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, Uri};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::call::Line;
 use super::phone::Progress;
 use crate::api::App;
 use crate::api::extract::{Path, bearer};
+use crate::api::operation::{Documented, Operation};
 use crate::api::problem::{Answer, Problem};
 use crate::service::{Access, Role, ServiceError};
 
@@ -20,11 +23,25 @@ pub struct Hook {
     headers: HeaderMap,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct ChannelPath {
+    /// The domain's name.
+    #[schemars(example = &"town")]
+    domain: String,
+}
+
+impl Documented for Hook {
+    fn document(operation: &mut Operation) {
+        operation.schemes.push("key");
+        Path::<ChannelPath>::document(operation);
+    }
+}
+
 impl FromRequestParts<Arc<App>> for Hook {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        let Path(domain) = Path::from_request_parts(parts, app).await?;
+        let Path(ChannelPath { domain }) = Path::from_request_parts(parts, app).await?;
         Ok(Self { app: Arc::clone(app), uri: parts.uri.clone(), domain, headers: parts.headers.clone() })
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::http::StatusCode;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,16 +15,38 @@ use super::signature;
 use super::speech::locale;
 use crate::act::Hypothesis;
 use crate::api::extract::{Body, Query, parse};
+use crate::api::operation::{JSON, Operation};
 use crate::api::problem::Answer;
+use crate::api::routes::Route;
 use crate::dialogue::Input;
 use crate::dialogue::recognisers::{Recognised, Source};
 
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/channels/jambonz/{domain}/call", call)
+            .about("Channels", "jambonzCall", "Answer a jambonz call, or take its next turn")
+            .also(signed_event)
+            .answers("The next verbs"),
+        Route::post("/channels/jambonz/{domain}/status", status)
+            .about("Channels", "jambonzStatus", "Take jambonz's call status webhook")
+            .also(signed_event)
+            .answers("Noted"),
+    ]
+}
+
+fn signed_event(operation: &mut Operation) {
+    operation.schemes.push("jambonz");
+    operation.takes::<Event>(JSON);
+}
+
 /// The fields that we read, of which the caller's number is not one. A time-out or an error has no speech or digits.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "JambonzEvent")]
 struct Event {
     call_sid: String,
     call_status: Option<String>,
     digits: Option<String>,
+    /// What the recogniser heard.
     #[serde(default)]
     speech: Value,
 }
@@ -56,8 +78,15 @@ fn sentences(speech: &Value) -> Vec<Hypothesis> {
     lists.find(|list| !list.is_empty()).unwrap_or_default()
 }
 
-#[derive(Serialize)]
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct JambonzVerb {
+    verb: String,
+}
+
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(with = "JambonzVerb", rename = "JambonzVerb")]
 pub enum Verb {
     Gather(Gather),
     Other(Value),
@@ -126,8 +155,8 @@ pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body
     }))
 }
 
-pub async fn status(hook: Hook, Body(body): Body) -> Answer<StatusCode> {
+pub async fn status(hook: Hook, Body(body): Body) -> Answer<()> {
     let (call, event) = admit(&hook, &body)?;
     phone::note_status(&call, event.call_status.as_deref().unwrap_or_default()).await?;
-    Ok(StatusCode::OK)
+    Ok(())
 }

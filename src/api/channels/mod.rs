@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use super::routes::Routes;
+use super::routes::Route;
 
 /// What saves the channels work. Any of it can be found again, so nothing rests on it.
 pub struct Memory {
@@ -34,13 +34,6 @@ impl Default for Memory {
     }
 }
 
-pub fn routes(routes: Routes) -> Routes {
-    routes
-        .post("/channels/twilio/{domain}/gather", twilio::gather)
-        .post("/channels/twilio/{domain}/relay", twilio::connect)
-        .get("/channels/twilio/{domain}/relay", twilio::upgrade)
-        .post("/channels/twilio/{domain}/status", twilio::status)
-        .post("/channels/jambonz/{domain}/call", jambonz::call)
-        .post("/channels/jambonz/{domain}/status", jambonz::status)
-        .post("/channels/rasa/{domain}/webhooks/rest/webhook", rasa::message)
+pub fn routes() -> Vec<Route> {
+    [twilio::routes(), jambonz::routes(), rasa::routes()].into_iter().flatten().collect()
 }

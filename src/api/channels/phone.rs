@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::{Call, Line};
@@ -20,11 +21,12 @@ pub const MOST_RETRIES: u8 = 2;
 pub const KEY_PAUSE: Duration = Duration::from_secs(2);
 
 /// How far a call has got. It travels in the vendor's next URL, so any replica can take that, and take it twice.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Progress {
     /// The number of the next reply, which is 0 as the call comes in.
     pub turn: u32,
+    /// Set by the last reply.
     pub retries: u8,
 }
 

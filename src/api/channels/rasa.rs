@@ -6,16 +6,19 @@
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use jiff::{Timestamp, tz::TimeZone};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
 use super::speech::Phrases;
 use crate::act::{Act, ActType, DONTCARE, Hypothesis};
-use crate::api::extract::{self, Query};
+use crate::api::extract::{JsonBody, Query};
+use crate::api::operation::{Documented, JSON, Operation};
 use crate::api::problem::Answer;
+use crate::api::routes::Route;
 use crate::dialogue::Input;
 use crate::dialogue::recognisers::rasa::payload;
 use crate::service::{ReplyView, Result, ServiceError};
@@ -28,15 +31,70 @@ const NO_SENDER: &str = "default";
 
 const MOST_RETRIES: usize = 2;
 
-#[derive(Deserialize)]
-pub struct Token {
+const DIALOGUE_HEADER: &str = "turnwise-dialogue";
+const ACT_HEADER: &str = "turnwise-act";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/channels/rasa/{domain}/webhooks/rest/webhook", message)
+            .about("Channels", "rasaMessage", "Take a message as Rasa's REST channel does")
+            .details("It goes to the sender's open dialogue, or is the first turn of a new one.")
+            .also(|operation| operation.schemes.push("token"))
+            .answers("One message: the reply, or an apology if the turn failed"),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Token {
+    // It is documented as a security scheme.
+    #[schemars(skip)]
     token: Option<String>,
 }
 
-#[derive(Deserialize)]
-pub struct Message {
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "RasaMessage")]
+struct Message {
+    /// This visitor's alone, and hard to guess. Not blank, nor `default`.
+    #[schemars(required, length(min = 1))]
     sender: Option<String>,
+    #[schemars(length(max = Hypothesis::LONGEST_TEXT))]
     message: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "RasaReply")]
+struct BotMessage {
+    recipient_id: String,
+    text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    buttons: Vec<Button>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "RasaButton")]
+struct Button {
+    title: String,
+    payload: String,
+}
+
+struct BotResponse {
+    message: BotMessage,
+    /// An apology has none.
+    headers: Option<[(&'static str, String); 2]>,
+}
+
+impl IntoResponse for BotResponse {
+    fn into_response(self) -> Response {
+        (self.headers, Json([self.message])).into_response()
+    }
+}
+
+impl Documented for BotResponse {
+    fn document(operation: &mut Operation) {
+        operation.gives::<Vec<BotMessage>>(JSON);
+        operation.gives_header(DIALOGUE_HEADER, "The dialogue's id");
+        operation.gives_header(ACT_HEADER, "The type of the reply's act");
+    }
 }
 
 struct Sender<'a> {
@@ -99,8 +157,8 @@ fn successor(id: &str) -> Option<String> {
     Some(format!("{day}:{}", number.parse::<u64>().ok()?.checked_add(1)?))
 }
 
-fn buttons(act: &Act, phrases: &Phrases) -> Vec<Value> {
-    let button = |title: &str, payload: &str| json!({"title": title, "payload": payload});
+fn buttons(act: &Act, phrases: &Phrases) -> Vec<Button> {
+    let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
     let choice = |(slot, value): (&str, &str)| {
         button(if value == DONTCARE { phrases.any } else { value }, &format!("/inform{}", json!({slot: value})))
     };
@@ -111,11 +169,11 @@ fn buttons(act: &Act, phrases: &Phrases) -> Vec<Value> {
     }
 }
 
-pub async fn message(
+async fn message(
     hook: Hook,
     Query(Token { token }): Query<Token>,
-    extract::Json(Message { sender, message }): extract::Json<Message>,
-) -> Answer<Response> {
+    JsonBody(Message { sender, message }): JsonBody<Message>,
+) -> Answer<BotResponse> {
     let line = hook.admit_chat(token.as_deref())?;
     let input = (!OPENERS.contains(&message.trim()))
         .then(|| Input::of(vec![payload(&message).unwrap_or_else(|| Hypothesis::of_text(message.trim(), Some(1.0)))]));
@@ -136,19 +194,17 @@ pub async fn message(
             reply => break reply,
         }
     };
+    let recipient_id = recipient.to_owned();
     Ok(match reply {
-        Ok(ReplyView { id, act, text, .. }) => {
-            let mut message = json!({"recipient_id": recipient, "text": text});
-            if let buttons @ [_, ..] = &buttons(&act, &phrases)[..] {
-                message["buttons"] = buttons.into();
-            }
-            ([("turnwise-dialogue", id.as_str()), ("turnwise-act", act.kind.name())], Json([message])).into_response()
-        }
+        Ok(ReplyView { id, act, text, .. }) => BotResponse {
+            message: BotMessage { recipient_id, text, buttons: buttons(&act, &phrases) },
+            headers: Some([(DIALOGUE_HEADER, id), (ACT_HEADER, act.kind.name().to_owned())]),
+        },
         // A widget shows nothing of an error's status or body.
         Err(error) => {
             line.note(&error);
             let text = format!("{} {}", phrases.trouble, phrases.try_later);
-            Json([json!({"recipient_id": recipient, "text": text})]).into_response()
+            BotResponse { message: BotMessage { recipient_id, text, buttons: Vec::new() }, headers: None }
         }
     })
 }
@@ -161,9 +217,8 @@ mod tests {
     #[test]
     fn each_button_of_a_choice_informs_its_own_value() {
         let buttons = buttons(&"select(food=Thai,food=dontcare)".parse().unwrap(), &Phrases::of(Language::En));
-        let pressed =
-            |button: &Value| payload(button["payload"].as_str().unwrap()).unwrap().acts.unwrap()[0].to_string();
+        let pressed = |button: &Button| payload(&button.payload).unwrap().acts.unwrap()[0].to_string();
         assert_eq!(buttons.iter().map(pressed).collect::<Vec<_>>(), ["inform(food=Thai)", "inform(food=dontcare)"]);
-        assert_eq!([&buttons[0]["title"], &buttons[1]["title"]], ["Thai", "Any"]);
+        assert_eq!([&buttons[0].title, &buttons[1].title], ["Thai", "Any"]);
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::act::Text;
@@ -16,11 +17,15 @@ const TURNS_READ: i64 = 2000;
 const SENTENCES_LISTED: usize = 100;
 
 /// A sentence, with the last time that it was said.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MissedSentence")]
 pub struct Missed {
+    #[schemars(with = "String")]
     text: Text,
     count: usize,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     at: Timestamp,
+    /// In which it was last said.
     dialogue: String,
     turn: i64,
 }

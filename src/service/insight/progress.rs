@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::domain::Reward;
@@ -21,15 +22,17 @@ const SCORED: i64 = 500;
 const DECODED: i64 = 20;
 
 /// A run of finished dialogues.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Period {
     /// The number of its last dialogue, counting from the domain's first.
     through: i64,
     dialogues: i64,
-    /// When its last dialogue ended, and the version that held it.
+    /// When its last dialogue ended.
+    #[schemars(with = "String", extend("format" = "date-time"))]
     at: Timestamp,
+    /// The version that held that dialogue.
     policy: i64,
-    /// Over the dialogues whose outcome is known, if any is.
+    /// The mean share of the success reward, over the dialogues whose outcome is known.
     success: Option<f64>,
     reward: Option<f64>,
     turns: Option<f64>,

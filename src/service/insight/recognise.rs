@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType, Hypothesis};
@@ -10,18 +11,21 @@ use crate::domain::Domain;
 use crate::service::{Access, Result, Served, Service, ServiceError};
 use crate::simulate::{Channel, Dice, Simulation};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Speech {
     /// The id of the dialogue whose last reply this answers.
     dialogue: String,
     meant: Hypothesis,
+    /// How often the top hypothesis is wrong.
     #[serde(default)]
+    #[schemars(range(min = 0, max = 1))]
     error_rate: f64,
+    /// Makes the noise repeatable.
     seed: Option<u64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Recognition {
     /// What the words may mean, best first. Acts mean themselves, and have none.
     meanings: Vec<Hypothesis>,

@@ -1,6 +1,7 @@
 //! Finding stored dialogues by outcome, date and policy.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::service::{Registry, Result, ServiceError};
@@ -10,20 +11,32 @@ const OUTCOMES: [&str; 5] = ["success", "failure", "reward", "unknown", "open"];
 const USUAL_PAGE: usize = 50;
 const LARGEST_PAGE: usize = 200;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
+    /// `open` is a dialogue that has none yet.
+    #[schemars(extend("enum" = OUTCOMES))]
     outcome: Option<String>,
+    /// From this moment on.
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     since: Option<Timestamp>,
+    /// Before this moment.
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     until: Option<Timestamp>,
+    /// The lowest version to have given the greeting.
     min_policy: Option<i64>,
+    /// The highest.
     max_policy: Option<i64>,
+    /// The size of a page.
+    #[schemars(range(min = 1, max = LARGEST_PAGE), extend("default" = USUAL_PAGE))]
     limit: Option<usize>,
     /// The `next` of the page before.
+    #[schemars(pattern("^-?[0-9]{1,19}_-?[0-9]{1,19}$"))]
     cursor: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "DialoguePage")]
 pub struct Page {
     dialogues: Vec<Listed>,
     next: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::act::{Act, ActType, Hypothesis, Item, Text};
@@ -15,8 +16,9 @@ const MOST_SLOTS: usize = 12;
 const STEPS: u32 = 25;
 
 /// What a reply does about the value that was just heard.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(inline)]
 enum Response {
     AsksAgain,
     Confirms,
@@ -38,9 +40,10 @@ impl Response {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Probe {
     score: f64,
+    /// The value's probability after that turn.
     belief: f32,
     response: Response,
     act: Act,
@@ -48,9 +51,12 @@ struct Probe {
     advantage: Option<f64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Threshold {
+    #[schemars(with = "String")]
     slot: Text,
+    /// The value that was heard.
+    #[schemars(with = "String")]
     value: Text,
     /// The highest score at which the policy spends a turn on confirming.
     threshold: Option<f64>,

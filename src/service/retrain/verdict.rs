@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::domain::Reward;
@@ -13,8 +14,9 @@ const MARGIN: f64 = 0.025;
 const FEWEST_DIALOGUES: usize = 100;
 const LEAST_EFFECTIVE_SIZE: f64 = 30.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(inline)]
 pub enum Verdict {
     Better,
     NoWorse,
@@ -23,11 +25,12 @@ pub enum Verdict {
 }
 
 /// A candidate's estimated reward a dialogue, against an incumbent's.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Comparison {
     /// The candidate's, by the method that decides.
     #[serde(flatten)]
     pub reward: Option<Interval>,
+    #[schemars(extend("enum" = ["doubly_robust", "fitted_q"]))]
     pub method: &'static str,
     pub verdict: Verdict,
     pub explanation: String,

@@ -7,6 +7,7 @@ pub use back_end::{back_end_id, remember_back_end};
 pub use deliver::deliver_forms;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -35,18 +36,32 @@ fn form_key(id: &str) -> Option<FormKey> {
     Some(FormKey { dialogue: dialogue.parse().ok()?, turn: turn.parse().ok()? })
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Submission")]
 pub struct SubmittedForm {
+    /// Also its idempotency key.
     id: String,
     /// All that a webhook is sent.
     #[serde(flatten)]
+    #[schemars(with = "FormBody")]
     body: Map<String, Value>,
     status: FormStatus,
+    #[schemars(with = "Option<Map<String, Value>>")]
     result: Option<Value>,
     /// The caller was passed to a person before the back end had answered.
     late: bool,
     attempts: i64,
+    /// Why the last attempt failed, or an answer that was neither yes nor no.
     note: Option<String>,
+}
+
+/// The fields that every stored form has, however it came to be stored.
+#[derive(JsonSchema)]
+#[schemars(description = "")]
+#[expect(dead_code, reason = "only its schema is used")]
+struct FormBody {
+    dialogue: String,
+    slots: std::collections::BTreeMap<String, String>,
 }
 
 impl SubmittedForm {
@@ -63,18 +78,23 @@ impl SubmittedForm {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FormSearch {
     /// It need not be served any more.
+    #[schemars(example = &"appointments")]
     domain: String,
     status: Option<FormStatus>,
+    /// The size of a page.
+    #[schemars(range(min = 1, max = LARGEST_PAGE), extend("default" = USUAL_PAGE))]
     limit: Option<i64>,
     /// The `next` of the page before.
+    #[schemars(pattern("^-?[0-9]{1,18}-[0-9]{1,9}$"))]
     cursor: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "SubmissionPage")]
 pub struct FormPage {
     submissions: Vec<SubmittedForm>,
     next: Option<String>,

@@ -6,7 +6,8 @@ mod twiml;
 
 use axum::extract::ws::WebSocketUpgrade;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::http::StatusCode;
+use axum::response::NoContent;
+use schemars::JsonSchema;
 
 use self::relay::Ending;
 use self::twiml::{Draft, Twiml};
@@ -15,12 +16,62 @@ use super::hook::Hook;
 use super::phone::{self, MOST_RETRIES, Next, Progress, Prompt};
 use super::signature::{self, Fields};
 use crate::api::extract::{Body, Query};
+use crate::api::operation::Operation;
 use crate::api::problem::Answer;
-use crate::api::socket;
+use crate::api::routes::Route;
+use crate::api::socket::{self, Upgraded};
 use crate::service::ServiceError;
 
 /// Gather and ConversationRelay share it, so that either can take over a call from the other.
 const CHANNEL: &str = "twilio";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/channels/twilio/{domain}/gather", gather)
+            .about("Channels", "twilioGather", "Answer a Twilio call, or take its next turn, with Gather")
+            .also(signed_form)
+            .answers("The next verbs"),
+        Route::post("/channels/twilio/{domain}/relay", connect)
+            .about(
+                "Channels",
+                "twilioConnect",
+                "Connect a Twilio call to ConversationRelay, or take it back when the session ends",
+            )
+            .also(signed_form)
+            .answers("The next verbs"),
+        Route::get("/channels/twilio/{domain}/relay", upgrade)
+            .about("Channels", "twilioRelay", "Hold a call over ConversationRelay's WebSocket")
+            .also(signed)
+            .answers("The socket is open"),
+        Route::post("/channels/twilio/{domain}/status", status)
+            .about("Channels", "twilioStatus", "Take Twilio's status callback")
+            .also(signed_form)
+            .answers("Noted"),
+    ]
+}
+
+/// The fields of a webhook that are read.
+#[derive(JsonSchema)]
+#[schemars(rename_all = "PascalCase")]
+#[expect(dead_code, reason = "the signature covers every field, so the form is read as a list of them")]
+struct TwilioForm {
+    #[schemars(length(min = 1))]
+    call_sid: String,
+    call_status: Option<String>,
+    speech_result: Option<String>,
+    confidence: Option<String>,
+    digits: Option<String>,
+    handoff_data: Option<String>,
+}
+
+fn signed(operation: &mut Operation) {
+    operation.schemes.push("twilio");
+}
+
+fn signed_form(operation: &mut Operation) {
+    signed(operation);
+    operation.takes::<TwilioForm>("application/x-www-form-urlencoded");
+}
 
 fn admit(hook: &Hook, base: &str, fields: &Fields) -> Answer<Line> {
     hook.admit_signed("--twilio-auth-token", hook.app.channels.twilio_auth_token.as_deref(), |token| {
@@ -89,13 +140,13 @@ pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): B
     })
 }
 
-pub async fn upgrade(hook: Hook, upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>) -> Answer {
+pub async fn upgrade(hook: Hook, upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>) -> Answer<Upgraded> {
     let line = admit(&hook, &socket_base(&hook), &Fields::new())?;
     socket::accept(&hook.app, upgrade, async move |socket| relay::converse(&line, socket).await)
 }
 
-pub async fn status(hook: Hook, Body(body): Body) -> Answer<StatusCode> {
+pub async fn status(hook: Hook, Body(body): Body) -> Answer<NoContent> {
     let (call, form) = Form::admit(&hook, &body)?;
     phone::note_status(&call, form.get("CallStatus")).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(NoContent)
 }

@@ -7,6 +7,7 @@ use quick_xml::escape::escape;
 use crate::api::channels::ChannelSettings;
 use crate::api::channels::phone::Question;
 use crate::api::channels::speech::locale;
+use crate::api::operation::{Documented, Operation};
 use crate::domain::Language;
 
 /// A whole response.
@@ -87,6 +88,12 @@ impl<'a> Draft<'a> {
             ("hints", &hints.join(",")),
         ];
         self.end(&element("Connect", &[("action", action)], &element("ConversationRelay", &attributes, "")))
+    }
+}
+
+impl Documented for Twiml {
+    fn document(operation: &mut Operation) {
+        operation.gives::<String>("text/xml");
     }
 }
 

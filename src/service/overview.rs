@@ -1,0 +1,83 @@
+//! The live policy and what stands around it, as the API and the command line show it.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::assemble::Agent;
+use crate::domain::Behaviour;
+use crate::store::{Canary, Origin, PolicyInfo, PolicyState, Tally};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Overview {
+    domain: String,
+    version: i64,
+    origin: Origin,
+    learner: String,
+    features: String,
+    #[schemars(with = "String")]
+    behaviour: Behaviour,
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    created_at: Timestamp,
+    dialogues_learnt: i64,
+    transitions_learnt: i64,
+    /// Episodes stored so far, learnt from or not.
+    dialogues_finished: i64,
+    frozen: bool,
+    /// The version that the guard would go back to.
+    baseline: i64,
+    canary: Option<CanaryOverview>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CanaryOverview {
+    version: i64,
+    share: f64,
+    arms: Arms,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Arms {
+    canary: Arm,
+    live: Arm,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Arm {
+    dialogues: f64,
+    /// The mean.
+    reward: Option<f64>,
+    /// The share of the dialogues that failed.
+    failed: Option<f64>,
+}
+
+impl From<Canary> for CanaryOverview {
+    fn from(Canary { version, share, trial }: Canary) -> Self {
+        let arm = |tally: Tally| Arm {
+            dialogues: tally.calls.max(tally.weight).round(),
+            reward: tally.mean().filter(|_| trial.has_telling_rewards()),
+            failed: tally.failure_rate(),
+        };
+        Self { version, share, arms: Arms { canary: arm(trial.challenger), live: arm(trial.control) } }
+    }
+}
+
+impl Overview {
+    pub(super) fn new(agent: &Agent, policy_state: &PolicyState, live: &PolicyInfo) -> Self {
+        Self {
+            domain: agent.domain().name.clone(),
+            version: live.version,
+            origin: live.origin,
+            learner: live.learner.clone(),
+            features: live.features.clone(),
+            behaviour: agent.domain().learning.behaviour,
+            created_at: live.created_at,
+            dialogues_learnt: live.dialogues_learnt,
+            transitions_learnt: live.transitions_learnt,
+            dialogues_finished: policy_state.episodes,
+            frozen: policy_state.frozen,
+            baseline: policy_state.baseline,
+            canary: policy_state.canary.map(Into::into),
+        }
+    }
+}
