@@ -26,14 +26,22 @@ impl Manager {
     }
 
     /// Answers the turn that asked for this task. Its "cancel" or "yes" was for the bot, and it is no miss.
+    /// The values in `taken` were meant for another task.
     pub(super) fn enter(
         &self,
         chooser: Chooser<'_>,
         dialogue: &mut Dialogue,
         input: &Input,
+        taken: &[Text],
         now: Timestamp,
     ) -> Result<Turn, InputError> {
-        self.turn_hearing(chooser, dialogue, input, now, |heard| heard.without_steering())
+        self.turn_hearing(chooser, dialogue, input, now, |mut heard| {
+            for reading in &mut heard.readings {
+                reading.mentions.retain(|mention| !taken.contains(&mention.value));
+                reading.disallowed.take_if(|item| item.value.as_ref().is_some_and(|value| taken.contains(value)));
+            }
+            heard.without_steering()
+        })
     }
 
     /// Takes values that the caller gave in another task. A form still reads them back.

@@ -126,7 +126,7 @@ impl Manager {
         dialogue: &mut Dialogue,
         input: &Input,
         now: Timestamp,
-        heed: fn(Heard) -> Heard,
+        heed: impl FnOnce(Heard) -> Heard,
     ) -> Result<Turn, InputError> {
         let domain = &*self.domain;
         input.check()?;

@@ -57,7 +57,11 @@ impl Domain {
                 match truth(written) {
                     Some(true) => &words.yes,
                     Some(false) => &words.no,
-                    None if label.ends_with('s') && !label.ends_with("ss") && written.parse::<u8>().is_ok() => {
+                    None if label.ends_with('s')
+                        && !label.ends_with("ss")
+                        && !label.contains(' ')
+                        && written.parse::<u8>().is_ok() =>
+                    {
                         &words.count
                     }
                     None => &words.stated,

@@ -1,6 +1,6 @@
 //! The evidence in a turn for which task the caller means.
 
-use super::runs::Standing;
+use super::runs::{Run, Standing};
 use super::switchboard::Switchboard;
 use crate::act::{Act, ActType, weigh};
 use crate::dialogue::{Dialogue, Input, InputError};
@@ -121,10 +121,18 @@ impl Switchboard<'_> {
         }
         match self.present().filter(|_| self.runs.task_has_floor) {
             Some(present) if !wish.shares.is_empty() => self.weigh_against(present, &fits, sentence, &mut wish),
+            Some(present) if understander.is_request(sentence) && !self.means_something_to(present, sentence) => {
+                wish.shares = self.by_values(sentence);
+            }
             None if wish.shares.is_empty() => wish.shares = self.by_values(sentence),
             _ => {}
         }
         wish
+    }
+
+    fn means_something_to(&self, present: usize, sentence: &str) -> bool {
+        let meaning = |run: &Run| self.meaning(Some(present), &run.dialogue, &run.dialogue.reply.act, sentence);
+        self.runs.speaking().and_then(meaning).is_some()
     }
 
     /// "A restaurant near the hotel" asks for no hotel.

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::routing::Wishes;
 use super::runs::{Run, Runs, Standing};
 use super::{Bot, BotTurn, Speaker, TaskTurn};
-use crate::act::{Act, ActType, Hypothesis, Item};
+use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::belief::Cue;
 use crate::dialogue::finished::Concern;
 use crate::dialogue::{Dialogue, Input, InputError, Opening, Turn};
@@ -187,7 +187,7 @@ impl<'a> Switchboard<'a> {
         if reply.act.kind == ActType::Start {
             let task = reply.act.value_of(TASK).and_then(|task| self.bot.domain().task_index(task)).unwrap_or_default();
             let inputs = Vec::from_iter(held.map(as_input).into_iter().chain([input.clone()]));
-            self.start(task, &inputs)?;
+            self.start(task, &inputs, &[])?;
         } else if reply.manner == Manner::Cancelled
             || says(Cue::Negate) && asked_about.is_some() && !self.own.is_closed()
         {
@@ -215,8 +215,9 @@ impl<'a> Switchboard<'a> {
         Ok(false)
     }
 
-    /// Opens a task, or first one that it needs. Each takes what it can from `inputs`, the turns that asked for it.
-    fn start(&mut self, task: usize, inputs: &[Input]) -> Taken {
+    /// Opens a task, or first one that it needs. Each takes what it can from `inputs`, the turns that asked for it,
+    /// but for the values that a waiting task has `taken`: the day of a booking is no date of birth.
+    fn start(&mut self, task: usize, inputs: &[Input], taken: &[Text]) -> Taken {
         let (Speaker { manager, chooser }, now) = (self.bot.tasks[task], self.now);
         let own_input = |input| Input { said: None, interrupted_after: None, ..self.input_for(task, input) };
         let mut own_inputs = Vec::from_iter(inputs.iter().map(own_input));
@@ -224,17 +225,21 @@ impl<'a> Switchboard<'a> {
         let need = needs.iter().copied().find(|&need| !self.runs.is_done(self.name(need)));
         let last = if need.is_none() { own_inputs.pop() } else { None };
 
+        let shared = &self.bot.domain().shared;
         let run = self.bring_up(task, true)?;
         own_inputs.iter().try_for_each(|input| manager.overhear(&mut run.dialogue, input, now))?;
         if let Some(need) = need {
             run.standing = Standing::Waiting;
+            let own = run.dialogue.state.belief.slots.iter().filter(|slot| !shared.contains(&slot.slot));
+            let taken = Vec::from_iter(own.filter_map(|slot| slot.firm()).chain(taken).cloned());
             if self.runs.lead_in.is_empty() {
                 self.lead_with(&self.bot.domain().say_prompt("first"));
             }
-            return self.start(need, inputs);
+            return self.start(need, &inputs[..inputs.len().min(1)], &taken);
         }
         run.standing = Standing::Open;
-        let turn = manager.enter(chooser, &mut run.dialogue, &last.unwrap_or_else(|| Input::of(Vec::new())), now)?;
+        let turn =
+            manager.enter(chooser, &mut run.dialogue, &last.unwrap_or_else(|| Input::of(Vec::new())), taken, now)?;
         self.follow(task, turn, false)
     }
 
@@ -319,7 +324,9 @@ impl<'a> Switchboard<'a> {
         let was_done = self.runs.runs.last().is_some_and(|run| run.standing == Standing::Done);
         match next {
             // A front end that goes by acts would miss a question that came after an `inform`.
-            Some((task, Standing::Waiting)) if was_done && self.runs.told.is_none() => return self.start(task, &[]),
+            Some((task, Standing::Waiting)) if was_done && self.runs.told.is_none() => {
+                return self.start(task, &[], &[]);
+            }
             Some((task, _)) => {
                 self.say(Act::new(ActType::Confirm, [Item::new(TASK, self.name(task))]));
                 self.own.reply.manner = Manner::GoingOn;

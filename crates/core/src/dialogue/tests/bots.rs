@@ -40,8 +40,8 @@ fn a_needed_task_is_done_first_and_once_and_shared_slots_are_asked_once() {
     holds(
         &bundled("clinic"),
         &format!(
-            "> I need an appointment for a blood test\n< request(name)\n~ I need a few details first\n= task=patient\n{PATIENT}
-             < request(date)|confreq(date)\n= task=book\n= reason=blood test\n{BOOKED}
+            "> I need an appointment for a blood test tomorrow\n< request(name)\n~ I need a few details first\n= task=patient\n= born=\n{PATIENT}
+             < request(time)|confreq(time)\n= task=book\n= reason=blood test\n{BOOKED}
              > and I have to move my other appointment\n< request(current)|confreq(current)\n= move.phone=01632960001
              > inform(current=2027-01-08,date=2027-01-11,time=09:00)\n< confirm(phone=01632960001)\n> yes
              > {{\"result\": {{\"accepted\": true}}}}\n< reqmore()\n~ That is all done\n> no thanks\n< bye()"
@@ -108,12 +108,7 @@ fn a_yes_with_a_new_wish_submits_first() {
 #[test]
 fn a_doubtful_task_is_checked_and_the_words_that_asked_for_it_are_kept() {
     let doubtful = r#"> {"hypotheses": [{"act": "inform(diner.food=greek)", "score": 0.4}, {"act": "start(task=hotel)", "score": 0.4}]}"#;
-    holds(
-        &visit(),
-        &format!(
-            "{doubtful}\n< select(task=diner,task=hotel)\n> start(task=diner)\n= task=diner\n> inform(area=south)\n= area=south"
-        ),
-    );
+    holds(&visit(), &format!("{doubtful}\n< confirm(task=diner)\n> yes\n< offer(name=Elm)"));
     holds(
         &visit(),
         "> something greek\n< offer(name=Elm)\n---\n> blah blah\n< request(task)\n~ find a hotel, find a diner or",

@@ -3,7 +3,7 @@
 use super::*;
 
 fn parcels() -> Agent {
-    let settings = "name = 'parcels'\nentity = 'parcel'\ncatalog = { file = 'c.csv', key = 'code' }\n[columns.status]\naliases = ['where']";
+    let settings = "name = 'parcels'\nentity = 'parcel'\ncatalog = { file = 'c.csv', key = 'code' }\n[slots.code]\n[columns.status]\naliases = ['where']";
     let catalog = "code,status\nKL-5071,shipped\nKL-5017,lost\nQXZTRB,packed\n88412,held\n";
     Agent::load(Folder::in_memory("parcels", [("domain.toml", settings.into()), ("c.csv", catalog.into())])).unwrap()
 }
