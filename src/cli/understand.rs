@@ -70,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let said = turn.said.as_ref().unwrap_or(&args.said);
         let about_a_field = said.items.iter().filter_map(|item| item.slot.as_deref()).any(|slot| domain.is_field(slot));
         let in_form = domain.kind == Kind::Form || said.kind == ActType::Submit || about_a_field;
-        let context = Context { said, now, in_form };
+        let context = Context { said, now, in_form, belief: None };
         let meanings = match (&turn.dtmf, &turn.text) {
             (Some(keys), _) => understander.understand_keys(&domain, keys, &context),
             (None, Some(text)) => understander.understand(&domain, text, &context),

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod calibrate;
+mod entries;
 mod evidence;
 mod resolve;
 mod scorer;

@@ -62,9 +62,9 @@ impl Manager {
     }
 
     /// What words in answer to `said` are understood against.
-    pub fn context<'a>(&self, dialogue: &Dialogue, said: &'a Act, now: Timestamp) -> Context<'a> {
+    pub fn context<'a>(&self, dialogue: &'a Dialogue, said: &'a Act, now: Timestamp) -> Context<'a> {
         let in_form = self.domain.key_slot().is_none() || dialogue.state.memory.is_booking();
-        Context { said, now: self.local_time(dialogue.time_zone(), now), in_form }
+        Context { said, now: self.local_time(dialogue.time_zone(), now), in_form, belief: Some(&dialogue.state.belief) }
     }
 
     /// The turn's evidence, before context has weighed it.
@@ -86,7 +86,8 @@ impl Manager {
             self.understander.understand_list(domain, sentences, &context)
         };
         let read = |acts: &[Act], weight, warnings: &mut _| {
-            Reading::of(domain, situation, context.now.date(), acts, weight, warnings)
+            let acts = dialogue.state.belief.numbered(domain, situation.said, acts);
+            Reading::of(domain, situation, context.now.date(), &acts, weight, warnings)
         };
 
         let hypotheses = input.hypotheses.as_deref().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod bots;
 mod comparisons;
+mod ordering;
 mod submitting;
 
 mod wishes;

@@ -7,6 +7,7 @@ use jiff::civil::Weekday;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::form_parts::{GroupEntry, When};
 use super::{DomainError, FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
 use crate::act::Text;
 
@@ -50,6 +51,8 @@ pub struct DomainFile {
     #[serde(default)]
     pub form: Named<SlotEntry>,
     #[serde(default)]
+    pub groups: Named<GroupEntry>,
+    #[serde(default)]
     pub answers: Named<AnswerEntry>,
     #[serde(default)]
     pub prompts: Named<Wordings>,
@@ -90,12 +93,19 @@ pub struct SlotEntry {
     pub max: Option<Spanned<Scalar>>,
     pub future: bool,
     pub closed_on: Vec<Day>,
+    pub when: When,
+    pub default: Option<Spanned<Scalar>>,
 }
 
 impl SlotEntry {
     pub fn has_field_settings(&self) -> bool {
         let has_bounds = self.min.is_some() || self.max.is_some();
-        self.optional || has_bounds || self.future || !self.closed_on.is_empty()
+        self.optional
+            || has_bounds
+            || self.future
+            || !self.closed_on.is_empty()
+            || !self.when.is_empty()
+            || self.default.is_some()
     }
 }
 

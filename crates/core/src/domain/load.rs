@@ -46,7 +46,7 @@ impl Domain {
             }
             None => Catalog::default(),
         };
-        parts.add_fields(if file.catalog.is_some() { &file.form } else { &file.slots })?;
+        let groups = parts.add_form(&file)?;
         let tasks = tasks::read_tasks(&file, &mut parts)?;
         let answers = parts.answers(&file)?;
 
@@ -63,6 +63,7 @@ impl Domain {
             catalog,
             attributes: parts.attributes,
             slots: parts.slots,
+            groups,
             answers,
             course: Course::default(),
             prompts: Prompts::new(&phrasebook)?,
@@ -108,7 +109,10 @@ fn check_settings(file: &DomainFile, listing: &Listing) -> Result<(), DomainErro
         "name: expected 1 to 64 letters, digits, \"-\" or \"_\""
     } else if file.kind == Kind::Search && file.catalog.is_none() {
         "a search needs a [catalog] with a file and a key"
-    } else if matches!(file.kind, Kind::Search | Kind::Form) && file.slots.is_empty() {
+    } else if matches!(file.kind, Kind::Search | Kind::Form)
+        && file.slots.is_empty()
+        && (file.kind == Kind::Search || file.groups.is_empty())
+    {
         "there are no slots; add a table such as [slots.area]"
     } else if file.kind == Kind::Form && file.catalog.is_some() {
         "a form has no [catalog]; for a search that leads into a form, use kind = \"search\" and [form.SLOT] tables"

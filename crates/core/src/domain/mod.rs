@@ -6,6 +6,8 @@ mod course;
 mod error;
 mod file;
 mod folder;
+mod form_parts;
+mod group;
 mod interval;
 mod load;
 mod outline;
@@ -18,6 +20,7 @@ mod settings;
 mod slot;
 mod spelling;
 mod spoken;
+mod spoken_entries;
 mod status;
 mod table;
 mod tasks;
@@ -27,6 +30,7 @@ pub use catalog::{Catalog, Row, Rows};
 pub use course::{ANSWER, Course, Question};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
+pub use group::{Condition, DONE, Group, MORE, Notice, Place};
 pub use interval::{Bound, Interval, Measure};
 pub use outline::{Cut, Outline};
 pub use prompts::{Manner, Prompts, Stage};
@@ -81,6 +85,8 @@ pub struct Domain {
     pub attributes: Vec<Attribute>,
     /// What the belief tracks: the search constraints, the catalog's key, then the form's fields.
     pub slots: Vec<Slot>,
+    /// The form's groups of slots that repeat.
+    pub groups: Vec<Group>,
     pub answers: Vec<Answer>,
     /// Empty unless the domain is a bot.
     pub tasks: Vec<TaskSettings>,

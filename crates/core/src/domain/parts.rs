@@ -16,7 +16,7 @@ pub(super) struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn attribute(&self, name: &str, entry: &SlotEntry) -> Attribute {
+    pub fn attribute(&self, name: &str, entry: &SlotEntry) -> Attribute {
         Attribute {
             name: name.into(),
             label: entry.label.clone().unwrap_or_else(|| self.phrasebook.label(name)),
@@ -129,7 +129,7 @@ impl Parts<'_> {
         Slot { name: self.attributes[attribute].name.clone(), attribute, source, measure: None, bound: None }
     }
 
-    fn add_slot(&mut self, attribute: usize, source: Source) {
+    pub fn add_slot(&mut self, attribute: usize, source: Source) {
         self.slots.push(self.slot(attribute, source));
     }
 
@@ -155,7 +155,7 @@ impl Parts<'_> {
         Ok(())
     }
 
-    fn check_unused(&self, name: &Spanned<String>) -> Result<(), DomainError> {
+    pub fn check_unused(&self, name: &Spanned<String>) -> Result<(), DomainError> {
         match position(&self.attributes, name.get_ref(), |attribute| &attribute.name) {
             Some(_) => Err(self
                 .listing
@@ -164,17 +164,7 @@ impl Parts<'_> {
         }
     }
 
-    pub fn add_fields(&mut self, entries: &Named<SlotEntry>) -> Result<(), DomainError> {
-        for (name, entry) in in_order(entries) {
-            self.check_unused(name)?;
-            let field = self.field(name, entry)?;
-            self.attributes.push(self.attribute(name.get_ref(), entry));
-            self.add_slot(self.attributes.len() - 1, Source::Field(Box::new(field)));
-        }
-        Ok(())
-    }
-
-    fn field(&self, name: &Spanned<String>, entry: &SlotEntry) -> Result<Field, DomainError> {
+    pub fn field(&self, name: &Spanned<String>, entry: &SlotEntry) -> Result<Field, DomainError> {
         if entry.bound.is_some() {
             return Err(self
                 .listing

@@ -8,7 +8,7 @@ use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
 use super::spoken::{Spoken, truth};
 use super::templates::{Templates, Unsayable, VARIABLES, Wording};
-use super::{Domain, DomainError, FormStatus, Kind};
+use super::{Domain, DomainError, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
 
 /// A caller cannot keep more than these in mind.
@@ -47,6 +47,8 @@ pub enum Manner {
     AlreadySent,
     /// A bot offers a task that the caller asked for earlier.
     GoingOn,
+    /// What a form did with the caller's last turn.
+    Notices(Vec<Notice>),
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -77,7 +79,7 @@ impl Prompts {
         self.templates.own.contains_key(prompt)
     }
 
-    fn list(&self, phrases: &[String]) -> String {
+    pub(super) fn list(&self, phrases: &[String]) -> String {
         self.join(phrases, &self.words.and)
     }
 
@@ -156,6 +158,7 @@ impl Domain {
             Manner::Disallowed(item) => self.render("disallowed", &about(item), 0),
             Manner::Rejected(slot) => self.render("rejected", &about(&Item::bare(slot.clone())), 0),
             Manner::Unmet(wish) => self.render("unmet", &about(wish), 0),
+            Manner::Notices(notices) => notices.iter().map(|it| self.say_notice(it)).collect::<Vec<_>>().join(" "),
             Manner::CannotBook => self.render("cannot_book", act, 0),
             Manner::Accepted => self.render("accepted", act, 0),
             Manner::Submitted(status) => self.render(status.prompt(), act, 0),
@@ -176,7 +179,12 @@ impl Domain {
         };
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let is_bot = self.kind == Kind::Bot;
+        let asked =
+            act.asked_slot().filter(|_| act.kind != ActType::Confirm).map_or(Place::Alone, |slot| self.place_of(slot));
+        let invited = if let Place::List { group } = asked { Some(&self.groups[group]) } else { None };
         let prompt = match act.kind {
+            _ if invited.is_some_and(|group| group.optional) => "add",
+            _ if invited.is_some() => "another",
             ActType::Hello if is_bot && !self.prompts.is_reworded("hello") => "hello_bot",
             ActType::Request if is_bot => "request_task",
             ActType::Confirm if is_bot && *manner == Manner::GoingOn => "go_on",
@@ -200,10 +208,28 @@ impl Domain {
         };
         let in_passing = if act.kind == ActType::Confreq { self.render("confreq", act, 0) } else { String::new() };
         let mut text = self.render(prompt, act, attempt);
-        for earlier in [in_passing, preface].iter().filter(|earlier| !earlier.is_empty()) {
+        let which_entry = match asked {
+            Place::Entry { group, number: number @ 2.., .. } => {
+                self.render("which_entry", &about(&Item::new(self.groups[group].name.clone(), number.to_string())), 0)
+            }
+            _ => String::new(),
+        };
+        for earlier in [which_entry, in_passing, preface].iter().filter(|earlier| !earlier.is_empty()) {
             text = format!("{earlier} {text}");
         }
         text
+    }
+
+    fn say_notice(&self, notice: &Notice) -> String {
+        let (prompt, items) = match notice {
+            Notice::Unneeded { slot, because } => ("unneeded", vec![because.clone(), Item::bare(slot.clone())]),
+            Notice::Removed(group) => ("removed", vec![Item::bare(group.clone())]),
+            Notice::Full(name) => {
+                let max = self.groups.iter().find(|group| group.name == name).map_or(0, |group| group.max);
+                ("full", vec![Item::new(name.clone(), max.to_string())])
+            }
+        };
+        self.render(prompt, &Act::new(ActType::Confirm, items), 0)
     }
 
     /// What is said after an offer that does not meet these wishes.
@@ -219,7 +245,7 @@ impl Domain {
         };
         let is_flag = |values: &[Text]| values.len() <= 2 && values.iter().all(|value| truth(value).is_some());
         self.vocabulary(slot).is_some_and(|vocabulary| is_flag(vocabulary.spellings()))
-            && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", slot.name))
+            && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", self.unnumbered(&slot.name)))
     }
 
     /// A reply that hands off, for a line with nobody to pass the caller to. A domain's own `handoff` is left alone.
@@ -236,6 +262,7 @@ impl Domain {
     fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
         let Templates { own, built_in, .. } = &self.prompts.templates;
         let subject = act.asked_slot().or_else(|| act.items.last()?.slot.as_deref());
+        let subject = subject.map(|slot| self.unnumbered(slot));
         let for_slot = subject.and_then(|slot| own.get(&compact_str::format_compact!("{prompt}.{slot}")));
         for wording in [for_slot, own.get(prompt)].into_iter().filter_map(|all| rephrasing(all?, attempt)) {
             match self.fill_own(prompt, wording, act) {
@@ -279,8 +306,7 @@ impl Domain {
                     true => item.slot.as_ref() != key,
                     false => item.slot.is_some() && item.value.is_some(),
                 };
-                let facts = items().filter(|spoken| is_fact(spoken.item)).map(|spoken| spoken.phrase);
-                self.prompts.list(&Vec::from_iter(facts)).into()
+                self.prompts.list(&self.phrases(items().filter(|spoken| is_fact(spoken.item)).collect())).into()
             }
             "choices" if self.kind == Kind::Bot => {
                 let labels = self.tasks.iter().filter(|task| task.is_offered).map(|task| task.label.to_string());

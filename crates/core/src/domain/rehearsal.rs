@@ -71,12 +71,16 @@ impl Domain {
             vec![Act::new(kind, items)]
         };
         let each = |act: &dyn Fn(&Slot) -> Act| {
-            self.slots.iter().filter(|slot| subject.is_none_or(|subject| slot.name == subject)).map(act).collect()
+            self.slots
+                .iter()
+                .filter(|slot| subject.map_or(slot.is_listened_for(), |subject| slot.name == subject))
+                .map(act)
+                .collect()
         };
         match prompt {
             "offer" | "inform" => listing(ActType::Offer, self.sample_row(sample)),
             "confirm" | "submit" | "canthelp" | "exhausted" => {
-                listing(ActType::Confirm, self.slots.iter().map(stated).collect())
+                listing(ActType::Confirm, self.slots.iter().filter(|slot| slot.is_listened_for()).map(stated).collect())
             }
             "select" => each(&|slot| {
                 Act::new(

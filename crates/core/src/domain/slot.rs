@@ -4,7 +4,7 @@ use jiff::civil::{Date, Time, Weekday};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Measure, Vocabulary};
+use super::{Condition, Measure, Place, Vocabulary};
 use crate::act::{Op, Text};
 
 /// The longest open value, in characters.
@@ -68,6 +68,11 @@ pub struct Field {
     /// A date must be after today.
     pub future: bool,
     pub closed_on: Vec<Weekday>,
+    /// It is asked and submitted only if all of these hold.
+    pub when: Vec<Condition>,
+    /// What it holds, unasked, until the caller says otherwise.
+    pub default: Option<Text>,
+    pub place: Place,
 }
 
 fn parse_time(value: &str) -> Option<Time> {

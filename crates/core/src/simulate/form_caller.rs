@@ -10,7 +10,12 @@ use super::{Caller, Dice, Habits, clock};
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
 use crate::dialogue::SubmitResult;
 use crate::domain::FormStatus;
-use crate::domain::{Domain, Field, FieldType};
+use crate::domain::{Condition, DONE, Domain, Field, FieldType, Group, Place};
+
+/// The most entries that a caller wants of one group.
+const MOST_WANTED: usize = 3;
+/// How often a caller wants what a slot holds by default.
+const WANTS_DEFAULT: f64 = 0.7;
 
 /// A value that the field allows, if a few tries find one.
 pub fn draw_value(field: &Field, dice: &mut Dice) -> Text {
@@ -51,6 +56,8 @@ pub struct FormCaller<'a> {
     habits: Habits,
     temper: Temper,
     entries: Vec<Entry>,
+    /// How many entries they want of each group.
+    lengths: Vec<usize>,
     may_change_mind: bool,
     is_booked_right: bool,
     last: Act,
@@ -58,8 +65,19 @@ pub struct FormCaller<'a> {
 
 impl<'a> FormCaller<'a> {
     pub fn new(domain: &'a Domain, habits: Habits, dice: &mut Dice) -> Self {
+        let length = |group: &Group| dice.random_range(usize::from(!group.optional)..=group.max.min(MOST_WANTED));
+        let lengths: Vec<usize> = domain.groups.iter().map(length).collect();
+        let is_wanted = |(_, field): &(usize, &Field)| match field.place {
+            Place::Alone => true,
+            Place::Entry { group, number, .. } => number <= lengths[group],
+            Place::Pattern { .. } | Place::List { .. } => false,
+        };
         let entry = |(slot, field): (usize, &Field)| {
-            let value = if field.optional && dice.random_bool(0.5) { DONTCARE.into() } else { draw_value(field, dice) };
+            let value = match &field.default {
+                Some(default) if dice.random_bool(WANTS_DEFAULT) => default.clone(),
+                None if field.optional && dice.random_bool(0.5) => DONTCARE.into(),
+                _ => draw_value(field, dice),
+            };
             Entry { slot, value, is_told: false }
         };
         Self {
@@ -67,7 +85,8 @@ impl<'a> FormCaller<'a> {
             habits,
             // People who have come to book something put up with more than people who browse.
             temper: Temper::new(&Habits { patience: habits.patience + 3, ..habits }),
-            entries: domain.fields().map(entry).collect(),
+            entries: domain.fields().filter(is_wanted).map(entry).collect(),
+            lengths,
             may_change_mind: true,
             is_booked_right: false,
             last: Act::bare(ActType::Null),
@@ -76,6 +95,40 @@ impl<'a> FormCaller<'a> {
 
     fn entry_for(&self, slot: &str) -> Option<usize> {
         self.entries.iter().position(|entry| self.domain.slots[entry.slot].name == slot)
+    }
+
+    /// The first condition of a slot that the caller's own wishes do not meet.
+    fn unmet(&self, slot: usize) -> Option<&Condition> {
+        self.domain.slots[slot].field()?.unmet(|slot| self.wish(slot))
+    }
+
+    fn applies(&self, entry: &Entry) -> bool {
+        self.unmet(entry.slot).is_none()
+    }
+
+    /// What they say on hearing of a slot that they have no use for.
+    fn disown(&mut self, name: &str) -> Option<Act> {
+        let slot = self.domain.slot_index(name)?;
+        match self.domain.slots[slot].place() {
+            Place::Entry { group, number, .. } if number > self.lengths[group] => {
+                let name = &self.domain.groups[group].name;
+                Some(Act::new(ActType::Deny, [Item::new(name.clone(), number.to_string())]))
+            }
+            _ => {
+                let decider = self.entry_for(&self.domain.slots[self.unmet(slot)?.slot].name)?;
+                Some(Act::new(ActType::Inform, [self.tell(decider)]))
+            }
+        }
+    }
+
+    /// The first value of an entry that is still to be told, or that a read-back of all entries has left out.
+    fn next_of_group(&self, is_missing: impl Fn(&Entry, usize) -> bool) -> Option<usize> {
+        self.entries.iter().position(|entry| match self.domain.slots[entry.slot].field() {
+            Some(field @ Field { place: Place::Entry { group, .. }, .. }) => {
+                field.default.is_none() && entry.value != DONTCARE && self.applies(entry) && is_missing(entry, *group)
+            }
+            _ => false,
+        })
     }
 
     fn tell(&mut self, entry: usize) -> Item {
@@ -88,7 +141,7 @@ impl<'a> FormCaller<'a> {
         while let Some(entry) = self
             .entries
             .iter()
-            .position(|entry| !entry.is_told)
+            .position(|entry| !entry.is_told && self.applies(entry))
             .filter(|_| dice.random_bool(self.habits.forthcoming / 2.0))
         {
             act.items.push(self.tell(entry));
@@ -97,11 +150,30 @@ impl<'a> FormCaller<'a> {
     }
 
     fn answer(&mut self, slot: &str, dice: &mut Dice) -> Act {
-        let act = Act::new(ActType::Inform, self.entry_for(slot).map(|entry| self.tell(entry)));
+        if let Some(objection) = self.disown(slot) {
+            return objection;
+        }
+        let entry = match self.domain.place_of(slot) {
+            Place::List { group } => match self.next_of_group(|entry, of| of == group && !entry.is_told) {
+                None => return Act::new(ActType::Inform, [Item::new(slot, DONE)]),
+                next => next,
+            },
+            _ => self.entry_for(slot),
+        };
+        let act = Act::new(ActType::Inform, entry.map(|entry| self.tell(entry)));
         self.volunteer(act, dice)
     }
 
     fn object(&mut self, said: &Act, attention: f64, dice: &mut Dice) -> Option<Act> {
+        if let Some(objection) = said.stated().find_map(|(slot, _)| self.disown(slot)) {
+            return Some(objection);
+        }
+        let lists_entries = said.stated().filter(|(slot, _)| self.domain.place_of(slot) != Place::Alone).count() > 1;
+        let is_left_out =
+            |entry: &Entry, _| lists_entries && said.value_of(&self.domain.slots[entry.slot].name).is_none();
+        if let Some(entry) = self.next_of_group(is_left_out) {
+            return Some(Act::new(ActType::Inform, [self.tell(entry)]));
+        }
         let (slot, wrong, entry) = said.stated().find_map(|(slot, value)| {
             let entry = self
                 .entry_for(slot)
@@ -149,7 +221,11 @@ impl Caller for FormCaller<'_> {
     fn receive(&mut self, form: &Act) -> SubmitResult {
         let is_right =
             |entry: &Entry| form.value_of(&self.domain.slots[entry.slot].name).unwrap_or(DONTCARE) == entry.value;
-        self.is_booked_right = self.entries.iter().all(is_right);
+        let wanted = || self.entries.iter().filter(|entry| self.applies(entry));
+        let is_wanted = |(name, _): (&str, &str)| {
+            !self.domain.is_field(name) || wanted().any(|entry| self.domain.slots[entry.slot].name == name)
+        };
+        self.is_booked_right = wanted().all(is_right) && form.stated().all(is_wanted);
         SubmitResult::of(FormStatus::Accepted)
     }
 

@@ -66,9 +66,7 @@ impl Booking {
 
 /// A submitted form names the offer that it is for, and so does the read-back that leads to it.
 fn name_offer(domain: &Domain, state: &State, act: &mut Act) {
-    let is_last_check =
-        || domain.fields().all(|(slot, field)| field.optional || state.belief.slots[slot].firm().is_some());
-    if act.kind == ActType::Submit || act.kind == ActType::Confirm && is_last_check() {
+    if act.kind == ActType::Submit || act.kind == ActType::Confirm && Form::is_filled(domain, state) {
         let key = &domain.attributes[domain.catalog.key()].name;
         act.items.splice(..0, state.memory.search().offered().map(|name| Item::new(key.clone(), name)));
     }

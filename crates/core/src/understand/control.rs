@@ -21,9 +21,9 @@ pub fn is_drastic(act: &Act) -> bool {
 
 /// The act of a built-in example, if it steers the call.
 fn control_act(associations: &[(Template, f32)]) -> Option<&Act> {
-    use ActType::{Bye, Cancel, Handoff, Help, Repeat, Restart};
+    use ActType::{Bye, Cancel, Handoff, Help, Repeat, Restart, Submit};
     let act = associations.first()?.0.acts().first()?;
-    matches!(act.kind, Bye | Cancel | Handoff | Help | Repeat | Restart).then_some(act)
+    matches!(act.kind, Bye | Cancel | Handoff | Help | Repeat | Restart | Submit).then_some(act)
 }
 
 /// What a word does when it is said alone, if that is to steer the call.
@@ -78,7 +78,7 @@ impl Homonyms {
                 implied.add(Term::of(&control.text), sense);
             }
         };
-        for slot in domain.slots.iter().filter(|slot| !matches!(slot.source, Source::Key)) {
+        for slot in domain.slots.iter().filter(|slot| !matches!(slot.source, Source::Key) && slot.is_listened_for()) {
             let forms = domain.vocabulary(slot).into_iter().flat_map(|vocabulary| vocabulary.forms());
             let mut forms: Vec<_> = forms.map(|(form, id)| (id, form)).collect();
             forms.sort_unstable();

@@ -11,7 +11,7 @@ use super::near::NearMisses;
 use super::term::Term;
 use super::words::{Familiarity, Word};
 use crate::act::Text;
-use crate::domain::{Domain, FieldType, Kind, Slot, Source, ValueId, Vocabulary, identifier};
+use crate::domain::{Attribute, Domain, FieldType, Kind, Slot, Source, ValueId, Vocabulary, identifier};
 
 /// The most words that a value is looked for in.
 const LONGEST_PHRASE: usize = 12;
@@ -82,6 +82,11 @@ pub fn is_code(value: &str) -> bool {
     !value.contains(' ') && (is_shouted || value.contains(char::is_numeric))
 }
 
+/// Callers say "size", and never `size[2]`.
+fn is_named(domain: &Domain, attribute: &Attribute) -> bool {
+    domain.unnumbered(&attribute.name) == attribute.name
+}
+
 impl Lexicon {
     pub fn new(domain: &Domain, pack: &'static Pack) -> Self {
         let mut lexicon = Self {
@@ -95,7 +100,7 @@ impl Lexicon {
             truths: vec![None; domain.attributes.len()],
         };
         // What the domain's author wrote comes before what is built in, and so wins.
-        for (index, attribute) in (0..).zip(&domain.attributes) {
+        for (index, attribute) in (0..).zip(&domain.attributes).filter(|(_, it)| is_named(domain, it)) {
             for name in [&attribute.name, &attribute.label].into_iter().chain(&attribute.aliases) {
                 lexicon.add(&lexicon.cut(name), Sense::Attribute(index), true);
             }
@@ -104,7 +109,7 @@ impl Lexicon {
         for name in pack.synonyms_of(entity).iter().map(String::as_str).chain([entity]) {
             lexicon.add(&lexicon.cut(name), Sense::Entity, true);
         }
-        for slot in &domain.slots {
+        for slot in domain.slots.iter().filter(|slot| slot.is_listened_for()) {
             lexicon.add_values(domain, slot);
         }
         lexicon.add_common_column_names(domain);
@@ -205,7 +210,7 @@ impl Lexicon {
     }
 
     fn add_common_column_names(&mut self, domain: &Domain) {
-        for (index, attribute) in domain.attributes.iter().enumerate() {
+        for (index, attribute) in domain.attributes.iter().enumerate().filter(|(_, it)| is_named(domain, it)) {
             let field = domain.slots.iter().find(|slot| slot.attribute == index).and_then(Slot::field);
             let kind = match field.map(|field| field.kind) {
                 Some(FieldType::Name) => "name",
@@ -222,6 +227,14 @@ impl Lexicon {
                 }
             }
         }
+    }
+
+    /// Whether a word is all that a sentence says, and would mean nothing if it were no value: "I'd like to move".
+    pub fn stands_alone(&self, words: &[Word], at: usize) -> bool {
+        let is_idle = |(index, word): (usize, &Word)| (index == at) == (word.familiarity > Familiarity::Grammar);
+        !words[at].is_numeric()
+            && words.iter().enumerate().all(is_idle)
+            && self.pack.examples.exact(&[Term::of(&words[at].text)]).is_empty()
     }
 
     /// How a yes/no slot spells yes and no.

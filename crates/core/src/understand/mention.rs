@@ -166,7 +166,10 @@ impl Setting<'_> {
             Sense::Value { attribute, .. } if !is_entity && is_named_beside(attribute) => Some(0),
             Sense::Value { attribute, .. } if is_entity && is_contrasted(attribute) => Some(1),
             Sense::Value { attribute, .. } if may_answer && self.asked == Some(attribute as usize) => Some(1),
-            Sense::Value { needs_cue: true, .. } => None,
+            Sense::Value { attribute, needs_cue: true, .. } => {
+                let is_all = self.is_field(attribute as usize) && self.lexicon.stands_alone(words, found.words.start);
+                is_all.then_some(2)
+            }
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if self.is_field(attribute as usize) => {
                 Some(2)
             }

@@ -3,6 +3,7 @@
 mod compose;
 mod control;
 pub mod engine;
+mod entries;
 mod example;
 mod form;
 pub mod jsonl;
@@ -35,6 +36,7 @@ use jiff::civil::DateTime;
 use smallvec::SmallVec;
 
 use crate::act::{Act, ActType, Item};
+use crate::belief::Belief;
 use crate::domain::{Domain, DomainError, Kind};
 use form::{Columns, Hearing};
 use language::Pack;
@@ -58,6 +60,8 @@ pub struct Context<'a> {
     pub now: DateTime,
     /// Whether a form is being filled, so that its open slots are listened for.
     pub in_form: bool,
+    /// What is believed so far, which tells what "the second one" is.
+    pub belief: Option<&'a Belief>,
 }
 
 /// Understands the callers of one domain, which every call must pass again. Clones share the indexes.
@@ -168,6 +172,13 @@ impl Understander {
 
     /// The meanings of one sentence, best first; none when it is not understood.
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        match context.in_form && !domain.groups.is_empty() {
+            true => self.understand_entries(domain, sentence, context),
+            false => self.understand_plainly(domain, sentence, context),
+        }
+    }
+
+    fn understand_plainly(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let libraries = self.libraries();
         let setting = self.setting(domain, context);
         let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType, Text};
 use crate::belief::{Belief, Cue, Heard, SlotBelief, Stance};
-use crate::domain::Domain;
+use crate::domain::{Domain, Notice};
 
 /// One yes confirms a value only if it leaves the belief this sure, since a "no" can be misheard too.
 const SURE_ENOUGH: f32 = 0.95;
@@ -23,6 +23,12 @@ pub struct FormMemory {
     pub is_disputed: bool,
 
     pub is_accepted: bool,
+    /// How many entries each group had after the last turn.
+    pub(in crate::task) entries: Vec<(Text, usize)>,
+    /// The slots whose values the caller knows to be left out.
+    pub(in crate::task) set_aside: Vec<Text>,
+    /// What the caller must be told of their last turn.
+    pub(in crate::task) notices: Vec<Notice>,
 }
 
 impl FormMemory {
@@ -34,6 +40,13 @@ impl FormMemory {
 
     pub fn forget(&mut self, slot: &str) {
         self.assents.retain(|assent| assent.slot != slot);
+    }
+
+    /// Notes how many entries a group has, and gives the number that it had.
+    pub(super) fn replace_entries(&mut self, group: &Text, count: usize) -> usize {
+        let had = self.entries.extract_if(.., |(name, _)| name == group).last().map_or(0, |(_, had)| had);
+        self.entries.push((group.clone(), count));
+        had
     }
 
     pub(super) fn note_heard(&mut self, domain: &Domain, belief: &Belief, said: &Act, heard: &Heard) {

@@ -2,6 +2,7 @@
 
 mod features;
 mod memory;
+mod shape;
 
 pub(super) use memory::Assent;
 pub use memory::FormMemory;
@@ -11,10 +12,13 @@ use smallvec::SmallVec;
 use self::features::Describer;
 use super::grounding::{self, best_two, doubt, is_contested, lead};
 use super::{Menu, State, Task, Utterance};
-use crate::act::{Act, ActType, DONTCARE};
+use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, SlotBelief};
-use crate::domain::{Domain, Manner};
+use crate::domain::{Domain, Field, Manner, Notice, Place};
 use crate::policy::{Choices, Layout};
+
+/// A value less sure than this is worth a question of its own.
+const SHAKY: f32 = 0.8;
 
 /// An act before it is put into items. Numbers are slot indices.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +30,7 @@ enum Plan {
         checked: usize,
         asked: usize,
     },
-    /// Reads back every value that is not yet confirmed.
+    /// Reads back every value that is not yet confirmed, and all entries if one of them is not.
     Review,
     Repeat,
     Scripted,
@@ -40,22 +44,42 @@ enum Status {
     Confirmed,
 }
 
-/// The form's fields and how far each has got.
+/// The fields that apply, and how far each has got.
 struct Sheet<'a> {
+    domain: &'a Domain,
     state: &'a State,
     fields: SmallVec<[(usize, Status); 8]>,
 }
 
 impl<'a> Sheet<'a> {
-    fn new(domain: &Domain, state: &'a State) -> Self {
-        let status = |belief: &SlotBelief, is_optional: bool| match belief.firm() {
+    fn new(domain: &'a Domain, state: &'a State) -> Self {
+        let status = |belief: &SlotBelief, field: &Field| match belief.firm() {
+            _ if matches!(field.place, Place::List { .. }) => Status::Missing,
             Some(_) if state.memory.form().is_confirmed(belief) => Status::Confirmed,
             Some(_) => Status::Heard,
-            None if is_optional && (belief.probability(DONTCARE) > 0.5 || belief.asked >= 3) => Status::Skipped,
+            None if shape::is_skipped(field, belief) => Status::Skipped,
             None => Status::Missing,
         };
-        let fields = domain.fields().map(|(slot, field)| (slot, status(&state.belief.slots[slot], field.optional)));
-        Self { state, fields: fields.collect() }
+        let fields = shape::applicable(domain, &state.belief);
+        let fields = fields.map(|(slot, field)| (slot, status(&state.belief.slots[slot], field)));
+        Self { domain, state, fields: fields.collect() }
+    }
+
+    fn is_in_entry(&self, slot: usize) -> bool {
+        matches!(self.domain.slots[slot].place(), Place::Entry { .. })
+    }
+
+    fn has_unconfirmed_entry(&self) -> bool {
+        !self.domain.groups.is_empty() && self.with(Status::Heard).any(|slot| self.is_in_entry(slot))
+    }
+
+    fn review(&self) -> Act {
+        let has_entries = self.has_unconfirmed_entry();
+        let is_read = |&&(slot, status): &&(usize, Status)| {
+            status == Status::Heard || status == Status::Confirmed && has_entries && self.is_in_entry(slot)
+        };
+        let items = self.fields.iter().filter(is_read).filter_map(|(slot, _)| grounding::leading(self.belief(*slot)));
+        Act::new(ActType::Confirm, items)
     }
 
     fn belief(&self, slot: usize) -> &'a SlotBelief {
@@ -72,7 +96,14 @@ impl<'a> Sheet<'a> {
 
     fn sensible(&self) -> SmallVec<[Plan; 8]> {
         let missing = self.with(Status::Missing).next();
-        let open = self.fields.iter().filter(|(_, status)| matches!(status, Status::Missing | Status::Heard));
+        let is_disputed = self.state.memory.form().is_disputed;
+        // Entries are read back whole, so until that is disputed only a shaky value is checked alone.
+        let awaits_review = self.has_unconfirmed_entry() && !is_disputed;
+        let open = self.fields.iter().filter(|(slot, status)| match status {
+            Status::Missing => !matches!(self.domain.slots[*slot].place(), Place::List { .. }),
+            Status::Heard => !awaits_review || lead(self.belief(*slot)) < SHAKY,
+            _ => false,
+        });
         // A heard value must be confirmed in the end, however sure it is.
         let need = |&(slot, status): &(usize, Status)| {
             (
@@ -81,15 +112,14 @@ impl<'a> Sheet<'a> {
             )
         };
         let to_check = best_two(open.map(need));
-        let can_review =
-            missing.is_none() && self.with(Status::Heard).count() > 1 && !self.state.memory.form().is_disputed;
+        let can_review = missing.is_none() && (awaits_review || self.with(Status::Heard).count() > 1) && !is_disputed;
 
         let mut plans: SmallVec<[Plan; 8]> = missing.map(Plan::Request).into_iter().collect();
         plans.extend(can_review.then_some(Plan::Review));
         plans.extend(to_check.into_iter().flatten().map(Plan::Confirm));
         if let Some(slot) = to_check[0] {
             plans.extend(is_contested(self.belief(slot)).then_some(Plan::Select(slot)));
-            plans.extend((Some(slot) != missing && lead(self.belief(slot)) < 0.8).then_some(Plan::Request(slot)));
+            plans.extend((Some(slot) != missing && lead(self.belief(slot)) < SHAKY).then_some(Plan::Request(slot)));
             let is_fresh =
                 self.belief(slot).checked == 0 && self.belief(slot).firm().is_some() && doubt(self.belief(slot)) > 0.0;
             plans.extend(missing.filter(|_| is_fresh).map(|asked| Plan::Confreq { checked: slot, asked }));
@@ -106,7 +136,7 @@ impl<'a> Sheet<'a> {
             Plan::Confirm(slot) => grounding::confirm(self.belief(slot)),
             Plan::Select(slot) => grounding::select(self.belief(slot)),
             Plan::Confreq { checked, asked } => grounding::confreq(self.belief(checked), self.belief(asked)),
-            Plan::Review => self.read_back(ActType::Confirm, Status::Heard),
+            Plan::Review => self.review(),
             Plan::Repeat | Plan::Scripted => Act::bare(ActType::Repeat),
         }
     }
@@ -122,32 +152,67 @@ impl Default for Form {
     }
 }
 
+impl Form {
+    /// Whether nothing is left to ask for but what may be skipped.
+    pub(super) fn is_filled(domain: &Domain, state: &State) -> bool {
+        shape::applicable(domain, &state.belief)
+            .all(|(slot, field)| field.optional || state.belief.slots[slot].firm().is_some())
+    }
+
+    /// The next act, after what the caller must be told. No form is sent in the breath that leaves a value out of it.
+    fn tell(&self, domain: &Domain, state: &State, demanded: Option<Act>) -> Utterance {
+        let notices = &state.memory.form().notices;
+        let reason = notices.iter().find_map(|notice| match notice {
+            Notice::Unneeded { because, .. } => because.stated().map(|_| Act::new(ActType::Confirm, [because.clone()])),
+            _ => None,
+        });
+        let act = match demanded {
+            Some(submit) if submit.kind == ActType::Submit => {
+                reason.unwrap_or(Act { kind: ActType::Confirm, ..submit })
+            }
+            Some(act) => act,
+            None => {
+                let mut menu = self.menu(domain, state);
+                menu.acts.swap_remove(menu.preferred)
+            }
+        };
+        Utterance { act, manner: Manner::Notices(notices.clone()) }
+    }
+}
+
 impl Task for Form {
     fn layout(&self) -> &Layout {
         &self.layout
     }
 
     fn note_heard(&self, domain: &Domain, state: &mut State, heard: &Heard) {
-        state.memory.form_mut().note_heard(domain, &state.belief, &state.said, heard);
+        let memory = state.memory.form_mut();
+        memory.note_heard(domain, &state.belief, &state.said, heard);
+        shape::reshape(domain, &mut state.belief, memory, heard);
     }
 
     fn demand(&self, domain: &Domain, state: &State, heard: &Heard) -> Option<Utterance> {
         let sheet = Sheet::new(domain, state);
         let top = Some(heard.top()).filter(|top| top.score > 0.5);
         // "Change the time."
-        let reopened = domain
-            .fields()
-            .map(|(slot, _)| slot)
+        let reopened = sheet
+            .fields
+            .iter()
+            .map(|(slot, _)| *slot)
             .find(|&slot| top.is_some_and(|top| top.requests.contains(&(domain.slots[slot].attribute as u32))));
         let is_complete = sheet.fields.iter().all(|(_, status)| matches!(status, Status::Confirmed | Status::Skipped));
         // A refused value is asked for again, even when an earlier one still stands.
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));
         let act = match reopened.or(refused.filter(|&slot| is_complete || sheet.belief(slot).firm().is_none())) {
-            Some(slot) => grounding::request(sheet.belief(slot)),
-            None if is_complete => sheet.read_back(ActType::Submit, Status::Confirmed),
-            None => return None,
+            Some(slot) => Some(grounding::request(sheet.belief(slot))),
+            None => is_complete.then(|| sheet.read_back(ActType::Submit, Status::Confirmed)),
         };
-        Some(Utterance { act, manner: Manner::Plain })
+        // A turn of nothing but a refused value has left the last turn's notices in place.
+        let is_noted = heard.top().disallowed.is_none() || !heard.top().mentions.is_empty();
+        if is_noted && !state.memory.form().notices.is_empty() {
+            return Some(self.tell(domain, state, act));
+        }
+        Some(Utterance { act: act?, manner: Manner::Plain })
     }
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {
@@ -158,7 +223,7 @@ impl Task for Form {
         let mut choices = describer.start();
         plans.iter().zip(&acts).for_each(|(&plan, act)| describer.add(&mut choices, plan, act));
         let is_shaky =
-            |plan: &Plan| matches!(*plan, Plan::Confirm(slot) if (0.4..0.8).contains(&lead(sheet.belief(slot))));
+            |plan: &Plan| matches!(*plan, Plan::Confirm(slot) if (0.4..SHAKY).contains(&lead(sheet.belief(slot))));
         Menu { acts, choices, preferred: plans.iter().position(is_shaky).unwrap_or(0) }
     }
 

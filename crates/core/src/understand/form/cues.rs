@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer};
 
 use crate::domain::fold;
+use crate::understand::entries::EntryWords;
 use crate::understand::term::Term;
 use crate::understand::words::Word;
 
@@ -102,6 +103,7 @@ pub struct Cues {
     pub spelt: Phrases,
     pub space: Phrases,
     pub alphabet: Phrases,
+    pub entries: EntryWords,
 }
 
 /// A place in a sentence. It is `Copy`, so a reading that fails costs nothing to abandon.

@@ -12,7 +12,7 @@ mod typed;
 mod writing;
 
 pub use columns::Columns;
-pub use cues::{Cues, Phrases};
+pub use cues::{Cues, Cursor, Phrases};
 pub use keys::read_keys;
 
 use std::ops::Range;
@@ -74,7 +74,10 @@ impl<'a> Hearing<'a> {
 
     fn targets(&self) -> impl Iterator<Item = Target<'a>> + use<'a> {
         let domain = self.setting.domain;
-        domain.fields().map(|(slot, field)| Target { attribute: domain.slots[slot].attribute, field })
+        domain
+            .fields()
+            .filter(|(slot, _)| domain.slots[*slot].is_listened_for())
+            .map(|(slot, field)| Target { attribute: domain.slots[slot].attribute, field })
     }
 
     fn is_asked(&self, target: Target<'_>) -> bool {

@@ -93,7 +93,12 @@ impl Agent {
 
     fn context<'a>(&self, said: &'a Act) -> Context<'a> {
         let mut attributes = said.items.iter().filter_map(|item| self.domain.attribute_index(item.slot.as_ref()?));
-        Context { said, now: NOW, in_form: attributes.any(|attribute| attribute >= self.domain.catalog.width()) }
+        Context {
+            said,
+            now: NOW,
+            belief: None,
+            in_form: attributes.any(|attribute| attribute >= self.domain.catalog.width()),
+        }
     }
 
     fn hear(&self, said: &str, sentence: &str) -> Vec<Meaning> {
