@@ -60,12 +60,27 @@ function policyChip(domain, signal) {
   return chip;
 }
 
+/** What a view can be about. Calls are held with a whole bot, and each of its tasks learns by itself.
+ * @param {string} view @param {Domain} domain @returns {Domain[]} */
+function subjects(view, domain) {
+  const tasks = (domain.tasks ?? []).map((task) => ({
+    ...task,
+    name: `${domain.name}.${task.name}`,
+    attributes: task.slots.map(({ name }) => name),
+  }));
+  if (view === "teach") return [domain, ...tasks];
+  return tasks.length > 0 && ["learning", "policies"].includes(view) ? tasks : [domain];
+}
+
 /** @param {string} view @param {URLSearchParams} query @param {AbortSignal} signal */
 async function domainView(view, query, signal) {
   /** @type {{domains: Domain[]}} */
-  const { domains } = await api("GET", "v1/domains");
-  const usual = domains.find(({ kind }) => kind === "search") ?? domains[0];
-  const domain = domains.find(({ name }) => name === query.get("domain")) ?? usual;
+  const served = await api("GET", "v1/domains");
+  const domains = served.domains.flatMap((domain) => subjects(view, domain));
+  const wanted = query.get("domain") ?? "";
+  const ofSameBot = domains.find(({ name }) => name.split(".")[0] === wanted.split(".")[0]);
+  const usual = domains.find(({ kind, name }) => kind === "search" && !name.includes(".")) ?? domains[0];
+  const domain = domains.find(({ name }) => name === wanted) ?? ofSameBot ?? usual;
   if (!domain) return empty("No domains", "This key may use none of the domains that are served.");
   // A front end's key can list domains too, so the role is tried before any view depends on it.
   if (key.get()) await admin(domain, "GET", "dialogues?limit=1");
@@ -81,7 +96,7 @@ async function domainView(view, query, signal) {
   };
   fill(
     status,
-    policyChip(domain, signal),
+    !domain.tasks && policyChip(domain, signal),
     select({ "aria-label": "Domain" }, names, domain.name, choose),
     key.get() && button("Forget key", forget, "quiet"),
   );

@@ -26,6 +26,7 @@ export const ranked = (hypotheses) => hypotheses.toSorted((a, b) => (b.score ?? 
 
 /** A caller's turn in one line, and which kind of line that is. @param {Input} input */
 export function gist({ hypotheses = [], transcripts = [], dtmf, result }) {
+  if (result?.status) return { kind: "event", text: `The form is ${result.status}` };
   if (result) {
     const refusal = result.slot ? `rejects the ${result.slot}` : "rejects it";
     return { kind: "event", text: `The back end ${result.accepted ? "accepts it" : refusal}` };

@@ -12,7 +12,7 @@ import { actCode } from "./widgets.js";
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
 /** @param {Turn} turn */
-function bubbles({ turn, input, typed, text, act }) {
+function bubbles({ turn, input, typed, text, act, task }) {
   const said = typed ? { text: typed, kind: isNotation(typed) ? "act" : "words" } : gist(input);
   return [
     turn > 0 &&
@@ -21,7 +21,12 @@ function bubbles({ turn, input, typed, text, act }) {
         { class: `bubble caller ${said.kind}`, dir: "auto" },
         said.kind === "act" ? actCode(said.text) : said.text,
       ),
-    h("span", { class: "bubble system" }, h("span", { dir: "auto" }, text), actCode(notation(act))),
+    h(
+      "span",
+      { class: "bubble system" },
+      h("span", { dir: "auto" }, text),
+      actCode(`${task ? `${task}: ` : ""}${notation(act)}`),
+    ),
   ];
 }
 

@@ -7,7 +7,8 @@
  * @typedef {Record<string, Record<string, number>>} Belief
  * @typedef {{act: Act, value: number, deviation: number, probability: number}} Candidate
  * @typedef {{name: string, label: string, type: string | null, values: string[]}} Slot
- * @typedef {{name: string, kind: string, slots: Slot[], attributes: string[], has_webhook: boolean}} Domain
+ * @typedef {{name: string, kind: string, slots: Slot[], attributes: string[], has_webhook: boolean, tasks?: Task[]}} Domain
+ * @typedef {{name: string, kind: string, slots: Slot[], has_webhook: boolean}} Task
  */
 
 /**
@@ -17,7 +18,7 @@
  * @property {Hypothesis[]} [transcripts]
  * @property {string} [scale]
  * @property {string} [dtmf]
- * @property {{accepted: boolean, slot?: string}} [result]
+ * @property {{accepted?: boolean, status?: string, slot?: string}} [result]
  * @property {string} [time_zone]
  * @property {Record<string, string>} [slots]
  */
@@ -26,6 +27,7 @@
  * @typedef {object} Turn A reply, with the input that it answered.
  * @property {number} turn
  * @property {Act} act
+ * @property {string | null} [task] In a bot, the task that the act belongs to.
  * @property {string} text
  * @property {boolean} done
  * @property {number} policy

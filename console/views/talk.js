@@ -45,6 +45,7 @@ async function conclude(domain, chat, success) {
   const before = await livePolicy(domain);
   chat.outcome = (await api("POST", `${dialoguePath(chat.id)}/outcome`, { success })).outcome;
   if (!chat.learn || chat.turns.length < 2) return "Noted. This dialogue teaches the policy nothing.";
+  if (domain.tasks) return "Noted. Each task learns from its own part of the call.";
   if (before.frozen) return "Noted. The policy is frozen, so this dialogue is kept for retraining.";
   for (let tries = 0; tries < 40; tries++) {
     await pause(250);
@@ -55,7 +56,8 @@ async function conclude(domain, chat, success) {
 }
 
 /** Something that this domain would understand. @param {Domain} domain */
-function example({ slots }) {
+function example({ slots, tasks }) {
+  if (tasks) return `start(task=${tasks[tasks.length - 1].name})`;
   const slot = slots.find(({ values }) => values.length > 0);
   return slot ? notation({ type: "inform", items: [{ slot: slot.name, value: slot.values[0] }] }) : "affirm()";
 }
@@ -103,8 +105,9 @@ export async function talk({ domain }) {
   function backEnd(submit) {
     /** @param {string} label @param {Input} input @param {string} [look] */
     const answer = (label, input, look) => button(label, () => act(() => takeTurn(chat, input)), look);
-    if (domain.has_webhook) return h("div", { class: "row" }, answer("Hear the back end's answer", { hypotheses: [] }));
-    const fields = domain.slots.filter(({ name, type }) => type && submit.act.items?.some(({ slot }) => slot === name));
+    const { slots, has_webhook } = domain.tasks?.find(({ name }) => name === submit.task) ?? domain;
+    if (has_webhook) return h("div", { class: "row" }, answer("Hear the back end's answer", { hypotheses: [] }));
+    const fields = slots.filter(({ name, type }) => type && submit.act.items?.some(({ slot }) => slot === name));
     const refusals = fields.map(({ name }) => answer(`Reject ${name}`, { result: { accepted: false, slot: name } }));
     return h("div", { class: "row" }, answer("Accept", { result: { accepted: true } }, "primary"), refusals);
   }

@@ -14,9 +14,10 @@ import { button, card, empty, form, Notice, page, table } from "../lib/widgets.j
 const BARE_ACTS = ["affirm", "negate", "reqalts", "repeat", "restart", "help", "thankyou", "bye", "handoff"];
 
 /** The acts that a sentence is likely to mean, to choose from. @param {Domain} domain */
-function suggestions({ slots, attributes }) {
+function suggestions({ slots, attributes, tasks }) {
+  const type = tasks ? "start" : "inform";
   const acts = [
-    ...slots.flatMap(({ name, values }) => values.map((value) => ({ type: "inform", items: [{ slot: name, value }] }))),
+    ...slots.flatMap(({ name, values }) => values.map((value) => ({ type, items: [{ slot: name, value }] }))),
     ...attributes.map((slot) => ({ type: "request", items: [{ slot }] })),
     ...BARE_ACTS.map((type) => ({ type })),
   ];
