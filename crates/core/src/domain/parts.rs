@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 
-use super::file::{CatalogEntry, DomainFile, Limit, Listing, Named, Phrases, Scalar, SlotEntry, in_order};
+use super::file::{CatalogEntry, DomainFile, Limit, Listing, Phrases, Scalar, SlotEntry, in_order};
 use super::phrasebook::Phrasebook;
 use super::*;
 use crate::act::Op;

@@ -210,7 +210,8 @@ impl Domain {
         let mut text = self.render(prompt, act, attempt);
         let which_entry = match asked {
             Place::Entry { group, number: number @ 2.., .. } => {
-                self.render("which_entry", &about(&Item::new(self.groups[group].name.clone(), number.to_string())), 0)
+                let entry = Item::new(self.groups[group].name.clone(), number.to_string());
+                self.render("which_entry", &Act::new(ActType::Confirm, [entry]), 0)
             }
             _ => String::new(),
         };
