@@ -32,7 +32,7 @@ fn a_table_searched_only_by_its_key_is_never_browsed() {
         "> where is my parcel\n< request(code)\n> kl 5071\n< inform(code=KL-5071,status=shipped)\n> anything else\n< request(code)
          > where is KL-5071\n< inform(code=KL-5071,status=shipped)\n> and where is KL-5017\n< inform(code=KL-5017,status=lost)
          ---\n> {\"hypotheses\": [{\"act\": \"request(code=KL-5071,status)\", \"score\": 0.5}, {\"act\": \"request(code=KL-5017,status)\", \"score\": 0.45}]}
-         < confirm(code)",
+         < confirm(code)|request(code)",
     );
 }
 

@@ -52,7 +52,8 @@ pub fn reshape(domain: &Domain, belief: &mut Belief, memory: &mut FormMemory, he
     // In order, since one default may meet the condition of the next.
     for (slot, field) in domain.fields().filter(|(_, field)| field.default.is_some()) {
         let known = &belief.slots[slot];
-        let is_untouched = known.asked == 0 && known.checked == 0 && known.denied.is_empty();
+        let is_refused = heard.top().disallowed.as_ref().is_some_and(|item| item.slot.as_ref() == Some(&known.slot));
+        let is_untouched = !is_refused && known.asked == 0 && known.checked == 0 && known.denied.is_empty();
         if is_untouched && lead(known) < RIVALS_DEFAULT && applicable(domain, belief).any(|(it, _)| it == slot) {
             belief.slots[slot].set(field.default.clone());
         }
