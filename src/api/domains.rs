@@ -10,7 +10,8 @@ use super::extract::{Caller, DomainPath, Path};
 use super::problem::Answer;
 use super::routes::Route;
 use crate::act::Text;
-use crate::domain::{Domain, FieldType, Kind, Language, Slot};
+use crate::assemble::Agent;
+use crate::domain::{Domain, FieldType, Kind, Language, Slot, TaskSettings};
 use crate::service::Overview;
 
 /// A slot's description lists no more values than this.
@@ -45,6 +46,22 @@ struct DomainView {
     slots: Vec<SlotView>,
     attributes: Vec<String>,
     has_webhook: bool,
+    /// Only for a bot.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tasks: Vec<TaskView>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Task")]
+struct TaskView {
+    name: String,
+    label: String,
+    #[schemars(with = "String")]
+    kind: Kind,
+    /// The tasks that are done first.
+    needs: Vec<String>,
+    slots: Vec<SlotView>,
+    has_webhook: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,8 +75,23 @@ struct SlotView {
     values: Vec<String>,
 }
 
+impl TaskView {
+    fn of(bot: &Domain, task: &TaskSettings, domain: &Domain) -> Self {
+        Self {
+            name: task.name.to_string(),
+            label: task.label.to_string(),
+            kind: domain.kind,
+            needs: task.needs.iter().map(|&need| bot.tasks[need].name.to_string()).collect(),
+            slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
+            has_webhook: domain.webhook.is_some(),
+        }
+    }
+}
+
 impl DomainView {
-    fn of(domain: &Domain) -> Self {
+    fn of(agent: &Agent) -> Self {
+        let domain = agent.domain();
+        let tasks = domain.tasks.iter().zip(&agent.tasks);
         Self {
             name: domain.name.clone(),
             kind: domain.kind,
@@ -69,6 +101,7 @@ impl DomainView {
             slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
             attributes: domain.attributes.iter().map(|attribute| attribute.name.to_string()).collect(),
             has_webhook: domain.webhook.is_some(),
+            tasks: tasks.map(|(task, agent)| TaskView::of(domain, task, agent.domain())).collect(),
         }
     }
 }
@@ -87,9 +120,9 @@ impl SlotView {
 
 async fn domains(State(app): Shared, Caller(access): Caller) -> Json<Domains> {
     let served = app.service.domains(&access);
-    Json(Domains { domains: served.iter().map(|served| DomainView::of(served.snapshot().agent.domain())).collect() })
+    Json(Domains { domains: served.iter().map(|served| DomainView::of(&served.snapshot().agent)).collect() })
 }
 
 async fn policy(State(app): Shared, Caller(access): Caller, Path(path): Path<DomainPath>) -> Answer<Json<Overview>> {
-    Ok(Json(app.service.domain(&access, &path.name)?.snapshot().overview()))
+    Ok(Json(app.service.domain_or_task(&access, &path.name)?.snapshot().overview()))
 }

@@ -82,7 +82,7 @@ impl Documented for Caller {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DomainPath {
-    /// The domain's name.
+    /// The domain's name, or a bot's task such as `clinic.book`.
     #[schemars(length(min = 1), example = &"town")]
     pub name: String,
 }
@@ -119,7 +119,7 @@ impl FromRequestParts<Arc<App>> for Admin {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
         let access = app.admit(&parts.headers, bearer(&parts.headers), Role::Admin)?;
         let Path(DomainPath { name }) = Path::from_request_parts(parts, app).await?;
-        let served = app.service.domain(&access, &name)?;
+        let served = app.service.domain_or_task(&access, &name)?;
         Ok(Self { app: Arc::clone(app), access, snapshot: served.snapshot(), served })
     }
 }

@@ -1,5 +1,7 @@
 //! The flags of the commands that work on stored calls.
 
+use anyhow::{Context, ensure};
+
 use super::domain::DomainArgs;
 use crate::assemble::Agent;
 use crate::store::Store;
@@ -32,6 +34,44 @@ impl StoredDomain {
         let agent = Agent::load(self.domain.stored_folder()?)?;
         Ok((Store::open(&self.database.url(), create).await?, agent))
     }
+}
+
+/// A domain, or one of a bot's tasks.
+#[derive(clap::Args)]
+pub struct StoredTask {
+    #[command(flatten)]
+    domain: StoredDomain,
+    /// One of a bot's tasks; each has its own policy
+    #[arg(long, value_name = "NAME", global = true)]
+    task: Option<String>,
+}
+
+fn task_names(bot: &Agent) -> String {
+    Vec::from_iter(bot.domain().tasks.iter().map(|task| task.name.as_str())).join(", ")
+}
+
+impl StoredTask {
+    /// The task that is named, or else the whole domain.
+    pub async fn open(&self) -> anyhow::Result<(Store, Agent)> {
+        let (store, mut agent) = self.domain.open(false).await?;
+        let Some(task) = &self.task else { return Ok((store, agent)) };
+        let name = &agent.domain().name;
+        ensure!(!agent.tasks.is_empty(), "--task: \"{name}\" is no bot, and has no tasks");
+        let unknown = || format!("--task: \"{name}\" has no task \"{task}\"; expected one of: {}", task_names(&agent));
+        let index = agent.domain().task_index(task).with_context(unknown)?;
+        Ok((store, agent.tasks.swap_remove(index)))
+    }
+}
+
+/// Refuses a bot where one policy is meant.
+pub fn require_one_policy(agent: &Agent) -> anyhow::Result<()> {
+    let name = &agent.domain().name;
+    ensure!(
+        agent.tasks.is_empty(),
+        "--task: each task of \"{name}\" has its own policy; expected one of: {}",
+        task_names(agent)
+    );
+    Ok(())
 }
 
 /// Who the audit trail names.

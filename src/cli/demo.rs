@@ -28,11 +28,18 @@ const LINES: usize = 4;
 
 /// The bots as the demo serves them: without webhooks, so that no simulated booking reaches a real back end.
 pub fn prepare(agents: Vec<Agent>) -> anyhow::Result<Vec<Agent>> {
-    let unhooked = |agent: Agent| match agent.domain().webhook {
-        Some(_) => Ok(Agent::new(Domain { webhook: None, ..Domain::load(agent.domain().folder.clone())? })?),
-        None => Ok(agent),
-    };
-    agents.into_iter().map(unhooked).collect()
+    agents.into_iter().map(without_webhooks).collect()
+}
+
+fn without_webhooks(agent: Agent) -> anyhow::Result<Agent> {
+    if agent.with_tasks().all(|it| it.domain().webhook.is_none()) {
+        return Ok(agent);
+    }
+    let mut domain = Domain { webhook: None, ..Domain::load(agent.domain().folder.clone())? };
+    let tasks = domain.load_tasks()?.into_iter().map(|task| Agent::new(Domain { webhook: None, ..task }));
+    let mut agent = Agent::new(Domain { webhook: None, ..Domain::load(domain.folder)? })?;
+    agent.tasks = tasks.collect::<Result<_, _>>()?;
+    Ok(agent)
 }
 
 /// Calls every search and form domain, until the calls run out or it is aborted.

@@ -46,16 +46,20 @@ impl Report {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut records = corpus::read(&args.corpus)?;
     let ((store, agent), actor) = (args.target.open(true).await?, actor());
-    Registry::new(&store, &agent, &actor).existing().await?;
+    for learner in agent.with_tasks() {
+        Registry::new(&store, learner, &actor).existing().await?;
+    }
     store.note_sensitive_slots(agent.domain()).await?;
-    let (name, policy, mut report) = (&agent.domain().name, agent.start(), Report::default());
+    let name = &agent.domain().name;
+    let policies = agent.start_all();
+    let mut report = Report::default();
     loop {
         let batch: Vec<_> = records.by_ref().take(BATCH).collect();
         if batch.is_empty() {
             break;
         }
         let convert = |record: Result<corpus::Record, _>| {
-            record.and_then(|record| match archive(&agent, &*policy, &record.call, args.input) {
+            record.and_then(|record| match archive(&agent, &policies, &record.call, args.input) {
                 Ok(imported) => {
                     Ok((imported.archived, (record.place, imported.acts, imported.acts_without_counterpart)))
                 }

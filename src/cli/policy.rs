@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::database::{StoredDomain, actor};
+use super::database::{StoredTask, actor, require_one_policy};
 use super::terminal::{print, print_json, read_text, write_json};
 use crate::policy::PolicyFile;
 use crate::service::{Registry, retrain};
@@ -15,7 +15,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    target: StoredDomain,
+    target: StoredTask,
     #[arg(long, global = true)]
     json: bool,
 }
@@ -97,7 +97,12 @@ fn table(policies: &[PolicyInfo], policy_state: &PolicyState) -> String {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let ((store, agent), actor) = (args.target.open(false).await?, actor());
+    let (store, agent) = args.target.open().await?;
+    // A bot has an audit trail of its own, for its exports, erasures and examples.
+    if !matches!(args.action, Action::Audit) {
+        require_one_policy(&agent)?;
+    }
+    let actor = actor();
     let registry = Registry::new(&store, &agent, &actor);
     let policy_state = registry.existing().await?;
     match args.action {

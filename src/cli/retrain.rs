@@ -1,22 +1,24 @@
 //! `turnwise retrain`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::database::{StoredDomain, actor};
+use super::database::{StoredTask, actor, require_one_policy};
 use super::policy::read_policy;
 use super::terminal::{print, print_json, progress, share, write_file};
+use crate::assemble::Agent;
 use crate::service::Registry;
-use crate::service::retrain::{Options, retrain};
-use crate::store::EpisodeFilter;
+use crate::service::retrain::{Options, Report, retrain};
+use crate::store::{EpisodeFilter, Store};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: StoredDomain,
+    target: StoredTask,
     /// Make the result live, if it is shown to be no worse
     #[arg(long)]
     promote: bool,
@@ -60,7 +62,37 @@ fn moment(text: &str, is_end: bool) -> Result<Timestamp, &'static str> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let (store, agent) = args.target.open(false).await?;
+    let (store, agent) = args.target.open().await?;
+    if args.candidate.is_some() || args.report.is_some() {
+        require_one_policy(&agent)?;
+    }
+    if !agent.tasks.is_empty() {
+        return retrain_tasks(&args, &store, &agent).await;
+    }
+    let report = retrain_one(&args, &store, &agent).await?;
+    if args.json { print_json(&report) } else { print(&report) }?;
+    args.report.map_or(Ok(()), |path| write_file(&path, report.to_html()?))
+}
+
+/// A task that cannot be retrained does not hold up the others.
+async fn retrain_tasks(args: &Args, store: &Store, bot: &Agent) -> anyhow::Result<()> {
+    let mut reports = BTreeMap::new();
+    let mut failures = Vec::new();
+    for (task, agent) in bot.domain().tasks.iter().zip(&bot.tasks) {
+        match retrain_one(args, store, agent).await {
+            Ok(report) if args.json => drop(reports.insert(&task.name, report)),
+            Ok(report) => print(format!("{report}\n"))?,
+            Err(error) => failures.push(format!("{}: {error:#}", agent.domain().name)),
+        }
+    }
+    if args.json {
+        print_json(&BTreeMap::from([("tasks", reports)]))?;
+    }
+    anyhow::ensure!(failures.is_empty(), failures.join("\n"));
+    Ok(())
+}
+
+async fn retrain_one(args: &Args, store: &Store, agent: &Agent) -> anyhow::Result<Report> {
     let filter = EpisodeFilter {
         ended: args.since.map_or(i64::MIN, Timestamp::as_millisecond)
             ..=args.until.map_or(i64::MAX, Timestamp::as_millisecond),
@@ -74,7 +106,5 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         bar.set_length(steps);
         bar.set_position(done);
     };
-    let report = retrain(&Registry::new(&store, &agent, &actor()), options, Arc::new(show)).await?;
-    if args.json { print_json(&report) } else { print(&report) }?;
-    args.report.map_or(Ok(()), |path| write_file(&path, report.to_html()?))
+    Ok(retrain(&Registry::new(store, agent, &actor()), options, Arc::new(show)).await?)
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::Served;
-use super::saved::{DialogueSnapshot, Source};
-use crate::dialogue::Outcome;
-use crate::store::{self, Append, Due, EventKind, Latest, encode};
+use super::saved::DialogueSnapshot;
+use crate::store::{self, Append, EventKind, Latest, encode};
 
 /// The end of a dialogue's run, as last seen. If it is stale, the next append loses.
 #[derive(Clone)]
@@ -40,12 +39,5 @@ impl Cursor {
             outcome: None,
             form: None,
         })
-    }
-
-    /// The event that gives the dialogue its outcome, and hands it to the learner.
-    pub fn conclude(&mut self, outcome: Outcome, source: Source) -> store::Result<Append> {
-        self.saved.outcome = Some((outcome, source));
-        let lesson = self.saved.verdict().as_ref().map(encode).transpose()?;
-        Ok(Append { lesson, due: Some(Due::Now), outcome: Some(outcome.name()), ..self.advance(EventKind::Outcome)? })
     }
 }

@@ -143,9 +143,10 @@ const REHEARSE_EVERY: i64 = 50;
 /// The share of the success reward that a policy may lose there: real callers differ, and it should fit them.
 const LEEWAY: f64 = 0.2;
 
-/// A policy's mean reward on simulated calls, which are the same every time. A discovered domain has no simulator.
+/// A policy's mean reward on simulated calls, which are the same every time. A discovered domain has no simulator,
+/// and a bot's tasks are rehearsed one by one.
 fn rehearse(agent: &Agent, learner: &dyn Learner) -> Option<f64> {
-    if agent.domain().kind == Kind::Discovered {
+    if matches!(agent.domain().kind, Kind::Discovered | Kind::Bot) {
         return None;
     }
     let simulation =

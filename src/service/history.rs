@@ -50,7 +50,7 @@ fn exchange(event: &Event, explain: bool) -> Result<Box<RawValue>> {
     let (input, reply) = event.real_input().zip(event.reply.as_ref()).ok_or(ServiceError::UnknownDialogue)?;
     let at = to_raw_value(&Timestamp::from_millisecond(event.at).ok())?;
     let saved = explain.then(|| decode::<DialogueSnapshot>(&event.head)).transpose()?;
-    let belief = saved.map(|saved| to_raw_value(&saved.dialogue.state.belief.marginals())).transpose()?;
+    let belief = saved.map(|saved| to_raw_value(&saved.dialogue.marginals())).transpose()?;
     let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(reply)?;
     fields.remove("id");
     fields.extend([("input", serde_json::from_str(input)?), ("at", &*at)]);
@@ -80,7 +80,7 @@ impl Service {
                 arm: saved.arm.name(),
                 turn: saved.dialogue.turn,
                 turns: turns.map(|event| exchange(&event, explain)).collect::<Result<_>>()?,
-                belief: saved.dialogue.state.belief.marginals(),
+                belief: saved.dialogue.marginals(),
                 submissions: forms.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?,
                 outcome: saved.outcome.map(|(outcome, source)| StoredOutcome {
                     outcome: outcome.name(),

@@ -8,6 +8,7 @@ mod history;
 pub mod insight;
 mod keys;
 mod learner;
+mod lineup;
 mod metrics;
 mod overview;
 mod promotion;
@@ -23,6 +24,7 @@ mod submissions;
 mod sweeper;
 mod teaching;
 pub mod transfer;
+mod verdicts;
 mod webhook;
 mod worker;
 mod writer;
@@ -55,6 +57,7 @@ use tokio_util::task::TaskTracker;
 use self::cursor::Cursor;
 use self::writer::Writer;
 use crate::assemble::Agent;
+use crate::domain::QUALIFIER;
 use crate::store::{Store, StoreError};
 
 pub type Result<T> = std::result::Result<T, ServiceError>;
@@ -124,10 +127,9 @@ impl Service {
 
     /// Serves a domain, in place of any that has its name. Open dialogues go on.
     pub async fn install(self: &Arc<Self>, agent: Agent) -> Result<()> {
-        submissions::remember_back_end(&self.store, agent.domain()).await?;
         let name = agent.domain().name.clone();
         if let Some(served) = self.domains.load_full().get(&name) {
-            return served.replace(&self.store, agent).await;
+            return served.replace(&self.store, &self.metrics, agent).await;
         }
         let served = Arc::new(Served::new(&self.store, &self.metrics, agent).await?);
         self.domains.rcu(|domains| {
@@ -150,6 +152,17 @@ impl Service {
     pub fn domain(&self, access: &Access, name: &str) -> Result<Arc<Served>> {
         self.domains.load().get(name).filter(|_| access.may_use(name)).cloned().ok_or_else(|| {
             let known: Vec<String> = self.domains(access).iter().map(|served| served.name.to_string()).collect();
+            ServiceError::UnknownDomain(known.join(", "))
+        })
+    }
+
+    /// What has policies and examples of its own: a domain, or a bot's task such as `clinic.book`.
+    pub fn domain_or_task(&self, access: &Access, name: &str) -> Result<Arc<Served>> {
+        let Some((bot, task)) = name.split_once(QUALIFIER) else { return self.domain(access, name) };
+        let bot = self.domain(access, bot)?;
+        let snapshot = bot.snapshot();
+        snapshot.task(task).cloned().ok_or_else(|| {
+            let known = Vec::from_iter([&bot].into_iter().chain(&snapshot.tasks).map(|served| &*served.name));
             ServiceError::UnknownDomain(known.join(", "))
         })
     }

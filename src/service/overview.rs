@@ -27,6 +27,9 @@ pub struct Overview {
     /// The version that the guard would go back to.
     baseline: i64,
     canary: Option<CanaryOverview>,
+    /// Only for a bot, which learns nothing itself: the names under which its tasks have their policies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tasks: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,6 +81,7 @@ impl Overview {
             frozen: policy_state.frozen,
             baseline: policy_state.baseline,
             canary: policy_state.canary.map(Into::into),
+            tasks: agent.tasks.iter().map(|task| task.domain().name.clone()).collect(),
         }
     }
 }

@@ -8,6 +8,7 @@ impl Registry<'_> {
     /// Makes a version live; the learner then replays into it the episodes that it has not seen.
     /// Unless forced, a version is refused if the log shows it to be worse than the live one, or the guard objects.
     pub async fn promote(&self, version: i64, force: bool) -> Result<()> {
+        self.require_policy()?;
         let (_, file) = self.usable(&mut self.store.read().await?, version).await?;
         if !force && let Some(objection) = self.objection(version, &file).await? {
             return Err(ServiceError::Refused(format!("{objection} Force it to promote it all the same.")));

@@ -25,6 +25,18 @@ impl<'a> Registry<'a> {
         &self.agent.domain().name
     }
 
+    /// A bot only finds out which task is meant, and learns nothing by it.
+    pub fn require_policy(&self) -> Result<()> {
+        if self.agent.tasks.is_empty() {
+            return Ok(());
+        }
+        let tasks = Vec::from_iter(self.agent.tasks.iter().map(|task| task.domain().name.as_str())).join(", ");
+        Err(ServiceError::Refused(format!(
+            "each task of \"{}\" has its own policy; expected one of: {tasks}",
+            self.name()
+        )))
+    }
+
     pub async fn policy_state(&self) -> Result<PolicyState> {
         Ok(self.store.read().await?.status(self.name()).await?.policy_state)
     }
@@ -156,6 +168,7 @@ impl<'a> Registry<'a> {
 
     /// Adds a policy as a candidate. It serves no one until it is promoted or made a canary.
     pub async fn import(&self, file: &PolicyFile) -> Result<PolicyInfo> {
+        self.require_policy()?;
         self.agent.restore(file).map_err(|reason| crate::dialogue::InputError::Invalid(format!("policy: {reason}")))?;
         let (mut connection, mut policy_state) = self.open().await?;
         let info = PolicyInfo { origin: Origin::Imported, seen: policy_state.episodes, ..PolicyInfo::default() };
@@ -166,6 +179,7 @@ impl<'a> Registry<'a> {
 
     /// Goes back to `version`, or to what was live before the last promotion, or else to the baseline.
     pub async fn roll_back(&self, version: Option<i64>) -> Result<()> {
+        self.require_policy()?;
         let (mut connection, mut policy_state) = self.open().await?;
         let previous = policy_state.previous.take();
         let version = version.or(previous).unwrap_or(policy_state.baseline);
@@ -175,6 +189,7 @@ impl<'a> Registry<'a> {
 
     /// A frozen policy serves and does not learn. What ends meanwhile is kept for retraining, and not replayed.
     pub async fn set_frozen(&self, frozen: bool) -> Result<()> {
+        self.require_policy()?;
         let (mut connection, mut policy_state) = self.open().await?;
         let now = connection.now().await?;
         if frozen && !policy_state.frozen {
@@ -196,6 +211,7 @@ impl<'a> Registry<'a> {
     }
 
     pub async fn start_canary(&self, version: i64, share: f64) -> Result<()> {
+        self.require_policy()?;
         if !(share > 0.0 && share <= LARGEST_CANARY) {
             return Err(ServiceError::invalid("share", format!("a number above 0, up to {LARGEST_CANARY}")));
         }
@@ -206,6 +222,7 @@ impl<'a> Registry<'a> {
     }
 
     pub async fn withdraw_canary(&self) -> Result<()> {
+        self.require_policy()?;
         let (connection, mut policy_state) = self.open().await?;
         let canary = policy_state.canary.take().ok_or_else(|| ServiceError::NotFound("canary".into()))?;
         self.close(connection, &policy_state, &format!("withdrew canary {}", canary.version)).await

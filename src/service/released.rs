@@ -109,7 +109,7 @@ fn pending_form(id: &str, domain: &Domain, last: &RecordedEvent) -> Result<Optio
         task: None,
         turn: last.turn.into(),
         at: last.at,
-        body: serde_json::from_str(&submissions::body(id, domain, &saved.dialogue, at))?,
+        body: serde_json::from_str(&submissions::body(id, domain, &saved.dialogue, &[], at))?,
         status: FormStatus::Pending,
         result: None,
         late: false,

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use crate::act::{Act, Text};
-use crate::dialogue::{Dialogue, Manager, Turn};
-use crate::policy::Policy;
+use crate::dialogue::{Bot, BotTurn, Dialogue, TaskTurn};
 
 /// A JSON object.
 #[derive(Clone, Debug)]
@@ -19,6 +18,7 @@ pub struct Reply(pub String);
 pub struct ReplyView {
     pub id: String,
     pub turn: u32,
+    pub task: Option<Text>,
     pub act: Act,
     pub text: String,
     pub done: bool,
@@ -39,6 +39,9 @@ struct Candidate<'a> {
 pub struct TurnReply<'a> {
     id: &'a str,
     turn: u32,
+    /// Only from a bot: the task that the act belongs to, or null.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<Option<&'a str>>,
     act: &'a Act,
     text: String,
     done: bool,
@@ -64,38 +67,42 @@ pub(super) struct BeliefSchema(BTreeMap<String, BTreeMap<String, Probability>>);
 #[expect(dead_code, reason = "only its schema is used")]
 struct Probability(#[schemars(range(min = 0, max = 1))] f32);
 
+/// The acts that the reply was chosen from, if a policy chose it.
+fn candidates<'a>(bot: &Bot<'_>, dialogue: &Dialogue, taken: Option<&'a BotTurn>) -> Vec<Candidate<'a>> {
+    let speaking = dialogue.task().and_then(|task| bot.domain().task_index(task));
+    let last = taken.and_then(|taken| taken.turns.last()).filter(|last| last.task == speaking);
+    let Some(TaskTurn { turn, .. }) = last else { return Vec::new() };
+    let policy = bot.speaker(speaking).chooser.policy;
+    let candidate = |(index, act)| Candidate {
+        act,
+        value: turn.appraisal.values[index],
+        deviation: policy.deviation(&turn.decision.step.choices, index),
+        probability: turn.appraisal.probabilities[index],
+    };
+    turn.acts.iter().enumerate().map(candidate).collect()
+}
+
 impl Reply {
-    /// The dialogue's last reply. With `explainer`, the policy that chose it, it also says why.
+    /// The dialogue's last reply. With `explain`, it also says why.
     pub(super) fn new(
         id: &str,
-        manager: &Manager,
+        bot: &Bot<'_>,
         dialogue: &Dialogue,
         policy: i64,
-        turn: Option<&Turn>,
-        explainer: Option<&dyn Policy>,
+        turn: Option<&BotTurn>,
+        explain: bool,
     ) -> Result<Self> {
-        let candidates = |policy: &dyn Policy| {
-            let acts = turn
-                .into_iter()
-                .flat_map(|turn| turn.acts.iter().enumerate().map(move |(index, act)| (turn, index, act)));
-            acts.map(|(turn, index, act)| Candidate {
-                act,
-                value: turn.appraisal.values[index],
-                deviation: policy.deviation(&turn.decision.step.choices, index),
-                probability: turn.appraisal.probabilities[index],
-            })
-            .collect()
-        };
         let written = TurnReply {
             id,
             turn: dialogue.turn,
-            act: &dialogue.reply.act,
-            text: manager.text(dialogue),
+            task: dialogue.has_tasks().then(|| dialogue.task()),
+            act: dialogue.act(),
+            text: bot.text(dialogue),
             done: dialogue.is_closed(),
             policy,
             warnings: turn.map_or(&[], |turn| &turn.warnings),
-            belief: explainer.map(|_| dialogue.state.belief.marginals()),
-            candidates: explainer.map(candidates),
+            belief: explain.then(|| dialogue.marginals()),
+            candidates: explain.then(|| candidates(bot, dialogue, turn)),
         };
         Ok(Self(crate::json::write(&written)?))
     }

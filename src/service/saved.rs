@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::released::SnapshotV1;
+use crate::act::Text;
 use crate::dialogue::{Decision, Dialogue, Outcome};
 use crate::store::Stored;
 
@@ -57,6 +58,34 @@ pub struct DialogueSnapshot {
     pub back_end: Option<i64>,
     /// No caller made it, so it reaches no back end and no report.
     pub is_made_up: bool,
+    /// A bot's tasks, as they were at the start.
+    pub tasks: Vec<TaskRecord>,
+}
+
+/// What a call keeps for one of a bot's tasks, as it does for the domain itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskRecord {
+    pub name: Text,
+    pub arm: Arm,
+    pub policy: i64,
+    pub back_end: i64,
+    pub runs: Vec<RunRecord>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub part: u16,
+    pub turns: u32,
+    pub taught: Vec<i64>,
+}
+
+impl TaskRecord {
+    pub fn run_mut(&mut self, part: u16) -> &mut RunRecord {
+        match self.runs.iter().position(|run| run.part == part) {
+            Some(known) => &mut self.runs[known],
+            None => self.runs.push_mut(RunRecord { part, ..RunRecord::default() }),
+        }
+    }
 }
 
 impl Stored for DialogueSnapshot {
@@ -76,7 +105,26 @@ impl Stored for LearningRecord {
 #[serde(rename_all = "lowercase")]
 pub enum LearningRecord {
     Decision(Box<Decision>),
-    Verdict { outcome: Outcome, arm: Arm, policy: i64, taught: Vec<i64> },
+    Verdict {
+        outcome: Outcome,
+        arm: Arm,
+        policy: i64,
+        taught: Vec<i64>,
+    },
+    /// Each with the part of the call that it belongs to.
+    TaskDecisions(Vec<(u16, Decision)>),
+    TaskVerdicts(Vec<Verdict>),
+}
+
+/// How one run of a task went, or with no task the whole call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub task: Option<Text>,
+    pub part: u16,
+    pub outcome: Outcome,
+    pub arm: Arm,
+    pub policy: i64,
+    pub taught: Vec<i64>,
 }
 
 impl DialogueSnapshot {
@@ -90,6 +138,7 @@ impl DialogueSnapshot {
             taught: Vec::new(),
             back_end: None,
             is_made_up: false,
+            tasks: Vec::new(),
         }
     }
 
@@ -97,8 +146,16 @@ impl DialogueSnapshot {
         self.dialogue.is_closed() || self.expiry.is_some() || self.outcome.is_some()
     }
 
-    pub fn verdict(&self) -> Option<LearningRecord> {
-        let (outcome, _) = self.outcome.filter(|_| self.dialogue.learn)?;
-        Some(LearningRecord::Verdict { outcome, arm: self.arm, policy: self.policy, taught: self.taught.clone() })
+    pub fn task(&self, name: &str) -> Option<&TaskRecord> {
+        self.tasks.iter().find(|task| task.name == name)
+    }
+
+    pub fn run(&self, part: u16) -> Option<&RunRecord> {
+        self.tasks.iter().flat_map(|task| &task.runs).find(|run| run.part == part)
+    }
+
+    /// Where the form that the last reply submits goes.
+    pub fn speaking_back_end(&self) -> Option<i64> {
+        self.dialogue.task().map_or(self.back_end, |task| self.task(task).map(|task| task.back_end))
     }
 }

@@ -8,11 +8,12 @@ use tokio::sync::Mutex;
 
 use super::metrics::DomainMetrics;
 use super::saved::Arm;
-use super::{Metrics, Overview, Registry, Result, compute, teaching};
+use super::{Metrics, Overview, Registry, Result, compute, submissions, teaching};
 use crate::assemble::Agent;
 use crate::dialogue::Dialogue;
+use crate::domain::Domain;
 use crate::learn::Learner;
-use crate::store::{PolicyInfo, PolicyState, Store};
+use crate::store::{PolicyInfo, PolicyState, Status, Store};
 
 /// The share of learning dialogues that the baseline holds, so that the live policy has something to be measured against.
 const BASELINE_SHARE: f64 = 0.05;
@@ -28,6 +29,8 @@ pub struct Version {
 #[derive(Clone)]
 pub struct DomainSnapshot {
     pub agent: Agent,
+    /// A bot's tasks, in order. Each has its own policies and examples, and a reload replaces them all with the bot.
+    pub tasks: Vec<Arc<Served>>,
     pub policy_state: PolicyState,
     pub live: Arc<Version>,
     pub(super) baseline: Arc<Version>,
@@ -106,8 +109,36 @@ impl DomainSnapshot {
                 Arc::new(ids)
             }
         };
-        Ok(Self { agent, policy_state, live, baseline, canary, taught })
+        let tasks = earlier.map(|earlier| earlier.tasks.clone()).unwrap_or_default();
+        Ok(Self { agent, tasks, policy_state, live, baseline, canary, taught })
     }
+
+    /// The first snapshot of a domain's files.
+    async fn first(store: &Store, metrics: &Metrics, agent: Agent) -> Result<Self> {
+        let mut tasks = Vec::new();
+        for task in &agent.tasks {
+            tasks.push(Arc::new(Box::pin(Served::new(store, metrics, task.clone())).await?));
+        }
+        submissions::remember_back_end(store, agent.domain()).await?;
+        let policy_state = Registry::new(store, &agent, "server").prepare().await?;
+        Ok(Self { tasks, ..Self::read(store, agent, policy_state, None).await? })
+    }
+
+    pub fn task(&self, name: &str) -> Option<&Arc<Served>> {
+        self.agent.domain().task_index(name).map(|task| &self.tasks[task])
+    }
+
+    /// A task's domain, or with no such task this one.
+    pub fn domain_of(&self, task: Option<&str>) -> &Arc<Domain> {
+        let task = task.and_then(|task| self.agent.domain().task_index(task));
+        &task.map_or(&self.agent, |task| &self.agent.tasks[task]).manager.domain
+    }
+}
+
+/// A domain or one of its tasks, with its status as last read.
+pub struct Member {
+    pub served: Arc<Served>,
+    pub status: Status,
 }
 
 pub struct Served {
@@ -122,8 +153,7 @@ pub struct Served {
 impl Served {
     pub(super) async fn new(store: &Store, metrics: &Metrics, agent: Agent) -> Result<Self> {
         let name: Arc<str> = agent.domain().name.as_str().into();
-        let policy_state = Registry::new(store, &agent, "server").prepare().await?;
-        let snapshot = DomainSnapshot::read(store, agent, policy_state, None).await?;
+        let snapshot = DomainSnapshot::first(store, metrics, agent).await?;
         let metrics = metrics.of_domain(&name);
         metrics.version.set(snapshot.policy_state.live);
         Ok(Self { name, metrics, snapshot: ArcSwap::from_pointee(snapshot), revising: Mutex::new(()) })
@@ -138,11 +168,24 @@ impl Served {
         self.snapshot.store(Arc::new(snapshot));
     }
 
-    pub(super) async fn replace(&self, store: &Store, agent: Agent) -> Result<()> {
+    pub(super) async fn replace(&self, store: &Store, metrics: &Metrics, agent: Agent) -> Result<()> {
         let _revising = self.revising.lock().await;
-        let policy_state = Registry::new(store, &agent, "server").prepare().await?;
-        self.publish(DomainSnapshot::read(store, agent, policy_state, None).await?);
+        self.publish(DomainSnapshot::first(store, metrics, agent).await?);
         Ok(())
+    }
+
+    /// This domain and then its tasks, each caught up with its policy state. One query asks after them all.
+    pub(super) async fn catch_up(self: &Arc<Self>, store: &Store) -> Result<Vec<Member>> {
+        let mut statuses = store.read().await?.statuses(&self.name).await?;
+        let mut members = Vec::new();
+        for served in std::iter::once(Arc::clone(self)).chain(self.snapshot().tasks.clone()) {
+            let status = statuses.remove(&*served.name).unwrap_or_default();
+            if status.policy_state != served.snapshot().policy_state {
+                served.refresh(store).await?;
+            }
+            members.push(Member { served, status });
+        }
+        Ok(members)
     }
 
     /// Catches up with the policy state in the database.

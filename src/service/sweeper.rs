@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 
 use super::cursor::Cursor;
+use super::lineup::Lineup;
 use super::saved::{Expiry, Source};
 use super::{Result, Served, Service};
 use crate::dialogue::Outcome;
@@ -64,7 +65,7 @@ async fn act(service: &Service, latest: &Latest, mut cursor: Cursor) -> Result<(
 pub(super) async fn infer_outcome(service: &Service, cursor: &mut Cursor) -> Result<()> {
     let outcome = match cursor.saved.expiry {
         Some(Expiry::DuringOutage) => Outcome::Unknown,
-        _ => cursor.served.snapshot().agent.manager.infer_outcome(&cursor.saved.dialogue),
+        _ => Lineup::of(&cursor.served).bot(None).infer_outcome(&cursor.saved.dialogue),
     };
     service.conclude(cursor, outcome, Source::Inferred).await.map(drop)
 }

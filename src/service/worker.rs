@@ -8,8 +8,6 @@ use tokio::sync::Notify;
 
 use super::learner::{self, LEASE, OnlineLearner};
 use super::{Result, Served, Service, sweeper};
-use crate::store::Status;
-
 /// How often the database is asked. A new policy reaches every replica within two ticks.
 const TICK: Duration = Duration::from_millis(200);
 const COUNT_EVERY: Duration = Duration::from_secs(2);
@@ -33,15 +31,6 @@ pub async fn run(service: Arc<Service>, served: Arc<Served>) {
     }
 }
 
-/// The domain's status, once this replica has caught up with its policy state.
-async fn follow_policy_state(service: &Service, served: &Served) -> Result<Status> {
-    let status = service.store.read().await?.status(&served.name).await?;
-    if status.policy_state != served.snapshot().policy_state {
-        served.refresh(&service.store).await?;
-    }
-    Ok(status)
-}
-
 /// Says whether more work is waiting.
 async fn round(
     service: &Arc<Service>,
@@ -49,8 +38,8 @@ async fn round(
     has_work_to_learn: &Notify,
     counted: &mut Option<Instant>,
 ) -> Result<bool> {
-    let status = follow_policy_state(service, served).await?;
-    match learner::has_work(&served.snapshot(), &status) {
+    let members = served.catch_up(&service.store).await?;
+    match learner::has_work(&members) {
         true => has_work_to_learn.notify_one(),
         false => served.metrics.lag.set(0.0),
     }
@@ -61,14 +50,13 @@ async fn round(
         *counted = Some(Instant::now());
     }
 
-    Ok(status.has_overdue && sweeper::sweep(service, served).await?)
+    Ok(members.iter().any(|member| member.status.has_overdue) && sweeper::sweep(service, served).await?)
 }
 
 async fn learn(service: Arc<Service>, served: Arc<Served>, has_work_to_learn: Arc<Notify>) {
     let mut online_learner = OnlineLearner::default();
     while service.stopping.run_until_cancelled(has_work_to_learn.notified()).await.is_some() {
-        let batch =
-            async { online_learner.work(&service, &served, follow_policy_state(&service, &served).await?).await };
+        let batch = async { online_learner.work(&service, &served.catch_up(&service.store).await?).await };
         let has_more = tokio::select! {
             has_more = batch => has_more,
             never = keep_lease(&service, &served) => match never {},

@@ -187,9 +187,17 @@ impl Connection {
         .map(drop)
     }
 
-    pub async fn amend_episode(&mut self, dialogue: i64, outcome: &str, bonus: Option<f64>) -> Result<()> {
-        self.run("UPDATE episodes SET outcome = $2, bonus = $3 WHERE dialogue = $1", args![dialogue, outcome, bonus])
-            .await
+    pub async fn amend_episode(
+        &mut self,
+        domain: &str,
+        dialogue: i64,
+        part: i64,
+        outcome: &str,
+        bonus: Option<f64>,
+    ) -> Result<()> {
+        let sql =
+            "UPDATE episodes SET outcome = $4, bonus = $5 WHERE domain || '' = $1 AND dialogue = $2 AND part = $3";
+        self.run(sql, args![domain, dialogue, part, outcome, bonus]).await
     }
 
     /// The episodes with numbers in a range, in order.

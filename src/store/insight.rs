@@ -72,6 +72,8 @@ pub struct MissedTurn {
     pub turn: i64,
     pub at: Timestamp,
     pub input: String,
+    /// The dialogue after the turn.
+    pub head: Vec<u8>,
 }
 
 /// An episode without its steps.
@@ -122,8 +124,8 @@ impl Connection {
     /// This domain's share of the latest missed turns, newest first.
     pub async fn missed_turns(&mut self, domain: &str, most: i64) -> Result<Vec<MissedTurn>> {
         let sql = format!(
-            "SELECT id, turn, at, input \
-             FROM (SELECT dialogue, turn, at, coalesce(input, request) AS input FROM events \
+            "SELECT id, turn, at, input, head \
+             FROM (SELECT dialogue, turn, at, head, coalesce(input, request) AS input FROM events \
                 WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
              CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND input IS NOT NULL \
              ORDER BY at DESC, turn DESC LIMIT $2"
@@ -134,6 +136,7 @@ impl Connection {
                 turn: row.get("turn")?,
                 at: timestamp(row, "at")?,
                 input: expand(row.get("input")?),
+                head: row.get("head")?,
             })
         };
         self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()

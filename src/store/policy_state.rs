@@ -1,5 +1,6 @@
 //! A domain's policy state (which policy serves, and how far learning has got), its lease, and its audit trail.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -117,20 +118,33 @@ pub(super) fn timestamp(row: &Row, column: &str) -> Result<Timestamp> {
     Timestamp::from_millisecond(row.get(column)?).map_err(StoreError::unreadable)
 }
 
-impl Connection {
-    pub async fn status(&mut self, domain: &str) -> Result<Status> {
-        let sql = "SELECT ledger, revision, \
-            (SELECT dialogue FROM agenda WHERE domain = $1 AND due = 0 LIMIT 1) AS finished, \
-            (SELECT dialogue FROM agenda WHERE domain = $1 AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue \
-            FROM domains WHERE name = $1";
-        let Some(row) = self.row(sql, args![domain]).await? else { return Ok(Status::default()) };
+const STATUSES: &str = "SELECT name, ledger, revision, \
+    (SELECT dialogue FROM agenda WHERE domain = name AND due = 0 LIMIT 1) AS finished, \
+    (SELECT dialogue FROM agenda WHERE domain = name AND due > 0 AND due <= (SELECT now FROM clock) LIMIT 1) AS overdue \
+    FROM domains";
+
+impl Status {
+    fn of(row: &Row) -> Result<Self> {
         let has = |column| row.get::<Option<i64>>(column).map(|found| found.is_some());
-        Ok(Status {
-            policy_state: policy_state_of(&row)?,
+        Ok(Self {
+            policy_state: policy_state_of(row)?,
             revision: row.get("revision")?,
             has_finished: has("finished")?,
             has_overdue: has("overdue")?,
         })
+    }
+}
+
+impl Connection {
+    pub async fn status(&mut self, domain: &str) -> Result<Status> {
+        let row = self.row(&format!("{STATUSES} WHERE name = $1"), args![domain]).await?;
+        row.as_ref().map_or(Ok(Status::default()), Status::of)
+    }
+
+    /// The status of a bot and of each of its tasks, by name.
+    pub async fn statuses(&mut self, bot: &str) -> Result<BTreeMap<String, Status>> {
+        let sql = format!("{STATUSES} WHERE substr(name || '.', 1, length($1) + 1) = $1 || '.'");
+        self.rows(&sql, args![bot]).await?.iter().map(|row| Ok((row.get("name")?, Status::of(row)?))).collect()
     }
 
     /// Locks a policy state for the rest of the transaction, making it if need be. A learner that read it earlier will fail to commit.
@@ -141,8 +155,15 @@ impl Connection {
     }
 
     /// Locks a policy state for the lease holder, unless it has changed or the lease has passed to another.
-    pub async fn lock_policy_state_as_learner(&mut self, domain: &str, revision: i64, fence: i64) -> Result<bool> {
-        let sql = "UPDATE domains SET revision = revision + 1 WHERE name = $1 AND revision = $2 AND fence = $3 RETURNING revision";
+    /// A task has no lease of its own, and is locked after its bot.
+    pub async fn lock_policy_state_as_learner(
+        &mut self,
+        domain: &str,
+        revision: i64,
+        fence: Option<i64>,
+    ) -> Result<bool> {
+        let sql = "UPDATE domains SET revision = revision + 1 \
+                   WHERE name = $1 AND revision = $2 AND fence = coalesce($3, fence) RETURNING revision";
         Ok(self.row(sql, args![domain, revision, fence]).await?.is_some())
     }
 

@@ -29,8 +29,7 @@ impl Sensitivity {
 impl Store {
     /// Adds a domain's sensitive slots to its record. Call it before storing any dialogue under this version.
     pub async fn note_sensitive_slots(&self, domain: &Domain) -> Result<()> {
-        let sensitive = domain.attributes.iter().filter(|attribute| attribute.sensitive);
-        let slots: BTreeSet<String> = sensitive.map(|attribute| attribute.name.to_string()).collect();
+        let slots: BTreeSet<String> = domain.sensitive_slots().map(ToString::to_string).collect();
         let known = self.read().await?.status(&domain.name).await?.policy_state.sensitivity;
         if known.is_some_and(|known| known.slots.is_superset(&slots)) {
             return Ok(());

@@ -97,8 +97,8 @@ on_both_databases! {
             let present = link.lease("town", "other", hour).await.unwrap().unwrap();
 
             assert_eq!(link.lease("town", "paused", hour).await.unwrap(), None);
-            assert!(!link.lock_policy_state_as_learner("town", revision, former).await.unwrap());
-            assert!(link.lock_policy_state_as_learner("town", revision, present).await.unwrap());
+            assert!(!link.lock_policy_state_as_learner("town", revision, Some(former)).await.unwrap());
+            assert!(link.lock_policy_state_as_learner("town", revision, Some(present)).await.unwrap());
         });
     }
 }

@@ -5,6 +5,7 @@ mod harness;
 
 mod access;
 mod authoring;
+mod bots;
 mod channels;
 mod command_line;
 mod commands;

@@ -25,7 +25,12 @@ pub struct Line {
 
 impl Line {
     pub fn domain(&self) -> Arc<Domain> {
-        Arc::clone(&self.served.snapshot().agent.manager.domain)
+        self.domain_of(None)
+    }
+
+    /// The domain whose slots a reply names: its task's, if it has one.
+    pub fn domain_of(&self, task: Option<&str>) -> Arc<Domain> {
+        Arc::clone(self.served.snapshot().domain_of(task))
     }
 
     /// The dialogue that `channel` knows as `name`.
@@ -105,7 +110,7 @@ impl Call {
             return Ok(reply);
         }
         let turn = Some(reply.turn + 1);
-        if self.line.domain().webhook.is_some() {
+        if self.line.domain_of(reply.task.as_deref()).webhook.is_some() {
             match self.turn(Input { turn, ..Input::of(Vec::new()) }).await {
                 // The dialogue began before the domain had a webhook.
                 Err(ServiceError::Input(InputError::ResultExpected)) => {}

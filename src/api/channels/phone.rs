@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::call::{Call, Line};
 use super::speech::{Phrases, speakable};
-use crate::act::{Act, ActType, Hypothesis};
+use crate::act::{Act, ActType, Hypothesis, Text};
 use crate::dialogue::{Input, InputError};
 use crate::domain::Manner;
 use crate::service::{ReplyView, Result, ServiceError};
@@ -49,6 +49,8 @@ pub enum Next {
 }
 
 pub struct Question {
+    /// The bot's task that asks it.
+    pub task: Option<Text>,
     pub act: Act,
     pub progress: Progress,
 }
@@ -88,7 +90,11 @@ impl Prompt {
             }
             ActType::Handoff => Next::HandOff,
             _ if reply.done => return Err(ServiceError::Ended),
-            _ => Next::Listen(Question { act: reply.act, progress: Progress { turn: reply.turn + 1, retries: 0 } }),
+            _ => Next::Listen(Question {
+                task: reply.task,
+                act: reply.act,
+                progress: Progress { turn: reply.turn + 1, retries: 0 },
+            }),
         };
         Ok(Self::new(&reply.text, next))
     }
@@ -135,7 +141,7 @@ pub async fn respond(call: &Call, progress: Progress, input: Input) -> Prompt {
     // The turn keeps its number, so that if it was committed after all, it is not taken twice.
     let (act, progress) = (Act::bare(ActType::Repeat), Progress { retries: progress.retries + 1, ..progress });
     let text = call.line.domain().say(&act, &Manner::Plain, progress.retries - 1);
-    Prompt::new(&text, Next::Listen(Question { act, progress }))
+    Prompt::new(&text, Next::Listen(Question { task: None, act, progress }))
 }
 
 /// Takes note of a call's status. A hang-up is no outcome, but a form that was confirmed just before is seen through.

@@ -21,6 +21,7 @@ use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::dialogue::Input;
 use crate::dialogue::recognisers::rasa::payload;
+use crate::domain::{Domain, QUALIFIER};
 use crate::service::{ReplyView, Result, ServiceError};
 
 /// What widgets send by themselves as they open.
@@ -157,10 +158,15 @@ fn successor(id: &str) -> Option<String> {
     Some(format!("{day}:{}", number.parse::<u64>().ok()?.checked_add(1)?))
 }
 
-fn buttons(act: &Act, phrases: &Phrases) -> Vec<Button> {
+/// A button stays on the page, so it names its task in case it is pressed in another.
+fn buttons(act: &Act, task: Option<&str>, domain: &Domain) -> Vec<Button> {
     let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
+    let phrases = Phrases::of(domain.language);
     let choice = |(slot, value): (&str, &str)| {
-        button(if value == DONTCARE { phrases.any } else { value }, &format!("/inform{}", json!({slot: value})))
+        let offered_task = domain.task_index(value).filter(|_| task.is_none());
+        let title = offered_task.map_or(value, |task| &domain.tasks[task].label);
+        let slot = task.map_or_else(|| slot.to_owned(), |task| format!("{task}{QUALIFIER}{slot}"));
+        button(if value == DONTCARE { phrases.any } else { title }, &format!("/inform{}", json!({slot: value})))
     };
     match act.kind {
         ActType::Confirm | ActType::Reqmore => vec![button(phrases.yes, "/affirm"), button(phrases.no, "/negate")],
@@ -196,8 +202,8 @@ async fn message(
     };
     let recipient_id = recipient.to_owned();
     Ok(match reply {
-        Ok(ReplyView { id, act, text, .. }) => BotResponse {
-            message: BotMessage { recipient_id, text, buttons: buttons(&act, &phrases) },
+        Ok(ReplyView { id, task, act, text, .. }) => BotResponse {
+            message: BotMessage { recipient_id, text, buttons: buttons(&act, task.as_deref(), &line.domain()) },
             headers: Some([(DIALOGUE_HEADER, id), (ACT_HEADER, act.kind.name().to_owned())]),
         },
         // A widget shows nothing of an error's status or body.
@@ -212,11 +218,23 @@ async fn message(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::Language;
+    use crate::domain::Folder;
+
+    fn buttons_in(domain: &str, task: Option<&str>, act: &str) -> Vec<Button> {
+        let agent = crate::assemble::Agent::load(Folder::locate(domain).unwrap()).unwrap();
+        buttons(&act.parse().unwrap(), task, agent.domain())
+    }
+
+    #[test]
+    fn a_bots_buttons_name_their_task_and_offer_tasks_by_their_labels() {
+        assert_eq!(buttons_in("clinic", None, "select(task=book,task=move)")[0].title, "book an appointment");
+        let times = buttons_in("clinic", Some("book"), "select(time=09:00,time=11:30)");
+        assert_eq!(times[0].payload, r#"/inform{"book.time":"09:00"}"#);
+    }
 
     #[test]
     fn each_button_of_a_choice_informs_its_own_value() {
-        let buttons = buttons(&"select(food=Thai,food=dontcare)".parse().unwrap(), &Phrases::of(Language::En));
+        let buttons = buttons_in("town", None, "select(food=Thai,food=dontcare)");
         let pressed = |button: &Button| payload(&button.payload).unwrap().acts.unwrap()[0].to_string();
         assert_eq!(buttons.iter().map(pressed).collect::<Vec<_>>(), ["inform(food=Thai)", "inform(food=dontcare)"]);
         assert_eq!([&buttons[0].title, &buttons[1].title], ["Thai", "Any"]);

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::ChannelSettings;
 use super::call::Line;
+use crate::act::{Act, Text};
 use crate::domain::{Domain, Language};
 
 /// Well within the 500 that Twilio takes.
@@ -71,20 +72,27 @@ pub fn speakable(text: &str) -> String {
 }
 
 impl Line {
-    /// The values that a recogniser should expect, beginning with those of the slot that was `asked` for.
-    pub fn hints(&self, asked: Option<&str>) -> Arc<[String]> {
-        let domain = self.domain();
-        let asked = asked.and_then(|slot| domain.slot_index(slot));
-        let find = || Ok::<_, Infallible>(hints(&domain, asked));
+    /// The values that a recogniser should expect, beginning with those of the slot that a question asks for.
+    /// Outside any task, a bot's caller may speak of them all.
+    pub fn hints(&self, task: Option<&str>, question: Option<&Act>) -> Arc<[String]> {
+        let snapshot = self.served.snapshot();
+        let domain = snapshot.domain_of(task);
+        let asked = question.and_then(|question| domain.slot_index(question.asked_slot()?));
+        let tasks = if domain.tasks.is_empty() { &[][..] } else { &snapshot.agent.tasks };
+        let values = values(domain, asked).chain(tasks.iter().flat_map(|task| values(task.domain(), None)));
+        let find = || Ok::<_, Infallible>(hints(values));
         let Ok(hints) = self.app.memory.hints.get_or_insert_with(&(domain.fingerprint, asked), find);
         hints
     }
 }
 
-fn hints(domain: &Domain, asked: Option<usize>) -> Arc<[String]> {
+fn values(domain: &Domain, asked: Option<usize>) -> impl Iterator<Item = &Text> {
     let slots = asked.into_iter().chain(0..domain.slots.len()).map(|slot| &domain.slots[slot]);
     let slots = slots.filter(|slot| !domain.attributes[slot.attribute].sensitive);
-    let values = slots.filter_map(|slot| domain.vocabulary(slot)).flat_map(|values| values.spellings());
+    slots.filter_map(|slot| domain.vocabulary(slot)).flat_map(|values| values.spellings())
+}
+
+fn hints<'a>(values: impl Iterator<Item = &'a Text>) -> Arc<[String]> {
     let mut seen = HashSet::default();
     // Commas part one hint from the next.
     let hints = values.map(|value| speakable(value).replace(',', ""));

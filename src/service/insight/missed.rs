@@ -9,8 +9,11 @@ use serde::Serialize;
 
 use crate::act::Text;
 use crate::dialogue::Input;
+use crate::domain::QUALIFIER;
+use crate::service::saved::DialogueSnapshot;
 use crate::service::teaching::id_of;
 use crate::service::{Registry, Result};
+use crate::store::decode;
 use crate::store::insight::MissedTurn;
 
 const TURNS_READ: i64 = 2000;
@@ -38,9 +41,16 @@ impl Registry<'_> {
     /// The commonest first, without those that have been taught since.
     pub async fn missed(&self) -> Result<Vec<Missed>> {
         let taught: HashSet<i64> = self.examples().await?.iter().map(|example| example.id).collect();
-        let turns = self.store.read().await?.missed_turns(self.name(), TURNS_READ).await?;
+        let (domain, task) =
+            self.name().split_once(QUALIFIER).map_or((self.name(), None), |(bot, task)| (bot, Some(task)));
+        let mut turns = self.store.read().await?.missed_turns(domain, TURNS_READ).await?;
+        // A sentence is for whoever missed it to be taught: the bot, or one task.
+        if task.is_some() || !self.agent.tasks.is_empty() {
+            turns
+                .retain(|turn| decode::<DialogueSnapshot>(&turn.head).is_ok_and(|saved| saved.dialogue.task() == task));
+        }
         let mut sentences = HashMap::default();
-        for MissedTurn { dialogue, turn, at, input } in turns {
+        for MissedTurn { dialogue, turn, at, input, .. } in turns {
             let Some(text) = top_sentence(&input) else { continue };
             sentences.entry(id_of(&text)).or_insert(Missed { text, count: 0, at, dialogue, turn }).count += 1;
         }

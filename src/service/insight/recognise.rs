@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::act::{Act, ActType, Hypothesis};
 use crate::dialogue::{Dialogue, Input, Manager};
 use crate::domain::Domain;
+use crate::service::lineup::Lineup;
 use crate::service::{Access, Result, Served, Service, ServiceError};
 use crate::simulate::{Channel, Dice, Simulation};
 
@@ -60,13 +61,17 @@ impl Service {
         if cursor.served.name != served.name {
             return Err(ServiceError::UnknownDialogue);
         }
-        let snapshot = served.snapshot();
-        let (manager, domain) = (&snapshot.agent.manager, snapshot.agent.domain());
+        let lineup = Lineup::of(served);
+        // After a task's last words, it is the bot that listens.
+        let dialogue = cursor.saved.dialogue.speaking();
+        let task = lineup.speaking(&cursor.saved.dialogue).filter(|_| !dialogue.has_tasks());
+        let manager = &lineup.member(task).agent.manager;
+        let domain = &*manager.domain;
         let words = meant.text.as_deref().filter(|_| meant.acts.is_none());
-        let meanings = words.map_or_else(Vec::new, |text| meanings(manager, &cursor.saved.dialogue, text));
+        let meanings = words.map_or_else(Vec::new, |text| meanings(manager, dialogue, text));
         // Words that mean nothing go through as words, so that they are listed as not understood.
         let acts = meanings.first().unwrap_or(&meant).acts.as_deref().unwrap_or_default();
-        let is_noisy = error_rate > 0.0 && !domain.attributes.is_empty();
+        let is_noisy = error_rate > 0.0 && domain.tasks.is_empty() && !domain.attributes.is_empty();
         let hypotheses = match is_noisy && acts.iter().any(|act| act.kind != ActType::Null) {
             true => garble(domain, acts, error_rate, &mut Simulation::dice(seed.unwrap_or_else(rand::random), 0)),
             false => vec![meant],

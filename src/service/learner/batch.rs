@@ -3,19 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
-
 use crate::assemble::Agent;
-use crate::dialogue::{self, Decision, Outcome};
+use crate::dialogue::{self, Outcome};
 use crate::domain::Reward;
 use crate::learn::{Episode, Learner, Refusal};
 use crate::policy::PolicyFile;
-use crate::service::saved::LearningRecord;
+use crate::service::guard::Rehearsal;
+use crate::service::saved::Verdict;
+use crate::service::verdicts::JudgedRun;
 use crate::service::{DomainSnapshot, Result, ServiceError, guard};
-use crate::store::{Finished, Origin, PolicyInfo, PolicyState, StoredEpisode, decode, encode};
-
-/// A dialogue that cannot be read may be a later release's, so it waits this long for one of that release's replicas.
-const UPGRADE_TIME: SignedDuration = SignedDuration::from_hours(24);
+use crate::store::{Finished, Origin, PolicyInfo, PolicyState, StoredEpisode, encode};
 
 /// An episode of the bot's own feature set as a learner may see it: whole, and on the domain's scale.
 pub fn fit_to_learn(episode: Episode, agent: &Agent) -> Option<Episode> {
@@ -23,15 +20,9 @@ pub fn fit_to_learn(episode: Episode, agent: &Agent) -> Option<Episode> {
     episode.steps.iter().all(|step| step.fits(agent.layout())).then_some(Episode { ending, ..episode })
 }
 
-/// A finished dialogue's decisions as an episode, and its row with the number left to fill in.
-pub fn assemble(
-    decisions: Vec<Decision>,
-    outcome: Outcome,
-    reward: &Reward,
-    dialogue: i64,
-    at: i64,
-    policy: i64,
-) -> Result<Option<(Episode, StoredEpisode)>> {
+/// A run's decisions as an episode, and its row with the number left to fill in.
+pub fn assemble(run: JudgedRun, reward: &Reward, dialogue: i64, at: i64) -> Result<Option<(Episode, StoredEpisode)>> {
+    let JudgedRun { verdict: Verdict { part, outcome, policy, .. }, decisions } = run;
     // Where the feature set changed in mid-call, only what came after the change is kept.
     let Some(features) = decisions.last().map(|last| last.features.clone()) else { return Ok(None) };
     let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
@@ -41,7 +32,7 @@ pub fn assemble(
     let stored = StoredEpisode {
         number: 0,
         dialogue,
-        part: 0,
+        part: part.into(),
         at,
         policy,
         features: features.into(),
@@ -61,11 +52,13 @@ pub struct Batch {
     pub info: PolicyInfo,
     pub taught: crate::learn::Update,
     pub skipped: Vec<&'static str>,
-    pub finished: Vec<Finished>,
-    /// The keys of unreadable dialogues, which are to be tried again.
-    pub set_aside: Vec<i64>,
     pub episodes: Vec<StoredEpisode>,
-    pub amendments: Vec<(i64, Outcome)>,
+    /// Late outcomes, by dialogue and part.
+    pub amendments: Vec<(i64, u16, Outcome)>,
+    /// The next version's weights, once the batch is closed.
+    pub file: Option<PolicyFile>,
+    /// Why the guard would roll it back.
+    pub fault: Option<String>,
     /// Successes and failures, by taught example.
     pub credits: BTreeMap<i64, (i64, i64)>,
 }
@@ -81,17 +74,22 @@ impl Batch {
             snapshot,
             taught: Default::default(),
             skipped: Vec::new(),
-            finished: Vec::new(),
-            set_aside: Vec::new(),
+            file: None,
+            fault: None,
             episodes: Vec::new(),
             amendments: Vec::new(),
             credits: BTreeMap::new(),
         })
     }
 
-    /// The next version of the policy, if there was anything for it to see.
-    pub fn policy(&self) -> Option<PolicyFile> {
-        (self.info.seen > self.snapshot.live.info.seen).then(|| self.snapshot.agent.save(&*self.learner))
+    /// Writes the next version, if there was anything for it to see, and puts that before the guard.
+    pub fn close(&mut self, earlier: Option<Rehearsal>) -> Rehearsal {
+        let snapshot = &*self.snapshot;
+        self.file = (self.info.seen > snapshot.live.info.seen).then(|| snapshot.agent.save(&*self.learner));
+        let mut rehearsal = earlier.filter(|it| it.is_of(snapshot)).unwrap_or_else(|| Rehearsal::new(snapshot));
+        self.fault = guard::watch(&self.policy_state, snapshot.agent.domain())
+            .or_else(|| rehearsal.fault(snapshot, &*self.learner, &self.info));
+        rehearsal
     }
 
     fn learn(&mut self, stored: &StoredEpisode, episode: Option<Episode>) {
@@ -127,39 +125,12 @@ impl Batch {
         self.info.seen = up_to;
     }
 
-    /// Numbers and learns from dialogues that are sorted by their keys.
-    pub fn take_all(&mut self, mut finished: Vec<Finished>, now: Timestamp) {
-        // In the order in which they ended, so that the result does not depend on how they fall into batches.
-        let mut in_order = Vec::from_iter(&finished);
-        in_order.sort_by_key(|finished| finished.at);
-        for finished in in_order {
-            let lessons = finished.lessons.iter().map(|bytes| Ok(decode(bytes)?)).collect::<Result<_>>();
-            if let Err(error) = lessons.and_then(|lessons| self.take(finished, lessons)) {
-                tracing::warn!(%error, dialogue = finished.dialogue, "a dialogue was not learnt from");
-                self.skipped.push("unreadable");
-                if finished.at > (now - UPGRADE_TIME).as_millisecond() {
-                    self.set_aside.push(finished.dialogue);
-                }
-            }
-        }
-        finished.retain(|finished| !self.set_aside.contains(&finished.dialogue));
-        self.finished = finished;
-    }
-
-    fn take(&mut self, finished: &Finished, lessons: Vec<LearningRecord>) -> Result<()> {
-        let (mut decisions, mut verdict) = (Vec::new(), None);
-        for lesson in lessons {
-            match lesson {
-                LearningRecord::Decision(decision) => decisions.push(*decision),
-                LearningRecord::Verdict { outcome, arm, policy, taught } => {
-                    verdict = Some((outcome, arm, policy, taught))
-                }
-            }
-        }
-        let Some((outcome, arm, policy, taught)) = verdict else { return Ok(()) };
+    /// Numbers and learns from one run of a finished dialogue, or amends it if that has been done.
+    pub fn take(&mut self, finished: &Finished, run: JudgedRun) -> Result<()> {
+        let Verdict { part, outcome, arm, .. } = run.verdict;
         let reward = self.snapshot.agent.domain().reward;
         if let Some(bonus) = outcome.bonus(&reward) {
-            for id in taught {
+            for &id in &run.verdict.taught {
                 let (successes, failures) = self.credits.entry(id).or_default();
                 *(if bonus > 0.0 { successes } else { failures }) += 1;
             }
@@ -168,9 +139,8 @@ impl Batch {
         let ended =
             if self.policy_state.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
         if finished.has_episode {
-            self.amendments.push((finished.dialogue, outcome));
-        } else if let Some((episode, stored)) = assemble(decisions, outcome, &reward, finished.dialogue, ended, policy)?
-        {
+            self.amendments.push((finished.dialogue, part, outcome));
+        } else if let Some((episode, stored)) = assemble(run, &reward, finished.dialogue, ended)? {
             self.policy_state.episodes += 1;
             let stored = StoredEpisode { number: self.policy_state.episodes, ..stored };
             guard::score(&mut self.policy_state, arm, &episode);

@@ -16,6 +16,9 @@ const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Some programs never close a file, so one is waited for only this long after its last change.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
+/// A domain may keep files in a subfolder, and so may a bot's task.
+const DEEPEST_SOURCE: usize = 3;
+
 /// Where a server's domains come from.
 #[derive(Clone)]
 pub enum DomainSource {
@@ -26,10 +29,13 @@ pub enum DomainSource {
 
 fn load(folder: Folder) -> Result<Agent, DomainError> {
     let agent = Agent::load(folder)?;
-    for flaw in agent.domain().flaws() {
-        tracing::warn!(%flaw, "a domain has a flaw");
+    for domain in agent.with_tasks().map(Agent::domain) {
+        for flaw in domain.flaws() {
+            tracing::warn!(%flaw, "a domain has a flaw");
+        }
+        webhook::check(domain)?;
     }
-    webhook::check(agent.domain()).map(|()| agent)
+    Ok(agent)
 }
 
 fn clash(agent: &Agent, other: &Folder) -> DomainError {
@@ -76,7 +82,12 @@ fn stamp(path: &Path) -> Stamp {
                 ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known))
             })
     };
-    let files = walkdir::WalkDir::new(path).max_depth(2).follow_links(true).sort_by_file_name().into_iter().flatten();
+    let files = walkdir::WalkDir::new(path)
+        .max_depth(DEEPEST_SOURCE)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let files = files.filter(|file| file.file_type().is_file() && is_source(file.path()));
     files
         .filter_map(|file| file.metadata().ok().map(|about| (file.into_path(), about.len(), about.modified().ok())))
@@ -161,7 +172,7 @@ impl Service {
 
     fn check_whole(&self, agent: Agent, held_back: &mut HeldBack) -> Result<Agent, DomainError> {
         let serving = self.domains.load().get(&agent.domain().name).map(|served| served.snapshot());
-        held_back.check(agent.domain(), serving.as_ref().map(|snapshot| snapshot.agent.domain()))?;
+        held_back.check(&agent, serving.as_ref().map(|snapshot| &snapshot.agent))?;
         Ok(agent)
     }
 

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::assemble::Agent;
 use crate::domain::{Cut, Domain, DomainError, Outline};
 
 /// One of `files` that another process has open for writing. Only Linux tells, and only of processes that we may see.
@@ -28,7 +29,17 @@ pub struct HeldBack(HashMap<String, (Outline, Option<SystemTime>)>);
 
 impl HeldBack {
     /// Refuses a domain with a file that seems cut off. Saving the same text again shows that it is meant.
-    pub fn check(&mut self, new: &Domain, serving: Option<&Domain>) -> Result<(), DomainError> {
+    pub fn check(&mut self, new: &Agent, serving: Option<&Agent>) -> Result<(), DomainError> {
+        let domains = || new.with_tasks().map(Agent::domain);
+        let earlier = |new: &Domain| serving?.with_tasks().map(Agent::domain).find(|old| old.name == new.name);
+        // Every task is looked at, so that all which are held back can be saved again at once.
+        let refusals = Vec::from_iter(domains().filter_map(|domain| self.refusal(domain, earlier(domain))));
+        refusals.into_iter().next().map_or(Ok(()), Err)?;
+        self.0.retain(|file, _| domains().flat_map(|domain| &domain.outlines).all(|outline| outline.file != *file));
+        Ok(())
+    }
+
+    fn refusal(&mut self, new: &Domain, serving: Option<&Domain>) -> Option<DomainError> {
         let is_new = |cut: &DomainError| serving.is_none_or(|serving| serving.catalog.cut_row.as_ref() != Some(cut));
         let mut refusal = new.catalog.cut_row.clone().filter(is_new);
         for outline in &new.outlines {
@@ -45,9 +56,7 @@ impl HeldBack {
             };
             refusal.get_or_insert(DomainError::in_file(&outline.file, message));
         }
-        refusal.map_or(Ok(()), Err)?;
-        self.0.retain(|file, _| new.outlines.iter().all(|outline| outline.file != *file));
-        Ok(())
+        refusal
     }
 
     fn is_saved_again(&mut self, outline: &Outline) -> bool {

@@ -55,6 +55,7 @@ fn linear(agent: &Agent, file: &PolicyFile) -> Result<Gaussian> {
 
 /// Judges one stored version against another.
 pub async fn compare(registry: &Registry<'_>, candidate: i64, incumbent: i64) -> Result<Comparison> {
+    registry.require_policy()?;
     let (agent, prior) = (registry.agent, prior_of(registry.agent)?.clone());
     let (ours, theirs) =
         (linear(agent, &registry.stored(candidate).await?.1)?, linear(agent, &registry.stored(incumbent).await?.1)?);

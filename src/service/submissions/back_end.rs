@@ -41,7 +41,7 @@ impl Service {
     /// An operator who sends a form again may have mended the webhook, so it then goes to the present one.
     pub(super) async fn webhook_for(&self, form: &Submission) -> Result<Option<Webhook>> {
         let snapshot = self.domains.load().get(&form.domain).map(|served| served.snapshot());
-        let domain = snapshot.as_ref().map(|snapshot| snapshot.agent.domain());
+        let domain = snapshot.as_ref().map(|snapshot| &**snapshot.domain_of(form.task.as_deref()));
         let goes_to_present = form.is_retried && domain.is_some_and(|domain| domain.webhook.is_some());
         self.webhook(form.back_end.filter(|_| !goes_to_present), domain).await
     }

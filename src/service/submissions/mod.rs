@@ -6,24 +6,37 @@ mod deliver;
 pub use back_end::{back_end_id, remember_back_end};
 pub use deliver::deliver_forms;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Access, Result, Service, ServiceError};
+use crate::act::Text;
 use crate::dialogue::Dialogue;
-use crate::domain::{Domain, FormStatus};
+use crate::domain::{Domain, FormStatus, QUALIFIER};
 use crate::store::{FormKey, Submission};
 
 const USUAL_PAGE: i64 = 50;
 const LARGEST_PAGE: i64 = 1000;
 
-/// What a webhook is sent for the dialogue's last reply, a `submit`.
-pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, now: Timestamp) -> String {
-    let slots: Map<_, _> = dialogue.reply.act.stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
+/// The values of each task that the submitting one needs.
+type Needs = [(Text, Vec<(Text, Text)>)];
+
+/// What a webhook is sent for the dialogue's last reply, a `submit` in `domain`, which may be a bot's task.
+pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, needs: &Needs, now: Timestamp) -> String {
+    let slots: Map<_, _> = dialogue.act().stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
     let time_zone = dialogue.time_zone().or(domain.time_zone.iana_name());
-    json!({"dialogue": id, "domain": domain.name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now}).to_string()
+    let name = domain.name.split(QUALIFIER).next();
+    let mut body = json!({"dialogue": id, "domain": name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now});
+    if let Some(task) = dialogue.task() {
+        let values = |values: &[(Text, Text)]| json!(BTreeMap::from_iter(values.iter().cloned()));
+        body["task"] = task.into();
+        body["needs"] = Map::from_iter(needs.iter().map(|(need, known)| (need.to_string(), values(known)))).into();
+    }
+    body.to_string()
 }
 
 /// A form's id, which is also its idempotency key.
@@ -61,7 +74,11 @@ pub struct SubmittedForm {
 #[expect(dead_code, reason = "only its schema is used")]
 struct FormBody {
     dialogue: String,
-    slots: std::collections::BTreeMap<String, String>,
+    slots: BTreeMap<String, String>,
+    /// The bot's task that it is for.
+    task: Option<String>,
+    /// The values of each task that this one needs.
+    needs: Option<BTreeMap<String, BTreeMap<String, String>>>,
 }
 
 impl SubmittedForm {

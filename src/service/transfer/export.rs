@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::record::{FORMAT, Record, RecordedEpisode, RecordedEvent, RecordedForm};
 use crate::act::{Act, Hypothesis};
 use crate::corpus::{Call, Exchange};
-use crate::dialogue::Input;
+use crate::dialogue::{Input, SubmitResult};
 use crate::domain::Domain;
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Sensitivity, Store};
@@ -46,7 +46,7 @@ pub struct Exporter {
 
 impl Exporter {
     pub fn new(store: Store, domain: &Domain) -> Self {
-        let is_sensitive = domain.attributes.iter().any(|attribute| attribute.sensitive);
+        let is_sensitive = domain.sensitive_slots().next().is_some();
         Self {
             store,
             domain: domain.name.clone(),
@@ -191,6 +191,9 @@ fn withhold(call: &mut Call) {
             Hypothesis { text: hypothesis.text.map(|_| WITHHELD.into()), ..hypothesis }
         };
         let hypotheses = input.hypotheses.take().unwrap_or_default().into_iter().map(masked).collect();
-        *input = Input { result: input.result.take(), scale: input.scale, ..Input::of(hypotheses) };
+        // A back end's data, choices and words may repeat any value.
+        let result =
+            input.result.take().map(|result| SubmitResult { slot: result.slot, ..SubmitResult::of(result.status) });
+        *input = Input { result, scale: input.scale, ..Input::of(hypotheses) };
     }
 }

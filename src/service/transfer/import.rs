@@ -4,21 +4,17 @@ use serde::Deserialize;
 
 use super::record::{FORMAT, Record};
 
-use crate::act::{Act, ActType};
+use super::replay::replay;
 use crate::assemble::Agent;
 use crate::corpus::{Call, Source};
-use crate::dialogue::{Chooser, Correction, Input, InputError, Opening};
-use crate::domain::fingerprint;
+use crate::dialogue::{Correction, Decision, InputError};
 use crate::json;
-use crate::learn::{Episode, Step};
-use crate::policy::Policy;
-use crate::service::learner::assemble;
+use crate::learn::{Episode, Learner, Step};
 use crate::service::released::RecordV1;
-use crate::service::requests::{check_id, check_scale};
-use crate::service::saved::{self, Arm, DialogueSnapshot, LearningRecord};
-
-use crate::service::{Reply, Result, ServiceError, StartRequest};
-use crate::store::{Archived, ArchivedEpisode, Event, EventKind, encode};
+use crate::service::requests::check_id;
+use crate::service::saved::LearningRecord;
+use crate::service::{Result, ServiceError};
+use crate::store::Archived;
 
 pub struct Imported {
     pub archived: Archived,
@@ -27,11 +23,17 @@ pub struct Imported {
     pub acts_without_counterpart: usize,
 }
 
-pub fn archive(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<Imported> {
+/// `policies` are those of [`Agent::start_all`].
+pub fn archive(agent: &Agent, policies: &[Box<dyn Learner>], call: &Call, source: Source) -> Result<Imported> {
     check_id(&call.id)?;
     let (archived, episodes) = match &call.record {
         Some(record) => restore(agent, call, read_record(agent, call, record.get())?)?,
-        None => replay(agent, policy, call, source)?,
+        None => {
+            let mut bot = agent.bot(policies);
+            // Rules would explore, and a replay has nothing to gain from that.
+            bot.tasks.iter_mut().chain([&mut bot.own]).for_each(|speaker| speaker.chooser.rules = None);
+            replay(&bot, call, source)?
+        }
     };
     let steps = || episodes.iter().flat_map(|episode| &episode.steps);
     Ok(Imported {
@@ -63,16 +65,26 @@ fn read_record(agent: &Agent, call: &Call, record: &str) -> Result<Record> {
 
 /// Features of another set are stored as they are, and never read under this one.
 fn has_sound_features(agent: &Agent, record: &Record, episodes: &[Episode]) -> bool {
-    let layout = agent.layout();
-    let is_sound = |features: &str, step: &Step| features != layout.id || step.fits(layout);
-    let has_sound_decisions = record.events.iter().filter_map(|event| event.learning.as_ref()).all(|learning| {
-        let LearningRecord::Decision(decision) = &learning.0 else { return true };
+    let layout_of = |features: &str| agent.with_tasks().map(Agent::layout).find(|layout| layout.id == features);
+    let is_sound = |features: &str, step: &Step| layout_of(features).is_none_or(|layout| step.fits(layout));
+    let is_sound_decision = |decision: &Decision| {
         let spoken = match &decision.correction {
             Some(Correction::Spoken(spoken)) => Some(spoken),
             _ => None,
         };
-        let others_fit = spoken.into_iter().chain(&decision.stand_in).all(|choices| choices.fits(layout));
-        (others_fit || decision.features != layout.id) && is_sound(&decision.features, &decision.step)
+        let mut others = spoken.into_iter().chain(&decision.stand_in);
+        layout_of(&decision.features).is_none_or(|layout| others.all(|choices| choices.fits(layout)))
+            && is_sound(&decision.features, &decision.step)
+    };
+    let mut lessons = record.events.iter().filter_map(|event| event.learning.as_ref());
+    let has_sound_decisions = lessons.all(|learning| match &learning.0 {
+        LearningRecord::Decision(decision) => is_sound_decision(decision),
+        LearningRecord::TaskDecisions(decisions) => decisions.iter().all(|(_, decision)| is_sound_decision(decision)),
+        LearningRecord::Verdict { .. } => true,
+        // Two episodes with one part could never be stored, and would hold up the learner's queue.
+        LearningRecord::TaskVerdicts(verdicts) => {
+            verdicts.iter().filter(|it| it.task.is_some()).is_sorted_by(|earlier, later| earlier.part < later.part)
+        }
     });
     let mut episodes = record.episodes.iter().zip(episodes);
     has_sound_decisions
@@ -119,80 +131,4 @@ fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Vec<
         submissions: forms.collect::<Result<_>>()?,
     };
     Ok((archived, episodes))
-}
-
-fn replay(agent: &Agent, policy: &dyn Policy, call: &Call, source: Source) -> Result<(Archived, Vec<Episode>)> {
-    call.outcome.map_or(Ok(()), |outcome| check_scale(outcome, &agent.domain().reward))?;
-    let (manager, now) = (&agent.manager, call.clock());
-    let at = now.as_millisecond();
-    // From the whole call, so that it is known again after its dialogue is erased, and tells nothing of the id.
-    let key = -((fingerprint(&[&agent.domain().name, &serde_json::to_string(call)?]) >> 1) as i64) - 1;
-    let mut saved = DialogueSnapshot::new(
-        manager.open(Opening { seed: fingerprint(&[&call.id]), ..call.opening() }, now)?,
-        Arm::Live,
-        0,
-    );
-    let event = |kind, saved: &DialogueSnapshot, request: Option<String>, reply: Option<Reply>| -> Result<Event> {
-        Ok(Event {
-            kind,
-            turn: saved.dialogue.turn.into(),
-            at,
-            request,
-            input: None,
-            reply: reply.map(|reply| reply.0),
-            head: encode(saved)?,
-            lesson: None,
-        })
-    };
-    let start = StartRequest {
-        domain: agent.domain().name.clone(),
-        id: Some(call.id.clone()),
-        learn: Some(call.learn),
-        time_zone: call.time_zone.clone(),
-        slots: call.slots.clone(),
-        made_up: false,
-    };
-    let greeting = Reply::new(&call.id, manager, &saved.dialogue, 0, None, None)?;
-    let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting))?];
-
-    let mut decisions = Vec::new();
-    for (index, exchange) in call.turns.iter().enumerate() {
-        let input = exchange.replay(source);
-        let located = |error| InputError::Invalid(format!("turns[{index}].input.{error}"));
-        let turn = manager.turn(Chooser::policy(policy), &mut saved.dialogue, &input, now).map_err(located)?;
-        let reply = Reply::new(&call.id, manager, &saved.dialogue, 0, Some(&turn), None)?;
-        events.push(event(EventKind::Turn, &saved, Some(serde_json::to_string(&input)?), Some(reply))?);
-        decisions.push(turn.decision);
-    }
-    let outcome = match call.outcome {
-        Some(outcome) => (outcome, saved::Source::Sent),
-        None => (
-            manager.infer_outcome_after(
-                &saved.dialogue,
-                &Input { said: Some(call.last_said.clone().unwrap_or(Act::bare(ActType::Bye))), ..Input::default() },
-            ),
-            saved::Source::Inferred,
-        ),
-    };
-    if let Some((last, said)) = decisions.last_mut().zip(call.last_said.as_ref()) {
-        last.stand_in = None;
-        manager.correction(&saved.dialogue, said).apply(&mut last.step);
-    }
-    saved.outcome = Some(outcome);
-    events.push(event(EventKind::Outcome, &saved, None, None)?);
-    let (episode, stored) =
-        assemble(decisions, outcome.0, &agent.domain().reward, key, at, 0)?.filter(|_| call.learn).unzip();
-    Ok((
-        Archived {
-            key,
-            id: call.id.clone(),
-            policy: 0,
-            started_at: at,
-            outcome: Some(outcome.0.name().into()),
-            events,
-            episodes: Vec::from_iter(stored.map(|stored| ArchivedEpisode { task: None, stored })),
-            submissions: Vec::new(),
-        },
-        Vec::from_iter(episode),
-    ))
 }

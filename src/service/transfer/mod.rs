@@ -3,6 +3,7 @@
 mod export;
 mod import;
 pub(super) mod record;
+mod replay;
 
 pub use export::Exporter;
 pub use import::{Imported, archive};

@@ -1,4 +1,4 @@
-//! The far end of the `appointments` domain's webhook.
+//! The far end of a bundled domain's webhook.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -13,6 +13,8 @@ const SECRET: &str = "hush";
 pub struct BackEnd {
     listener: TcpListener,
     pub domain: Scratch,
+    /// The `[webhook]` table that leads here.
+    pub settings: String,
 }
 
 pub struct Delivered {
@@ -22,10 +24,14 @@ pub struct Delivered {
 
 impl BackEnd {
     pub fn with_timeout(timeout: &str) -> Self {
+        Self::of("appointments", timeout)
+    }
+
+    pub fn of(domain: &str, timeout: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
         let hook = format!("[webhook]\nurl = 'http://{address}/book'\nsecret_env = 'HOOK'\ntimeout = '{timeout}'");
-        Self { listener, domain: Scratch::bundled("appointments", &hook) }
+        Self { listener, domain: Scratch::bundled(domain, &hook), settings: hook }
     }
 
     /// A server that sends its forms here.

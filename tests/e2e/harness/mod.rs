@@ -141,8 +141,10 @@ impl Scratch {
     /// A copy of a bundled domain, with more lines at the end of its `domain.toml`.
     pub fn bundled(name: &str, more: &str) -> Self {
         let scratch = Self::with(&[]);
-        for file in std::fs::read_dir(project_file(&format!("config/domains/{name}"))).unwrap().flatten() {
-            std::fs::copy(file.path(), scratch.0.path().join(file.file_name())).unwrap();
+        let root = project_file(&format!("config/domains/{name}"));
+        for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|file| file.file_type().is_file()) {
+            let name = file.path().strip_prefix(&root).unwrap().to_str().unwrap();
+            scratch.write(name, &std::fs::read_to_string(file.path()).unwrap());
         }
         scratch.write("domain.toml", &format!("{}\n{more}\n", scratch.read("domain.toml")));
         scratch

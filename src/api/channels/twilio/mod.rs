@@ -115,9 +115,12 @@ fn play(hook: &Hook, line: &Line, Prompt { text, next }: &Prompt) -> Twiml {
     let (domain, settings) = (line.domain(), &line.app.channels);
     let twiml = Draft::new(settings, domain.language);
     match next {
-        Next::Listen(question) => {
-            twiml.gather(text, question, &hook.again(question.progress), &line.hints(question.act.asked_slot()))
-        }
+        Next::Listen(question) => twiml.gather(
+            text,
+            question,
+            &hook.again(question.progress),
+            &line.hints(question.task.as_deref(), Some(&question.act)),
+        ),
         Next::HangUp => twiml.say(text).hang_up(),
         Next::HandOff => twiml.say(text).hand_off(),
     }
@@ -135,7 +138,7 @@ pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): B
         None if progress.retries > MOST_RETRIES => play(&hook, &line, &Prompt::apology(&line)),
         None => {
             let action = hook.again(Progress { retries: progress.retries + 1, ..progress });
-            twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &line.hints(None))
+            twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &line.hints(None, None))
         }
     })
 }

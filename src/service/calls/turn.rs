@@ -1,0 +1,137 @@
+//! Taking a turn.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::MOST_ATTEMPTS;
+use crate::dialogue::{Input, recognisers};
+use crate::domain::Manner;
+use crate::json;
+use crate::service::cursor::Cursor;
+use crate::service::lineup::Lineup;
+use crate::service::saved::LearningRecord;
+use crate::service::{Access, Reply, Result, Service, ServiceError};
+use crate::store::{Append, Due, EventKind, FormChange, encode};
+
+fn count_turn(service: &Service, cursor: &Cursor, began: Instant) {
+    let Cursor { served, saved, .. } = cursor;
+    let act = saved.dialogue.act().kind.name();
+    let task = saved.dialogue.task().and_then(|task| served.snapshot().task(task).cloned());
+    let domain = &*task.as_ref().unwrap_or(served).name;
+    served.metrics.turns.inc();
+    served.metrics.turn_seconds.observe(began.elapsed().as_secs_f64());
+    service.metrics.acts.with_label_values(&[domain, act]).inc();
+    tracing::debug!(domain, dialogue = cursor.key, turn = saved.dialogue.turn, act, "turn");
+}
+
+impl Service {
+    pub async fn take_turn(&self, access: &Access, id: &str, request: Input, explain: bool) -> Result<Reply> {
+        let began = Instant::now();
+        let adapted = request.recognised.is_some().then(|| recognisers::adapt(request.clone())).transpose()?;
+        let input = adapted.as_ref().unwrap_or(&request);
+        input.check()?;
+        let mut cached = self.take_cached(access, id);
+        for attempt in 0..MOST_ATTEMPTS {
+            // Racers that keep losing spread out, or those who read the database would always be behind.
+            if attempt > 1 {
+                tokio::time::sleep(began.elapsed().min(Duration::from_millis(200)).mul_f64(rand::random())).await;
+            }
+            let is_fresh = cached.is_none();
+            let mut cursor = match cached.take() {
+                Some(cursor) => cursor,
+                None => self.load(access, id).await?,
+            };
+            if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.saved.dialogue.turn).contains(&turn)) {
+                match is_fresh {
+                    true => {
+                        return Box::pin(self.replay(cursor.key, turn, &[&request, input]))
+                            .await?
+                            .ok_or(ServiceError::TurnTaken(turn));
+                    }
+                    false => continue,
+                }
+            }
+            let (append, reply) = match self.next_turn(&mut cursor, id, &request, input, explain).await {
+                Ok(next) => next,
+                Err(refusal) if is_fresh => return Err(refusal),
+                Err(_) => continue,
+            };
+            let has_delivery = matches!(append.form, Some(FormChange::Submitted { back_end: Some(_), .. }));
+            if self.writer.append(append).await? {
+                count_turn(self, &cursor, began);
+                if has_delivery {
+                    self.has_forms.notify_one();
+                }
+                self.cache.insert(id.to_owned(), cursor);
+                return Ok(reply);
+            }
+        }
+        Err(ServiceError::Busy)
+    }
+
+    /// Runs a turn on `input`, which is what the server has made of the client's `request`.
+    async fn next_turn(
+        &self,
+        cursor: &mut Cursor,
+        id: &str,
+        request: &Input,
+        input: &Input,
+        explain: bool,
+    ) -> Result<(Append, Reply)> {
+        let saved = &mut cursor.saved;
+        // In shadow mode our goodbye was never said, so the call may go on.
+        let is_closed = saved.dialogue.is_closed() && input.said.is_none();
+        match (saved.expiry, saved.outcome) {
+            (Some(_), _) => return Err(ServiceError::Expired),
+            (_, outcome) if outcome.is_some() || is_closed => return Err(ServiceError::Ended),
+            _ if input.turn.is_some_and(|turn| turn != saved.dialogue.turn + 1) => {
+                return Err(ServiceError::OutOfOrder(saved.dialogue.turn + 1));
+            }
+            _ => {}
+        }
+        let lineup = Lineup::of(&cursor.served);
+        let bot = lineup.bot(Some(saved));
+        let from_server = match saved.dialogue.awaits_result() {
+            true => Box::pin(self.own_result(cursor.key, saved, bot.speaking_domain(&saved.dialogue), input)).await?,
+            false => None,
+        };
+        let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
+        let input = from_server.as_ref().unwrap_or(input);
+        let taken = bot.turn(&mut saved.dialogue, input, Timestamp::now())?;
+        let policy = lineup.policy(lineup.speaking(&saved.dialogue), saved).info.version;
+        let reply = Reply::new(id, &bot, &saved.dialogue, policy, Some(&taken), explain)?;
+
+        let sentence = input
+            .hypotheses
+            .iter()
+            .flatten()
+            .next()
+            .filter(|top| top.acts.is_none())
+            .and_then(|top| top.text.as_deref());
+        lineup.note_turn(saved, &taken, sentence);
+        let dialogue = &saved.dialogue;
+        let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty())
+            && matches!(dialogue.speaking().reply.manner, Manner::Missed(_))
+            && !saved.is_made_up;
+        let form = match &input.result {
+            _ if saved.is_made_up => None,
+            _ if dialogue.awaits_result() => Some(Box::pin(self.submitted_form(id, &bot, saved)).await?),
+            Some(result) if from_server.is_none() => Some(FormChange::answered_by_front_end(result)?),
+            _ => None,
+        };
+        let due = dialogue.is_closed().then_some(Due::In(self.settings.outcome_window));
+        let lesson =
+            dialogue.learn.then(|| LearningRecord::of_turn(taken)).flatten().as_ref().map(encode).transpose()?;
+        let append = Append {
+            request: Some(json::write(request)?),
+            input: (input != request).then(|| json::write(input)).transpose()?,
+            reply: Some(reply.0.clone()),
+            lesson,
+            due,
+            form,
+            ..cursor.advance(if is_missed { EventKind::MissedTurn } else { EventKind::Turn })?
+        };
+        Ok((append, reply))
+    }
+}
