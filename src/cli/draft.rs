@@ -57,6 +57,16 @@ impl Draft {
         self.finish()
     }
 
+    /// Sends it to a name with this prefix instead, sparing the file that it would replace. Returns where it goes.
+    pub fn divert(&mut self, prefix: &str) -> &Path {
+        if let Some(name) = self.path.file_name().filter(|_| self.temporary.is_some()) {
+            let mut diverted = std::ffi::OsString::from(prefix);
+            diverted.push(name);
+            self.path.set_file_name(diverted);
+        }
+        &self.path
+    }
+
     pub fn finish(self) -> anyhow::Result<()> {
         let Some(temporary) = self.temporary else { return Ok(()) };
         temporary.persist(&self.path).with_context(|| self.path.display().to_string())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
+use super::Fault;
 use super::database::{StoredDomain, actor};
 use super::draft::{self, Draft, Readers};
 use crate::service::transfer::Exporter;
@@ -53,7 +54,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let (store, agent) = args.target.open(false).await?;
     let record = async |action: &str| store.write().await?.record(&agent.domain().name, &actor(), action).await;
     let mut exporter = Exporter::new(store.clone(), agent.domain()).trusting_unknown(args.none_was_sensitive);
-    let draft = args.out.as_deref().map(|path| Draft::new(path, Readers::Owner)).transpose()?;
+    let mut draft = args.out.as_deref().map(|path| Draft::new(path, Readers::Owner)).transpose()?;
     // Beforehand, so that an export which is cut short leaves a trace too.
     record(if args.none_was_sensitive {
         "began an export, vouching that no slot was sensitive"
@@ -75,11 +76,17 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         }
         Some(draft) => write_all(&mut exporter, draft.file()).await?,
     };
+    let left_out = exporter.unreadable().len();
+    if let Some(draft) = draft.as_mut().filter(|_| left_out > 0) {
+        eprintln!("The export is incomplete, and goes to {}.", draft.divert("incomplete-").display());
+    }
     draft.map(Draft::finish).transpose()?;
     record(&format!("exported {count} dialogues")).await?;
     eprintln!("Exported {count} dialogues.");
     explain_withheld(&exporter);
-    let left_out = exporter.unreadable().len();
-    anyhow::ensure!(left_out == 0, "{left_out} dialogues cannot be read, and were not exported; all the others were");
+    if left_out > 0 {
+        let message = format!("{left_out} dialogues cannot be read, and were not exported; all the others were");
+        return Err(Fault(message).into());
+    }
     Ok(())
 }

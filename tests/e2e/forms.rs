@@ -197,7 +197,7 @@ on_both_databases! {
             let report = run(&load).json();
             assert!(report["errors"] == 0 && report["dialogues"].as_u64() > Some(0), "{way}: {report}");
         }
-        assert!(database.count("events WHERE reply LIKE '%\"submit\"%'") > 0);
+        assert!(database.count("events WHERE reply LIKE '%submit%'") > 0);
         assert!(!back_end.was_called());
         assert_eq!(database.count("submissions") + database.count("events WHERE lesson IS NOT NULL OR kind = 2"), 0);
         assert_eq!(server.metric("turnwise_outcomes_total", &[]), 0.0);

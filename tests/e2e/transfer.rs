@@ -69,8 +69,8 @@ on_both_databases! {
 
         let files = Scratch::with(&[]);
         let ran = run_on(database, &Scratch::bundled("town", ""), &["export", "--out", &files.path("calls.jsonl")]);
-        assert!(ran.code != 0 && ["call-1", "call-2", "call-4"].iter().all(|id| ran.stderr.contains(id)), "{}", ran.stderr);
-        let ids = Vec::from_iter(lines(&files.read("calls.jsonl")).into_iter().map(|call| call["id"].clone()));
+        assert!(ran.code == 1 && ["call-1", "call-2", "call-4"].iter().all(|id| ran.stderr.contains(id)), "{}", ran.stderr);
+        let ids = Vec::from_iter(lines(&files.read("incomplete-calls.jsonl")).into_iter().map(|call| call["id"].clone()));
         assert_eq!(ids, ["call-0", "call-3", "call-5"]);
     }
 }

@@ -65,7 +65,8 @@ fn an_export_that_fails_spares_the_last_one_and_is_in_the_audit_trail() {
     let ran = run(&["export", "--domain", "town", "--database", &database.url, "--out", &out.path("calls.jsonl")]);
     assert_eq!(ran.code, 1, "{}", ran.stderr);
     assert_eq!(out.read("calls.jsonl"), "the last export");
-    assert_eq!(std::fs::read_dir(out.root()).unwrap().count(), 1);
+    assert_eq!(out.read("incomplete-calls.jsonl"), "");
+    assert_eq!(std::fs::read_dir(out.root()).unwrap().count(), 2);
     assert_eq!(database.count("audit WHERE action = 'began an export'"), 1);
 }
 
