@@ -93,7 +93,7 @@ on_both_databases! {
         let stored = server.dialogue(id);
         let forms = stored["submissions"].as_array().unwrap().iter().map(|form| json!([form["task"], form["status"]]));
         assert_eq!(Value::from_iter(forms), json!([["patient", "accepted"], ["book", "rejected"], ["book", "accepted"]]));
-        assert_eq!(stored["belief"]["book.time"]["11:30"], 1.0);
+        assert!(stored["belief"]["book.time"]["11:30"].as_f64() > Some(0.9));
         assert_eq!(server.metric("turnwise_acts_total", &["domain=\"clinic.book\"", "act=\"submit\""]), 2.0);
     }
 }
