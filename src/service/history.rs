@@ -28,7 +28,8 @@ pub struct History<'a> {
     #[schemars(extend("enum" = ["live", "baseline", "canary"]))]
     arm: &'static str,
     turn: u32,
-    /// Every reply from turn 0 on, each with its `input` and its time, `at`.
+    /// Every reply from turn 0 on, each with its `input` and its time, `at`. Where the `input` is not what the client
+    /// sent, as with a webhook's result, the turn also has the `request`.
     #[schemars(with = "Vec<Map<String, Value>>")]
     turns: Vec<Box<RawValue>>,
     #[schemars(with = "BeliefSchema")]

@@ -27,7 +27,7 @@ type Needs = [(Text, Vec<(Text, Text)>)];
 
 /// What a webhook is sent for the dialogue's last reply, a `submit` in `domain`, which may be a bot's task.
 pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, needs: &Needs, now: Timestamp) -> String {
-    let slots: Map<_, _> = dialogue.act().stated().map(|(slot, value)| (slot.to_owned(), value.into())).collect();
+    let slots = domain.submitted_values(dialogue.act());
     let time_zone = dialogue.time_zone().or(domain.time_zone.iana_name());
     let name = domain.name.split(QUALIFIER).next();
     let mut body = json!({"dialogue": id, "domain": name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now});
@@ -74,11 +74,20 @@ pub struct SubmittedForm {
 #[expect(dead_code, reason = "only its schema is used")]
 struct FormBody {
     dialogue: String,
-    slots: BTreeMap<String, String>,
+    /// Each slot's text, and a list of entries for each repeated group.
+    slots: BTreeMap<String, FormValue>,
     /// The bot's task that it is for.
     task: Option<String>,
     /// The values of each task that this one needs.
     needs: Option<BTreeMap<String, BTreeMap<String, String>>>,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum FormValue {
+    Text(String),
+    Entries(Vec<BTreeMap<String, String>>),
 }
 
 impl SubmittedForm {
