@@ -72,6 +72,23 @@ on_both_databases! {
 }
 
 on_both_databases! {
+    fn a_repeated_group_reaches_the_webhook_and_the_list_of_forms_as_a_list(database) {
+        let back_end = BackEnd::with_timeout("5s");
+        let pets = "[groups.pet]\nslots.animal = { values = ['cat', 'dog'] }";
+        back_end.domain.write("domain.toml", &format!("{}\n{pets}\n", back_end.domain.read("domain.toml")));
+        let server = back_end.serve(database, &[]);
+        let slots = json!({"name": "Ana Ruiz", "address": "12 Mill Road"});
+        let id = server.start_with(&json!({"domain": "appointments", "learn": false, "slots": slots}));
+        server.turn(&id, &words("next Tuesday at half past nine")).ok();
+        server.turn(&id, &act("inform(animal[1]=dog,animal[2]=cat,pet=done)")).ok();
+        assert_eq!(server.turn(&id, &act("affirm()")).ok()["act"]["type"], "submit");
+        let slots = &back_end.receive(200, &json!({"accepted": true})).form["slots"];
+        assert_eq!((&slots["pet"], &slots["time"]), (&json!([{"animal": "dog"}, {"animal": "cat"}]), &json!("09:30")));
+        assert_eq!(&forms(&server, "")[0]["slots"], slots);
+    }
+}
+
+on_both_databases! {
     fn a_form_that_the_front_end_answers_has_a_stored_status(database) {
         let server = Server::new(database, &[]);
         let ids = [submit(&server), submit(&server), submit(&server)];
