@@ -6,7 +6,7 @@ use jiff::civil::{Date, Time};
 use jiff::tz::{AmbiguousOffset, TimeZone};
 
 use crate::act::{Act, ActType, Item};
-use crate::domain::{Domain, FieldType, Manner};
+use crate::domain::{Domain, Field, FieldType, Manner};
 use crate::task::{State, Utterance};
 
 /// Drops an offer that has left the catalog, with every yes that was said to it.
@@ -29,9 +29,21 @@ pub fn fields(domain: &Domain, state: &mut State, zone: &TimeZone, now: Timestam
         let moment = day_of(slot).zip(time.parse::<Time>().ok()).map(|(day, time)| day.to_datetime(time));
         moment.is_some_and(|moment| matches!(zone.to_ambiguous_timestamp(moment).offset(), AmbiguousOffset::Gap { .. }))
     };
+    // Written dates and times sort as text. A time on a later day follows any time on an earlier one.
+    let follows = |slot: usize, own: &str, earlier: usize| {
+        value(earlier).is_none_or(|other| (day_of(slot), own) > (day_of(earlier), other.as_str()))
+    };
+    let is_out_of_order = |slot: usize, field: &Field, own: &str| {
+        field.after.is_some_and(|earlier| match field.kind {
+            FieldType::Time => !follows(slot, own, earlier),
+            _ => value(earlier).is_some_and(|other| own <= other.as_str()),
+        })
+    };
     let (slot, refused) = domain.fields().find_map(|(slot, field)| {
         let is_refused = |value: &str| {
-            !field.allows(value, today) || field.kind == FieldType::Time && is_skipped_by_the_clocks(slot, value)
+            !field.allows(value, today)
+                || is_out_of_order(slot, field, value)
+                || field.kind == FieldType::Time && is_skipped_by_the_clocks(slot, value)
         };
         Some((slot, value(slot).filter(|value| is_refused(value))?.clone()))
     })?;

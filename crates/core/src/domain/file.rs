@@ -92,6 +92,8 @@ pub struct SlotEntry {
     pub min: Option<Spanned<Scalar>>,
     pub max: Option<Spanned<Scalar>>,
     pub future: bool,
+    pub past: bool,
+    pub after: Option<Spanned<String>>,
     pub closed_on: Vec<Day>,
     pub when: When,
     pub default: Option<Spanned<Scalar>>,
@@ -103,6 +105,8 @@ impl SlotEntry {
         self.optional
             || has_bounds
             || self.future
+            || self.past
+            || self.after.is_some()
             || !self.closed_on.is_empty()
             || !self.when.is_empty()
             || self.default.is_some()

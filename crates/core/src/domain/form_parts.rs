@@ -1,6 +1,7 @@
 //! A form's fields, with their conditions, defaults and groups, from their entries in `domain.toml`.
 
 use compact_str::format_compact;
+use jiff::civil::Date;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -43,6 +44,13 @@ fn spelt(field: &Field, written: &str) -> Result<Text, String> {
         .ok_or_else(|| suggest(written, choices.spellings().iter().take(50).map(Text::as_str)))
 }
 
+fn hint_among(name: &Spanned<String>, earlier: &[(&str, usize, &Field)]) -> String {
+    match earlier.is_empty() {
+        true => "move it above this one".into(),
+        false => suggest(name.get_ref(), earlier.iter().map(|(name, ..)| *name)),
+    }
+}
+
 impl Parts<'_> {
     /// Adds the fields and the groups in the order of the file.
     pub fn add_form(&mut self, file: &DomainFile) -> Result<Vec<Group>, DomainError> {
@@ -82,13 +90,14 @@ impl Parts<'_> {
     ) -> Result<Field, DomainError> {
         let mut field =
             Field { place, when: self.conditions(&entry.when, place, inherited)?, ..self.field(name, entry)? };
+        field.after = entry.after.as_ref().map(|earlier| self.followed(earlier, &field)).transpose()?;
         if let Some(default) = &entry.default {
             let written = &default.get_ref().0;
             let error = |hint: String| {
                 self.listing.error(default, format!("default: \"{written}\" is not a value of \"{name}\" ({hint})"))
             };
             let value = spelt(&field, written).map_err(error)?;
-            if !field.allows(&value, jiff::civil::Date::MIN) {
+            if !field.allows(&value, if field.past { Date::MAX } else { Date::MIN }) {
                 return Err(error("it is out of the slot's bounds".into()));
             }
             field.default = Some(value);
@@ -96,8 +105,8 @@ impl Parts<'_> {
         Ok(field)
     }
 
-    /// Each condition follows those of the slot that it names, so none need be looked up in a call.
-    fn conditions(&self, when: &When, place: Place, mut all: Vec<Condition>) -> Result<Vec<Condition>, DomainError> {
+    /// The slots so far that one in this place may refer to, by name and index.
+    fn earlier_fields(&self, place: Place) -> Vec<(&str, usize, &Field)> {
         let is_in_reach = |other: Place| match (other, place) {
             (Place::Pattern { group, .. }, Place::Pattern { group: own, .. }) => group == own,
             (Place::Entry { group, number, .. }, Place::Entry { group: own, number: same, .. }) => {
@@ -109,14 +118,30 @@ impl Parts<'_> {
             let name = if slot.is_listened_for() { &slot.name } else { slot.name.rsplit_once('[')?.0 };
             Some((name, index, slot.field().filter(|field| is_in_reach(field.place))?))
         });
-        let earlier: Vec<(&str, usize, &Field)> = fields.collect();
+        fields.collect()
+    }
+
+    /// The slot that `after` names.
+    fn followed(&self, name: &Spanned<String>, field: &Field) -> Result<usize, DomainError> {
+        if !matches!(field.kind, FieldType::Date | FieldType::Time) {
+            return Err(self.listing.error(name, "after needs type = \"date\" or \"time\""));
+        }
+        let mut earlier = self.earlier_fields(field.place);
+        earlier.retain(|(.., other)| other.kind == field.kind);
+        let found = position(&earlier, name.get_ref(), |(name, ..)| name).ok_or_else(|| {
+            let hint = hint_among(name, &earlier);
+            self.listing.error(name, format!("after: \"{name}\" is not an earlier slot of the same type ({hint})"))
+        })?;
+        Ok(earlier[found].1)
+    }
+
+    /// Each condition follows those of the slot that it names, so none need be looked up in a call.
+    fn conditions(&self, when: &When, place: Place, mut all: Vec<Condition>) -> Result<Vec<Condition>, DomainError> {
+        let earlier = self.earlier_fields(place);
         for (name, written) in in_order(when) {
             let error = |message: String| self.listing.error(name, format!("when: {message}"));
             let Some(found) = position(&earlier, name.get_ref(), |(name, ..)| name) else {
-                let hint = match earlier.is_empty() {
-                    true => "move it above this one".into(),
-                    false => suggest(name.get_ref(), earlier.iter().map(|(name, ..)| *name)),
-                };
+                let hint = hint_among(name, &earlier);
                 return Err(error(format!("\"{name}\" is not an earlier slot of the form or of this group ({hint})")));
             };
             let (_, slot, field) = earlier[found];

@@ -101,7 +101,7 @@ impl Parts<'_> {
     ) -> Result<Option<Measure>, DomainError> {
         let measure = entry.kind.and_then(Measure::of);
         let problem = if entry.has_field_settings() {
-            "is a catalog column: optional, min, max, future and closed_on are for a form's slots"
+            "is a catalog column: optional, min, max, future, past, after and closed_on are for a form's slots"
         } else if !is_searched && (entry.kind.is_some() || entry.bound.is_some()) {
             "cannot have a type or a bound: those are for the [slots] of a search, other than its key"
         } else if measure.is_none() && (entry.kind.is_some() || entry.bound.is_some()) {
@@ -176,12 +176,22 @@ impl Parts<'_> {
         if has_values != (kind == FieldType::Choice) {
             return Err(self.listing.error(name, format!("slot \"{name}\": type = \"choice\" and values go together")));
         }
-        if kind != FieldType::Date && (entry.future || !closed_on.is_empty()) {
+        if kind != FieldType::Date && (entry.future || entry.past || !closed_on.is_empty()) {
             return Err(self
                 .listing
-                .error(name, format!("slot \"{name}\": future and closed_on need type = \"date\"")));
+                .error(name, format!("slot \"{name}\": future, past and closed_on need type = \"date\"")));
         }
-        let mut field = Field { kind, optional: entry.optional, future: entry.future, closed_on, ..Field::default() };
+        if entry.future && entry.past {
+            return Err(self.listing.error(name, format!("slot \"{name}\": no date is both future and past")));
+        }
+        let mut field = Field {
+            kind,
+            optional: entry.optional,
+            future: entry.future,
+            past: entry.past,
+            closed_on,
+            ..Field::default()
+        };
         if matches!(kind, FieldType::Choice | FieldType::YesNo) {
             let choices = field.choices.insert(Vocabulary::default());
             if kind == FieldType::YesNo {

@@ -67,6 +67,10 @@ pub struct Field {
     pub max: Option<f64>,
     /// A date must be after today.
     pub future: bool,
+    /// A date must be before today.
+    pub past: bool,
+    /// The earlier slot, of the same type, whose value this one must follow.
+    pub after: Option<usize>,
     pub closed_on: Vec<Weekday>,
     /// It is asked and submitted only if all of these hold.
     pub when: Vec<Condition>,
@@ -115,7 +119,8 @@ impl Field {
     /// Whether a canonical value meets the field's constraints.
     pub fn allows(&self, value: &str, today: Date) -> bool {
         let in_range = |size: f64| self.min.is_none_or(|min| size >= min) && self.max.is_none_or(|max| size <= max);
-        let is_open = |date: Date| (!self.future || date > today) && !self.closed_on.contains(&date.weekday());
+        let is_in_season = |date: Date| (!self.future || date > today) && (!self.past || date < today);
+        let is_open = |date: Date| is_in_season(date) && !self.closed_on.contains(&date.weekday());
         self.magnitude(value).is_some_and(in_range)
             && (self.kind != FieldType::Date || value.parse().is_ok_and(is_open))
     }

@@ -31,6 +31,9 @@ pub fn draw_value(field: &Field, dice: &mut Dice) -> Text {
             FieldType::Digits => {
                 (0..size.min(40.0) as usize).map(|_| char::from(b'0' + dice.random_range(0..10))).collect()
             }
+            FieldType::Date if field.past => {
+                today.saturating_sub(dice.random_range(1..30_000).days()).to_string().into()
+            }
             FieldType::Date => today.saturating_add(dice.random_range(1..60).days()).to_string().into(),
             FieldType::Time => format!("{:02}:{:02}", dice.random_range(0..24), 30 * dice.random_range(0..2)).into(),
             FieldType::Text | FieldType::Name => word(dice).into(),

@@ -108,3 +108,20 @@ fn only_an_acceptance_is_called_done() {
         holds(&form(""), &format!("{submit}\n> {{\"result\": {{{result}}}}}\n< {act}\n~ {words}"));
     }
 }
+
+#[test]
+fn a_value_that_does_not_follow_its_slot_is_refused() {
+    let agent = form("[slots.leaving]\ntype = 'date'\nafter = 'date'\n[slots.until]\ntype = 'time'\nafter = 'time'");
+    holds(&agent, "> inform(date=2027-03-10,time=10:00,leaving=2027-03-10)\n< request(leaving)\n~ not possible");
+    holds(&agent, "> inform(date=2027-03-10,time=10:00,leaving=2027-03-11,until=09:00)\n< confirm()");
+    let same_day = form("[slots.until]\ntype = 'time'\nafter = 'time'");
+    holds(&same_day, "> inform(date=2027-03-10,time=10:00,until=09:00)\n< request(until)\n~ not possible");
+}
+
+#[test]
+fn a_past_slot_refuses_a_day_to_come() {
+    holds(
+        &form("[slots.born]\ntype = 'date'\npast = true"),
+        "> inform(born=2031-03-10)\n< request(born)\n~ not possible",
+    );
+}
