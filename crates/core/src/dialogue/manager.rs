@@ -158,7 +158,7 @@ impl Manager {
                     let zone = self.time_zone(dialogue.time_zone());
                     recheck::fields(domain, &mut dialogue.state, &zone, now)
                 });
-                let demand = demand.or_else(|| {
+                let demand = demand.or_else(|| rules::no_such_row(domain, dialogue, &heard, &manner)).or_else(|| {
                     let demand = self.task.demand(domain, &dialogue.state, &heard)?;
                     Some(if demand.manner == Manner::Plain {
                         Utterance { manner: manner.clone(), ..demand }

@@ -1,7 +1,7 @@
 //! What is never left to the learner. With a cost on every turn, it would learn to hang up.
 
 use super::Dialogue;
-use crate::act::{ActType, Item};
+use crate::act::{Act, ActType, Item};
 use crate::belief::{Cue, Heard};
 use crate::domain::{Domain, Kind, Manner};
 use crate::task::Utterance;
@@ -37,6 +37,14 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
         _ if top.has(Cue::Book) && domain.fields().next().is_none() => Manner::CannotBook,
         _ => Manner::Plain,
     }
+}
+
+/// A caller whose one wish is a value that no row has gets a `canthelp`, so that the act tells as much as the words.
+pub fn no_such_row(domain: &Domain, dialogue: &Dialogue, heard: &Heard, manner: &Manner) -> Option<Utterance> {
+    let Manner::Unmet(wish) = manner else { return None };
+    let is_browsing = !domain.is_lookup() && !dialogue.state.memory.is_booking();
+    (is_browsing && wish.slot.is_some() && heard.top().mentions.is_empty())
+        .then(|| Utterance { act: Act::new(ActType::Canthelp, [wish.clone()]), manner: Manner::Plain })
 }
 
 /// The reply to a caller who is steering the call itself, or to a call that has gone on too long.

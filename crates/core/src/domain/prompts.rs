@@ -194,7 +194,9 @@ impl Domain {
                 "details"
             }
             ActType::Reqmore if stage == Stage::Finished => "reqmore",
-            ActType::Canthelp if act.items.last().and_then(|item| item.slot.as_ref()) == key => "exhausted",
+            ActType::Canthelp if act.items.last().is_some_and(|item| item.negated && item.slot.as_ref() == key) => {
+                "exhausted"
+            }
             ActType::Hello if self.prompts.is_reworded("hello") && !self.prompts.is_reworded("hello_form") => "hello",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
             // Saying it again would not help.

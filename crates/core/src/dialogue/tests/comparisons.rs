@@ -44,6 +44,17 @@ fn an_offer_is_the_match_nearest_to_a_time_or_a_date() {
 }
 
 #[test]
+fn what_tells_apart_the_rows_at_the_wanted_time_is_asked_once_before_an_offer() {
+    let twice_a_week = format!("{CATALOG}\nAuk,oban,09:15,10:15,35,2,2027-03-04");
+    holds(
+        &load(SETTINGS.into(), twice_a_week).unwrap(),
+        "> inform(port=oban,leaves>=09:00)\n< request(day)\n> inform(day=2027-03-04)\n< offer(name=Auk)
+         ---\n> inform(port=oban,leaves>=09:00)\n< request(day)\n> inform(day=dontcare)\n< offer(leaves=09:15)
+         ---\n> inform(port=oban,leaves>=10:00)\n< offer(name=Skua)",
+    );
+}
+
+#[test]
 fn bounds_combine_and_are_replaced_and_lifted() {
     holds(
         &ferries(),

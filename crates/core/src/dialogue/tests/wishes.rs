@@ -63,6 +63,15 @@ fn a_wish_that_cannot_be_searched_for_is_named() {
 }
 
 #[test]
+fn a_lone_value_that_no_row_has_gets_a_canthelp_and_the_search_goes_on() {
+    holds(
+        &bundled("town"),
+        "> inform(name=Wyvern)\n< canthelp(name=Wyvern)\n~ I know of no place\n> inform(area=north)\n= area=north\n= name=
+         ---\n> inform(food=martian)\n< canthelp(food=martian)\n> affirm()\n= food=",
+    );
+}
+
+#[test]
 fn a_bound_is_not_believed_as_a_value() {
     for bound in
         ["more than three stars", "3 stars or more", "between 2 and 4 stars", "a rating of at least 3", "3+ stars"]

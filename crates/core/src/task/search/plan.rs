@@ -67,6 +67,11 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     {
         return plans;
     }
+    // A time names no row while several run then, and a caller may take one for the wrong day without noticing.
+    let is_first_choice = survey.matches > 1 && survey.standing.is_none() && survey.named.is_none();
+    if let Some(slot) = survey.tie_breaker.filter(|_| is_first_choice) {
+        return smallvec![Plan::Request(slot)];
+    }
     // Nobody wants a row picked at random before they have had the chance to say what they want.
     let is_blind = beliefs.iter().all(|belief| lead(belief) < 0.3) && survey.standing.is_none() && survey.matches > 3;
     let has_had_chance = to_ask[0].is_none() || survey.state.turns > 4 || survey.state.cues.of(Cue::Reqalts) > 0.5;

@@ -107,6 +107,8 @@ pub struct Survey<'a> {
     pub named: Option<Prospect>,
     /// The caller has gone back by name to an offer that was given up because it lacks what they want.
     pub is_torn: bool,
+    /// A slot that has not come up, and that tells apart the rows at the wanted time, as the day does in a timetable.
+    pub tie_breaker: Option<usize>,
 }
 
 impl<'a> Survey<'a> {
@@ -146,6 +148,7 @@ impl<'a> Survey<'a> {
             standing: None,
             named: None,
             is_torn: false,
+            tie_breaker: None,
         };
         let declined = state.memory.search().declined.iter().filter(|(_, p)| *p > 0.5);
         let declined: Rows = declined.flat_map(|(name, _)| catalog.rows_named(name)).collect();
@@ -236,6 +239,7 @@ impl<'a> Survey<'a> {
         let is_as_sampled = weak.is_empty() && nearest.is_none();
         let mut finalists: SmallVec<[Row; SAMPLE]> = if is_as_sampled { sample } else { spread(&rows) }.into();
         finalists.dedup();
+        self.tie_breaker = nearest.and_then(|_| self.telling_apart(&finalists));
         self.best = self.likeliest(finalists).unwrap_or(self.best);
         self.named = self.named_row();
         self.best = self.named.filter(|named| named.suit > self.best.suit).unwrap_or(self.best);
@@ -263,6 +267,15 @@ impl<'a> Survey<'a> {
                 Some((odds.column, self.domain.catalog.nearest(odds.column, bounds, rows)?))
             },
         )
+    }
+
+    /// The first slot in which `rows` differ that the caller has neither spoken of nor been asked for.
+    fn telling_apart(&self, rows: &[Row]) -> Option<usize> {
+        self.slots.iter().position(|odds| {
+            let value = |row| self.domain.catalog.value_id(row, odds.column);
+            let differs = rows.windows(2).any(|pair| value(pair[0]) != value(pair[1]));
+            differs && odds.not_said > 0.5 && odds.belief.asked == 0 && odds.slot.measure != Some(Measure::Time)
+        })
     }
 
     /// Whether the caller has plainly turned a row down, and has not asked for it since.
