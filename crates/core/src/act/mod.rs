@@ -50,7 +50,7 @@ act_types! {
     Negate "negate", Deny "deny", Reqalts "reqalts", Reqmore "reqmore", Hello "hello",
     Repeat "repeat", Restart "restart", Help "help", Ack "ack", Thankyou "thankyou", Bye "bye",
     Silence "silence", Handoff "handoff", Cancel "cancel", Select "select", Confreq "confreq",
-    Offer "offer", Canthelp "canthelp", Submit "submit", Start "start",
+    Offer "offer", Canthelp "canthelp", Submit "submit", Start "start", Wait "wait",
 }
 
 /// One argument of an act: `food=thai`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.

@@ -100,6 +100,8 @@ pub struct Reading {
     /// Whether it names a value that was believed already.
     pub repeats: bool,
     pub names_offer: bool,
+    /// Whether it asks for time.
+    pub waits: bool,
     /// How many of its parts made no sense.
     pub(super) oddities: u8,
 }
@@ -156,6 +158,8 @@ pub struct Heard {
     pub cues: Cues,
     /// A wish that cannot be searched for, if the caller more likely than not made one.
     pub unmet: Option<Item>,
+    /// Whether the caller, more likely than not, only asked for time.
+    pub waits: bool,
 }
 
 impl Heard {
@@ -164,11 +168,13 @@ impl Heard {
         let wishes = || readings.iter().filter_map(|reading| Some((reading.unmet.as_deref()?, reading.score)));
         let is_likely = wishes().map(|(_, score)| score).sum::<f32>() > 0.5;
         let unmet = wishes().next().filter(|_| is_likely).map(|(wish, _)| wish.clone());
+        let waiting = readings.iter().filter(|reading| reading.waits && reading.has(Cue::Null));
+        let waits = waiting.map(|reading| reading.score).sum::<f32>() > 0.5;
         readings.retain(|reading| !reading.has(Cue::Null));
         let rest = 1.0 - readings.iter().map(|reading| reading.score).sum::<f32>();
         readings.push(Reading::nothing(rest.max(0.0)));
         let scored = Cues::total(&readings, |reading| reading.score);
-        Self { readings, words, scored, cues: scored, unmet }
+        Self { readings, words, scored, cues: scored, unmet, waits }
     }
 
     /// For a turn that was said to somebody else: only its values and questions count, and with none it is a greeting.

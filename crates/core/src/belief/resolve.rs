@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Cue, Mention, Reading, Situation, Stance, bounds};
 use crate::act::{Act, ActType, DONTCARE, Item, Op};
-use crate::domain::{Domain, Source, fold};
+use crate::domain::{Domain, Field, FieldType, Source, fold};
 
 /// A reply names no more than this many pieces of noise.
 const MOST_WARNINGS: usize = 8;
@@ -84,6 +84,7 @@ impl Resolver<'_> {
             ActType::Deny if act.items.is_empty() => Cue::Negate,
             ActType::Inform | ActType::Request | ActType::Confirm | ActType::Deny => return,
             ActType::Null | ActType::Silence => return,
+            ActType::Wait => return self.reading.waits = true,
             ActType::Affirm => Cue::Affirm,
             ActType::Negate => Cue::Negate,
             ActType::Reqalts => Cue::Reqalts,
@@ -163,6 +164,12 @@ impl Resolver<'_> {
     fn value(&mut self, index: usize, op: Option<Op>, written: &str, stance: Stance) -> bool {
         let slot = &self.domain.slots[index];
         let lifts = written.eq_ignore_ascii_case(DONTCARE);
+        // A form needs one value, so a limit only narrows its question.
+        let is_ordered = |field: &&Field| matches!(field.kind, FieldType::Date | FieldType::Time | FieldType::Number);
+        if let Some(field) = slot.field().filter(is_ordered).filter(|_| op.is_some() && stance != Stance::Denied) {
+            let limit = field.canonical(written).map(|limit| Item { op, ..Item::new(slot.name.clone(), limit) });
+            return limit.map(|limit| self.reading.disallowed = Some(Box::new(limit))).is_some();
+        }
         let value = match op {
             _ if lifts => Some(DONTCARE.into()),
             // "Not the 09:15" sets no limit.

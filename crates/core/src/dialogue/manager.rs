@@ -144,6 +144,9 @@ impl Manager {
 
         let (demand, manner) = match &input.result {
             Some(result) => (Some(result.settle(domain, dialogue)?), Manner::Plain),
+            None if heard.waits && !dialogue.is_closed() && dialogue.turn < domain.limits.turns => {
+                (Some(Utterance { act: dialogue.reply.act.clone(), manner: Manner::Waiting }), Manner::Plain)
+            }
             None if dialogue.is_finished() => {
                 warnings
                     .retain(|warning| dialogue.data.iter().all(|(key, _)| !warning.contains(&format!("\"{key}\""))));
@@ -181,8 +184,13 @@ impl Manager {
         let act = menu.acts[chosen].clone();
         let is_rephrased =
             act == dialogue.reply.act && heard.scored.of(Cue::Repeat).max(heard.scored.of(Cue::Aside)) <= 0.5;
-        dialogue.attempt =
-            if is_rephrased { dialogue.attempt.saturating_add(1) } else { u8::from(act.kind == ActType::Hello) };
+        dialogue.attempt = if manner == Manner::Waiting {
+            dialogue.attempt
+        } else if is_rephrased {
+            dialogue.attempt.saturating_add(1)
+        } else {
+            u8::from(act.kind == ActType::Hello)
+        };
         let manner = self.task.wording(domain, &dialogue.state, &act).map_or(manner, Manner::Verbatim);
         dialogue.reply = Utterance { act, manner };
         let decision = Decision {
@@ -221,6 +229,9 @@ impl Manager {
     /// The words of the dialogue's last reply.
     pub fn text(&self, dialogue: &Dialogue) -> String {
         let state = &dialogue.state;
+        if dialogue.reply.manner == Manner::Waiting {
+            return self.domain.say_prompt("waiting");
+        }
         if dialogue.is_finished() && dialogue.reply.act.kind == ActType::Inform {
             return format!("{} {}", self.statement(dialogue), self.domain.say_prompt("reqmore"));
         }

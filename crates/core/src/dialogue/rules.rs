@@ -80,7 +80,8 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
         } else if says(Cue::Negate) && was_invited_to_leave {
             (ActType::Bye, Manner::Plain)
         } else if says(Cue::Repeat) && !dialogue.is_closed() {
-            let manner = Some(dialogue.reply.manner.clone()).filter(|manner| !matches!(manner, Manner::Missed(_)));
+            let manner = Some(dialogue.reply.manner.clone())
+                .filter(|manner| !matches!(manner, Manner::Missed(_) | Manner::Waiting));
             return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
         } else {
             return None;

@@ -49,6 +49,8 @@ pub enum Manner {
     GoingOn,
     /// What a form did with the caller's last turn.
     Notices(Vec<Notice>),
+    /// The caller asked for time. The act still stands, and is not said again.
+    Waiting,
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -155,6 +157,8 @@ impl Domain {
             Manner::Aside(name) => {
                 self.answer_index(name).map(|index| self.answers[index].text.clone()).unwrap_or_default()
             }
+            Manner::Waiting => self.say_prompt("waiting"),
+            Manner::Disallowed(limit) if limit.op.is_some() => self.render("inexact", &about(limit), 0),
             Manner::Disallowed(item) => self.render("disallowed", &about(item), 0),
             Manner::Rejected(slot) => self.render("rejected", &about(&Item::bare(slot.clone())), 0),
             Manner::Unmet(wish) => self.render("unmet", &about(wish), 0),

@@ -88,7 +88,7 @@ impl Domain {
                     [stated(slot), Item::new(slot.name.clone(), self.sample_value(slot, sample + 1))],
                 )
             }),
-            "disallowed" | "gone" => each(&|slot| Act::new(ActType::Confirm, [stated(slot)])),
+            "disallowed" | "inexact" | "gone" => each(&|slot| Act::new(ActType::Confirm, [stated(slot)])),
             "confreq" => each(&|slot| Act::new(ActType::Confreq, [stated(slot), Item::bare(slot.name.clone())])),
             _ if subject.is_some() || matches!(prompt, "request" | "request_yes_no" | "rejected") => {
                 each(&|slot| Act::new(ActType::Request, [Item::bare(slot.name.clone())]))

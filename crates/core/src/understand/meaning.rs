@@ -32,9 +32,12 @@ pub fn contested(likelier: Vec<Meaning>, rival: Option<Vec<Meaning>>) -> Vec<Mea
 }
 
 /// "Thai or Greek" as two meanings. The later value is the likelier, since callers also correct themselves.
-pub fn alternatives(meaning: Meaning) -> impl Iterator<Item = Meaning> {
+/// Both values stay in one meaning for a slot that `is_asked_about`.
+pub fn alternatives(meaning: Meaning, is_asked_about: impl Fn(&str) -> bool) -> impl Iterator<Item = Meaning> {
     let given = |at: usize| match &meaning.acts[at] {
-        Act { kind: ActType::Inform, items } if items.len() == 1 => items[0].stated(),
+        Act { kind: ActType::Inform, items } if items.len() == 1 => {
+            items[0].stated().filter(|(slot, _)| !is_asked_about(slot))
+        }
         _ => None,
     };
     let clash = |&(a, b): &(usize, usize)| given(a).zip(given(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1);

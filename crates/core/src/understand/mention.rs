@@ -12,6 +12,8 @@ use crate::domain::Domain;
 
 /// How far a corrected spelling is trusted.
 const NEAR_MISS: f32 = 0.8;
+/// In place of an attribute, for words that count as never said.
+const UNSAID: usize = usize::MAX - 1;
 
 /// What a mention is abstracted to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +74,15 @@ pub struct Mention {
 impl Mention {
     pub fn new(words: Range<usize>, role: Role, attribute: usize, value: Option<Text>) -> Self {
         Self { words, role, referent: Referent { attribute, value }, rival: None, certainty: 1.0 }
+    }
+
+    /// Words that count as never said, such as a value that the caller took back.
+    pub fn unsaid(words: Range<usize>) -> Self {
+        Self::new(words, Role::Redundant, UNSAID, None)
+    }
+
+    pub fn is_unsaid(&self) -> bool {
+        self.referent.attribute == UNSAID
     }
 
     pub fn overlaps(&self, words: &Range<usize>) -> bool {

@@ -13,6 +13,7 @@ mod library;
 mod meaning;
 mod mention;
 mod near;
+mod openings;
 mod reader;
 mod sentence;
 mod settle;
@@ -172,6 +173,11 @@ impl Understander {
 
     /// The meanings of one sentence, best first; none when it is not understood.
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        let opened = self.understand_opening(domain, sentence, context);
+        opened.unwrap_or_else(|| self.understand_whole(domain, sentence, context))
+    }
+
+    fn understand_whole(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         match context.in_form && !domain.groups.is_empty() {
             true => self.understand_entries(domain, sentence, context),
             false => self.understand_plainly(domain, sentence, context),
@@ -208,7 +214,8 @@ impl Understander {
         if domain.kind == Kind::Tutor && !meanings.iter().any(corrects) {
             return ranked(meanings.into_iter().map(settled));
         }
-        ranked(meanings.into_iter().flat_map(alternatives).map(settled))
+        let is_asked_about = |slot: &str| domain.groups.is_empty() && domain.is_field(slot);
+        ranked(meanings.into_iter().flat_map(|meaning| alternatives(meaning, is_asked_about)).map(settled))
     }
 
     /// "Any price" is about the price range, and is not "any" and then a question about the price. So a sentence

@@ -39,7 +39,7 @@ impl Sentence {
     /// `mentions` must not overlap.
     pub fn new(words: &[Word], mut mentions: Vec<Mention>) -> Self {
         mentions.sort_by_key(|mention| mention.words.start);
-        let names_entity = mentions.iter().any(|mention| mention.role == Role::Redundant);
+        let names_entity = mentions.iter().any(|mention| mention.role == Role::Redundant && !mention.is_unsaid());
         mark_redundant(&mut mentions);
         let mut tokens = Vec::with_capacity(words.len());
         let mut ahead = mentions.iter().peekable();

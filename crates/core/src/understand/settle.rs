@@ -4,7 +4,8 @@ use super::Context;
 use super::form::Cues;
 use super::mention::Setting;
 use super::words::Word;
-use crate::act::{Act, ActType, DONTCARE, Item};
+use crate::act::{Act, ActType, DONTCARE, Item, Op};
+use crate::domain::{Domain, FieldType};
 
 /// The acts with what the context settles, in their usual form.
 pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) -> Vec<Act> {
@@ -20,7 +21,26 @@ pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) 
     }
     settle_agreement(&mut acts, context.said);
     settle_answers(&mut acts, context.said, setting);
+    refuse_both(&mut acts, context.said, setting.domain);
+    acts.iter_mut().flat_map(|act| &mut act.items).for_each(|item| write_limit(item, setting.domain));
     merge(acts, setting)
+}
+
+/// "Neither" denies both values of a field that the caller was asked to choose between.
+fn refuse_both(acts: &mut Vec<Act>, said: &Act, domain: &Domain) {
+    let is_choice = said.kind == ActType::Select && said.stated().all(|(slot, _)| domain.is_field(slot));
+    if is_choice && !acts.is_empty() && acts.iter().all(|act| *act == Act::bare(ActType::Negate)) {
+        *acts = said.items.iter().map(|item| Act::new(ActType::Deny, [item.clone()])).collect();
+    }
+}
+
+/// A field's value that is only a limit comes with its sign in front.
+fn write_limit(item: &mut Item, domain: &Domain) {
+    let Some((op, limit)) = item.value.as_deref().and_then(Op::split) else { return };
+    let field = item.slot.as_deref().and_then(|slot| domain.slots[domain.slot_index(slot)?].field());
+    if field.is_some_and(|field| matches!(field.kind, FieldType::Date | FieldType::Time | FieldType::Number)) {
+        *item = Item { op: Some(op), value: Some(limit.into()), ..item.clone() };
+    }
 }
 
 /// At a form's read-back, "yes, except the address" and "ok, wait" must not submit it.

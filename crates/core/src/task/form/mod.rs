@@ -13,7 +13,7 @@ use self::features::Describer;
 use super::grounding::{self, best_two, doubt, is_contested, lead};
 use super::{Menu, State, Task, Utterance};
 use crate::act::{Act, ActType};
-use crate::belief::{Cue, Heard, SlotBelief};
+use crate::belief::{Cue, Heard, Reading, SlotBelief};
 use crate::domain::{Domain, Field, Manner, Notice, Place};
 use crate::policy::{Choices, Layout};
 
@@ -92,6 +92,13 @@ impl<'a> Sheet<'a> {
 
     fn read_back(&self, kind: ActType, status: Status) -> Act {
         Act::new(kind, self.with(status).filter_map(|slot| grounding::leading(self.belief(slot))))
+    }
+
+    /// The question for a caller who gave two values for one field in one breath.
+    fn choice_within(&self, reading: &Reading) -> Option<Act> {
+        let is_doubled = |slot: &usize| reading.wanted().filter(|mention| mention.slot == *slot).count() > 1;
+        let belief = self.belief(self.fields.iter().map(|(slot, _)| *slot).find(is_doubled)?);
+        Some(if is_contested(belief) { grounding::select(belief) } else { grounding::request(belief) })
     }
 
     fn sensible(&self) -> SmallVec<[Plan; 8]> {
@@ -205,7 +212,8 @@ impl Task for Form {
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));
         let act = match reopened.or(refused.filter(|&slot| is_complete || sheet.belief(slot).firm().is_none())) {
             Some(slot) => Some(grounding::request(sheet.belief(slot))),
-            None => is_complete.then(|| sheet.read_back(ActType::Submit, Status::Confirmed)),
+            None if is_complete => Some(sheet.read_back(ActType::Submit, Status::Confirmed)),
+            None => top.and_then(|top| sheet.choice_within(top)),
         };
         // A turn of nothing but a refused value has left the last turn's notices in place.
         let is_noted = heard.top().disallowed.is_none() || !heard.top().mentions.is_empty();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::{Deserialize, Deserializer};
 
+use super::talk::TalkWords;
 use crate::domain::fold;
 use crate::understand::entries::EntryWords;
 use crate::understand::term::Term;
@@ -103,6 +104,7 @@ pub struct Cues {
     pub spelt: Phrases,
     pub space: Phrases,
     pub alphabet: Phrases,
+    pub talk: TalkWords,
     pub entries: EntryWords,
 }
 

@@ -5,8 +5,12 @@ mod cues;
 mod date;
 mod figures;
 mod keys;
+mod names;
 mod open;
+mod party;
+mod revise;
 mod spelling;
+mod talk;
 mod time;
 mod typed;
 mod writing;
@@ -20,7 +24,7 @@ use std::ops::Range;
 use super::Context;
 use super::mention::{Mention, Role, Setting};
 use super::words::Word;
-use crate::domain::{Field, FieldType};
+use crate::domain::{Field, FieldType, fold};
 
 /// A field, with its index among the domain's attributes.
 #[derive(Clone, Copy)]
@@ -57,12 +61,17 @@ impl<'a> Hearing<'a> {
         }
         self.add(self.prose());
         self.add(self.street().filter(|found| self.free_until(found.words.start) > found.words.start));
+        self.find_party();
         self.find_typed();
+        self.add(self.name_in_parts());
         for at in 0..self.words.len() {
             self.add(self.announced(at));
         }
         self.finish_street();
+        self.add(self.implied_party());
+        self.add(self.shown_name().filter(|name| name.certainty == 1.0 || !self.is_asked_kind(FieldType::Name)));
         self.add(self.unannounced());
+        self.revise();
         self.mentions
     }
 
@@ -82,6 +91,22 @@ impl<'a> Hearing<'a> {
 
     fn is_asked(&self, target: Target<'_>) -> bool {
         self.setting.asked == Some(target.attribute)
+    }
+
+    fn is_asked_kind(&self, kind: FieldType) -> bool {
+        self.targets().any(|target| target.field.kind == kind && self.is_asked(target))
+    }
+
+    /// Whether an earlier turn has filled the field.
+    fn is_known(&self, target: Target<'_>) -> bool {
+        let slot = self.setting.domain.slots.iter().position(|slot| slot.attribute == target.attribute);
+        self.context.belief.zip(slot).is_some_and(|(belief, slot)| belief.slots[slot].firm().is_some())
+    }
+
+    /// Whether the field's name holds one of `parts`.
+    fn is_called(&self, target: Target<'_>, parts: &[String]) -> bool {
+        let name = fold(&self.setting.domain.attributes[target.attribute].name);
+        parts.iter().any(|part| name.contains(part.as_str()))
     }
 
     fn said_value(&self, target: Target<'_>) -> Option<&'a str> {
@@ -112,8 +137,14 @@ impl<'a> Hearing<'a> {
 
     /// The first word from `start` on that is already part of a value, or else the end.
     fn free_until(&self, start: usize) -> usize {
-        let ahead = self.values().filter(|value| value.words.end > start);
+        let taken = self.mentions.iter().filter(|mention| mention.role == Role::Value || mention.is_unsaid());
+        let ahead = taken.filter(|value| value.words.end > start);
         ahead.map(|value| value.words.start.max(start)).min().unwrap_or(self.words.len())
+    }
+
+    /// Whether a word is part of no mention at all.
+    fn is_free(&self, at: usize) -> bool {
+        !self.mentions.iter().any(|mention| mention.words.contains(&at))
     }
 
     fn is_control(&self, words: Range<usize>) -> bool {

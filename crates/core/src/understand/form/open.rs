@@ -11,7 +11,7 @@ use crate::understand::mention::{Mention, Role};
 use crate::understand::words::{Familiarity, Word};
 
 /// The most words in a name, and between a house number and its "street".
-const LONGEST_NAME: usize = 5;
+pub(super) const LONGEST_NAME: usize = 5;
 /// How far a name is trusted that only "I am" announces, in lower case.
 const GUESSED_NAME: f32 = 0.7;
 /// How like a value that was read back other words must be to correct it, by Jaro's measure.
@@ -23,17 +23,16 @@ impl Hearing<'_> {
     }
 
     pub(super) fn is_address(&self, target: Target<'_>) -> bool {
-        let name = fold(&self.setting.domain.attributes[target.attribute].name);
         target.field.kind == FieldType::Text
-            && !name.contains("mail")
-            && self.cues.address_fields.iter().any(|part| name.contains(part.as_str()))
+            && !fold(&self.setting.domain.attributes[target.attribute].name).contains("mail")
+            && self.is_called(target, &self.cues.address_fields)
     }
 
     fn is_prose(&self, target: Target<'_>) -> bool {
         target.field.kind == FieldType::Text && !self.is_address(target)
     }
 
-    fn has_capital(&self, word: &Word) -> bool {
+    pub(super) fn has_capital(&self, word: &Word) -> bool {
         self.sentence[word.span.clone()].starts_with(char::is_uppercase)
     }
 
@@ -42,7 +41,7 @@ impl Hearing<'_> {
         matches!(&self.words[at..], [kind, number, ..] if self.cues.dwellings.holds(kind) && number.is_numeric())
     }
 
-    fn cursor(&self, at: usize) -> Cursor<'_> {
+    pub(super) fn cursor(&self, at: usize) -> Cursor<'_> {
         Cursor { words: self.words, at }
     }
 
@@ -60,7 +59,7 @@ impl Hearing<'_> {
     pub(super) fn street(&self) -> Option<Mention> {
         let target = self.open_targets().find(|&target| self.is_address(target))?;
         let words = self.words;
-        (0..words.len()).filter(|&at| words[at].is_numeric() && !words[at].is_filler()).find_map(|start| {
+        let at_number = |start: usize| {
             let is_part = |word: &&Word| {
                 let is_cardinal = word.stem.bytes().all(|byte| byte.is_ascii_digit());
                 !word.is_filler() && !is_cardinal && self.cues.meridiems.get(&word.text).is_none()
@@ -74,7 +73,21 @@ impl Hearing<'_> {
             let is_flat = |&flat: &usize| self.is_dwelling(flat) && self.free_until(flat) > flat;
             let start = start.checked_sub(2).filter(is_flat).unwrap_or(start);
             is_unbroken.then(|| Mention::new(start..end, Role::Value, target.attribute, None))
-        })
+        };
+        let from = |start: usize| {
+            (start..words.len()).filter(|&at| words[at].is_numeric() && !words[at].is_filler()).find_map(at_number)
+        };
+        self.fresh_start().and_then(from).or_else(|| from(0))
+    }
+
+    /// Where the caller starts again, after taking back what they began with: "Mill Road, no sorry, Hill Road".
+    fn fresh_start(&self) -> Option<usize> {
+        let repairs = &self.cues.talk.repairs;
+        let first = self.words.iter().position(|word| word.familiarity == Familiarity::Unknown)?;
+        let is_end = |&at: &usize| repairs.ending(&self.words[first..at]).is_some() && !self.cursor(at).skip(repairs);
+        // "Flat no 4" takes nothing back.
+        let is_number = |&at: &usize| self.words[at].is_numeric() && !self.words[first].is_numeric();
+        (first + 1..self.words.len()).rfind(is_end).filter(|at| !is_number(at) || self.words[*at].after_pause)
     }
 
     /// Widens what [`Self::street`] found to the town after it, and writes it down.
@@ -122,6 +135,10 @@ impl Hearing<'_> {
                 None if target.field.kind == FieldType::Name => cursor.take(&self.cues.introductions)? > 0,
                 None => (self.is_address(target) && cursor.skip(&self.cues.residences)).then_some(true)?,
             };
+            // "The name of the restaurant" is not the caller's.
+            if target.field.kind == FieldType::Name && self.cues.talk.determiners.holds(cursor.peek()?) {
+                return None;
+            }
             let words = self.extent(target, cursor.at)?;
             let first = &self.words[words.start];
             let certainty = match is_sure || self.is_asked(target) || self.has_capital(first) {
@@ -152,14 +169,38 @@ impl Hearing<'_> {
 
     /// The first words that are no other value, no lead-in and no control phrase.
     fn answer(&self, target: Target<'_>) -> Option<Mention> {
+        let again = self.fresh_start().filter(|_| !self.is_prose(target));
+        let again = again.and_then(|start| self.answer_from(target, start));
+        let Some(again) = again.filter(|again| !self.is_everyday(again.words.clone())) else {
+            return self.answer_from(target, 0);
+        };
+        // The words taken back are part of the mention, so that their "no" refuses nothing.
+        let first = self.answer_from(target, 0).map_or(again.words.start, |first| first.words.start);
+        let is_clear = first < again.words.start && self.free_until(first) >= again.words.start;
+        Some(Mention { words: if is_clear { first } else { again.words.start }..again.words.end, ..again })
+    }
+
+    /// Passes "the address is".
+    fn pass_naming(&self, target: Target<'_>, cursor: &mut Cursor<'_>) -> Option<()> {
+        while cursor.word(|word| word.is_filler().then_some(())).is_some() {}
+        cursor.at = self.namings(target).find(|name| name.words.start == cursor.at)?.words.end;
+        cursor.take(&self.cues.copulas).map(drop)
+    }
+
+    fn answer_from(&self, target: Target<'_>, start: usize) -> Option<Mention> {
+        let takes_questions = self.is_called(target, &self.cues.talk.question_fields);
         // Free text may well begin with "no".
         let is_lead = |&lead: &i32| lead >= 0 || !self.is_prose(target);
-        let mut cursor = self.cursor(0);
+        let mut cursor = self.cursor(start);
         while cursor.peek().is_some() {
+            if cursor.attempt(|cursor| self.pass_naming(target, cursor)).is_some() {
+                continue;
+            }
             let (start, end) = (cursor.at, self.clause_end(cursor.at));
             // "Can we do" and "make it" lead up to the value after them.
             let leads_up = end < self.words.len() && self.cursor(end).runs_on() && self.is_everyday(start..end);
-            if end == start || leads_up || self.is_control(start..end) {
+            let is_question = !takes_questions && self.cues.opens_question(cursor);
+            if end == start || leads_up || is_question || self.is_control(start..end) {
                 cursor.at = end.max(start + 1);
             } else if cursor.attempt(|cursor| cursor.take(&self.cues.leads).filter(is_lead)).is_none() {
                 match self.extent(target, start).and_then(|words| self.mention(target, words)) {
@@ -181,7 +222,7 @@ impl Hearing<'_> {
         (start + 1..limit).find(|&at| self.words[at].after_pause).unwrap_or(limit)
     }
 
-    fn may_be_in_name(&self, word: &Word) -> bool {
+    pub(super) fn may_be_in_name(&self, word: &Word) -> bool {
         let is_strange = word.familiarity == Familiarity::Unknown || (self.has_capital(word) && word.text.len() > 2);
         !word.is_numeric() && (is_strange || self.cues.particles.holds(word))
     }
@@ -195,6 +236,7 @@ impl Hearing<'_> {
             end = self.clause_end(end);
         }
         if self.is_prose(target) {
+            end -= self.cues.talk.courtesies.ending(&self.words[start..end]).unwrap_or(0);
             return Some(start..end).filter(|words| !words.is_empty());
         }
         if (start..end).any(is_spelt) && target.field.kind == FieldType::Name {
@@ -213,10 +255,7 @@ impl Hearing<'_> {
             return None;
         }
         if target.field.kind == FieldType::Name {
-            // The first word and the last may be everyday ones: "will smith", "theresa may".
-            let inner = all[1..].iter().take_while(|word| self.may_be_in_name(word)).count();
-            let is_whole = all.len() == inner + 2 && !all[inner + 1].is_numeric();
-            words = self.trimmed(start..start + 1 + inner + usize::from(is_whole));
+            words = self.name_within(words);
         }
         let is_too_long = target.field.kind == FieldType::Name && words.len() > LONGEST_NAME;
         (!is_too_long && !words.is_empty()).then_some(words)

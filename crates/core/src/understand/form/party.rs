@@ -1,0 +1,179 @@
+//! Counts the people in a party: "me, my wife and our three kids", "a group of six".
+
+use std::ops::Range;
+
+use compact_str::ToCompactString;
+use serde::Deserialize;
+
+use super::cues::{Cursor, Phrases};
+use super::{Hearing, Target};
+use crate::domain::FieldType;
+use crate::understand::mention::{Mention, Role};
+use crate::understand::words::Familiarity;
+
+/// How far a count is trusted that may leave somebody out, or be a count of something else. The form checks it.
+const GUESSED_COUNT: f32 = 0.75;
+const LARGEST_PARTY: i32 = 999;
+/// The number that `people` gives to a word that needs a count: "friends".
+const UNCOUNTED: i32 = 0;
+
+/// The `[talk.party]` table of `forms.toml`, which describes each entry.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PartyWords {
+    fields: Vec<String>,
+    speaker: Phrases,
+    people: Phrases,
+    owners: Phrases,
+    qualifiers: Phrases,
+    joiners: Phrases,
+    alone: Phrases,
+    before: Phrases,
+    after: Phrases,
+    ends: Phrases,
+    partitives: Phrases,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    count: i32,
+    is_speaker: bool,
+    /// Whether a number was said.
+    is_numbered: bool,
+}
+
+impl PartyWords {
+    /// "me", "my wife", "two of our old friends", "us four"
+    fn member(&self, cursor: &mut Cursor<'_>) -> Option<Member> {
+        if let Some(count) = cursor.take(&self.speaker) {
+            let stated = cursor.attempt(|cursor| cursor.number(2..=LARGEST_PARTY).filter(|_| count == UNCOUNTED));
+            return Some(Member { count: stated.unwrap_or(count), is_speaker: true, is_numbered: stated.is_some() });
+        }
+        cursor.skip(&self.owners);
+        let stated = cursor.number(1..=LARGEST_PARTY);
+        cursor.skip(&self.owners);
+        let qualified = cursor.attempt(|cursor| cursor.take(&self.qualifiers).and_then(|_| cursor.take(&self.people)));
+        let each = qualified.or_else(|| cursor.take(&self.people))?;
+        // "Two couples" are four, and "two parents" are two.
+        let count = match stated {
+            Some(stated) => stated * (-each).max(1),
+            None if each < -1 && cursor.behind().last()?.text.ends_with('s') => UNCOUNTED,
+            None => each.abs(),
+        };
+        Some(Member { count, is_speaker: false, is_numbered: stated.is_some() })
+    }
+
+    /// The members of a list that some word joins.
+    fn list(&self, cursor: &mut Cursor<'_>) -> Option<Vec<Member>> {
+        let mut members = vec![self.member(cursor)?];
+        let mut joined = None;
+        let mut ahead = *cursor;
+        loop {
+            let is_joined = ahead.skip(&self.joiners);
+            let has_speaker = members.iter().any(|member| member.is_speaker);
+            let Some(member) = self.member(&mut ahead).filter(|member| !(member.is_speaker && has_speaker)) else {
+                break;
+            };
+            members.push(member);
+            if is_joined {
+                joined = Some((members.len(), ahead));
+            }
+        }
+        let (count, end) = joined?;
+        members.truncate(count);
+        *cursor = end;
+        Some(members)
+    }
+}
+
+impl<'a> Hearing<'a> {
+    /// The field that counts people, unless the form counts several kinds of them apart.
+    fn party_target(&self) -> Option<Target<'a>> {
+        let is_party = |target: &Target<'_>| self.is_called(*target, &self.cues.talk.party.fields);
+        let mut parties = self.targets().filter(|target| target.field.kind == FieldType::Number).filter(is_party);
+        parties.next().filter(|_| parties.next().is_none())
+    }
+
+    fn count(&self, target: Target<'_>, words: Range<usize>, count: i32, certainty: f32) -> Mention {
+        Mention { certainty, ..Mention::new(words, Role::Value, target.attribute, Some(count.to_compact_string())) }
+    }
+
+    /// Adds the counts that words for people make, before their numbers can be taken for anything else.
+    pub(super) fn find_party(&mut self) {
+        let Some(target) = self.party_target() else { return };
+        let mut at = 0;
+        while at < self.words.len() {
+            let start = Cursor { words: &self.words[..self.free_until(at)], at };
+            let found = self.listed_party(target, start).or_else(|| self.numbered_party(target, start));
+            let is_others = |found: &Mention| {
+                let mut overlapped = self.mentions.iter().filter(|known| known.overlaps(&found.words));
+                overlapped.any(|known| known.role == Role::Field && known.referent.attribute != target.attribute)
+            };
+            let found = found.filter(|found| !is_others(found));
+            at = found.as_ref().map_or(at + 1, |found| found.words.end);
+            self.add(found);
+        }
+    }
+
+    fn listed_party(&self, target: Target<'_>, start: Cursor<'_>) -> Option<Mention> {
+        let mut cursor = start;
+        let members = self.cues.talk.party.list(&mut cursor)?;
+        let words = start.at..cursor.at;
+        // "Me and two kids and some friends" gives no count, and its two is none either.
+        if members.iter().any(|member| member.count == UNCOUNTED) {
+            return Some(Mention::unsaid(words));
+        }
+        let is_whole =
+            members.iter().any(|member| member.is_speaker) || members.iter().all(|member| member.is_numbered);
+        let total = members.iter().map(|member| member.count).sum();
+        Some(self.count(target, words, total, if is_whole { 1.0 } else { GUESSED_COUNT }))
+    }
+
+    /// "a table of 5", "6 seats", "for 12 on Friday", but not "one of us"
+    fn numbered_party(&self, target: Target<'_>, start: Cursor<'_>) -> Option<Mention> {
+        let party = &self.cues.talk.party;
+        let mut cursor = start;
+        let count = cursor.number(1..=LARGEST_PARTY).filter(|_| !self.words[start.at].is_filler())?;
+        let words = start.at..cursor.at;
+        if count == 1 && { cursor }.skip(&party.partitives) {
+            return Some(Mention::unsaid(words));
+        }
+        let is_complete = !{ cursor }.skip(&self.cues.day_parts) && (!cursor.runs_on() || { cursor }.skip(&party.ends));
+        let asks_for_other = self.targets().any(|other| {
+            self.is_asked(other) && other.attribute != target.attribute && other.field.kind != FieldType::Date
+        });
+        let is_quantity = self.cues.quantity.ending(start.behind()).is_some() && is_complete && !asks_for_other;
+        let is_party = party.before.ending(start.behind()).is_some() && !self.words[start.at].after_pause
+            || cursor.runs_on() && cursor.skip(&party.after)
+            || is_quantity && self.is_only_number(target) && self.is_asked_kind(FieldType::Date);
+        is_party.then(|| self.count(target, words, count, 1.0))
+    }
+
+    fn is_only_number(&self, target: Target<'_>) -> bool {
+        self.targets().all(|other| other.field.kind != FieldType::Number || other.attribute == target.attribute)
+    }
+
+    /// Where nothing else gave a count: "just me", or a number that nothing else claims, as in "we have six".
+    pub(super) fn implied_party(&self) -> Option<Mention> {
+        let target = self.party_target().filter(|&target| !self.has_value(target))?;
+        let mut free = (0..self.words.len()).filter(|&at| self.is_free(at));
+        let alone = |at: usize| {
+            let mut cursor = self.cursor(at);
+            let count = cursor.take(&self.cues.talk.party.alone)?;
+            let certainty = if self.is_asked(target) { 1.0 } else { GUESSED_COUNT };
+            (self.free_until(at) >= cursor.at).then(|| self.count(target, at..cursor.at, count, certainty))
+        };
+        let is_open = self.setting.asked.is_none() && self.context.said.items.is_empty() && self.is_only_number(target);
+        let unclaimed = || {
+            let mut numbers = (0..self.words.len()).filter(|&at| self.is_free(at) && self.words[at].is_numeric());
+            let at = numbers.next().filter(|_| is_open && numbers.next().is_none())?;
+            let mut cursor = self.cursor(at);
+            let count = cursor.number(2..=LARGEST_PARTY).filter(|_| self.words.len() > 1)?;
+            let counts_other = cursor.runs_on() && cursor.peek()?.familiarity == Familiarity::Unknown;
+            let is_bound = self.cues.talk.bounds.ending(&self.words[..at]).is_some();
+            let fits = target.field.allows(&count.to_string(), self.context.now.date());
+            (fits && !counts_other && !is_bound).then(|| self.count(target, at..at + 1, count, GUESSED_COUNT))
+        };
+        free.find_map(alone).or_else(unclaimed)
+    }
+}
