@@ -60,7 +60,8 @@ on_both_databases! {
         // Seven to a millisecond, so that pages end among ties.
         database.integers(
             "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 10050) \
-             INSERT INTO dialogues SELECT n, 'd' || n, 'town', 1, now + n / 7, now + n / 7, \
+             INSERT INTO dialogues (key, id, domain, policy, started_at, stored_at, outcome) \
+             SELECT n, 'd' || n, 'town', 1, now + n / 7, now + n / 7, \
              CASE WHEN n = 50 THEN 'failure' ELSE 'success' END FROM numbers, clock",
         );
         let two_pages = |query: &str| {
