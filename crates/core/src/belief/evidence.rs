@@ -158,6 +158,8 @@ pub struct Heard {
     pub cues: Cues,
     /// A wish that cannot be searched for, if the caller more likely than not made one.
     pub unmet: Option<Item>,
+    /// The value that this turn was an attempt at, with the attempt added.
+    pub dictated: Option<Box<super::Dictated>>,
     /// Whether the caller, more likely than not, only asked for time.
     pub waits: bool,
 }
@@ -174,7 +176,7 @@ impl Heard {
         let rest = 1.0 - readings.iter().map(|reading| reading.score).sum::<f32>();
         readings.push(Reading::nothing(rest.max(0.0)));
         let scored = Cues::total(&readings, |reading| reading.score);
-        Self { readings, words, scored, cues: scored, unmet, waits }
+        Self { readings, words, scored, cues: scored, unmet, waits, dictated: None }
     }
 
     /// For a turn that was said to somebody else: only its values and questions count, and with none it is a greeting.

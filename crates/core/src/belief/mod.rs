@@ -2,6 +2,7 @@
 
 mod bounds;
 mod calibrate;
+mod dictated;
 mod entries;
 mod evidence;
 mod resolve;
@@ -11,6 +12,7 @@ mod tracker;
 mod weigher;
 
 pub use calibrate::{LabelledDialogue, LabelledTurn, Schedule, Truth, calibrate};
+pub use dictated::{Attempt, Dictated};
 pub use evidence::{Cue, Cues, Heard, Mention, Reading, Situation, Stance};
 pub use tracker::{ModelError, Tracker};
 

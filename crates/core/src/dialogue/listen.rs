@@ -106,19 +106,27 @@ impl Manager {
             Some(transcripts) => understood(transcripts, &weigh("transcripts", transcripts)?, |_| true),
             None => understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_some()),
         };
-        let (mut alone, beside) = match hypotheses.is_empty() {
-            true => (beside, Vec::new()),
-            false => (understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_none()), beside),
+        let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
+        let sentences = bare_words.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
+        let is_spoken = input.hypotheses.is_some() && readings.is_empty() && beside.is_empty() && input.dtmf.is_none();
+        let mut dictated = None;
+        let (mut alone, beside) = match self.awaited_dictation(dialogue, &context).filter(|_| is_spoken) {
+            Some((field, mut so_far)) => {
+                let (meanings, is_attempt) =
+                    self.understander.understand_dictation(domain, sentences.clone(), &context, field, &mut so_far);
+                dictated = is_attempt.then(|| Box::new(so_far));
+                (meanings, beside)
+            }
+            None if hypotheses.is_empty() => (beside, Vec::new()),
+            None => (understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_none()), beside),
         };
         if let Some(keys) = &input.dtmf {
             alone = ranked(alone.into_iter().chain(self.understander.understand_keys(domain, keys, &context)));
         }
         let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
         readings.extend(alone.iter().map(of_words));
-        let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
-        let sentences = bare_words.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
         readings.extend(self.unmet_wishes(sentences, &context));
-        Ok(Heard::new(readings, beside.iter().map(of_words).collect()))
+        Ok(Heard { dictated, ..Heard::new(readings, beside.iter().map(of_words).collect()) })
     }
 
     /// What the sentences ask that cannot be searched for. The rest are read only if the likeliest asks such a thing.

@@ -247,6 +247,7 @@ impl Manager {
             false => Stage::Blank,
         };
         let text = self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt);
+        let text = self.with_way_to_dictate(dialogue, text);
         let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
         if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
     }

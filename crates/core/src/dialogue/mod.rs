@@ -1,6 +1,7 @@
 //! One turn, start to finish, as a pure function. The server, the simulator and the tests all call it.
 
 mod bot;
+mod dictation;
 mod entering;
 mod finished;
 mod input;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::form_parts::{GroupEntry, When};
+use super::shape::Shape;
 use super::{DomainError, FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
 use crate::act::Text;
 
@@ -41,6 +42,7 @@ pub struct DomainFile {
     pub entity: Option<Text>,
     pub language: Option<Language>,
     pub time_zone: Option<Spanned<String>>,
+    pub region: Option<Spanned<String>>,
     pub catalog: Option<Spanned<CatalogEntry>>,
     #[serde(default)]
     pub slots: Named<SlotEntry>,
@@ -87,6 +89,7 @@ pub struct SlotEntry {
     pub synonyms: Named<Vec<Text>>,
     #[serde(rename = "type")]
     pub kind: Option<FieldType>,
+    pub pattern: Option<Shape>,
     pub bound: Option<Limit>,
     pub optional: bool,
     pub min: Option<Spanned<Scalar>>,
@@ -110,6 +113,7 @@ impl SlotEntry {
             || !self.closed_on.is_empty()
             || !self.when.is_empty()
             || self.default.is_some()
+            || self.pattern.is_some()
     }
 }
 

@@ -8,6 +8,7 @@ use super::course::COURSE_FILE;
 use super::file::{DomainFile, Listing, in_order};
 use super::parts::Parts;
 use super::phrasebook::Phrasebook;
+use super::shape::Region;
 use super::*;
 
 impl Domain {
@@ -30,7 +31,15 @@ impl Domain {
         let phrasebook = Phrasebook::of(language)?;
         let mut rows = String::new();
         let mut outlines = vec![Outline::of_settings(listing.path.clone(), &listing.text)];
-        let mut parts = Parts { listing: &listing, phrasebook: &phrasebook, attributes: Vec::new(), slots: Vec::new() };
+        let region =
+            file.region.as_ref().map(|name| Region::named(name.get_ref()).map_err(|why| listing.error(name, why)));
+        let mut parts = Parts {
+            listing: &listing,
+            phrasebook: &phrasebook,
+            region: region.transpose()?,
+            attributes: Vec::new(),
+            slots: Vec::new(),
+        };
 
         let catalog = match &file.catalog {
             Some(entry) => {

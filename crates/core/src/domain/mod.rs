@@ -2,6 +2,7 @@
 
 mod catalog;
 mod comparison;
+mod contact;
 mod course;
 mod error;
 mod file;
@@ -10,6 +11,7 @@ mod form_parts;
 mod group;
 mod interval;
 mod load;
+pub mod names;
 mod outline;
 mod parts;
 mod phrasebook;
@@ -17,9 +19,11 @@ mod prompts;
 mod range_index;
 mod rehearsal;
 mod settings;
+pub mod shape;
 mod slot;
 mod spelling;
 mod spoken;
+mod spoken_codes;
 mod spoken_entries;
 mod status;
 mod table;

@@ -2,15 +2,21 @@
 
 use toml::Spanned;
 
+use super::contact::PHONE_DIGITS;
 use super::file::{CatalogEntry, DomainFile, Limit, Listing, Phrases, Scalar, SlotEntry, in_order};
 use super::phrasebook::Phrasebook;
+use super::shape::{LONGEST_CODE, Region, Shape};
 use super::*;
 use crate::act::Op;
+
+/// Digits whose length is freer than this have no shape to go by.
+const MOST_LENGTHS: usize = 6;
 
 /// The attributes and slots gathered so far.
 pub(super) struct Parts<'a> {
     pub listing: &'a Listing,
     pub phrasebook: &'a Phrasebook,
+    pub region: Option<&'static Region>,
     pub attributes: Vec<Attribute>,
     pub slots: Vec<Slot>,
 }
@@ -213,7 +219,26 @@ impl Parts<'_> {
         if field.min.zip(field.max).is_some_and(|(min, max)| min > max) {
             return Err(self.listing.error(name, format!("slot \"{name}\": min is above max")));
         }
+        field.region = self.region;
+        field.shapes =
+            self.shapes(&field, entry).map_err(|why| self.listing.error(name, format!("slot \"{name}\": {why}")))?;
         Ok(field)
+    }
+
+    fn shapes(&self, field: &Field, entry: &SlotEntry) -> Result<Vec<Shape>, &'static str> {
+        if entry.pattern.is_some() != (field.kind == FieldType::Code) {
+            return Err("type = \"code\" and a pattern such as \"AA-99999\" go together");
+        }
+        let lengths = field.min.zip(field.max).map(|(min, max)| (min as usize).max(1)..=max as usize);
+        let lengths = lengths.filter(|all| *all.end() <= LONGEST_CODE && all.clone().count() <= MOST_LENGTHS);
+        Ok(match (field.kind, self.region) {
+            (FieldType::Postcode, None) => return Err("a postcode needs the domain's region, such as region = \"GB\""),
+            (FieldType::Postcode, Some(region)) => region.postcodes.clone(),
+            (FieldType::Phone, Some(region)) => region.phones.clone(),
+            (FieldType::Phone, None) => PHONE_DIGITS.map(Shape::digits).collect(),
+            (FieldType::Digits, _) => lengths.into_iter().flatten().map(Shape::digits).collect(),
+            _ => entry.pattern.iter().cloned().collect(),
+        })
     }
 
     pub fn answers(&self, file: &DomainFile) -> Result<Vec<Answer>, DomainError> {

@@ -35,6 +35,8 @@ pub(super) struct Words {
     pub entry: Text,
     pub entries: Text,
     pub about_entry: Text,
+    pub spelt: Text,
+    pub signs: BTreeMap<char, Text>,
     pub date: Text,
     pub time: Text,
     pub weekdays: [Text; 7],

@@ -119,7 +119,13 @@ impl Domain {
             Some(FieldType::Date) => compact_str::format_compact!("2030-01-{:02}", 1 + sample % 31),
             Some(FieldType::Time) => compact_str::format_compact!("{:02}:30", sample % 24),
             Some(FieldType::Number | FieldType::Digits) => compact_str::format_compact!("{}", 1 + sample),
-            _ => "Ada Byron".into(),
+            Some(FieldType::Email) => "ada@example.com".into(),
+            _ => match slot.field().and_then(|field| field.shapes.first()) {
+                Some(shape) => {
+                    shape.write(shape.positions.iter().filter_map(|it| it.class.members().cycle().nth(sample)))
+                }
+                None => "Ada Byron".into(),
+            },
         }
     }
 }

@@ -4,6 +4,7 @@ use jiff::civil::{Date, Time, Weekday};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::shape::{Region, Shape};
 use super::{Condition, Measure, Place, Vocabulary};
 use crate::act::{Op, Text};
 
@@ -53,6 +54,13 @@ pub enum FieldType {
     /// `yes` or `no`
     YesNo,
     Choice,
+    /// `SW1A 2AA`
+    Postcode,
+    /// `01632960001`, or `+33123456789` for another region's
+    Phone,
+    Email,
+    /// Letters and digits in the slot's `pattern`
+    Code,
 }
 
 /// One slot of a form.
@@ -77,6 +85,9 @@ pub struct Field {
     /// What it holds, unasked, until the caller says otherwise.
     pub default: Option<Text>,
     pub place: Place,
+    pub region: Option<&'static Region>,
+    /// What a value that is dictated character by character can look like, commonest first.
+    pub shapes: Vec<Shape>,
 }
 
 fn parse_time(value: &str) -> Option<Time> {
@@ -84,6 +95,10 @@ fn parse_time(value: &str) -> Option<Time> {
 }
 
 impl Field {
+    /// Whether attempts at its value are weighed together, since it is a fact that a caller does not choose afresh.
+    pub fn is_dictated(&self) -> bool {
+        self.place == Place::Alone && (!self.shapes.is_empty() || self.kind == FieldType::Name || self.past)
+    }
     /// An open value in its one written form, or `None` if it is not of the field's type.
     pub fn canonical(&self, value: &str) -> Option<Text> {
         let value = value.trim();
@@ -91,6 +106,9 @@ impl Field {
             FieldType::Number => value.parse::<f64>().ok().filter(|number| number.is_finite())?.to_string(),
             FieldType::Date => value.parse::<Date>().ok()?.to_string(),
             FieldType::Time => parse_time(value)?.strftime("%H:%M").to_string(),
+            FieldType::Postcode | FieldType::Code => self.code(value)?.into(),
+            FieldType::Phone => self.phone(value)?.into(),
+            FieldType::Email => super::contact::email(value)?.into(),
             FieldType::Digits => {
                 Some(value.replace([' ', '-'], "")).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?
             }

@@ -133,6 +133,9 @@ impl Domain {
                     .map(|time| time.strftime(words.time.as_str()).to_string())
             }
             Some(FieldType::Digits) => Some(written.chars().map(String::from).collect::<Vec<_>>().join(" ")),
+            Some(FieldType::Postcode | FieldType::Code | FieldType::Phone) => Some(self.in_groups(written)),
+            Some(FieldType::Email) => Some(self.address_aloud(written)),
+            Some(FieldType::Name) => self.with_spelling(written),
             _ => None,
         };
         spoken.unwrap_or_else(|| written.to_owned())

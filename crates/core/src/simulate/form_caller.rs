@@ -10,6 +10,7 @@ use super::{Caller, Dice, Habits, clock};
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
 use crate::dialogue::SubmitResult;
 use crate::domain::FormStatus;
+use crate::domain::shape::Position;
 use crate::domain::{Condition, DONE, Domain, Field, FieldType, Group, Place};
 
 /// The most entries that a caller wants of one group.
@@ -37,6 +38,12 @@ pub fn draw_value(field: &Field, dice: &mut Dice) -> Text {
             FieldType::Date => today.saturating_add(dice.random_range(1..60).days()).to_string().into(),
             FieldType::Time => format!("{:02}:{:02}", dice.random_range(0..24), 30 * dice.random_range(0..2)).into(),
             FieldType::Text | FieldType::Name => word(dice).into(),
+            FieldType::Email => format!("{}@example.com", word(dice).to_lowercase().replace(' ', ".")).into(),
+            FieldType::Postcode | FieldType::Phone | FieldType::Code => {
+                let Some(shape) = field.shapes.choose(dice) else { return Text::default() };
+                let pick = |it: &Position| it.class.members().nth(dice.random_range(0..it.class.size()) as usize);
+                shape.write(shape.positions.iter().filter_map(pick))
+            }
         }
     };
     let mut value = draw();

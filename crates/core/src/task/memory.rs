@@ -78,6 +78,7 @@ impl Memory {
     pub fn forget_assent(&mut self, slot: &str) {
         if let Self::Form(form) | Self::Booking(_, form) = self {
             form.forget(slot);
+            form.dictated.retain(|dictated| dictated.slot != slot);
         }
     }
 }

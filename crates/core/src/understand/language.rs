@@ -50,6 +50,7 @@ pub struct Pack {
     /// Words that reverse the phrase after them, where no example says what they do.
     pub negators: Vec<Term>,
     pub cues: Cues,
+    pub sounds: super::dictation::Sounds,
     pub wishes: WishWords,
     pub tasks: super::tasks::TaskCues,
     /// The words that alone cancel or restart a call.
@@ -63,7 +64,7 @@ type File = (&'static str, &'static str);
 
 macro_rules! pack {
     ($language:expr, $code:literal) => {
-        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples"), pack!(@ $code, "forms")))
+        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples"), pack!(@ $code, "forms"), pack!(@ $code, "dictation")))
     };
     (@ $code:literal, $name:literal) => {
         (concat!($code, "/", $name, ".toml"), include_str!(concat!("../../config/languages/", $code, "/", $name, ".toml")))
@@ -92,7 +93,7 @@ impl Pack {
         self.synonyms.iter().find(|group| group.iter().any(|known| known == word)).map_or(&[], Vec::as_slice)
     }
 
-    fn load(language: Language, words: File, examples: File, forms: File) -> Result<Self, DomainError> {
+    fn load(language: Language, words: File, examples: File, forms: File, sounds: File) -> Result<Self, DomainError> {
         let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes, tasks } =
             parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
@@ -119,6 +120,7 @@ impl Pack {
             columns,
             negators,
             cues: parse(forms)?,
+            sounds: parse(sounds)?,
             wishes,
             tasks,
             drastic_words: Vec::new(),

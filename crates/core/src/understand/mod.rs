@@ -2,6 +2,7 @@
 
 mod compose;
 mod control;
+mod dictation;
 pub mod engine;
 mod entries;
 mod example;
@@ -249,8 +250,17 @@ impl Understander {
                 return meanings;
             }
             let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));
-            mentions =
-                Hearing { sentence: text, words, cues: &self.pack.cues, setting, context, steers, mentions }.mentions();
+            mentions = Hearing {
+                sentence: text,
+                words,
+                sounds: &self.pack.sounds,
+                cues: &self.pack.cues,
+                setting,
+                context,
+                steers,
+                mentions,
+            }
+            .mentions();
         }
         let mut sentence = Sentence::new(words, mentions);
         let read = |sentence: &Sentence| reader.recall(sentence).unwrap_or_else(|| reader.infer(sentence));

@@ -7,7 +7,7 @@ use crate::belief::{Belief, Cue, Heard, SlotBelief, Stance};
 use crate::domain::{Domain, Notice};
 
 /// One yes confirms a value only if it leaves the belief this sure, since a "no" can be misheard too.
-const SURE_ENOUGH: f32 = 0.95;
+pub(super) const SURE_ENOUGH: f32 = 0.95;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::task) struct Assent {
@@ -29,6 +29,7 @@ pub struct FormMemory {
     pub(in crate::task) set_aside: Vec<Text>,
     /// What the caller must be told of their last turn.
     pub(in crate::task) notices: Vec<Notice>,
+    pub(in crate::task) dictated: Vec<crate::belief::Dictated>,
 }
 
 impl FormMemory {

@@ -1,5 +1,6 @@
 //! Filling a form. The policy chooses what to ask and check; only a rule submits, and only what was confirmed.
 
+mod dictation;
 mod features;
 mod memory;
 mod shape;
@@ -102,6 +103,9 @@ impl<'a> Sheet<'a> {
     }
 
     fn sensible(&self) -> SmallVec<[Plan; 8]> {
+        if let Some(plans) = self.settling() {
+            return plans;
+        }
         let missing = self.with(Status::Missing).next();
         let is_disputed = self.state.memory.form().is_disputed;
         // Entries are read back whole, so until that is disputed only a shaky value is checked alone.
@@ -194,6 +198,7 @@ impl Task for Form {
 
     fn note_heard(&self, domain: &Domain, state: &mut State, heard: &Heard) {
         let memory = state.memory.form_mut();
+        memory.note_dictation(domain, &mut state.belief, &state.said, heard);
         memory.note_heard(domain, &state.belief, &state.said, heard);
         shape::reshape(domain, &mut state.belief, memory, heard);
     }
@@ -207,6 +212,7 @@ impl Task for Form {
             .iter()
             .map(|(slot, _)| *slot)
             .find(|&slot| top.is_some_and(|top| top.requests.contains(&(domain.slots[slot].attribute as u32))));
+        let reopened = reopened.filter(|&slot| !state.memory.form().is_worn_out(&domain.slots[slot].name));
         let is_complete = sheet.fields.iter().all(|(_, status)| matches!(status, Status::Confirmed | Status::Skipped));
         // A refused value is asked for again, even when an earlier one still stands.
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));

@@ -44,7 +44,17 @@ impl Understander {
         let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));
         let mentions = self.mentions(&words, setting);
         let cues = &self.pack.cues;
-        let mentions = Hearing { sentence, words: &words, cues, setting, context: &plain, steers, mentions }.mentions();
+        let mentions = Hearing {
+            sounds: &self.pack.sounds,
+            sentence,
+            words: &words,
+            cues,
+            setting,
+            context: &plain,
+            steers,
+            mentions,
+        }
+        .mentions();
         let blank = Belief::new(domain);
         let order = Order::new(domain, context.belief.unwrap_or(&blank), context.said);
         let found = phrases::find(domain, &cues.entries, &words, &mentions, &order);

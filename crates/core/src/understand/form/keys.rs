@@ -14,6 +14,7 @@ pub fn read_keys(keys: &str, cues: &Cues, setting: &Setting<'_>, context: &Conte
     let slot = setting.domain.slots.iter().find(|slot| Some(slot.attribute) == setting.asked);
     let field = slot.and_then(|slot| slot.field()).filter(|field| {
         matches!(field.kind, FieldType::Number | FieldType::Digits | FieldType::Date | FieldType::Time)
+            || field.is_keyable()
     });
     let inform = |value: Text| Some(Act::new(ActType::Inform, [Item::new(slot?.name.clone(), value)]));
     let is_choosing = matches!(said.kind, ActType::Confirm | ActType::Select) && keys.len() == 1;

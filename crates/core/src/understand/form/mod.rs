@@ -1,5 +1,6 @@
 //! The values of a form's fields, which no catalog lists. Once found they are mentions like any other.
 
+mod coded;
 mod columns;
 mod cues;
 mod date;
@@ -18,6 +19,7 @@ mod writing;
 pub use columns::Columns;
 pub use cues::{Cues, Cursor, Phrases};
 pub use keys::read_keys;
+pub(super) use spelling::capitalised;
 
 use std::ops::Range;
 
@@ -38,6 +40,7 @@ pub struct Hearing<'a> {
     pub sentence: &'a str,
     pub words: &'a [Word],
     pub cues: &'a Cues,
+    pub sounds: &'a super::dictation::Sounds,
     pub setting: &'a Setting<'a>,
     pub context: &'a Context<'a>,
     /// Whether some words, with what the lexicon found in them, steer the call instead of giving a value.
@@ -60,6 +63,7 @@ impl<'a> Hearing<'a> {
             self.mentions.retain(|mention| !self.cues.repeats.holds(&self.words[mention.words.start]));
         }
         self.add(self.prose());
+        self.find_coded();
         self.add(self.street().filter(|found| self.free_until(found.words.start) > found.words.start));
         self.find_party();
         self.find_typed();

@@ -1,0 +1,151 @@
+//! People's names in a language: which are common, and which sound alike.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::{Language, fold};
+use crate::act::Text;
+
+/// Names further apart than this are not mistaken for one another.
+pub const FAR: f32 = 2.0;
+/// What a vowel counts for in a distance, where another sound counts for 1.
+const VOWEL: f32 = 0.5;
+/// Only this much of a key is compared, which bounds the work.
+const LONGEST_KEY: usize = 20;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NamesFile {
+    sounds: Vec<(String, String)>,
+    given: String,
+    family: String,
+}
+
+/// How a name sounds.
+#[derive(Clone, PartialEq)]
+pub struct Key {
+    sounds: Text,
+    /// Which consonants it has, to rule most names out quickly.
+    consonants: u64,
+}
+
+fn is_vowel(sound: u8) -> bool {
+    b"aeiou".contains(&sound)
+}
+
+impl Key {
+    /// The cost of the edits that turn one into the other, or [`FAR`] if that is less.
+    pub fn distance(&self, other: &Self) -> f32 {
+        let (ours, theirs) = (self.sounds.as_bytes(), other.sounds.as_bytes());
+        if (self.consonants ^ other.consonants).count_ones() > 3 || ours.len().abs_diff(theirs.len()) > 2 {
+            return FAR;
+        }
+        let cost = |sound: u8| if is_vowel(sound) { VOWEL } else { 1.0 };
+        let theirs = &theirs[..theirs.len().min(LONGEST_KEY)];
+        let mut row = [0.0; LONGEST_KEY + 1];
+        theirs.iter().enumerate().for_each(|(at, &sound)| row[at + 1] = row[at] + cost(sound));
+        for &our in ours.iter().take(LONGEST_KEY) {
+            let mut diagonal = row[0];
+            row[0] += cost(our);
+            for (at, &their) in theirs.iter().enumerate() {
+                let swapped = diagonal + if our == their { 0.0 } else { cost(our).max(cost(their)) };
+                diagonal = row[at + 1];
+                row[at + 1] = swapped.min(row[at] + cost(their)).min(diagonal + cost(our));
+            }
+        }
+        row[theirs.len()].min(FAR)
+    }
+}
+
+pub struct Name {
+    pub written: Text,
+    pub key: Key,
+    pub is_given: bool,
+    pub is_family: bool,
+}
+
+pub struct Names {
+    sounds: Vec<(String, String)>,
+    all: Vec<Name>,
+    by_spelling: HashMap<Text, usize>,
+}
+
+static ENGLISH: LazyLock<Names> = LazyLock::new(|| Names::read(include_str!("../../config/languages/en/names.toml")));
+static FRENCH: LazyLock<Names> = LazyLock::new(|| Names::read(include_str!("../../config/languages/fr/names.toml")));
+
+impl Names {
+    pub fn of(language: Language) -> &'static Self {
+        match language {
+            Language::En => &ENGLISH,
+            Language::Fr => &FRENCH,
+        }
+    }
+
+    fn read(text: &str) -> Self {
+        #[allow(clippy::expect_used, reason = "the file is compiled in, and a test reads it")]
+        let NamesFile { sounds, given, family } = toml::from_str(text).expect("the built-in names are well formed");
+        let mut names = Self { sounds, all: Vec::new(), by_spelling: HashMap::default() };
+        for (list, is_given) in [(given, true), (family, false)] {
+            for written in list.split_whitespace() {
+                let index = *names.by_spelling.entry(fold(written)).or_insert(names.all.len());
+                if index == names.all.len() {
+                    names.all.push(Name {
+                        written: written.into(),
+                        key: names.key(written),
+                        is_given,
+                        is_family: false,
+                    });
+                }
+                names.all[index].is_family |= !is_given;
+            }
+        }
+        names
+    }
+
+    pub fn key(&self, name: &str) -> Key {
+        let mut key = format!("^{}$", fold(name));
+        for (from, to) in &self.sounds {
+            if key.contains(from.as_str()) {
+                key = key.replace(from, to);
+            }
+        }
+        let mut sounds: Vec<char> = key.trim_matches(['^', '$']).chars().collect();
+        sounds.dedup();
+        let sounds: Text = sounds.into_iter().collect();
+        let consonants = sounds.bytes().filter(|&sound| !is_vowel(sound)).fold(0, |set, sound| set | 1 << (sound % 64));
+        Key { sounds, consonants }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Name> {
+        self.by_spelling.get(&fold(name)).map(|&index| &self.all[index])
+    }
+
+    pub fn near<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a Name> {
+        self.all.iter().filter(|name| name.key.distance(key) < FAR)
+    }
+
+    /// Whether a caller who hears this could take it for a common name that is spelt otherwise.
+    pub fn has_other_spelling(&self, name: &str, is_first: bool) -> bool {
+        let (key, folded) = (self.key(name), fold(name));
+        let mut rivals = self.all.iter().filter(|other| if is_first { other.is_given } else { other.is_family });
+        rivals.any(|other| other.key == key && fold(&other.written) != folded)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_sound_alike_are_told_from_those_that_do_not() {
+        let english = Names::of(Language::En);
+        for name in ["Jon", "Catherine", "Stephen", "Geoffrey", "Leigh"] {
+            assert!(english.has_other_spelling(name, true), "{name}");
+        }
+        assert!(english.has_other_spelling("Clarke", false));
+        assert!(!english.has_other_spelling("Patel", false));
+        assert!(Names::of(Language::Fr).has_other_spelling("Dupond", false));
+    }
+}

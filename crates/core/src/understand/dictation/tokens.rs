@@ -1,0 +1,134 @@
+//! Cuts dictation into tokens, each with the runs of characters that it may stand for.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::sounds::{Clarity, Sounds};
+use crate::domain::shape::{symbol, symbols};
+use crate::understand::words::{Familiarity, Word};
+
+/// A longer word is no run of dictated letters.
+const LONGEST_RUN: usize = 24;
+
+pub struct Run {
+    pub symbols: SmallVec<[u8; 8]>,
+    pub clarity: Clarity,
+    pub weight: f32,
+}
+
+pub struct Token {
+    /// Likeliest first.
+    pub runs: SmallVec<[Run; 2]>,
+    /// Whether it is plainly dictation, and no word of an ordinary sentence.
+    pub is_plain: bool,
+    /// The chance that it is no part of the value.
+    pub noise: f32,
+}
+
+impl Token {
+    fn of(symbols: &[u8], clarity: Clarity) -> Self {
+        Self { runs: smallvec![Run { symbols: symbols.into(), clarity, weight: 1.0 }], is_plain: true, noise: 0.0 }
+    }
+}
+
+/// The characters of the likeliest reading.
+pub fn literal(tokens: &[Token]) -> Vec<u8> {
+    tokens.iter().filter_map(|token| token.runs.first()).flat_map(|run| run.symbols.iter().copied()).collect()
+}
+
+impl Sounds {
+    /// Recognisers join dictated letters into words, and more readily so in a name than in a code.
+    pub fn tokens(&self, mut words: &[Word], is_name: bool) -> Vec<Token> {
+        let mut tokens = Vec::with_capacity(words.len());
+        while let [word, rest @ ..] = words {
+            words = rest;
+            if self.ignored.contains(&word.text) && !(is_name && word.text.len() == 2) {
+                continue;
+            }
+            if let Some((times, next)) = self.repeats.get(&word.text).zip(rest.first()) {
+                let mut token = self.token(next, is_name);
+                token.runs.iter_mut().for_each(|run| run.symbols = run.symbols.repeat(*times).into());
+                if *times == 2 && token.runs.first().is_some_and(|run| run.symbols[..] == symbols("uu")) {
+                    token.runs.insert(0, Run { symbols: symbols("w").into(), clarity: Clarity::Plain, weight: 1.0 });
+                }
+                tokens.push(token);
+                words = &rest[1..];
+            } else if let Some((initial, after)) = self.by_example(word, rest) {
+                tokens.push(Token::of(&[initial], Clarity::Sure));
+                words = after;
+            } else if let Some(&joined) = rest.first().and_then(|next| self.sure.get(&(word.text.clone() + &next.text)))
+            {
+                tokens.push(Token::of(&[joined], Clarity::Sure));
+                words = &rest[1..];
+            } else {
+                tokens.push(self.token(word, is_name));
+            }
+        }
+        tokens
+    }
+
+    /// "P for Peter": the letter, and the words that are left. The word is heard better than its letter.
+    pub fn by_example<'a>(&self, letter: &Word, rest: &'a [Word]) -> Option<(u8, &'a [Word])> {
+        let said = symbol(letter.text.parse().ok().filter(char::is_ascii_alphabetic)?)?;
+        self.as_in.iter().find_map(|phrase| {
+            let (link, [example, after @ ..]) = rest.split_at_checked(phrase.len())? else { return None };
+            let initial = example.text.chars().next().and_then(symbol)?;
+            let is_link = link.iter().map(|word| &word.text).eq(phrase);
+            let is_example = example.text.len() > 2 && !example.is_numeric();
+            // "W for Juliet" may be W, 4, J.
+            let is_agreed = initial == said || !self.readings.contains_key(&link[0].text) || link.len() > 1;
+            (is_link && is_example && is_agreed).then_some((initial, after))
+        })
+    }
+
+    fn token(&self, word: &Word, is_name: bool) -> Token {
+        if let Some(&said) = self.sure.get(&word.text) {
+            return Token::of(&[said], Clarity::Sure);
+        }
+        let is_number = word.is_numeric() && !word.is_in_figures();
+        let written = symbols(if is_number { &word.stem } else { &word.text });
+        let has_digit = written.iter().any(|&symbol| symbol < 10);
+        let sounds_like = self.readings.get(&word.text).map_or(&[][..], Vec::as_slice);
+        let is_word = word.familiarity != Familiarity::Unknown || !sounds_like.is_empty();
+        let as_written = match written.len() {
+            1 => 1.0,
+            _ if has_digit => 1.0,
+            2 => {
+                if is_word {
+                    0.3
+                } else {
+                    1.0
+                }
+            }
+            3 => {
+                if is_word && !is_name {
+                    0.03
+                } else {
+                    0.4
+                }
+            }
+            _ => {
+                if is_name {
+                    0.2
+                } else {
+                    0.004
+                }
+            }
+        };
+        let plain = |symbols: &[u8], weight| Run { symbols: symbols.into(), clarity: Clarity::Plain, weight };
+        let mut runs: SmallVec<[Run; 2]> = sounds_like.iter().map(|symbols| plain(symbols, 0.5)).collect();
+        if (1..=LONGEST_RUN).contains(&written.len()) {
+            runs.push(plain(&written, as_written));
+        }
+        // "Seventy-five, oh" is written 7500 or 75000.
+        let zeros = written.iter().rev().take_while(|&&symbol| symbol == 0).count();
+        if zeros > 1 && zeros < written.len() && written.len() <= LONGEST_RUN {
+            runs.push(plain(&written[..=written.len() - zeros], 0.1));
+        }
+        let is_plain = has_digit || as_written == 1.0;
+        if let Some(&initial) = written.first().filter(|_| !is_plain && written.len() > 2) {
+            runs.push(Run { symbols: smallvec![initial], clarity: Clarity::Vague, weight: 0.05 });
+        }
+        runs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        Token { runs, is_plain, noise: if is_plain { 0.0 } else { 0.01 } }
+    }
+}
