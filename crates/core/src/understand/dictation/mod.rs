@@ -186,7 +186,11 @@ impl Taking<'_> {
         }
         let mut scores = self.decode(dictated);
         let is_exact = is_first || is_coded || spelt.is_some();
-        if let ([(only, _)], [_], true) = (&values[..], &self.alternatives[..], is_exact && self.is_whole(&values)) {
+        if let ([(only, _)], [_]) = (&values[..], &self.alternatives[..])
+            && is_exact
+            // A spelling may be of one part of the name.
+            && (is_coded || is_first || only.contains(' '))
+        {
             let total: f32 = scores.iter().map(|(_, score)| score).sum();
             scores.retain(|(value, _)| value != only);
             scores.push((only.clone(), (total * UNRIVALLED / (1.0 - UNRIVALLED)).max(1.0)));
@@ -200,10 +204,7 @@ impl Taking<'_> {
         true
     }
 
-    /// Whether a spelt name is all of it, and not one part.
-    fn is_whole(&self, values: &Weighted) -> bool {
-        self.characters_spelt().is_none() || self.field.kind != FieldType::Name || values[0].0.contains(' ')
-    }
+    
 
     fn texts(&self) -> Weighted {
         let text = |one: &Alternative<'_>| (one.text.chars().take(LONGEST_ALTERNATIVE).collect(), one.weight);
