@@ -14,11 +14,11 @@ use crate::understand::words::Word;
 #[serde(deny_unknown_fields)]
 pub struct EntryWords {
     counts: Phrases,
-    articles: Phrases,
+    pub articles: Phrases,
     definite: Phrases,
     pronouns: Phrases,
     that_one: Phrases,
-    ordinals: Phrases,
+    pub ordinals: Phrases,
     numbered: Phrases,
     every: Phrases,
     links: Phrases,

@@ -68,7 +68,7 @@ impl Columns<'_> {
             }
             Measure::Date => {
                 let is_asked = self.setting.asked == Some(slot.attribute);
-                let calendar = Calendar { cues, today: self.today, skips_today: false, is_asked };
+                let calendar = Calendar::new(cues, self.today, is_asked);
                 let (date, rival) = calendar.read(&mut cursor)?;
                 ((date.to_string().into(), rival.map(|date| date.to_string().into())), true)
             }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer};
 
 use super::talk::TalkWords;
+use super::value_words::ValueWords;
 use crate::domain::fold;
 use crate::understand::entries::EntryWords;
 use crate::understand::term::Term;
@@ -70,7 +71,6 @@ pub struct Cues {
     pub within: Phrases,
     pub from_now: Phrases,
     pub next: Phrases,
-    pub next_week: Phrases,
     pub links: Phrases,
     pub one: Phrases,
     pub until: Phrases,
@@ -106,6 +106,7 @@ pub struct Cues {
     pub alphabet: Phrases,
     pub talk: TalkWords,
     pub entries: EntryWords,
+    pub values: ValueWords,
 }
 
 /// A place in a sentence. It is `Copy`, so a reading that fails costs nothing to abandon.

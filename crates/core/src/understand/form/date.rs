@@ -1,12 +1,24 @@
 //! Dates as callers say them, counted from the caller's own today.
 
-use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
+use jiff::{Span, ToSpan};
 
-use super::cues::{Cues, Cursor, split_digits};
+use super::cues::{Cues, Cursor, Phrases};
+use super::date_parts::Kind;
+use super::figures::{self, ends_phrase};
+use crate::domain::{Attribute, Field, fold};
 
-const ORDINAL_ENDINGS: [&str; 9] = ["st", "nd", "rd", "th", "er", "e", "eme", "ème", "ere"];
+/// A year of two figures is at most this many years ahead, since it may be a year of birth.
+const YEARS_AHEAD: i32 = 20;
+/// Any day of the month comes round within this many days.
+const TWO_MONTHS: usize = 62;
+/// Any day of the month falls on any weekday within this many days.
+const TWO_YEARS: usize = 730;
 
+/// A date, and its other reading if it has one.
+pub type Dates = (Date, Option<Date>);
+
+#[derive(Clone, Copy)]
 pub struct Calendar<'a> {
     pub cues: &'a Cues,
     pub today: Date,
@@ -14,131 +26,363 @@ pub struct Calendar<'a> {
     pub skips_today: bool,
     /// Whether a date was asked for, so that a mere number is a day of the month.
     pub is_asked: bool,
+    /// Whether what is left unsaid is filled in backwards.
+    pub is_past: bool,
+    /// A date of birth is never guessed: it needs its year.
+    pub is_birth: bool,
+    /// The date that this one must follow.
+    pub follows: Option<Date>,
 }
 
-impl Calendar<'_> {
-    /// The date that comes next, and its other reading if it has one.
-    pub fn read(&self, cursor: &mut Cursor<'_>) -> Option<(Date, Option<Date>)> {
-        cursor.word(|word| self.in_figures(&word.text)).or_else(|| {
-            let readers = [Self::relative, Self::by_weekday, Self::by_month, Self::by_day];
+impl<'a> Calendar<'a> {
+    pub fn new(cues: &'a Cues, today: Date, is_asked: bool) -> Self {
+        Self { cues, today, is_asked, skips_today: false, is_past: false, is_birth: false, follows: None }
+    }
+
+    pub fn for_field(self, field: &Field, attribute: &Attribute) -> Self {
+        let names = fold(&format!("{} {}", attribute.name, attribute.label));
+        let is_birth_word = |word: &str| self.cues.values.birth_fields.iter().any(|birth| birth == word);
+        let is_birth = !field.future && names.split(|c: char| !c.is_alphanumeric()).any(is_birth_word);
+        Self { skips_today: field.future, is_past: field.past || is_birth, is_birth, ..self }
+    }
+
+    /// The date that comes next.
+    pub fn read(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        if self.expects_past() {
+            // Where the plain reading leaves digits over, they were grouped wrongly.
+            let mut joined = *cursor;
+            let mut plain = *cursor;
+            let by_rule = self.stated(&mut plain);
+            if let Some(dates) = self.run_together(&mut joined).filter(|_| by_rule.is_none() || joined.at > plain.at) {
+                *cursor = joined;
+                return Some(dates);
+            }
+        }
+        if self.is_birth {
+            return cursor.attempt(|cursor| self.by_weekday(cursor)).or_else(|| self.stated(cursor));
+        }
+        cursor.attempt(|cursor| Some((self.counted(cursor)?, None))).or_else(|| self.named(cursor))
+    }
+
+    pub(super) fn expects_past(&self) -> bool {
+        self.is_past && self.is_asked
+    }
+
+    /// A date that is not counted from another.
+    fn named(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        let sure = |cursor: &mut Cursor<'_>, readers: &[fn(&Self, &mut Cursor<'_>) -> Option<Date>]| {
             Some((readers.iter().find_map(|read| cursor.attempt(|cursor| read(self, cursor)))?, None))
+        };
+        sure(cursor, &[Self::by_name, Self::by_rank])
+            .or_else(|| cursor.attempt(|cursor| self.by_weekday(cursor)))
+            .or_else(|| self.stated(cursor))
+            .or_else(|| sure(cursor, &[Self::by_day]))
+    }
+
+    /// A day with its month.
+    fn stated(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        if cursor.peek().is_none_or(|word| self.cues.values.year_links.holds(word) && !self.cues.links.holds(word)) {
+            return None;
+        }
+        let parts = self.parts(*cursor);
+        let named = cursor.attempt(|cursor| Some((self.with_named_month(cursor, &parts)?, None)));
+        named.or_else(|| cursor.attempt(|cursor| self.in_numbers(cursor, &parts)))
+    }
+
+    /// Passes one of the phrases, and any small word before it.
+    pub(super) fn linked(&self, cursor: &mut Cursor<'_>, phrases: &Phrases) -> Option<i32> {
+        cursor.attempt(|cursor| {
+            (0..3).find_map(|_| cursor.take(phrases).or_else(|| cursor.take(&self.cues.links).and(None)))
         })
     }
 
-    fn after(&self, days: i32) -> Option<Date> {
-        self.today.checked_add(days.days()).ok()
-    }
-
-    /// Without a year, the next such day; 29 February may be eight years off.
-    fn on(&self, year: Option<i32>, month: i32, day: i32) -> Option<Date> {
-        let date = |year: i32| Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok();
-        match year {
-            Some(year) => date(if year < 100 { self.century_of(year) } else { year }),
-            None => (i32::from(self.today.year())..).take(9).filter_map(date).find(|&date| date >= self.today),
+    /// The first day that an incomplete date may be, and the step to the next.
+    fn search(&self) -> (Date, i32) {
+        match self.follows {
+            Some(earlier) => (earlier.saturating_add(1.day()), 1),
+            None if self.is_past => (self.today.saturating_sub(1.day()), -1),
+            None => (self.today.saturating_add(i32::from(self.skips_today).days()), 1),
         }
     }
 
-    /// A year of two figures is at most twenty years ahead, since it may be a year of birth.
-    fn century_of(&self, year: i32) -> i32 {
-        let latest = i32::from(self.today.year()) + 20;
+    fn candidates(&self) -> impl Iterator<Item = Date> + use<> {
+        let (first, step) = self.search();
+        first.series(step.days())
+    }
+
+    /// The nearest of a yearly date; 29 February may be eight years off.
+    fn yearly(&self, in_year: impl Fn(i32) -> Option<Date>) -> Option<Date> {
+        // Today's own date is today, which the field may then refuse, and not a year away.
+        let (first, step) = (self.follows.unwrap_or(self.today), self.search().1);
+        let dates = (0..9).filter_map(|years| in_year(i32::from(first.year()) + step * years));
+        dates.filter(|_| !self.is_birth).find(|&date| if step < 0 { date <= first } else { date >= first })
+    }
+
+    pub(super) fn on(&self, year: Option<i32>, month: i32, day: i32) -> Option<Date> {
+        let date = |year: i32| Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok();
+        year.map_or_else(|| self.yearly(date), date)
+    }
+
+    pub(super) fn century_of(&self, year: i32) -> i32 {
+        let latest = i32::from(self.today.year()) + if self.is_past { 0 } else { YEARS_AHEAD };
         latest - (latest - year).rem_euclid(100)
     }
 
-    pub fn in_figures(&self, text: &str) -> Option<(Date, Option<Date>)> {
-        let separator = text.chars().find(|c| matches!(c, '/' | '-' | '.'))?;
-        let parts: Vec<i32> = text.split(separator).map(|part| part.parse().ok()).collect::<Option<_>>()?;
-        let (first, second, year) = match parts[..] {
-            [year, month, day] if year > 999 => return Some((self.on(Some(year), month, day)?, None)),
-            [first, second, year] => (first, second, Some(year)),
-            // "9.30" and "9-10" are more often times.
-            [first, second] if separator == '/' || self.is_asked => (first, second, None),
-            _ => return None,
-        };
-        let month_first = self.on(year, first, second).filter(|_| self.cues.month_may_lead && first != second);
-        match self.on(year, second, first) {
-            Some(day_first) => Some((day_first, month_first)),
-            None => Some((month_first?, None)),
-        }
+    pub(super) fn numbered(&self, day: i32) -> Option<Date> {
+        self.candidates().take(TWO_MONTHS).find(|date| i32::from(date.day()) == day && !self.is_birth)
     }
 
-    /// "tomorrow", "in three days", "a week from today", "a week on Tuesday"
-    fn relative(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
-        if let Some(days) = cursor.take(&self.cues.days) {
-            return self.after(days);
-        }
-        let within = cursor.skip(&self.cues.within);
-        let count = cursor.number(1..=999).or_else(|| cursor.skip(&self.cues.one).then_some(1))?;
-        let days = count * cursor.take(&self.cues.spans)?;
-        if let Some(weekday) = cursor.attempt(|cursor| self.by_weekday(cursor)).filter(|_| days % 7 == 0) {
-            return weekday.checked_add(days.days()).ok();
-        }
-        self.after(days + cursor.take(&self.cues.from_now).or(within.then_some(0))?)
-    }
-
-    /// "Tuesday", "next Tuesday", "Tuesday next week", "Tuesday the 3rd of March"
-    fn by_weekday(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+    /// "three days", "a fortnight", "2 years and 1 month"
+    fn span(&self, cursor: &mut Cursor<'_>) -> Option<Span> {
         let cues = self.cues;
-        let week_first = cursor.skip(&cues.next_week);
-        cursor.skip(&cues.links);
-        let next_first = cursor.skip(&cues.next);
-        let weekday = Weekday::from_monday_one_offset(cursor.take(&cues.weekdays)?.try_into().ok()?).ok()?;
-        let stated = cursor.attempt(|cursor| self.by_month(cursor)).or_else(|| {
-            cursor.attempt(|cursor| {
-                let (day, is_ordinal) = self.day(cursor)?;
-                self.next_numbered(day).filter(|date| is_ordinal || (date.weekday() == weekday && day > 12))
-            })
+        let one = |cursor: &mut Cursor<'_>| {
+            let count = cursor.number(1..=999).or_else(|| cursor.skip(&cues.values.a_span).then_some(1))?;
+            let days = cursor.take(&cues.spans).map(|days| (0, count * days));
+            days.or_else(|| Some((count * cursor.take(&cues.values.month_spans)?, 0)))
+        };
+        let (mut months, mut days) = cursor.attempt(one)?;
+        for _ in 0..3 {
+            let more = cursor.attempt(|cursor| {
+                cursor.skip(&cues.values.and);
+                one(cursor)
+            });
+            let Some((more_months, more_days)) = more else { break };
+            months += more_months;
+            days += more_days;
+        }
+        Span::new().try_months(months).ok()?.try_days(days).ok()
+    }
+
+    /// "in three days", "two years ago", "3 days from Tuesday", "a week on Tuesday"
+    fn counted(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+        let words = &self.cues.values;
+        let lead = cursor.take(&words.ago).or_else(|| cursor.skip(&self.cues.within).then_some(1));
+        let span = self.span(cursor)?;
+        let origin = cursor.attempt(|cursor| {
+            let is_weeks = span.get_months() == 0 && span.get_days() % 7 == 0;
+            let sign = cursor.take(&words.directions).or((is_weeks && cursor.runs_on()).then_some(1))?;
+            let (origin, rival) = Self { is_asked: true, ..*self }.named(cursor)?;
+            let is_spelt_out = cursor.behind().last().is_some_and(|last| last.stem.parse::<u8>().is_err());
+            Some((Some(origin).filter(|_| rival.is_none()), sign)).filter(|_| is_spelt_out || ends_phrase(*cursor))
         });
-        if stated.is_some() {
-            return stated;
+        let (origin, sign) = origin
+            .or_else(|| Some((Some(self.today), cursor.take(&words.ago).or_else(|| cursor.take(&self.cues.from_now))?)))
+            .or_else(|| Some((self.follows.or(Some(self.today)), cursor.take(&words.later)?)))
+            .or(lead.map(|sign| (Some(self.today), sign)))?;
+        origin?.checked_add(if sign < 0 { span.negate() } else { span }).ok()
+    }
+
+    /// "tomorrow", "the next day", "Christmas Eve", "Easter 2031"
+    fn by_name(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+        let words = &self.cues.values;
+        if let Some(days) = cursor.take(&self.cues.days) {
+            return self.today.checked_add(days.days()).ok();
         }
-        let ahead = i32::from(weekday.to_monday_one_offset() - self.today.weekday().to_monday_one_offset());
-        if week_first || cursor.skip(&cues.next_week) {
-            return self.after(ahead + 7);
+        if let Some(days) = self.linked(cursor, &words.beside_days) {
+            return self.follows.unwrap_or(self.today).checked_add(days.days()).ok();
         }
-        let is_next = next_first || cursor.skip(&cues.next);
+        // Unasked, "Christmas" is more often a dinner or a present.
+        self.is_asked.then_some(())?;
+        cursor.skip(&self.cues.next);
+        let fixed = cursor.take(&words.holidays);
+        let from_easter = if fixed.is_none() { cursor.take(&words.easter)? } else { 0 };
+        let in_year = |year: i32| match fixed {
+            Some(day) => self.on(Some(year), day / 100, day % 100),
+            None => easter(year)?.checked_add(from_easter.days()).ok(),
+        };
+        self.own_year(cursor).map_or_else(|| self.yearly(in_year), in_year)
+    }
+
+    /// "2031", "next year"
+    fn own_year(&self, cursor: &mut Cursor<'_>) -> Option<i32> {
+        let stated = self.year(&self.parts(*cursor), *cursor).inspect(|(_, end)| cursor.at = *end);
+        let near = |cursor| Some(i32::from(self.today.year()) + self.linked(cursor, &self.cues.values.near_years)?);
+        stated.map(|(year, _)| year).or_else(|| near(cursor))
+    }
+
+    /// The first day of "next month" and the like.
+    fn near_month(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+        let months = self.linked(cursor, &self.cues.values.near_months)?;
+        self.today.first_of_month().checked_add(months.months()).ok()
+    }
+
+    /// "the first Monday of March", "the last day of next month"
+    fn by_rank(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+        let cues = self.cues;
+        cursor.skip(&cues.links);
+        let rank = cursor.take(&cues.values.final_one).map(|_| -1);
+        let rank = rank.or_else(|| cursor.word(|word| figures::ordinal(word, cues)))?;
+        let weekday = self.weekday(cursor);
+        if weekday.is_none() && cursor.take(&cues.spans)? != 1 {
+            return None;
+        }
+        let in_month = |first: Date| match weekday {
+            Some(weekday) => first.nth_weekday_of_month(rank.try_into().ok()?, weekday).ok(),
+            None if rank < 0 => Some(first.last_of_month()),
+            None => first.with().day(rank.try_into().ok()?).build().ok(),
+        };
+        cursor.skip(&cues.within);
+        if let Some(first) = self.near_month(cursor) {
+            return in_month(first);
+        }
+        let month = self.linked(cursor, &cues.months)?;
+        let in_year = |year: i32| in_month(self.on(Some(year), month, 1)?);
+        self.own_year(cursor).map_or_else(|| self.yearly(in_year), in_year)
+    }
+
+    fn weekday(&self, cursor: &mut Cursor<'_>) -> Option<Weekday> {
+        // "Sat" and "sun" are weekdays only before a number or a month.
+        let short = |cursor: &mut Cursor<'_>| {
+            let number = cursor.take(&self.cues.values.short_weekdays)?;
+            let next = cursor.peek();
+            next.map_or(self.is_asked && cursor.at == 1, |next| next.is_numeric() || self.cues.months.holds(next))
+                .then_some(number)
+        };
+        let number = cursor.take(&self.cues.weekdays).or_else(|| cursor.attempt(short))?;
+        Weekday::from_monday_one_offset(number.try_into().ok()?).ok()
+    }
+
+    /// "Tuesday", "last Tuesday", "Tuesday next week", "Tuesday the 3rd of March"
+    fn by_weekday(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        let cues = self.cues;
+        let words = &cues.values;
+        let weeks = self.linked(cursor, &words.weeks);
+        let last = self.linked(cursor, &words.last);
+        cursor.skip(&cues.links);
+        let is_next = cursor.skip(&cues.next);
+        let weekday = self.weekday(cursor)?;
+        let is_next = is_next || cursor.attempt(|cursor| self.next_alone(cursor)).is_some();
+        if let Some(dates) = self.stated(cursor) {
+            return self.agreeing(weekday, dates);
+        }
+        if let Some(dates) = cursor.attempt(|cursor| self.with_day(cursor, weekday)) {
+            return Some(dates);
+        }
+        (!self.is_birth).then_some(())?;
+        let in_week_of = |date: Date| {
+            let ahead = weekday.to_monday_one_offset() - date.weekday().to_monday_one_offset();
+            date.checked_add(ahead.days()).ok()
+        };
+        if let Some(weeks) = weeks.or_else(|| self.linked(cursor, &words.weeks)) {
+            return Some((in_week_of(self.today.checked_add(weeks.weeks()).ok()?)?, None));
+        }
+        // "Monday in two weeks"
+        if let Some(date) = cursor.attempt(|cursor| Self { follows: None, ..*self }.counted_from_today(cursor)) {
+            return Some((in_week_of(date)?, None));
+        }
+        if let Some(last) =
+            last.or_else(|| cursor.attempt(|cursor| cursor.take(&words.last).filter(|_| ends_phrase(*cursor))))
+        {
+            // On a Thursday, "last Wednesday" may be eight days ago.
+            let latest = self.today.nth_weekday(-1, weekday).ok()?;
+            let last_weeks = in_week_of(self.today.checked_sub(1.week()).ok()?)?;
+            return Some(if last == 0 && last_weeks != latest { (last_weeks, Some(latest)) } else { (latest, None) });
+        }
         // "Tuesday week"
         let later = cursor.attempt(|cursor| cursor.take(&cues.spans).filter(|days| days % 7 == 0)).unwrap_or(0);
-        self.after(later + if ahead == 0 && (is_next || self.skips_today) { 7 } else { ahead.rem_euclid(7) })
+        let onwards = Self { skips_today: self.skips_today || is_next, is_past: self.is_past && !is_next, ..*self };
+        let date = onwards.candidates().find(|date| date.weekday() == weekday)?;
+        Some((date.checked_add(later.days()).ok()?, None))
+    }
+
+    /// The "next" of "Tuesday next", but not that of "Tuesday next week".
+    fn next_alone(&self, cursor: &mut Cursor<'_>) -> Option<()> {
+        cursor.take(&self.cues.next)?;
+        let is_unit =
+            cursor.peek().is_some_and(|word| self.cues.spans.holds(word) || self.cues.values.month_spans.holds(word));
+        (!is_unit).then_some(())
+    }
+
+    /// A count that names no weekday, so that a run of weekdays is read in one pass.
+    fn counted_from_today(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+        let words = &self.cues.values;
+        let lead = cursor.take(&words.ago).or_else(|| cursor.skip(&self.cues.within).then_some(1));
+        let span = self.span(cursor)?;
+        let sign = cursor.take(&words.ago).or_else(|| cursor.take(&self.cues.from_now)).or(lead)?;
+        self.today.checked_add(if sign < 0 { span.negate() } else { span }).ok()
+    }
+
+    /// The reading that falls on the weekday. If the only one does not, either may be the slip.
+    fn agreeing(&self, weekday: Weekday, (date, rival): Dates) -> Option<Dates> {
+        match [date].into_iter().chain(rival).find(|date| date.weekday() == weekday) {
+            Some(date) => Some((date, None)),
+            None if rival.is_some() => None,
+            None if self.is_birth => Some((date, None)),
+            None => {
+                let nearest = date.checked_sub(4.days()).ok()?.nth_weekday(1, weekday).ok()?;
+                let is_gone = nearest < self.search().0 && !self.is_past && date >= self.today;
+                Some((date, Some(if is_gone { nearest.checked_add(1.week()).ok()? } else { nearest })))
+            }
+        }
+    }
+
+    /// The day of the month in "Friday the 15th".
+    fn with_day(&self, cursor: &mut Cursor<'_>, weekday: Weekday) -> Option<Dates> {
+        let (day, is_ordinal) = self.day(cursor)?;
+        if let Some(first) = self.near_month(cursor) {
+            return self.agreeing(weekday, (first.with().day(day.try_into().ok()?).build().ok()?, None));
+        }
+        let next = self.numbered(day)?;
+        let agrees = |date: &Date| i32::from(date.day()) == day && date.weekday() == weekday;
+        let is_free = !self.skips_today && !self.is_past && self.follows.is_none();
+        let this_month = self.today.with().day(day.try_into().ok()?).build().ok().filter(|_| is_free);
+        if let Some(date) = [next].into_iter().chain(this_month).find(agrees) {
+            // "Tuesday 9" is more often nine o'clock.
+            return (is_ordinal || day > 12 && ends_phrase(*cursor)).then_some((date, None));
+        }
+        is_ordinal.then_some(())?;
+        match self.candidates().take(if is_free { TWO_YEARS } else { TWO_MONTHS }).find(agrees) {
+            Some(date) => Some((date, Some(next))),
+            None => self.agreeing(weekday, (next, None)),
+        }
     }
 
     /// A day of the month, and whether it was an ordinal.
     fn day(&self, cursor: &mut Cursor<'_>) -> Option<(i32, bool)> {
         cursor.skip(&self.cues.links);
-        cursor.word(|word| {
-            let (figures, ending) = split_digits(&word.stem);
-            let day = figures.parse().ok().filter(|day| (1..=31).contains(day))?;
-            (ending.is_empty() || ORDINAL_ENDINGS.contains(&ending)).then_some((day, !ending.is_empty()))
-        })
+        let ordinal = cursor.word(|word| figures::ordinal(word, self.cues).filter(|day| (1..=31).contains(day)));
+        ordinal.map(|day| (day, true)).or_else(|| Some((cursor.number(1..=31)?, false)))
     }
 
-    /// "the 3rd of March", "March 3, 2031"
-    fn by_month(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
-        let (month, day) = match cursor.take(&self.cues.months) {
-            Some(month) => (month, self.day(cursor)?.0),
-            None => {
-                let (day, _) = self.day(cursor)?;
-                cursor.skip(&self.cues.links);
-                (cursor.take(&self.cues.months)?, day)
-            }
-        };
-        let in_halves = |cursor: &mut Cursor<'_>| Some(100 * cursor.number(19..=20)? + cursor.number(10..=99)?);
-        self.on(cursor.number(1900..=2199).or_else(|| cursor.attempt(in_halves)), month, day)
-    }
-
-    /// "the 3rd"
+    /// "the 3rd", "the 20th of next month", and the first date of "the 17th to the 19th of June"
     fn by_day(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
-        let has_article = cursor.peek().is_some_and(|word| self.cues.links.holds(word));
+        let cues = self.cues;
+        let has_article = cursor.peek().is_some_and(|word| cues.links.holds(word));
         let (day, is_ordinal) = self.day(cursor)?;
-        // Not "the first one", nor what is left of "the 31st of February".
+        if let Some(first) = self.near_month(cursor) {
+            return first.with().day(day.try_into().ok()?).build().ok();
+        }
         let mut ahead = *cursor;
-        ahead.skip(&self.cues.links);
-        let ends = !ahead.skip(&self.cues.months) && (!cursor.runs_on() || cursor.peek()?.is_filler());
-        let is_alone = self.is_asked && !cursor.behind().iter().any(|word| self.cues.at.holds(word));
-        self.next_numbered(day).filter(|_| ends && (is_alone || (is_ordinal && has_article)))
+        if (ahead.skip(&cues.values.ranges) || ahead.skip(&cues.values.or) || ahead.skip(&cues.values.and))
+            && self.parts(ahead).first().is_some_and(|part| part.kind != Kind::Month)
+            && (is_ordinal || has_article || self.is_asked)
+            && let Some((end, None)) = self.stated(&mut ahead)
+        {
+            return end.series(-1.day()).take(TWO_MONTHS).find(|date| i32::from(date.day()) == day);
+        }
+        let mut ahead = *cursor;
+        if let Some(weekday) = self.weekday(&mut ahead) {
+            let mut again = Cursor { at: cursor.at - 1, ..*cursor };
+            *cursor = ahead;
+            return self
+                .with_day(&mut again, weekday)
+                .filter(|(_, rival)| rival.is_none() && day > 5)
+                .map(|(date, _)| date);
+        }
+        // Not "the first one", nor what is left of "the 31st of February".
+        let ends = self.linked(&mut ahead, &cues.months).is_none()
+            && (ends_phrase(*cursor) || ahead.skip(&cues.values.ranges));
+        let is_alone = self.is_asked && !cursor.behind().iter().any(|word| cues.at.holds(word));
+        self.numbered(day).filter(|_| ends && (is_alone || (is_ordinal && has_article)))
     }
+}
 
-    pub fn next_numbered(&self, day: i32) -> Option<Date> {
-        let days = self.today.series(1.day()).skip(usize::from(self.skips_today));
-        days.take(62).find(|date| i32::from(date.day()) == day)
-    }
+/// Easter Sunday in the Gregorian calendar, by Meeus's method (Astronomical Algorithms, chapter 8).
+fn easter(year: i32) -> Option<Date> {
+    let golden = year % 19;
+    let century = year / 100;
+    let moon = (19 * golden + century - century / 4 - (century - (century + 8) / 25 + 1) / 3 + 15) % 30;
+    let to_sunday = (32 + 2 * (century % 4) + 2 * (year % 100 / 4) - moon - year % 4) % 7;
+    let after_equinox = moon + to_sunday - 7 * ((golden + 11 * moon + 22 * to_sunday) / 451);
+    Date::new(year.try_into().ok()?, 3, 22).ok()?.checked_add(after_equinox.days()).ok()
 }

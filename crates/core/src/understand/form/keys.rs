@@ -4,7 +4,7 @@ use super::cues::Cues;
 use super::date::Calendar;
 use super::time::Clock;
 use crate::act::{Act, ActType, Item, Text};
-use crate::domain::{Field, FieldType, Source};
+use crate::domain::{Attribute, Field, FieldType, Source};
 use crate::understand::Context;
 use crate::understand::mention::Setting;
 
@@ -19,7 +19,7 @@ pub fn read_keys(keys: &str, cues: &Cues, setting: &Setting<'_>, context: &Conte
     let inform = |value: Text| Some(Act::new(ActType::Inform, [Item::new(slot?.name.clone(), value)]));
     let is_choosing = matches!(said.kind, ActType::Confirm | ActType::Select) && keys.len() == 1;
     if let Some(field) = field.filter(|_| !is_choosing && keys != "*") {
-        let (value, rival) = entered(keys, field, cues, context)?;
+        let (value, rival) = entered(keys, field, &setting.domain.attributes[slot?.attribute], cues, context)?;
         return Some((inform(value)?, rival.and_then(inform)));
     }
     let act = match (keys, &said.kind) {
@@ -48,7 +48,13 @@ fn position(keys: &str) -> Option<usize> {
     keys.parse::<usize>().ok()?.checked_sub(1)
 }
 
-fn entered(keys: &str, field: &Field, cues: &Cues, context: &Context<'_>) -> Option<(Text, Option<Text>)> {
+fn entered(
+    keys: &str,
+    field: &Field,
+    attribute: &Attribute,
+    cues: &Cues,
+    context: &Context<'_>,
+) -> Option<(Text, Option<Text>)> {
     if keys.is_empty() || !keys.bytes().all(|key| key.is_ascii_digit() || key == b'*') {
         return None;
     }
@@ -60,18 +66,8 @@ fn entered(keys: &str, field: &Field, cues: &Cues, context: &Context<'_>) -> Opt
             Some((time, rival.filter(|_| keys.len() < 4)))
         }
         FieldType::Date => {
-            let calendar = Calendar { cues, today: context.now.date(), skips_today: field.future, is_asked: true };
-            let cut = |a: usize, b: usize| [&keys[..a], &keys[a..b], &keys[b..]].join("/");
-            let (date, rival) = match keys.len() {
-                1 | 2 => (calendar.next_numbered(keys.parse().ok()?)?, None),
-                4 | 6 => calendar.in_figures(cut(2, 4).trim_end_matches('/'))?,
-                8 => {
-                    let is_year = |year: &str| year.starts_with("19") || year.starts_with("20");
-                    let year_last = is_year(&keys[4..]).then(|| calendar.in_figures(&cut(2, 4))).flatten();
-                    year_last.or_else(|| calendar.in_figures(&cut(4, 6)).filter(|_| is_year(keys)))?
-                }
-                _ => return None,
-            };
+            let (date, rival) =
+                Calendar::new(cues, context.now.date(), true).for_field(field, attribute).keyed(keys)?;
             Some((date.to_string().into(), rival.map(|date| date.to_string().into())))
         }
         _ => Some((field.canonical(keys)?, None)),

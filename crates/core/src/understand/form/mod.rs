@@ -4,7 +4,10 @@ mod coded;
 mod columns;
 mod cues;
 mod date;
+mod date_digits;
+mod date_parts;
 mod figures;
+mod fragments;
 mod keys;
 mod names;
 mod open;
@@ -14,6 +17,7 @@ mod spelling;
 mod talk;
 mod time;
 mod typed;
+mod value_words;
 mod writing;
 
 pub use columns::Columns;

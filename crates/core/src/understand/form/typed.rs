@@ -1,5 +1,7 @@
 //! Finds dates, times, numbers and digits in a sentence, and decides which field each is for.
 
+use jiff::civil::Date;
+
 use super::cues::Cursor;
 use super::date::Calendar;
 use super::time::Clock;
@@ -45,8 +47,13 @@ impl Hearing<'_> {
                 let (reading, claim) = self.read_typed(&mut cursor, target)?;
                 let claim = if self.is_named(target, at, cursor.at) { Claim::Named } else { claim? };
                 // Between fields of one type, the question and then the order of the form decide.
-                let rank = (claim == Claim::Named, cursor.at, claim, self.is_due(start, target), self.is_asked(target));
-                Some(((rank, self.is_read_back(target), usize::MAX - target.attribute), target, cursor.at, reading))
+                let can_hold = target.field.allows(&reading.0, self.context.now.date());
+                let place = (self.is_due(start, target), self.is_asked(target), self.is_read_back(target));
+                let rank = (claim == Claim::Named, cursor.at, claim, place);
+                // A value that several fields were read back with, or none, goes to one that can hold it.
+                let rank =
+                    (rank, can_hold || target.field.kind == FieldType::Date && self.is_in_season(target, &reading.0));
+                Some(((rank, usize::MAX - target.attribute), target, cursor.at, reading))
             });
             match candidates.max_by_key(|candidate| candidate.0) {
                 Some((_, target, end, (value, rival))) => {
@@ -58,6 +65,65 @@ impl Hearing<'_> {
                 None => at += 1,
             }
         }
+        self.drop_fragments();
+    }
+
+    /// Whether a date is on the side of today that the field wants, though it may be refused for another reason.
+    fn is_in_season(&self, target: Target<'_>, date: &str) -> bool {
+        let today = self.context.now.date();
+        date.parse().is_ok_and(|date: Date| if date < today { !target.field.future } else { !target.field.past })
+    }
+
+    /// The date that a slot is given in this sentence, or else is believed to have.
+    fn date_of(&self, slot: usize) -> Option<Date> {
+        let attribute = self.setting.domain.slots[slot].attribute;
+        let said = self.values().filter(|value| value.referent.attribute == attribute).last();
+        let believed = || self.context.belief?.slots.get(slot)?.firm();
+        said.and_then(|said| said.referent.value.as_ref()).or_else(believed)?.parse().ok()
+    }
+
+    fn calendar(&self, start: Cursor<'_>, target: Target<'_>) -> Calendar<'_> {
+        let is_due = self.is_due(start, target);
+        let is_open_question = self.context.said.kind != ActType::Confirm && !self.has_value(target);
+        let is_asked = self.is_asked(target) && is_open_question || is_due;
+        let span_start =
+            || self.values_of(FieldType::Date).last().filter(|_| is_due)?.referent.value.as_ref()?.parse().ok();
+        let calendar = Calendar::new(self.cues, self.context.now.date(), is_asked);
+        Calendar {
+            follows: target.field.after.and_then(|slot| self.date_of(slot)).or_else(span_start),
+            ..calendar.for_field(target.field, &self.setting.domain.attributes[target.attribute])
+        }
+    }
+
+    fn awaits_birth(&self, start: Cursor<'_>) -> bool {
+        let is_birth =
+            |target: Target<'_>| target.field.kind == FieldType::Date && self.calendar(start, target).is_birth;
+        self.targets().any(|target| self.is_asked(target) && !self.has_value(target) && is_birth(target))
+    }
+
+    /// Whether the form is about another day, on which "in two hours" means nothing.
+    fn is_about_another_day(&self) -> bool {
+        let mut dates = self.setting.domain.fields().filter(|(_, field)| field.kind == FieldType::Date);
+        dates.any(|(slot, field)| field.future || self.date_of(slot).is_some_and(|date| date > self.context.now.date()))
+    }
+
+    /// A number, a ratio such as "4 out of 5" with its first number as a rival, or an ordinal that is the whole answer.
+    fn read_number(&self, cursor: &mut Cursor<'_>, target: Target<'_>) -> Option<Reading> {
+        let read = |cursor: &mut Cursor<'_>| figures::number(cursor, self.cues, self.sentence);
+        let Some(number) = cursor.attempt(read) else {
+            let is_alone = self.words.iter().filter(|word| !word.is_filler()).count() == 1;
+            let ordinal = cursor.word(|word| figures::ordinal(word, self.cues))?;
+            return (is_alone && self.context.said.kind == ActType::Request)
+                .then(|| (ordinal.to_string().into(), None));
+        };
+        let ratio = cursor.attempt(|cursor| {
+            cursor.take(&self.cues.values.out_of)?;
+            figures::written(number.parse::<f64>().ok()? / read(cursor)?.parse::<f64>().ok()?)
+        });
+        Some(match ratio {
+            Some(ratio) if target.field.allows(&ratio, self.context.now.date()) => (ratio, Some(number)),
+            _ => (number, None),
+        })
     }
 
     /// A value of the field's type, with the field's claim to it if it has any.
@@ -65,11 +131,16 @@ impl Hearing<'_> {
         let (cues, start) = (self.cues, *cursor);
         let (reading, is_marked, is_hinted) = match target.field.kind {
             FieldType::Date => {
-                let is_open_question = self.context.said.kind != ActType::Confirm && !self.has_value(target);
-                let (today, is_asked) = (self.context.now.date(), self.is_asked(target) && is_open_question);
-                let (date, rival) =
-                    Calendar { cues, today, skips_today: target.field.future, is_asked }.read(cursor)?;
-                ((date.to_string().into(), rival.map(|date| date.to_string().into())), true, false)
+                let (date, rival) = self.calendar(start, target).read(cursor)?;
+                // A date of birth that lacks its year is not some other field's date.
+                let has_figures = self.words[start.at..cursor.at].iter().any(|word| word.is_numeric());
+                let is_stray = has_figures && !self.is_asked(target) && self.awaits_birth(start);
+                ((date.to_string().into(), rival.map(|date| date.to_string().into())), !is_stray, false)
+            }
+            FieldType::Time
+                if let Some(time) = cursor.attempt(|it| Clock::from_now(it, cues, self.context.now.time())) =>
+            {
+                ((Some(time).filter(|_| !self.is_about_another_day())?, None), true, false)
             }
             FieldType::Time => {
                 let has_at = cursor.skip(&cues.at);
@@ -81,7 +152,7 @@ impl Hearing<'_> {
             }
             FieldType::Number => {
                 let is_hinted = cues.quantity.ending(start.behind()).is_some();
-                ((figures::number(cursor, cues, self.sentence)?, None), false, is_hinted)
+                (self.read_number(cursor, target)?, false, is_hinted)
             }
             FieldType::Digits => {
                 let digits = figures::digits(cursor, cues)?;
@@ -127,7 +198,8 @@ impl Hearing<'_> {
 
     /// Whether this is the field for the end of a span: the second date in "from Monday to Friday".
     fn is_due(&self, start: Cursor<'_>, target: Target<'_>) -> bool {
-        self.cues.until.ending(start.behind()).is_some()
+        let is_link = |words| self.cues.until.ending(words).is_some();
+        (is_link(start.behind()) || start.words.get(..=start.at).is_some_and(is_link))
             && self.values_of(target.field.kind).last().is_some_and(|last| last.referent.attribute < target.attribute)
     }
 }
