@@ -19,8 +19,9 @@ function resolve(spec, part) {
   return path ? path.reduce((parent, name) => parent[name], spec) : part;
 }
 
-/** A schema in a few words. @param {Part} [schema] @returns {string} */
+/** A schema in a few words. @param {Part | boolean} [schema] @returns {string} */
 function typeOf(schema = {}) {
+  if (typeof schema === "boolean") return schema ? "any" : "nothing";
   if (schema.$ref) return schema.$ref.split("/").pop();
   const choices = schema.enum ?? ("const" in schema ? [schema.const] : null);
   if (choices) return choices.map((/** @type {unknown} */ choice) => JSON.stringify(choice)).join(" | ");
