@@ -41,6 +41,10 @@ pub struct Dictated {
 }
 
 impl Dictated {
+    /// Whether saying it again in the same way is unlikely to help.
+    pub fn is_hard(&self) -> bool {
+        self.tries.saturating_add(self.refusals) >= 2
+    }
     pub fn add(&mut self, attempt: Attempt) {
         self.attempts.push(attempt);
         self.attempts.drain(..self.attempts.len().saturating_sub(MOST_ATTEMPTS));

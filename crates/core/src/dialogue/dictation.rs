@@ -28,7 +28,7 @@ impl Manager {
             Some((so_far, _)) if so_far.is_unfinished && reply.manner == Manner::Plain => {
                 return self.domain.say_prompt("next_piece");
             }
-            Some((so_far, _)) if so_far.tries.saturating_add(so_far.refusals) < 2 => return text,
+            Some((so_far, _)) if !so_far.is_hard() => return text,
             Some((_, field)) if field.kind == FieldType::Name => "spell",
             Some((_, field)) if field.kind == FieldType::Date || field.is_keyable() => "use_keys",
             Some(_) => "spell_code",

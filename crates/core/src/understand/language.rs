@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::choosing::ChoiceWords;
 use super::compose::ALONE;
 use super::control;
 use super::engine::Engine;
@@ -37,6 +38,7 @@ struct WordsFile {
     synonyms: Vec<Vec<String>>,
     columns: Vec<Column>,
     wishes: WishWords,
+    choices: ChoiceWords,
     tasks: super::tasks::TaskCues,
 }
 
@@ -52,6 +54,7 @@ pub struct Pack {
     pub cues: Cues,
     pub sounds: super::dictation::Sounds,
     pub wishes: WishWords,
+    pub choices: ChoiceWords,
     pub tasks: super::tasks::TaskCues,
     /// The words that alone cancel or restart a call.
     pub drastic_words: Vec<Word>,
@@ -94,7 +97,7 @@ impl Pack {
     }
 
     fn load(language: Language, words: File, examples: File, forms: File, sounds: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes, tasks } =
+        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes, choices, tasks } =
             parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
@@ -122,6 +125,7 @@ impl Pack {
             cues: parse(forms)?,
             sounds: parse(sounds)?,
             wishes,
+            choices,
             tasks,
             drastic_words: Vec::new(),
             examples: Engine::new(associations),

@@ -1,5 +1,6 @@
 //! Words to N-best acts, by example. `docs/understanding.md` is the manual.
 
+mod choosing;
 mod compose;
 mod control;
 mod dictation;
@@ -179,6 +180,11 @@ impl Understander {
     }
 
     fn understand_whole(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        if context.said.kind == ActType::Select
+            && let Some(act) = self.pack.choices.picked(domain, context.said, &self.pack.splitter.split(sentence))
+        {
+            return vec![Meaning { acts: vec![act], weight: 1.0 }];
+        }
         match context.in_form && !domain.groups.is_empty() {
             true => self.understand_entries(domain, sentence, context),
             false => self.understand_plainly(domain, sentence, context),

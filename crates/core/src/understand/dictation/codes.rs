@@ -63,7 +63,7 @@ pub fn decode(field: &Field, hearings: &[Hearing<'_>], attempts: usize) -> Vec<(
         beam = rest;
     }
     // A caller who is misheard once tends to be misheard the same way again, so attempts count for less than their number.
-    let score = |one: &Beginning| one.prior * one.likelihood.powf((attempts as f64).powf(-0.3));
+    let score = |one: &Beginning| (one.prior * one.likelihood).powf((attempts as f64).powf(-0.3));
     let best = whole.iter().map(score).fold(f64::MIN_POSITIVE, f64::max);
     whole.iter().map(|one| (field.shapes[one.shape].write(one.symbols.clone()), (score(one) / best) as f32)).collect()
 }

@@ -5,10 +5,10 @@ use super::tokens::Token;
 use crate::domain::shape::{Class, SYMBOLS};
 
 /// The chance of a character that nobody said, and of one heard twice.
-const EXTRA: f32 = 0.004;
-const STUTTER: f32 = 0.08;
+const EXTRA: f32 = 0.001;
+const STUTTER: f32 = 0.02;
 /// The chance that a character is lost: in the middle, before the recording began, and after it was cut off.
-const LOST: f32 = 0.006;
+const LOST: f32 = 0.008;
 const LOST_AT_START: f32 = 0.04;
 const LOST_AT_END: f32 = 0.12;
 /// Sounds past this many are not heard, which bounds the work.

@@ -137,12 +137,13 @@ impl Taking<'_> {
     }
 
     /// Whether the likeliest alternative is mostly characters given one by one, and how many.
-    fn characters_spelt(&self) -> Option<usize> {
+    fn characters_spelt(&self, is_expected: bool) -> Option<usize> {
         let tokens = self.tokens(self.alternatives.first()?.text);
         let plain = tokens.iter().filter(|token| token.is_plain).count();
         let length = literal(&tokens).len();
         let is_spelling = match self.field.kind {
             FieldType::Date => false,
+            FieldType::Name if is_expected => plain >= 1 && tokens.len() > 1 || tokens.len() > 3,
             FieldType::Name => plain >= 2 && 5 * plain >= 2 * tokens.len() && tokens.len() > 2,
             _ => length >= 2 && 3 * plain >= tokens.len(),
         };
@@ -154,8 +155,8 @@ impl Taking<'_> {
         let said = self.context.said;
         let values = self.values();
         let given = best.iter().filter(|act| act.kind == ActType::Inform).find_map(|act| act.value_of(self.slot));
-        let spelt = self.characters_spelt();
         let is_asked = matches!(said.kind, ActType::Request | ActType::Confreq);
+        let spelt = self.characters_spelt(is_asked && dictated.is_hard() && !dictated.attempts.is_empty());
         let is_choice = !is_asked && given.is_some_and(|given| said.stated().any(|(_, value)| value == given));
         let is_long = spelt.is_some_and(|length| length > 3);
         let is_something_else = given.is_none() && !best.is_empty() && !is_long;
@@ -185,11 +186,8 @@ impl Taking<'_> {
             return true;
         }
         let mut scores = self.decode(dictated);
-        let is_exact = is_first || is_coded || spelt.is_some();
-        if let ([(only, _)], [_]) = (&values[..], &self.alternatives[..])
-            && is_exact
-            // A spelling may be of one part of the name.
-            && (is_coded || is_first || only.contains(' '))
+        if let ([(only, _)], [alternative]) = (&values[..], &self.alternatives[..])
+            && self.is_exact(only, alternative.text, is_first)
         {
             let total: f32 = scores.iter().map(|(_, score)| score).sum();
             scores.retain(|(value, _)| value != only);
@@ -204,7 +202,19 @@ impl Taking<'_> {
         true
     }
 
-    
+    /// Whether a value came as it would be typed, or else cleanly spelt, so that there is nothing to guess.
+    fn is_exact(&self, value: &str, text: &str, is_first: bool) -> bool {
+        match self.field.kind {
+            FieldType::Date => is_first,
+            FieldType::Name if is_first => true,
+            // A spelling may be of one part of the name.
+            FieldType::Name => value.contains(' ') && self.tokens(text).iter().all(Token::is_one_character),
+            _ => {
+                let text = text.to_uppercase();
+                text.contains(value) || text.contains(&value.replace(|c: char| !c.is_alphanumeric(), ""))
+            }
+        }
+    }
 
     fn texts(&self) -> Weighted {
         let text = |one: &Alternative<'_>| (one.text.chars().take(LONGEST_ALTERNATIVE).collect(), one.weight);

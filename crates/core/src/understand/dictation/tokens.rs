@@ -9,6 +9,10 @@ use crate::understand::words::{Familiarity, Word};
 /// A longer word is no run of dictated letters.
 const LONGEST_RUN: usize = 24;
 
+/// The chance of a word that is no part of the value, and of a hesitation.
+const NOISE: f32 = 0.005;
+const HESITATION: f32 = 0.1;
+
 pub struct Run {
     pub symbols: SmallVec<[u8; 8]>,
     pub clarity: Clarity,
@@ -25,6 +29,9 @@ pub struct Token {
 }
 
 impl Token {
+    pub fn is_one_character(&self) -> bool {
+        self.is_plain && self.runs.first().is_some_and(|run| run.symbols.len() == 1)
+    }
     fn of(symbols: &[u8], clarity: Clarity) -> Self {
         Self { runs: smallvec![Run { symbols: symbols.into(), clarity, weight: 1.0 }], is_plain: true, noise: 0.0 }
     }
@@ -41,7 +48,7 @@ impl Sounds {
         let mut tokens = Vec::with_capacity(words.len());
         while let [word, rest @ ..] = words {
             words = rest;
-            if self.ignored.contains(&word.text) && !(is_name && word.text.len() == 2) {
+            if self.ignored.contains(&word.text) && word.text.len() > 2 {
                 continue;
             }
             if let Some((times, next)) = self.repeats.get(&word.text).zip(rest.first()) {
@@ -129,6 +136,8 @@ impl Sounds {
             runs.push(Run { symbols: smallvec![initial], clarity: Clarity::Vague, weight: 0.05 });
         }
         runs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        Token { runs, is_plain, noise: if is_plain { 0.0 } else { 0.01 } }
+        // "Uh" may be U H.
+        let noise = if self.ignored.contains(&word.text) { HESITATION } else { NOISE * f32::from(!is_plain) };
+        Token { runs, is_plain, noise }
     }
 }
