@@ -4,6 +4,7 @@ mod control;
 mod examples;
 mod forms;
 mod search;
+mod speech;
 
 use jiff::civil::{DateTime, date};
 use proptest::prelude::*;
