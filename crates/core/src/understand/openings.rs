@@ -29,7 +29,7 @@ impl Understander {
         sentence: &str,
         context: &Context<'_>,
     ) -> Option<Vec<Meaning>> {
-        use ActType::{Ack, Affirm, Hello, Thankyou};
+        use ActType::{Ack, Affirm, Hello, Repeat, Thankyou};
         let cues = &self.pack.cues;
         let words = self.pack.splitter.split(sentence);
         let understand = |part: &str| self.understand_whole(domain, part, context);
@@ -42,10 +42,11 @@ impl Understander {
         let wait = cues.wait(&words).filter(|_| !self.is_example(&words))?;
         let resumes = wait.resumes.filter(|_| wait.is_set_apart || !asks_for_words(domain, context.said));
         let rest = resumes.map(|start| understand(&sentence[start..])).unwrap_or_default();
-        let is_polite = is_only(&understand(&sentence[..wait.start]), &[Affirm, Ack, Hello, Thankyou]);
+        let is_polite = is_only(&understand(&sentence[..wait.start]), &[Affirm, Ack, Hello, Repeat, Thankyou]);
         match is_only(&rest, &[Ack, Hello, Thankyou]) {
             true => is_polite.then(|| vec![Meaning { acts: vec![Act::bare(ActType::Wait)], weight: 1.0 }]),
-            false => Some(rest),
+            // Among the entries of a group, "wait" marks a second thought.
+            false => domain.groups.is_empty().then_some(rest),
         }
     }
 }

@@ -125,3 +125,26 @@ fn a_past_slot_refuses_a_day_to_come() {
         "> inform(born=2031-03-10)\n< request(born)\n~ not possible",
     );
 }
+
+#[test]
+fn a_caller_who_asks_for_time_is_given_it_and_the_question_stands() {
+    let agent = form("");
+    let mut call = at_the_read_back(&agent);
+    for _ in 0..=agent.manager.domain.limits.misses {
+        assert!(call.say(&agent, "ok hang on, let me check my diary").ends_with(") Of course. Take your time."));
+    }
+    assert!(call.say(&agent, "say that again").contains("10:00 am"));
+    assert!(call.say(&agent, "yes").starts_with("submit("));
+}
+
+#[test]
+fn a_limit_or_two_values_are_asked_about_and_not_believed() {
+    let agent = form("");
+    let mut call = Call::to(&agent, Opening::default());
+    let reply = call.say(&agent, "some time after 3 pm");
+    assert!(reply.starts_with("request(time) So the time is after 3:00 pm, but"), "{reply}");
+    let reply = call.say(&agent, "4 pm or 5 pm");
+    assert!(reply.starts_with("select(time="), "{reply}");
+    let reply = call.say(&agent, "neither");
+    assert!(!reply.contains("16:00") && !reply.contains("17:00"), "{reply}");
+}

@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
+use super::cues::Cursor;
 use super::open::LONGEST_NAME;
 use super::{Hearing, Target};
 use crate::domain::FieldType;
-use crate::understand::mention::Mention;
+use crate::understand::mention::{Mention, Role};
 use crate::understand::words::{Familiarity, Word};
 
 /// How far a name is trusted that only its capitals and its place in the sentence show.
 const SHOWN_NAME: f32 = 0.85;
 /// The numbers that `before_name` and `after_name` give to words that announce a name, and that rule one out.
 const ANNOUNCES: i32 = 1;
-const RULES_OUT: i32 = -1;
+pub(super) const RULES_OUT: i32 = -1;
 /// The most letters before a full stop that does not end a sentence: "J. Smith", "St. John".
 const ABBREVIATION: usize = 2;
 
@@ -35,6 +36,11 @@ impl<'a> Hearing<'a> {
     pub(super) fn name_within(&self, mut words: Range<usize>) -> Range<usize> {
         let all = self.words;
         words.end = (words.start + 1..words.end).find(|&at| self.follows_full_stop(at)).unwrap_or(words.end);
+        // "Doris Day" is a name, but "date of birth" ends one.
+        let is_other = |at: &usize| {
+            self.mentions.iter().any(|one| one.role == Role::Field && one.words.start == *at && one.words.len() > 1)
+        };
+        words.end = (words.start + 1..words.end).find(is_other).unwrap_or(words.end);
         // "Margaret, Margaret Whitlow" and "Bond, James Bond" start again.
         let again = (words.start + 1..words.end).find(|&at| all[at].text == all[words.start].text);
         if let Some(again) = again.filter(|_| words.len() > 2) {
@@ -62,9 +68,17 @@ impl<'a> Hearing<'a> {
     fn run_of_name(&self, start: usize, looks: impl Fn(&Word) -> bool) -> usize {
         let is_part = |&at: &usize| {
             let word = &self.words[at];
-            self.is_free(at) && !word.is_numeric() && (at == start || !word.after_pause) && looks(word)
+            let is_joined = at == start || !word.after_pause;
+            self.is_free(at) && !word.is_numeric() && is_joined && (looks(word) || at > start && word.is_attached)
         };
         start + (start..self.words.len()).take_while(is_part).count()
+    }
+
+    /// What the words before `start` say of a name there.
+    pub(super) fn cue_before(&self, start: usize) -> Option<i32> {
+        let cues = &self.cues.talk.before_name;
+        let count = cues.ending(&self.words[..start])?;
+        Cursor { words: &self.words[..start], at: start - count }.take(cues)
     }
 
     fn unnamed(&self) -> Option<Target<'a>> {
@@ -107,7 +121,10 @@ impl<'a> Hearing<'a> {
             if !is_strange(first) && self.follows_full_stop(start) || talk.titles.holds(first) {
                 return None;
             }
-            let looks = |word: &Word| if has_capitals { self.is_capitalised(word) } else { is_strange(word) };
+            let looks = |word: &Word| match has_capitals {
+                true => self.is_capitalised(word),
+                false => is_strange(word) && !talk.after_name.holds(word),
+            };
             let words = start..self.run_of_name(start, looks);
             let all = &self.words[words.clone()];
             let last = self.words[..start].last().filter(|_| !first.after_pause);
@@ -119,16 +136,18 @@ impl<'a> Hearing<'a> {
             {
                 return None;
             }
-            let lead = talk.before_name.ending(&self.words[..start]);
-            let before = lead.and_then(|count| self.cursor(start - count).take(&talk.before_name));
+            let before = self.cue_before(start);
             let mut ahead = self.cursor(words.end);
             let after = ahead.runs_on().then(|| ahead.take(&talk.after_name)).flatten();
             let is_announced = before == Some(ANNOUNCES) && (has_capitals || all.len() > 1 || !ahead.runs_on())
                 || after == Some(ANNOUNCES) && (has_capitals || last.is_none_or(Word::is_filler));
+            // Places and dishes have capitals too, so the name must stand apart or where a person would.
+            let stands_apart = last.is_none() && !self.cursor(words.end).runs_on();
             let is_shown = match after {
                 Some(RULES_OUT) => false,
+                _ if all.iter().any(|word| talk.after_name.get(&word.text) == Some(RULES_OUT)) => false,
                 Some(_) => has_capitals && (all.len() > 1 || last.is_some()) || all.len() == 2 && last.is_none(),
-                None => has_capitals && all.len() > 1 && before != Some(RULES_OUT),
+                None => has_capitals && all.len() > 1 && (stands_apart || before.is_some_and(|cue| cue != RULES_OUT)),
             };
             let certainty = if is_announced { 1.0 } else { (is_shown && may_guess).then_some(SHOWN_NAME)? };
             let name = self.mention(target, words.clone())?;

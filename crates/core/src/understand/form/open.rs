@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cues::Cursor;
+use super::names::RULES_OUT;
 use super::spelling::spelt;
 use super::{Hearing, Target};
 use crate::act::ActType;
@@ -136,7 +137,9 @@ impl Hearing<'_> {
                 None => (self.is_address(target) && cursor.skip(&self.cues.residences)).then_some(true)?,
             };
             // "The name of the restaurant" is not the caller's.
-            if target.field.kind == FieldType::Name && self.cues.talk.determiners.holds(cursor.peek()?) {
+            let is_of_thing = self.cues.talk.determiners.holds(cursor.peek()?)
+                || named.is_some_and(|name| self.cue_before(name.words.end) == Some(RULES_OUT));
+            if target.field.kind == FieldType::Name && is_of_thing {
                 return None;
             }
             let words = self.extent(target, cursor.at)?;
@@ -170,6 +173,8 @@ impl Hearing<'_> {
     /// The first words that are no other value, no lead-in and no control phrase.
     fn answer(&self, target: Target<'_>) -> Option<Mention> {
         let again = self.fresh_start().filter(|_| !self.is_prose(target));
+        // A spelling mends the name before it.
+        let again = again.filter(|&start| spelt(&mut self.cursor(start), self.cues).is_none());
         let again = again.and_then(|start| self.answer_from(target, start));
         let Some(again) = again.filter(|again| !self.is_everyday(again.words.clone())) else {
             return self.answer_from(target, 0);

@@ -9,7 +9,7 @@ use super::cues::{Cursor, Phrases};
 use super::{Hearing, Target};
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};
-use crate::understand::words::Familiarity;
+use crate::understand::words::{Familiarity, Word};
 
 /// How far a count is trusted that may leave somebody out, or be a count of something else. The form checks it.
 const GUESSED_COUNT: f32 = 0.75;
@@ -32,6 +32,7 @@ pub struct PartyWords {
     after: Phrases,
     ends: Phrases,
     partitives: Phrases,
+    hints: Phrases,
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +41,8 @@ struct Member {
     is_speaker: bool,
     /// Whether a number was said.
     is_numbered: bool,
+    /// Whether it is a party by itself: "two couples".
+    is_group: bool,
 }
 
 impl PartyWords {
@@ -47,7 +50,8 @@ impl PartyWords {
     fn member(&self, cursor: &mut Cursor<'_>) -> Option<Member> {
         if let Some(count) = cursor.take(&self.speaker) {
             let stated = cursor.attempt(|cursor| cursor.number(2..=LARGEST_PARTY).filter(|_| count == UNCOUNTED));
-            return Some(Member { count: stated.unwrap_or(count), is_speaker: true, is_numbered: stated.is_some() });
+            let count = stated.unwrap_or(count);
+            return Some(Member { count, is_speaker: true, is_numbered: stated.is_some(), is_group: false });
         }
         cursor.skip(&self.owners);
         let stated = cursor.number(1..=LARGEST_PARTY);
@@ -60,13 +64,13 @@ impl PartyWords {
             None if each < -1 && cursor.behind().last()?.text.ends_with('s') => UNCOUNTED,
             None => each.abs(),
         };
-        Some(Member { count, is_speaker: false, is_numbered: stated.is_some() })
+        Some(Member { count, is_speaker: false, is_numbered: stated.is_some(), is_group: each < 0 })
     }
 
     /// The members of a list that some word joins.
     fn list(&self, cursor: &mut Cursor<'_>) -> Option<Vec<Member>> {
         let mut members = vec![self.member(cursor)?];
-        let mut joined = None;
+        let mut joined = (members[0].is_group && members[0].count != UNCOUNTED).then_some((1, *cursor));
         let mut ahead = *cursor;
         loop {
             let is_joined = ahead.skip(&self.joiners);
@@ -119,6 +123,11 @@ impl<'a> Hearing<'a> {
         let mut cursor = start;
         let members = self.cues.talk.party.list(&mut cursor)?;
         let words = start.at..cursor.at;
+        // "For five people and I need a high chair" has counted the speaker already.
+        let is_total = self.namings(target).any(|name| name.words.end + 2 == words.end && name.overlaps(&words));
+        if is_total && members.len() == 2 && members[1].is_speaker && cursor.runs_on() {
+            return None;
+        }
         // "Me and two kids and some friends" gives no count, and its two is none either.
         if members.iter().any(|member| member.count == UNCOUNTED) {
             return Some(Mention::unsaid(words));
@@ -135,7 +144,8 @@ impl<'a> Hearing<'a> {
         let mut cursor = start;
         let count = cursor.number(1..=LARGEST_PARTY).filter(|_| !self.words[start.at].is_filler())?;
         let words = start.at..cursor.at;
-        if count == 1 && { cursor }.skip(&party.partitives) {
+        let mut whole = cursor;
+        if count == 1 && whole.skip(&party.partitives) && whole.word(Some).is_some() && whole.runs_on() {
             return Some(Mention::unsaid(words));
         }
         let is_complete = !{ cursor }.skip(&self.cues.day_parts) && (!cursor.runs_on() || { cursor }.skip(&party.ends));
@@ -143,9 +153,11 @@ impl<'a> Hearing<'a> {
             self.is_asked(other) && other.attribute != target.attribute && other.field.kind != FieldType::Date
         });
         let is_quantity = self.cues.quantity.ending(start.behind()).is_some() && is_complete && !asks_for_other;
+        let follows_number = start.behind().last().is_some_and(|last| last.is_numeric() || self.cues.point.holds(last));
         let is_party = party.before.ending(start.behind()).is_some() && !self.words[start.at].after_pause
             || cursor.runs_on() && cursor.skip(&party.after)
-            || is_quantity && self.is_only_number(target) && self.is_asked_kind(FieldType::Date);
+            || cursor.runs_on() && self.namings(target).any(|name| name.words.start == cursor.at) && !follows_number
+            || is_quantity && self.is_only_number(target);
         is_party.then(|| self.count(target, words, count, 1.0))
     }
 
@@ -155,8 +167,10 @@ impl<'a> Hearing<'a> {
 
     /// Where nothing else gave a count: "just me", or a number that nothing else claims, as in "we have six".
     pub(super) fn implied_party(&self) -> Option<Mention> {
-        let target = self.party_target().filter(|&target| !self.has_value(target))?;
-        let mut free = (0..self.words.len()).filter(|&at| self.is_free(at));
+        let talk = &self.cues.talk;
+        let target = self.party_target()?;
+        let is_counted = self.has_value(target);
+        let mut free = (0..self.words.len()).filter(|&at| !is_counted && self.is_free(at));
         let alone = |at: usize| {
             let mut cursor = self.cursor(at);
             let count = cursor.take(&self.cues.talk.party.alone)?;
@@ -170,9 +184,18 @@ impl<'a> Hearing<'a> {
             let mut cursor = self.cursor(at);
             let count = cursor.number(2..=LARGEST_PARTY).filter(|_| self.words.len() > 1)?;
             let counts_other = cursor.runs_on() && cursor.peek()?.familiarity == Familiarity::Unknown;
-            let is_bound = self.cues.talk.bounds.ending(&self.words[..at]).is_some();
+            // A second count must set itself against the first: "five, not four people".
+            let sets_against = |word: &Word| talk.repairs.holds(word) || talk.negations.holds(word);
+            let is_hinted = talk.party.hints.ending(&self.words[..at]).is_some();
+            let is_meant = match is_counted {
+                true => {
+                    self.words.iter().any(sets_against)
+                        && (is_hinted || !cursor.runs_on() || cursor.skip(&talk.negations))
+                }
+                false => is_hinted,
+            };
             let fits = target.field.allows(&count.to_string(), self.context.now.date());
-            (fits && !counts_other && !is_bound).then(|| self.count(target, at..at + 1, count, GUESSED_COUNT))
+            (fits && !counts_other && is_meant).then(|| self.count(target, at..at + 1, count, GUESSED_COUNT))
         };
         free.find_map(alone).or_else(unclaimed)
     }

@@ -6,7 +6,7 @@ use compact_str::format_compact;
 
 use super::{Hearing, Target};
 use crate::act::Op;
-use crate::domain::FieldType;
+use crate::domain::{FieldType, Place};
 use crate::understand::mention::{Mention, Role};
 
 /// How many words may stand between a value and the one that takes its place, besides those that say so.
@@ -33,7 +33,7 @@ impl<'a> Hearing<'a> {
                 self.mentions[index].rival = None;
             }
         }
-        let values: Vec<Mention> = self.values().cloned().collect();
+        let values: Vec<Mention> = self.values().filter(|value| self.target_of(value).is_some()).cloned().collect();
         for (index, value) in values.iter().enumerate() {
             if !self.values().any(|kept| kept.words == value.words) {
                 continue;
@@ -50,8 +50,11 @@ impl<'a> Hearing<'a> {
         self.add(self.period());
     }
 
+    /// A value's field, unless it is in a group, whose entries have their own grammar.
     fn target_of(&self, value: &Mention) -> Option<Target<'a>> {
-        self.targets().find(|target| value.role == Role::Value && target.attribute == value.referent.attribute)
+        self.targets()
+            .filter(|target| matches!(target.field.place, Place::Alone))
+            .find(|target| value.role == Role::Value && target.attribute == value.referent.attribute)
     }
 
     /// Another field for a date or time that its own cannot hold, unless the caller or the question chose that one.
@@ -63,8 +66,10 @@ impl<'a> Hearing<'a> {
             return None;
         }
         let mut others = self.targets().filter(|other| other.field.kind == own.field.kind && !self.has_value(*other));
-        // Next Sunday is no date of birth, but a refused day of the visit must not become one either.
-        others.find(|other| allows(other) && !self.is_known(*other)).map(|other| other.attribute)
+        // A day that is too early for a visit must not unseat a date of birth.
+        others
+            .find(|other| allows(other) && (other.field.future || !self.is_known(*other)))
+            .map(|other| other.attribute)
     }
 
     fn leads_to(&self, name: &Mention, value: &Mention) -> bool {

@@ -34,7 +34,7 @@ fn a_control_phrase_is_never_an_open_value() {
                 ("are you open on Sunday", "request(hours)"),
                 ("yes", "affirm()"),
                 ("hello", "hello()"),
-                ("um, hang on", ""),
+                ("um, hang on", "wait()"),
             ],
         );
     }
