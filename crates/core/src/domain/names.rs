@@ -61,6 +61,7 @@ impl Key {
 
 pub struct Name {
     pub written: Text,
+    pub symbols: Vec<u8>,
     pub key: Key,
     pub is_given: bool,
     pub is_family: bool,
@@ -93,6 +94,7 @@ impl Names {
                 if index == names.all.len() {
                     names.all.push(Name {
                         written: written.into(),
+                        symbols: super::shape::symbols(written),
                         key: names.key(written),
                         is_given,
                         is_family: false,
@@ -124,6 +126,10 @@ impl Names {
 
     pub fn near<'a>(&'a self, key: &Key) -> impl Iterator<Item = &'a Name> {
         self.all.iter().filter(|name| name.key.distance(key) < FAR)
+    }
+
+    pub fn all(&self) -> &[Name] {
+        &self.all
     }
 
     /// Whether a caller who hears this could take it for a common name that is spelt otherwise.

@@ -7,7 +7,7 @@ use crate::belief::{Belief, Cue, Heard, SlotBelief, Stance};
 use crate::domain::{Domain, Notice};
 
 /// One yes confirms a value only if it leaves the belief this sure, since a "no" can be misheard too.
-pub(super) const SURE_ENOUGH: f32 = 0.95;
+const SURE_ENOUGH: f32 = 0.95;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::task) struct Assent {

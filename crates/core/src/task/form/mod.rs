@@ -212,7 +212,8 @@ impl Task for Form {
             .iter()
             .map(|(slot, _)| *slot)
             .find(|&slot| top.is_some_and(|top| top.requests.contains(&(domain.slots[slot].attribute as u32))));
-        let reopened = reopened.filter(|&slot| !state.memory.form().is_worn_out(&domain.slots[slot].name));
+        // What was dictated may already hold the right value, in second place.
+        let reopened = reopened.filter(|&slot| state.memory.form().dictated(&domain.slots[slot].name).is_none());
         let is_complete = sheet.fields.iter().all(|(_, status)| matches!(status, Status::Confirmed | Status::Skipped));
         // A refused value is asked for again, even when an earlier one still stands.
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));

@@ -223,12 +223,15 @@ impl Taking<'_> {
 
     /// The turn's words, after the last attempt's if both are pieces of one value. Notes whether more is to come.
     fn with_piece_before(&self, dictated: &mut Dictated, was_unfinished: bool, is_whole: bool) -> Weighted {
-        let length = |texts: &Weighted| texts.first().map_or(0, |(text, _)| literal(&self.tokens(text)).len());
+        let characters = |texts: &Weighted| texts.first().map_or(Vec::new(), |(text, _)| literal(&self.tokens(text)));
+        let length = |texts: &Weighted| characters(texts).len();
         let least = self.field.shapes.iter().map(Shape::least_said).min().unwrap_or(0);
         let most = self.field.shapes.iter().map(|shape| shape.positions.len()).max().unwrap_or(0);
         let mut texts = self.texts();
         if let Some(Attempt::Spelt(piece)) = dictated.attempts.last().filter(|_| was_unfinished && !is_whole)
             && length(&texts) < least
+            // The caller may have begun again.
+            && !(length(&texts) > length(piece) && characters(&texts).starts_with(&characters(piece)))
             && length(piece) + length(&texts) <= most
         {
             let start = &piece[0].0;
@@ -238,7 +241,8 @@ impl Taking<'_> {
         }
         // One character short is more likely a mishearing than a pause, unless every character is a digit.
         let slack = usize::from(!matches!(self.field.kind, FieldType::Phone | FieldType::Digits));
-        dictated.is_unfinished = !is_whole && length(&texts) + slack < least && dictated.candidates.is_empty();
+        let is_short = !is_whole && length(&texts) + slack < least;
+        dictated.is_unfinished = is_short && dictated.candidates.is_empty() && (slack == 0 || !dictated.is_hard());
         texts
     }
 

@@ -4,7 +4,7 @@ use super::codes::Hearing;
 use crate::act::Text;
 use crate::belief::Weighted;
 use crate::domain::fold;
-use crate::domain::names::{FAR, Key, Names};
+use crate::domain::names::{FAR, Key, Name, Names};
 use crate::domain::shape::{character, symbols};
 use crate::understand::form::capitalised;
 
@@ -12,6 +12,12 @@ use crate::understand::form::capitalised;
 const COMMON: f32 = 1.0;
 const MISPLACED: f32 = 0.25;
 const UNCOMMON: f32 = 0.08;
+/// The same for letters that only a spelling gave, since spellings are misheard often.
+const ONLY_SPELT: f32 = 0.002;
+/// How like a common name the start or the end of a spelling must be to suggest it, by Jaro's measure.
+const SUGGESTIVE: f64 = 0.82;
+/// Shorter words in lower case may be particles, such as "van".
+const LONGEST_PARTICLE: usize = 3;
 /// The chance that a name is written as another that sounds the same, and how fast that falls as they differ.
 const HOMOPHONE: f32 = 0.06;
 const FALL: f32 = 2.2;
@@ -45,6 +51,13 @@ pub struct NameEvidence<'a> {
     pub spelt: &'a [Hearing<'a>],
     /// The letters of each spelling, as they were most likely heard.
     pub letters: Vec<Vec<u8>>,
+}
+
+fn is_suggested(name: &Name, letters: &[u8], is_first: bool) -> bool {
+    let Some(rest) = letters.len().checked_sub(name.symbols.len()) else { return false };
+    let stretch = if is_first { &letters[..name.symbols.len()] } else { &letters[rest..] };
+    let shared = name.symbols.iter().filter(|symbol| stretch.contains(symbol)).count();
+    shared + 2 >= stretch.len() && strsim::generic_jaro(&name.symbols, &stretch.to_vec()) >= SUGGESTIVE
 }
 
 impl NameEvidence<'_> {
@@ -95,36 +108,36 @@ impl NameEvidence<'_> {
     }
 
     fn guesses(&self, said: &[Said<'_>], at: usize, parts: usize) -> Vec<Guess> {
-        let mut words: Vec<(Text, Key)> = Vec::new();
-        let mut add = |word: &str, key: &Key| {
-            if !words.iter().any(|(known, _)| known.eq_ignore_ascii_case(word)) {
-                words.push((word.into(), key.clone()));
+        let is_last = at + 1 == parts;
+        let fits = |name: &Name| parts == 1 || if is_last { name.is_family } else { name.is_given };
+        let add = |guesses: &mut Vec<Guess>, written: &str, key: &Key, otherwise: f32| {
+            if !guesses.iter().any(|known| known.written.eq_ignore_ascii_case(written)) {
+                let prior =
+                    self.names.get(written).map_or(otherwise, |name| if fits(name) { COMMON } else { MISPLACED });
+                guesses.push(Guess { written: written.into(), score: prior * self.chance_said(said, written, key) });
             }
         };
-        // Recognisers leave a name that is also a word in lower case.
-        let usual = |word: &str| self.names.get(word).filter(|name| name.written.eq_ignore_ascii_case(word));
-        for one in said {
-            add(usual(one.word).map_or(one.word, |name| &name.written), &one.key);
-        }
+        let mut guesses = Vec::new();
         let mut heaviest: Vec<&Said<'_>> = said.iter().collect();
         heaviest.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        for one in &heaviest {
+            // Recognisers leave a name that is also a word in lower case.
+            let is_particle = !is_last && one.word.len() <= LONGEST_PARTICLE && self.names.get(one.word).is_none();
+            let written = if is_particle { one.word.to_owned() } else { capitalised(one.word) };
+            add(&mut guesses, &written, &one.key, UNCOMMON);
+        }
         for one in heaviest.iter().take(MOST_SUGGESTING) {
-            self.names.near(&one.key).for_each(|name| add(&name.written, &name.key));
+            self.names.near(&one.key).for_each(|name| add(&mut guesses, &name.written, &name.key, COMMON));
         }
-        for word in heaviest.first().into_iter().flat_map(|one| self.respellings(one.word)) {
-            add(&word, &self.names.key(&word));
-        }
-        let guess = |(written, key): (Text, Key)| {
-            let prior = match self.names.get(&written) {
-                Some(name) if parts == 1 || if at + 1 == parts { name.is_family } else { name.is_given } => COMMON,
-                Some(_) => MISPLACED,
-                None => UNCOMMON,
-            };
-            Guess { score: prior * self.chance_said(said, &written, &key), written }
-        };
-        let mut guesses: Vec<Guess> = words.into_iter().map(guess).collect();
         guesses.sort_by(|a, b| b.score.total_cmp(&a.score));
         guesses.truncate(2 * MOST_GUESSES);
+        for word in heaviest.first().into_iter().flat_map(|one| self.respellings(one.word)) {
+            add(&mut guesses, &word, &self.names.key(&word), ONLY_SPELT);
+        }
+        for letters in &self.letters {
+            let suggested = self.names.all().iter().filter(|name| fits(name) && is_suggested(name, letters, at == 0));
+            suggested.take(MOST_GUESSES).for_each(|name| add(&mut guesses, &name.written, &name.key, COMMON));
+        }
         self.heed_spellings(&mut guesses, at, parts);
         guesses.sort_by(|a, b| b.score.total_cmp(&a.score));
         guesses.truncate(MOST_GUESSES);
