@@ -231,6 +231,8 @@ impl<'a> Calendar<'a> {
     }
 
     fn weekday(&self, cursor: &mut Cursor<'_>) -> Option<Weekday> {
+        // "We'd" is spelt like one once its apostrophe is gone.
+        cursor.peek().filter(|word| word.span.len() == word.text.len())?;
         // "Sat" and "sun" are weekdays only before a number or a month.
         let short = |cursor: &mut Cursor<'_>| {
             let number = cursor.take(&self.cues.values.short_weekdays)?;

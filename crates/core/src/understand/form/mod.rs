@@ -9,6 +9,7 @@ mod date_parts;
 mod figures;
 mod fragments;
 mod keys;
+mod limits;
 mod names;
 mod open;
 mod party;
@@ -80,6 +81,7 @@ impl<'a> Hearing<'a> {
         self.add(self.shown_name().filter(|name| name.certainty == 1.0 || !self.is_asked_kind(FieldType::Name)));
         self.add(self.unannounced());
         self.revise();
+        self.add(self.period());
         self.mentions
     }
 

@@ -48,8 +48,9 @@ impl<'a> Hearing<'a> {
             words.start = pause.or((again + 1 < words.end).then_some(again)).unwrap_or(words.start);
         }
         let has_capitals = self.is_capitalised(&all[words.start]);
+        let goes_by_capitals = has_capitals && !self.is_asked_kind(FieldType::Name);
         let continues = |&at: &usize| {
-            let is_bare = has_capitals && !self.has_capital(&all[at]) && !self.cues.particles.holds(&all[at]);
+            let is_bare = goes_by_capitals && !self.has_capital(&all[at]) && !self.cues.particles.holds(&all[at]);
             let is_full = at > words.start + 1;
             self.may_be_in_name(&all[at]) && !(is_full && (is_bare || all[at].after_pause))
         };

@@ -252,7 +252,10 @@ impl Hearing<'_> {
         };
         let mut words = self.trimmed(start..(start + 1..end).find(opens_another).unwrap_or(end));
         let all = &self.words[words.clone()];
-        let is_chatter = all.len() > 2 && self.is_everyday(words.clone());
+        // "Make it nine instead" leaves a word over.
+        let is_left_over = self.values().any(|value| value.words.end == start)
+            && all.first().is_some_and(|first| !first.after_pause && !self.has_capital(first));
+        let is_chatter = (all.len() > 2 || is_left_over) && self.is_everyday(words.clone());
         if is_chatter
             || self.cues.questions.holds(all.first()?)
             || (all[0].is_numeric() || self.is_dwelling(start)) && !self.is_address(target)

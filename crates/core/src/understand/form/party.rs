@@ -16,6 +16,8 @@ const GUESSED_COUNT: f32 = 0.75;
 const LARGEST_PARTY: i32 = 999;
 /// The number that `people` gives to a word that needs a count: "friends".
 const UNCOUNTED: i32 = 0;
+/// The number that `joiners` gives to a word that adds a bare number: "three plus me".
+const ADDS: i32 = 1;
 
 /// The `[talk.party]` table of `forms.toml`, which describes each entry.
 #[derive(Deserialize)]
@@ -54,7 +56,15 @@ impl PartyWords {
             return Some(Member { count, is_speaker: true, is_numbered: stated.is_some(), is_group: false });
         }
         cursor.skip(&self.owners);
+        let is_added = self
+            .joiners
+            .ending(cursor.behind())
+            .is_some_and(|count| Cursor { at: cursor.at - count, ..*cursor }.take(&self.joiners) == Some(ADDS));
         let stated = cursor.number(1..=LARGEST_PARTY);
+        let is_bare = { *cursor }.take(&self.joiners) == Some(ADDS) || is_added && !cursor.runs_on();
+        if let Some(count) = stated.filter(|_| is_bare) {
+            return Some(Member { count, is_speaker: false, is_numbered: true, is_group: false });
+        }
         cursor.skip(&self.owners);
         let qualified = cursor.attempt(|cursor| cursor.take(&self.qualifiers).and_then(|_| cursor.take(&self.people)));
         let each = qualified.or_else(|| cursor.take(&self.people))?;
@@ -67,7 +77,7 @@ impl PartyWords {
         Some(Member { count, is_speaker: false, is_numbered: stated.is_some(), is_group: each < 0 })
     }
 
-    /// The members of a list that some word joins.
+    /// The members of a list. Without a word that joins them, they need numbers or must be three or more.
     fn list(&self, cursor: &mut Cursor<'_>) -> Option<Vec<Member>> {
         let mut members = vec![self.member(cursor)?];
         let mut joined = (members[0].is_group && members[0].count != UNCOUNTED).then_some((1, *cursor));
@@ -79,7 +89,9 @@ impl PartyWords {
                 break;
             };
             members.push(member);
-            if is_joined {
+            let is_plain_list =
+                members.iter().all(|member| member.is_numbered) || members.len() > 2 && !member.is_speaker;
+            if is_joined || is_plain_list {
                 joined = Some((members.len(), ahead));
             }
         }

@@ -13,7 +13,6 @@ pub struct TalkWords {
     pub waits: Phrases,
     pub turnabouts: Phrases,
     pub repairs: Phrases,
-    pub changes: Phrases,
     pub negations: Phrases,
     pub courtesies: Phrases,
     pub asking: Phrases,

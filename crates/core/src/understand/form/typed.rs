@@ -65,6 +65,7 @@ impl Hearing<'_> {
                 None => at += 1,
             }
         }
+        self.mark_limits();
         self.drop_fragments();
     }
 

@@ -72,6 +72,8 @@ fn a_value_that_is_taken_back_is_not_heard() {
             ("Tuesday, no wait, Thursday", "inform(date=2027-01-07)"),
             ("Tuesday at 2 pm sorry I mean Friday", "inform(date=2027-01-08,time=14:00)"),
             ("move it from Monday to Friday", "inform(date=2027-01-08)"),
+            ("I can't do Monday sorry but Friday is fine", "deny(date=2027-01-04,date=2027-01-08)"),
+            ("we'd prefer Friday", "inform(date=2027-01-08)"),
             ("Monday or Friday", "inform(date=2027-01-04,date=2027-01-08)"),
         ],
     );
@@ -87,6 +89,7 @@ fn lead_ins_and_thanks_are_no_part_of_a_value() {
     for sentence in ["well it's uh Ola, Ola Berg", "Berg, Ola Berg", "ola ola berg", "Mrs Ola Berg, please"] {
         agent.hears("request(name)", &[(sentence, r#"inform(name="Ola Berg")"#)]);
     }
+    agent.hears("request(name)", &[("Ola Maria van der Berg", r#"inform(name="Ola Maria van der Berg")"#)]);
     outing().hears("request(notes)", &[("a quiet corner please", r#"inform(notes="a quiet corner")"#)]);
 }
 
@@ -119,6 +122,9 @@ fn a_party_is_counted_from_those_who_are_in_it() {
             ("my parents, two of our old friends and I", "inform(guests=5)"),
             ("three adults and a baby", "inform(guests=4)"),
             ("two couples plus myself", "inform(guests=5)"),
+            ("2 adults 3 kids", "inform(guests=5)"),
+            ("four of us and a toddler", "inform(guests=5)"),
+            ("three plus me", "inform(guests=4)"),
             ("just me", "inform(guests=1)"),
             ("me and two cousins and some friends", ""),
             ("one of us is deaf", ""),
@@ -148,6 +154,7 @@ fn a_range_or_a_vague_time_is_a_limit_and_no_point() {
         &[
             ("any time after three", "inform(time>15:00)"),
             ("between 2 and 4", "inform(time>=14:00)"),
+            ("from 2 to 4", "inform(time>=14:00)"),
             ("5 pm at the latest", "inform(time<=17:00)"),
             ("some time in the morning", "inform(time<12:00)"),
         ],
