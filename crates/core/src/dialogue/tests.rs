@@ -2,6 +2,7 @@
 
 mod bots;
 mod comparisons;
+mod dictating;
 mod ordering;
 mod submitting;
 
