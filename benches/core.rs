@@ -7,7 +7,7 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng};
 use turnwise::act::Hypothesis;
 use turnwise::assemble::Agent;
-use turnwise::dialogue::{Chooser, Dialogue, Input};
+use turnwise::dialogue::{Chooser, Dialogue, Input, Opening};
 use turnwise::domain::Folder;
 use turnwise::simulate::{Channel, Dice, Population, Simulation, clock};
 
@@ -101,6 +101,29 @@ fn time_turns(agent: &Agent, in_words: bool) -> f64 {
     })
 }
 
+/// A third attempt at a value, with 20 hypotheses in each, and the same with lists as long as the limits allow.
+fn time_dictation(kind: &str, attempts: [&str; 3]) -> [f64; 2] {
+    let settings = format!("name = \"bench\"\nkind = \"form\"\nregion = \"GB\"\n[slots.it]\n{kind}");
+    let agent = Agent::load(Folder::in_memory("bench", [("domain.toml", settings)])).unwrap();
+    let policy = agent.start();
+    let list = |text: &str, count: usize, repeats: usize| {
+        let variant =
+            |rank: usize| format!("{} {}", vec![text; repeats].join(" "), ["", "a", "be", "uh", "s"][rank % 5]);
+        let hypothesis = |rank| Hypothesis::of_text(variant(rank) + &" ".repeat(rank / 5), None);
+        Input { said: "request(it)".parse().ok(), ..Input::of((0..count).map(hypothesis).collect()) }
+    };
+    [(20, 1), (100, 16)].map(|(count, repeats)| {
+        let [first, second, third] = attempts.map(|text| list(text, count, repeats));
+        let turn = |dialogue: &mut Dialogue, input: &Input| {
+            black_box(agent.manager.turn(Chooser::policy(&*policy), dialogue, input, clock()).unwrap());
+        };
+        let mut before = agent.manager.open(Opening::default(), clock()).unwrap();
+        turn(&mut before, &first);
+        turn(&mut before, &second);
+        micros(5, || (0..5).for_each(|_| turn(&mut before.clone(), &third)))
+    })
+}
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -108,6 +131,18 @@ fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
+    }
+    for (kind, attempts) in [
+        ("type = \"postcode\"", ["s w 1 a to be why", "SW1 a 2 b y", "sierra whiskey 1 alpha 2 bravo yankee"]),
+        ("type = \"phone\"", ["oh 1632 960 1 to 3", "0 1 6 3 2 9 6 0 1 2 3", "01632 96 oh 123"]),
+        ("type = \"name\"", ["Kathryn Reid", "Catherine Read", "k a th Ry n are e i d"]),
+        ("type = \"date\"\npast = true", ["3rd of the 4th 1962", "0304 1960 2", "3 April 19 62"]),
+    ] {
+        let [usual, longest] = time_dictation(kind, attempts);
+        println!(
+            "{}: a third attempt takes {usual:.0} µs, and {longest:.0} µs at the limits",
+            kind.replace('\n', ", ")
+        );
     }
     for rows in [150, 100_000, 1_000_000] {
         let (folder, began) = (catalog(rows), Instant::now());

@@ -91,9 +91,10 @@ fn a_phone_number_has_one_written_form() {
 #[test]
 fn talk_is_no_code_and_a_part_of_a_longer_code_is_none_either() {
     let agent = form(&format!("{NAME}{ORDER}"));
-    for words in ["hang on let me find it", "I have no idea", "what is an order number"] {
+    for words in ["hang on let me find it", "hang on one second", "I don't have a code", "what is an order number"] {
         holds(&agent, &format!("{}= order=", answering("request(order)", &[words])));
     }
+    holds(&agent, &format!("{}< handoff()", answering("request(order)", &["I need a person"])));
     holds(&agent, "> my order is K 1 2 3 4 5\n= order=\n---\n> my order is k123\n= order=RT-K123");
     holds(&agent, &format!("{}= order=RT-K123", answering("request(order)", &["are tea kilo 1 2 3"])));
 }

@@ -38,6 +38,14 @@ struct Alternative<'a> {
     meanings: Vec<Meaning>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    None,
+    Likely,
+    /// It counts even where the words could mean something else.
+    Clear,
+}
+
 /// One turn in answer to a question about a dictated field.
 struct Taking<'a> {
     understander: &'a Understander,
@@ -136,18 +144,26 @@ impl Taking<'_> {
         values
     }
 
-    /// Whether the likeliest alternative is mostly characters given one by one, and how many.
-    fn characters_spelt(&self, is_expected: bool) -> Option<usize> {
-        let tokens = self.tokens(self.alternatives.first()?.text);
-        let plain = tokens.iter().filter(|token| token.is_plain).count();
+    /// How surely the likeliest alternative is characters given one by one.
+    fn spelling(&self, is_expected: bool) -> Spelling {
+        let tokens = self.alternatives.first().map_or(Vec::new(), |best| self.tokens(best.text));
+        let share =
+            |holds: fn(&Token) -> bool| tokens.iter().filter(|it| holds(it)).count() as f32 / tokens.len() as f32;
+        let plain = share(|token| token.is_plain);
+        let alike = share(Token::may_be_dictated);
         let length = literal(&tokens).len();
-        let is_spelling = match self.field.kind {
+        let is_likely = match self.field.kind {
+            _ if length < 2 || !tokens.iter().any(|token| token.is_telling) => false,
             FieldType::Date => false,
-            FieldType::Name if is_expected => plain >= 1 && tokens.len() > 1 || tokens.len() > 3,
-            FieldType::Name => plain >= 2 && 5 * plain >= 2 * tokens.len() && tokens.len() > 2,
-            _ => length >= 2 && 3 * plain >= tokens.len(),
+            FieldType::Name if is_expected => tokens.len() > 1,
+            FieldType::Name => plain >= 0.4 && tokens.len() > 2,
+            _ => plain >= 0.33 || alike >= 0.6,
         };
-        is_spelling.then_some(length)
+        match is_likely {
+            true if alike >= 0.75 && length > 2 => Spelling::Clear,
+            true => Spelling::Likely,
+            false => Spelling::None,
+        }
     }
 
     /// Adds the turn as an attempt, unless its best meaning is something else.
@@ -156,12 +172,13 @@ impl Taking<'_> {
         let values = self.values();
         let given = best.iter().filter(|act| act.kind == ActType::Inform).find_map(|act| act.value_of(self.slot));
         let is_asked = matches!(said.kind, ActType::Request | ActType::Confreq);
-        let spelt = self.characters_spelt(is_asked && dictated.is_hard() && !dictated.attempts.is_empty());
+        let spelt = self.spelling(is_asked && dictated.is_hard() && !dictated.attempts.is_empty());
         let is_choice = !is_asked && given.is_some_and(|given| said.stated().any(|(_, value)| value == given));
-        let is_long = spelt.is_some_and(|length| length > 3);
-        let is_something_else = given.is_none() && !best.is_empty() && !is_long;
+        let is_idle =
+            |act: &Act| matches!(act.kind, ActType::Ack | ActType::Affirm | ActType::Hello | ActType::Thankyou);
+        let is_answer = is_asked && (best.is_empty() || spelt == Spelling::Likely && best.iter().all(is_idle));
         let is_beyond_shapes = given.is_some_and(|given| given == DONTCARE || given.starts_with('+'));
-        if is_choice || is_beyond_shapes || is_something_else || !is_asked && given.is_none() && !is_long {
+        if is_choice || is_beyond_shapes || !(is_answer || given.is_some() || spelt == Spelling::Clear) {
             return false;
         }
         if let Some(refused) = said.value_of(self.slot).filter(|_| said.kind == ActType::Confirm) {
@@ -172,11 +189,11 @@ impl Taking<'_> {
         let is_first = dictated.attempts.is_empty();
         let was_unfinished = std::mem::take(&mut dictated.is_unfinished);
         // In a longer sentence, only the value is dictation.
-        let is_in_sentence = given.is_some() && (best.len() > 1 || spelt.is_none());
-        let attempt = match spelt {
+        let is_in_sentence = given.is_some() && (best.len() > 1 || spelt == Spelling::None);
+        let attempt = match spelt != Spelling::None {
             _ if is_coded && is_in_sentence => Attempt::Spelt(values.clone()),
-            Some(_) if is_coded => Attempt::Spelt(self.with_piece_before(dictated, was_unfinished, given.is_some())),
-            Some(_) if !is_first => Attempt::Spelt(self.texts()),
+            true if is_coded => Attempt::Spelt(self.with_piece_before(dictated, was_unfinished, given.is_some())),
+            true if !is_first => Attempt::Spelt(self.texts()),
             _ if values.is_empty() => return true,
             _ => Attempt::Said(values.clone()),
         };

@@ -12,6 +12,8 @@ const LONGEST_RUN: usize = 24;
 /// The chance of a word that is no part of the value, and of a hesitation.
 const NOISE: f32 = 0.005;
 const HESITATION: f32 = 0.1;
+/// The weight of reading a word as the character that it sounds like.
+const SOUNDS_LIKE: f32 = 0.5;
 
 pub struct Run {
     pub symbols: SmallVec<[u8; 8]>,
@@ -24,16 +26,27 @@ pub struct Token {
     pub runs: SmallVec<[Run; 2]>,
     /// Whether it is plainly dictation, and no word of an ordinary sentence.
     pub is_plain: bool,
+    /// The same, and no everyday word either, as "a" and "I" are.
+    pub is_telling: bool,
     /// The chance that it is no part of the value.
     pub noise: f32,
 }
 
 impl Token {
+    /// Whether it is dictation, or at least sounds like it.
+    pub fn may_be_dictated(&self) -> bool {
+        self.runs.first().is_some_and(|run| run.weight >= SOUNDS_LIKE)
+    }
     pub fn is_one_character(&self) -> bool {
         self.is_plain && self.runs.first().is_some_and(|run| run.symbols.len() == 1)
     }
     fn of(symbols: &[u8], clarity: Clarity) -> Self {
-        Self { runs: smallvec![Run { symbols: symbols.into(), clarity, weight: 1.0 }], is_plain: true, noise: 0.0 }
+        Self {
+            runs: smallvec![Run { symbols: symbols.into(), clarity, weight: 1.0 }],
+            is_plain: true,
+            is_telling: true,
+            noise: 0.0,
+        }
     }
 }
 
@@ -91,7 +104,7 @@ impl Sounds {
         if let Some(&said) = self.sure.get(&word.text) {
             return Token::of(&[said], Clarity::Sure);
         }
-        let is_number = word.is_numeric() && !word.is_in_figures();
+        let is_number = !word.is_in_figures() && word.stem.bytes().all(|byte| byte.is_ascii_digit());
         let written = symbols(if is_number { &word.stem } else { &word.text });
         let has_digit = written.iter().any(|&symbol| symbol < 10);
         let sounds_like = self.readings.get(&word.text).map_or(&[][..], Vec::as_slice);
@@ -122,7 +135,7 @@ impl Sounds {
             }
         };
         let plain = |symbols: &[u8], weight| Run { symbols: symbols.into(), clarity: Clarity::Plain, weight };
-        let mut runs: SmallVec<[Run; 2]> = sounds_like.iter().map(|symbols| plain(symbols, 0.5)).collect();
+        let mut runs: SmallVec<[Run; 2]> = sounds_like.iter().map(|symbols| plain(symbols, SOUNDS_LIKE)).collect();
         if (1..=LONGEST_RUN).contains(&written.len()) {
             runs.push(plain(&written, as_written));
         }
@@ -138,6 +151,6 @@ impl Sounds {
         runs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // "Uh" may be U H.
         let noise = if self.ignored.contains(&word.text) { HESITATION } else { NOISE * f32::from(!is_plain) };
-        Token { runs, is_plain, noise }
+        Token { runs, is_plain, is_telling: is_plain && (has_digit || word.familiarity > Familiarity::Grammar), noise }
     }
 }
