@@ -69,10 +69,11 @@ fn one_character_can_be_mended() {
 
 #[test]
 fn a_number_may_come_in_pieces_or_be_begun_again() {
-    let agent = form(PHONE);
-    let start = "> hello\n> oh one six three two\n~ Go on\n= phone=";
-    holds(&agent, &format!("{start}\n> nine six oh\n~ Go on\n> double oh four\n= phone=01632960004"));
-    holds(&agent, &format!("{start}\n> oh one six three two nine six oh one two three\n= phone=01632960123"));
+    for agent in [form(PHONE), form("[slots.phone]\ntype = \"digits\"\nmin = 11\nmax = 11")] {
+        let start = "> hello\n> oh one six three two\n~ Go on\n= phone=";
+        holds(&agent, &format!("{start}\n> nine six oh\n~ Go on\n> double oh four\n= phone=01632960004"));
+        holds(&agent, &format!("{start}\n> oh one six three two nine six oh one two three\n= phone=01632960123"));
+    }
 }
 
 #[test]

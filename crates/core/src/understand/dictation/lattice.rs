@@ -4,9 +4,9 @@ use super::sounds::{Chances, Sounds};
 use super::tokens::Token;
 use crate::domain::shape::{Class, SYMBOLS};
 
-/// The chance of a character that nobody said, and of one heard twice.
+/// The chance of a character that nobody said, and of a digit and of a letter heard twice.
 const EXTRA: f32 = 0.001;
-const STUTTER: f32 = 0.02;
+const STUTTER: [f32; 2] = [0.003, 0.02];
 /// The chance that a character is lost: in the middle, before the recording began, and after it was cut off.
 const LOST: f32 = 0.008;
 const LOST_AT_START: f32 = 0.04;
@@ -63,7 +63,8 @@ impl<'a> Lattice<'a> {
                     let weight = if at == 0 { run.weight } else { 1.0 };
                     let chances = sounds.chances(run.clarity, sound);
                     let means = [mean(&chances[..10]), mean(&chances[10..])];
-                    let skip = weight * if before == Some(sound) { STUTTER } else { EXTRA };
+                    let skip = weight
+                        * if before == Some(sound) { STUTTER[usize::from(!Class::DIGITS.has(sound))] } else { EXTRA };
                     arcs.push(Arc { from, to, weight, chances, means, skip });
                     (from, before) = (to, Some(sound));
                 }

@@ -173,12 +173,17 @@ impl Taking<'_> {
         let given = best.iter().filter(|act| act.kind == ActType::Inform).find_map(|act| act.value_of(self.slot));
         let is_asked = matches!(said.kind, ActType::Request | ActType::Confreq);
         let spelt = self.spelling(is_asked && dictated.is_hard() && !dictated.attempts.is_empty());
+        let is_short = |given: &str| self.field.min.is_some_and(|least| (given.len() as f64) < least);
+        let given = given
+            .filter(|given| self.field.kind != FieldType::Digits || self.field.shapes.is_empty() || !is_short(given));
+        // A value that the field does not allow is refused aloud, and not bent into one that it does.
+        let is_refused = given.is_some_and(|given| self.allowed((given.into(), 1.0)).is_none());
         let is_choice = !is_asked && given.is_some_and(|given| said.stated().any(|(_, value)| value == given));
         let is_idle =
             |act: &Act| matches!(act.kind, ActType::Ack | ActType::Affirm | ActType::Hello | ActType::Thankyou);
         let is_answer = is_asked && (best.is_empty() || spelt == Spelling::Likely && best.iter().all(is_idle));
         let is_beyond_shapes = given.is_some_and(|given| given == DONTCARE || given.starts_with('+'));
-        if is_choice || is_beyond_shapes || !(is_answer || given.is_some() || spelt == Spelling::Clear) {
+        if is_choice || is_refused || is_beyond_shapes || !(is_answer || given.is_some() || spelt == Spelling::Clear) {
             return false;
         }
         if let Some(refused) = said.value_of(self.slot).filter(|_| said.kind == ActType::Confirm) {
@@ -210,11 +215,7 @@ impl Taking<'_> {
             scores.retain(|(value, _)| value != only);
             scores.push((only.clone(), (total * UNRIVALLED / (1.0 - UNRIVALLED)).max(1.0)));
         }
-        // A value that the field does not allow is refused aloud, and not bent into one that it does.
-        if given.is_some_and(|given| !is_coded && self.allowed((given.into(), 1.0)).is_none()) {
-            dictated.attempts.pop();
-            return false;
-        }
+
         dictated.conclude(scores.into_iter().filter_map(|one| self.allowed(one)));
         true
     }
