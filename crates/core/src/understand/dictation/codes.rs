@@ -12,8 +12,9 @@ const HOPELESS: f64 = 1e-7;
 const IRRELEVANT: f32 = 0.02;
 /// How much less likely a postcode is when its area is not a known one.
 const UNKNOWN_AREA: f64 = 1e-3;
-/// How much less likely each shape is than the one before it.
+/// How much less likely each shape is than the one before it. Nearly all of a region's phone numbers have one length.
 const RARER: f64 = 0.85;
+const RARER_PHONE: f64 = 0.05;
 
 /// One hypothesis of one attempt.
 pub struct Hearing<'a> {
@@ -45,10 +46,11 @@ struct Search<'a> {
 /// Candidates with their scores, on no scale.
 pub fn decode(field: &Field, hearings: &[Hearing<'_>], attempts: usize) -> Vec<(Text, f32)> {
     let search = Search::new(field, hearings, attempts);
+    let rarer = if field.kind == FieldType::Phone && field.region.is_some() { RARER_PHONE } else { RARER };
     let start = |shape: usize| Beginning {
         shape,
         symbols: Vec::new(),
-        prior: RARER.powi(shape as i32),
+        prior: rarer.powi(shape as i32),
         likelihood: 1.0,
         rows: hearings.iter().map(|hearing| hearing.lattice.start()).collect(),
     };
