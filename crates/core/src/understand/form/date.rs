@@ -15,6 +15,9 @@ const TWO_MONTHS: usize = 62;
 /// Any day of the month falls on any weekday within this many days.
 const TWO_YEARS: usize = 730;
 
+/// Up to this, "the third Monday" counts Mondays.
+const WEEKS_IN_MONTH: i32 = 5;
+
 /// A date, and its other reading if it has one.
 pub type Dates = (Date, Option<Date>);
 
@@ -32,18 +35,21 @@ pub struct Calendar<'a> {
     pub is_birth: bool,
     /// The date that this one must follow.
     pub follows: Option<Date>,
+    /// Whether 01/02 is in January, if the domain's region says.
+    pub month_leads: Option<bool>,
 }
 
 impl<'a> Calendar<'a> {
     pub fn new(cues: &'a Cues, today: Date, is_asked: bool) -> Self {
-        Self { cues, today, is_asked, skips_today: false, is_past: false, is_birth: false, follows: None }
+        Self { cues, today, is_asked, skips_today: false, is_past: false, is_birth: false, follows: None, month_leads: None }
     }
 
     pub fn for_field(self, field: &Field, attribute: &Attribute) -> Self {
         let names = fold(&format!("{} {}", attribute.name, attribute.label));
         let is_birth_word = |word: &str| self.cues.values.birth_fields.iter().any(|birth| birth == word);
         let is_birth = !field.future && names.split(|c: char| !c.is_alphanumeric()).any(is_birth_word);
-        Self { skips_today: field.future, is_past: field.past || is_birth, is_birth, ..self }
+        let month_leads = field.region.map(|region| region.month_first);
+        Self { month_leads, skips_today: field.future, is_past: field.past || is_birth, is_birth, ..self }
     }
 
     /// The date that comes next.
@@ -61,7 +67,7 @@ impl<'a> Calendar<'a> {
         if self.is_birth {
             return cursor.attempt(|cursor| self.by_weekday(cursor)).or_else(|| self.stated(cursor));
         }
-        cursor.attempt(|cursor| Some((self.counted(cursor)?, None))).or_else(|| self.named(cursor))
+        cursor.attempt(|cursor| self.counted(cursor)).or_else(|| self.named(cursor))
     }
 
     pub(super) fn expects_past(&self) -> bool {
@@ -73,10 +79,24 @@ impl<'a> Calendar<'a> {
         let sure = |cursor: &mut Cursor<'_>, readers: &[fn(&Self, &mut Cursor<'_>) -> Option<Date>]| {
             Some((readers.iter().find_map(|read| cursor.attempt(|cursor| read(self, cursor)))?, None))
         };
-        sure(cursor, &[Self::by_name, Self::by_rank])
+        let dates = sure(cursor, &[Self::by_name, Self::by_rank])
             .or_else(|| cursor.attempt(|cursor| self.by_weekday(cursor)))
             .or_else(|| self.stated(cursor))
-            .or_else(|| sure(cursor, &[Self::by_day]))
+            .or_else(|| cursor.attempt(|cursor| self.day_then_weekday(cursor)))
+            .or_else(|| sure(cursor, &[Self::by_day]))?;
+        // "The 3rd of March, Wednesday" is one date, and "Tuesday, Wednesday" is two.
+        let is_weekday = self.cues.weekdays.ending(cursor.behind()).is_some();
+        let is_closing = |cursor: &mut Cursor<'_>| self.weekday(cursor).filter(|_| !is_weekday && cursor.peek().is_none_or(|next| !next.is_numeric() && !self.cues.links.holds(next)));
+        cursor.attempt(is_closing).map_or(Some(dates), |weekday| self.agreeing(weekday, dates))
+    }
+
+    /// "the 25th, Tuesday"
+    fn day_then_weekday(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        let start = cursor.at;
+        let (_, is_ordinal) = self.day(cursor).filter(|(day, _)| *day > WEEKS_IN_MONTH)?;
+        let mut day = Cursor { words: cursor.behind(), at: start };
+        let weekday = self.weekday(cursor).filter(|_| is_ordinal || day.words.len() > start + 1)?;
+        self.with_day(&mut day, weekday)
     }
 
     /// A day with its month.
@@ -120,12 +140,15 @@ impl<'a> Calendar<'a> {
 
     pub(super) fn on(&self, year: Option<i32>, month: i32, day: i32) -> Option<Date> {
         let date = |year: i32| Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok();
-        year.map_or_else(|| self.yearly(date), date)
-    }
-
-    pub(super) fn century_of(&self, year: i32) -> i32 {
-        let latest = i32::from(self.today.year()) + if self.is_past { 0 } else { YEARS_AHEAD };
-        latest - (latest - year).rem_euclid(100)
+        match year {
+            None => self.yearly(date),
+            Some(short @ ..100) => {
+                let latest = i32::from(self.today.year()) + if self.is_past { 0 } else { YEARS_AHEAD };
+                let year = latest - (latest - short).rem_euclid(100);
+                date(year).filter(|date| !self.is_past || *date <= self.today).or_else(|| date(year - 100))
+            }
+            Some(year) => date(year),
+        }
     }
 
     pub(super) fn numbered(&self, day: i32) -> Option<Date> {
@@ -153,23 +176,37 @@ impl<'a> Calendar<'a> {
         Span::new().try_months(months).ok()?.try_days(days).ok()
     }
 
-    /// "in three days", "two years ago", "3 days from Tuesday", "a week on Tuesday"
-    fn counted(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
+    /// "3 days from Tuesday", "a week on Tuesday", "two days later", "in two weeks, on Monday"
+    fn counted(&self, cursor: &mut Cursor<'_>) -> Option<Dates> {
+        let words = &self.cues.values;
+        let from_date = |cursor: &mut Cursor<'_>| {
+            let has_lead = cursor.skip(&self.cues.within);
+            let span = self.span(cursor)?;
+            if let Some(sign) = cursor.take(&words.later) {
+                return Some((shifted(self.follows.unwrap_or(self.today), span, sign)?, None));
+            }
+            // "A week today" needs no word for "from".
+            let is_weeks = span.get_months() == 0 && span.get_days() % 7 == 0 && cursor.runs_on() && !has_lead;
+            let sign = cursor.take(&words.directions).or(is_weeks.then_some(1))?;
+            let (origin, rival) = Self { is_asked: true, ..*self }.named(cursor)?;
+            Some((shifted(origin, span, sign)?, rival.and_then(|rival| shifted(rival, span, sign))))
+        };
+        cursor.attempt(from_date).or_else(|| {
+            let date = self.counted_from_today(cursor)?;
+            let weekday = cursor.attempt(|cursor| {
+                cursor.skip(&self.cues.links);
+                self.weekday(cursor)
+            });
+            Some((weekday.map_or(Some(date), |weekday| in_week_of(date, weekday))?, None))
+        })
+    }
+
+    /// "in three days", "two years ago", "a week from now"
+    fn counted_from_today(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
         let words = &self.cues.values;
         let lead = cursor.take(&words.ago).or_else(|| cursor.skip(&self.cues.within).then_some(1));
         let span = self.span(cursor)?;
-        let origin = cursor.attempt(|cursor| {
-            let is_weeks = span.get_months() == 0 && span.get_days() % 7 == 0;
-            let sign = cursor.take(&words.directions).or((is_weeks && cursor.runs_on()).then_some(1))?;
-            let (origin, rival) = Self { is_asked: true, ..*self }.named(cursor)?;
-            let is_spelt_out = cursor.behind().last().is_some_and(|last| last.stem.parse::<u8>().is_err());
-            Some((Some(origin).filter(|_| rival.is_none()), sign)).filter(|_| is_spelt_out || ends_phrase(*cursor))
-        });
-        let (origin, sign) = origin
-            .or_else(|| Some((Some(self.today), cursor.take(&words.ago).or_else(|| cursor.take(&self.cues.from_now))?)))
-            .or_else(|| Some((self.follows.or(Some(self.today)), cursor.take(&words.later)?)))
-            .or(lead.map(|sign| (Some(self.today), sign)))?;
-        origin?.checked_add(if sign < 0 { span.negate() } else { span }).ok()
+        shifted(self.today, span, cursor.take(&words.ago).or_else(|| cursor.take(&self.cues.from_now)).or(lead)?)
     }
 
     /// "tomorrow", "the next day", "Christmas Eve", "Easter 2031"
@@ -261,15 +298,12 @@ impl<'a> Calendar<'a> {
             return Some(dates);
         }
         (!self.is_birth).then_some(())?;
-        let in_week_of = |date: Date| {
-            let ahead = weekday.to_monday_one_offset() - date.weekday().to_monday_one_offset();
-            date.checked_add(ahead.days()).ok()
-        };
+        let in_week_of = |date: Date| in_week_of(date, weekday);
         if let Some(weeks) = weeks.or_else(|| self.linked(cursor, &words.weeks)) {
             return Some((in_week_of(self.today.checked_add(weeks.weeks()).ok()?)?, None));
         }
         // "Monday in two weeks"
-        if let Some(date) = cursor.attempt(|cursor| Self { follows: None, ..*self }.counted_from_today(cursor)) {
+        if let Some(date) = cursor.attempt(|cursor| self.counted_from_today(cursor)) {
             return Some((in_week_of(date)?, None));
         }
         if let Some(last) =
@@ -295,18 +329,10 @@ impl<'a> Calendar<'a> {
         (!is_unit).then_some(())
     }
 
-    /// A count that names no weekday, so that a run of weekdays is read in one pass.
-    fn counted_from_today(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
-        let words = &self.cues.values;
-        let lead = cursor.take(&words.ago).or_else(|| cursor.skip(&self.cues.within).then_some(1));
-        let span = self.span(cursor)?;
-        let sign = cursor.take(&words.ago).or_else(|| cursor.take(&self.cues.from_now)).or(lead)?;
-        self.today.checked_add(if sign < 0 { span.negate() } else { span }).ok()
-    }
-
     /// The reading that falls on the weekday. If the only one does not, either may be the slip.
     fn agreeing(&self, weekday: Weekday, (date, rival): Dates) -> Option<Dates> {
-        match [date].into_iter().chain(rival).find(|date| date.weekday() == weekday) {
+        let agreeing = [date].into_iter().chain(rival).filter(|date| date.weekday() == weekday);
+        match agreeing.min_by_key(|date| date.duration_since(self.today).abs()) {
             Some(date) => Some((date, None)),
             None if rival.is_some() => None,
             None if self.is_birth => Some((date, None)),
@@ -349,13 +375,14 @@ impl<'a> Calendar<'a> {
     /// "the 3rd", "the 20th of next month", and the first date of "the 17th to the 19th of June"
     fn by_day(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
         let cues = self.cues;
+        let month = self.near_month(cursor);
         let has_article = cursor.peek().is_some_and(|word| cues.links.holds(word));
         let (day, is_ordinal) = self.day(cursor)?;
-        if let Some(first) = self.near_month(cursor) {
+        if let Some(first) = month.filter(|_| is_ordinal || has_article).or_else(|| self.near_month(cursor)) {
             return first.with().day(day.try_into().ok()?).build().ok();
         }
         let mut ahead = *cursor;
-        if (ahead.skip(&cues.values.ranges) || ahead.skip(&cues.values.or) || ahead.skip(&cues.values.and))
+        if ahead.skip(&cues.values.ranges)
             && self.parts(ahead).first().is_some_and(|part| part.kind != Kind::Month)
             && (is_ordinal || has_article || self.is_asked)
             && let Some((end, None)) = self.stated(&mut ahead)
@@ -363,20 +390,21 @@ impl<'a> Calendar<'a> {
             return end.series(-1.day()).take(TWO_MONTHS).find(|date| i32::from(date.day()) == day);
         }
         let mut ahead = *cursor;
-        if let Some(weekday) = self.weekday(&mut ahead) {
-            let mut again = Cursor { at: cursor.at - 1, ..*cursor };
-            *cursor = ahead;
-            return self
-                .with_day(&mut again, weekday)
-                .filter(|(_, rival)| rival.is_none() && day > 5)
-                .map(|(date, _)| date);
-        }
         // Not "the first one", nor what is left of "the 31st of February".
         let ends = self.linked(&mut ahead, &cues.months).is_none()
-            && (ends_phrase(*cursor) || ahead.skip(&cues.values.ranges));
+            && (ends_phrase(*cursor) || ahead.skip(&cues.until));
         let is_alone = self.is_asked && !cursor.behind().iter().any(|word| cues.at.holds(word));
         self.numbered(day).filter(|_| ends && (is_alone || (is_ordinal && has_article)))
     }
+}
+
+fn shifted(date: Date, span: Span, sign: i32) -> Option<Date> {
+    date.checked_add(if sign < 0 { span.negate() } else { span }).ok()
+}
+
+/// Weeks begin on Monday.
+fn in_week_of(date: Date, weekday: Weekday) -> Option<Date> {
+    date.checked_add((weekday.to_monday_one_offset() - date.weekday().to_monday_one_offset()).days()).ok()
 }
 
 /// Easter Sunday in the Gregorian calendar, by Meeus's method (Astronomical Algorithms, chapter 8).

@@ -12,7 +12,7 @@ const SHORT_YEAR: u8 = 1;
 const JOINED_NUMBERS: u8 = 1;
 const UNMARKED_SINGLE_DIGIT: u8 = 2;
 const STRAY_DIGIT: u8 = 3;
-const MONTH_FIRST: u8 = 2;
+const OTHER_ORDER: u8 = 2;
 const DEAREST: u8 = 5;
 /// A second reading is offered if it costs at most this much more.
 const RIVAL_MARGIN: u8 = 1;
@@ -99,7 +99,7 @@ impl Calendar<'_> {
             let Some(year) = digits.get(first + second..) else { continue };
             let (year, year_cost) = match year.len() {
                 4 if number(year) >= oldest => (number(year), 0),
-                2 if !has_full_year => (self.century_of(number(year)), SHORT_YEAR),
+                2 if !has_full_year => (number(year), SHORT_YEAR),
                 _ => continue,
             };
             let is_unmarked = |&(width, end): &(usize, usize)| width == 1 && !digits[end].begins_number;
@@ -110,7 +110,8 @@ impl Calendar<'_> {
                 continue;
             };
             if date < self.today {
-                readings.push((cost + if i32::from(date.day()) == leading { 0 } else { MONTH_FIRST }, date));
+                let usual = if self.month_leads == Some(true) { date.month() } else { date.day() };
+                readings.push((cost + if i32::from(usual) == leading { 0 } else { OTHER_ORDER }, date));
             }
         }
     }

@@ -96,7 +96,7 @@ impl Calendar<'_> {
         rest.is_empty().then_some(parts)
     }
 
-    /// The year that these parts begin with, and where it ends.
+    /// The year that these parts begin with, in two figures or four, and where it ends.
     pub(super) fn year(&self, parts: &[Part], cursor: Cursor<'_>) -> Option<(i32, usize)> {
         let numbers = parts.iter().take_while(|part| part.kind != Kind::Month).take(3);
         let values: SmallVec<[(i32, usize); 3]> = numbers.map(|part| (part.value, part.width)).collect();
@@ -105,19 +105,21 @@ impl Calendar<'_> {
             // Recognisers write "nineteen forty-three" as "1940 3", and "two thousand and six" as "2000 and 6".
             [(year, 4), (rest, _), ..] if self.is_past && is_last(2) && completes(year, rest) => (year + rest, 2),
             [(year, 4), ..] if parts[0].is_full_year() => (year, 1),
+            // "Nineteen" is often heard as "ninety".
+            [(year @ 9000..=9099, 4), ..] if self.is_past => (1900 + year % 100, 1),
             _ if parts.first()?.kind == Kind::Ordinal => return None,
             [(century @ 19..=20, 2), (0, 1), (rest, 1)] => (100 * century + rest, 3),
             [(century @ 19..=20, 2), (tens, 2), (rest, 1)] if self.is_past && completes(tens, rest) => {
                 (100 * century + tens + rest, 3)
             }
             [(century @ 19..=20, 2), (rest, 2), ..] => (100 * century + rest, 2),
-            [(0, 1), (rest, 1), ..] if self.is_past => (self.century_of(rest), 2),
+            [(0, 1), (rest, 1), ..] if self.is_past => (rest, 2),
             [(tens, 2), (rest, 1), ..] if self.is_past && tens > 20 && completes(tens, rest) => {
-                (self.century_of(tens + rest), 2)
+                (tens + rest, 2)
             }
             // Otherwise "3 March 10" may be ten o'clock, and "3 March 45 people" is no year.
             [(year, 2), ..] if parts[0].is_attached || is_last(1) && (self.is_past || year > 31) => {
-                (self.century_of(year), 1)
+                (year, 1)
             }
             _ => return None,
         };
@@ -182,8 +184,10 @@ impl Calendar<'_> {
                     None => are_ordinals && self.is_asked && !is_listed && cursor.at - start > 3,
                 };
                 is_date.then_some(())?;
-                let (day_first, month_first) = self.either_way(year, first.day()?, second.day()?)?;
-                Some((day_first, month_first.filter(|_| first.kind == Kind::Number)))
+                match first.kind {
+                    Kind::Ordinal => Some((self.on(year, second.day()?, first.day()?)?, None)),
+                    _ => self.either_way(year, first.day()?, second.day()?),
+                }
             }
             _ => None,
         }
@@ -191,10 +195,12 @@ impl Calendar<'_> {
 
     /// A day and a month in the order that the caller is likelier to use, and in the other.
     pub(super) fn either_way(&self, year: Option<i32>, first: i32, second: i32) -> Option<Dates> {
-        let month_first = self.on(year, first, second).filter(|_| self.cues.month_may_lead && first != second);
-        match self.on(year, second, first) {
-            Some(day_first) => Some((day_first, month_first)),
-            None => Some((month_first?, None)),
+        let day_first = self.on(year, second, first);
+        let month_first = self.on(year, first, second).filter(|_| first != second);
+        match self.month_leads {
+            Some(true) => Some((month_first.or(day_first)?, None)),
+            None if self.cues.month_may_lead => Some((day_first.or(month_first)?, day_first.and(month_first))),
+            _ => Some((day_first.or(month_first)?, None)),
         }
     }
 
@@ -206,7 +212,7 @@ impl Calendar<'_> {
         match digits.len() {
             1 | 2 => Some((self.numbered(digits.parse().ok()?)?, None)),
             4 => with_year(None),
-            6 => with_year(Some(self.century_of(number(4, 6)?))),
+            6 => with_year(Some(number(4, 6)?)),
             8 => year_at(4)
                 .and_then(|year| with_year(Some(year)))
                 .or_else(|| Some((self.on(Some(year_at(0)?), number(4, 6)?, number(6, 8)?)?, None))),

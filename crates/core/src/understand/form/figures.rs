@@ -31,6 +31,11 @@ pub fn ends_phrase(cursor: Cursor<'_>) -> bool {
     !cursor.runs_on() || cursor.peek().is_some_and(Word::is_filler)
 }
 
+/// What the half of "three million and a half" is half of.
+fn unit_of(whole: f64) -> f64 {
+    [1e9, 1e6].into_iter().find(|unit| whole >= *unit && whole % unit == 0.0).unwrap_or(1.0)
+}
+
 struct Quantity<'a> {
     cues: &'a Cues,
     sentence: &'a str,
@@ -58,23 +63,18 @@ impl Quantity<'_> {
             Some(fraction) => fraction,
             None => {
                 let whole = cursor.attempt(|cursor| self.decimal(cursor)).or_else(|| self.one_of_a_scale(cursor))?;
-                whole + self.added_fraction(cursor).map_or(0.0, |fraction| fraction * self.unit_of(whole))
+                whole + self.added_fraction(cursor).map_or(0.0, |fraction| fraction * unit_of(whole))
             }
         };
         while let Some(scale) = cursor.attempt(|cursor| self.scale(cursor, size < 1.0)) {
             // In "one million two hundred thousand", the last word multiplies only the two hundred.
-            let scaled = if size > scale && scale >= 1e3 && size % scale > 0.0 { size % scale } else { size };
+            let scaled = if size > 1e3 * scale && scale >= 1e3 && size % scale > 0.0 { size % scale } else { size };
             size += scaled * (scale - 1.0) + self.added_fraction(cursor).unwrap_or(0.0) * scale;
         }
         Some(size)
     }
 
-    /// What the half of "three million and a half" is half of.
-    fn unit_of(&self, whole: f64) -> f64 {
-        [1e9, 1e6].into_iter().find(|unit| whole >= *unit && whole % unit == 0.0).unwrap_or(1.0)
-    }
-
-    /// The "a" of "a dozen", which may go unsaid.
+    /// The "a" of "a dozen".
     fn one_of_a_scale(&self, cursor: &mut Cursor<'_>) -> Option<f64> {
         let has_article = cursor.skip(&self.cues.one);
         self.scale(&mut cursor.clone(), false).filter(|_| has_article).map(|_| 1.0)
@@ -128,7 +128,7 @@ impl Quantity<'_> {
         })?;
         // Not "half board", nor "a third person".
         let is_whole = ends_phrase(*cursor) || self.scale(&mut cursor.clone(), true).is_some();
-        (is_whole || cursor.behind().len() > 2 && parts <= 4 && self.follows_and(*cursor))
+        (is_whole || named.is_some() && self.follows_and(*cursor))
             .then(|| f64::from(count.unwrap_or(1)) / f64::from(parts))
     }
 

@@ -1,5 +1,5 @@
-//! A value is not believed while the words beside it, which change it, go unread: "after three", "every Monday",
-//! "9 to 11". Not understanding costs a question, and a fragment would be a wrong value.
+//! A value is not believed while the words beside it, which change it, go unread: "every Monday", "the Friday
+//! before Easter", "2 squared". Not understanding costs a question, and a fragment would be a wrong value.
 
 use super::Hearing;
 use super::cues::{Cues, Cursor, Phrases};
@@ -12,56 +12,64 @@ use crate::understand::words::Word;
 impl Hearing<'_> {
     pub(super) fn drop_fragments(&mut self) {
         let is_fragment = |value: &&Mention| {
-            let target = self.targets().find(|target| target.attribute == value.referent.attribute);
-            target.is_some_and(|target| Neighbours::of(self, value).change(target.field.kind))
+            let is_limit = value.referent.value.as_ref().is_some_and(|written| written.starts_with(['<', '>']));
+            let target = self.target_of(value).filter(|_| !is_limit);
+            let kind = target.map(|target| target.field.kind);
+            kind.is_some_and(|kind| Neighbours::of(self, value).change(kind) || self.is_crowded(value, kind))
         };
         let fragments: Vec<usize> = self.values().filter(is_fragment).map(|value| value.words.start).collect();
         self.mentions.retain(|mention| mention.role != Role::Value || !fragments.contains(&mention.words.start));
     }
+
+    /// Whether it runs into another value for its field, so that the two are pieces of something: "one in three".
+    fn is_crowded(&self, value: &Mention, kind: FieldType) -> bool {
+        let cues = self.cues;
+        let joins = |word: &Word| {
+            let adds = kind == FieldType::Number && cues.values.and.holds(word);
+            adds || [&cues.links, &cues.within, &cues.one].iter().any(|small| small.holds(word))
+        };
+        let runs_into = |first: &Mention, second: &Mention| {
+            let gap = self.words.get(first.words.end..second.words.start);
+            let is_denied = cues.talk.negations.ending(&self.words[..first.words.start]).is_some();
+            gap.is_some_and(|gap| gap.iter().all(joins)) && !self.words[first.words.end].after_pause && !is_denied
+        };
+        let mut rivals = self.values().filter(|other| other.referent.attribute == value.referent.attribute);
+        matches!(kind, FieldType::Date | FieldType::Time | FieldType::Number)
+            && rivals.any(|other| other.referent != value.referent && (runs_into(value, other) || runs_into(other, value)))
+    }
 }
 
-/// The words on either side of a value, as far as the next pause or mention of something else.
+/// The words on either side of a value, as far as the next pause or the next words that are accounted for.
 struct Neighbours<'a> {
     cues: &'a Cues,
     value: &'a [Word],
     before: &'a [Word],
     after: Cursor<'a>,
-    /// Whether the caller is changing one value for another: "move it from 9 to 11".
-    is_move: bool,
-    /// Whether the value is one end of a span whose other end has a field of its own.
-    is_paired: bool,
+    /// The same as `after`, but past any pause.
+    rest: Cursor<'a>,
 }
 
 impl<'a> Neighbours<'a> {
     fn of(hearing: &Hearing<'a>, value: &Mention) -> Self {
         let words = hearing.words;
-        let cues = hearing.cues;
-        let kind_of = |mention: &Mention| {
-            hearing
-                .targets()
-                .find(|target| target.attribute == mention.referent.attribute)
-                .map(|target| target.field.kind)
-        };
-        // The same value twice is no change, and another for the same field explains nothing.
-        let is_other = |other: &&Mention| match other.role {
+        let own = &value.words;
+        let accounts = |other: &&Mention| match other.role {
+            _ if other.is_unsaid() => true,
+            // A second value for the same field explains nothing, unless it is the same value.
             Role::Value => other.referent.attribute != value.referent.attribute || other.referent == value.referent,
-            _ => other.referent.attribute == value.referent.attribute && other.words.end <= value.words.start,
+            _ => other.referent.attribute == value.referent.attribute && other.words.end <= own.start,
         };
-        let others = || hearing.mentions.iter().filter(is_other);
-        let from = others().map(|other| other.words.end).filter(|end| *end <= value.words.start).max().unwrap_or(0);
-        let to = others().map(|other| other.words.start).filter(|start| *start >= value.words.end).min();
-        let from = (from..=value.words.start).rfind(|&at| words[at].after_pause).unwrap_or(from);
-        let to = to.unwrap_or(words.len());
-        let to = (value.words.end..to).find(|&at| words[at].after_pause).unwrap_or(to);
-        let is_paired =
-            |other: &Mention| other.referent.attribute != value.referent.attribute && kind_of(other) == kind_of(value);
+        let others = || hearing.mentions.iter().filter(accounts).map(|other| &other.words);
+        let from = others().map(|other| other.end).filter(|end| *end <= own.start).max().unwrap_or(0);
+        let from = (from..=own.start).rfind(|&at| words[at].after_pause).unwrap_or(from);
+        let to = others().map(|other| other.start).filter(|start| *start >= own.end).min().unwrap_or(words.len());
+        let pause = (own.end..to).find(|&at| words[at].after_pause).unwrap_or(to);
         Self {
-            cues,
-            value: &words[value.words.clone()],
-            before: &words[from..value.words.start],
-            after: Cursor { words: &words[..to], at: value.words.end },
-            is_move: words[..value.words.start].iter().any(|word| cues.values.moves.holds(word)),
-            is_paired: hearing.values().any(is_paired),
+            cues: hearing.cues,
+            value: &words[own.clone()],
+            before: &words[from..own.start],
+            after: Cursor { words: &words[..pause], at: own.end },
+            rest: Cursor { words: &words[..to], at: own.end },
         }
     }
 
@@ -69,182 +77,168 @@ impl<'a> Neighbours<'a> {
         let words = &self.cues.values;
         let changes_moment = || self.follows(&words.before_moment) || self.precedes(&words.after_moment);
         match kind {
-            FieldType::Date => changes_moment() || self.is_in_range(kind) || self.changes_date(),
-            FieldType::Time => changes_moment() || self.is_in_range(kind) || self.changes_time(),
-            FieldType::Number => self.is_in_range(kind) || self.changes_number(),
+            FieldType::Date => changes_moment() || self.is_counted_date() || self.is_part_of_date(),
+            FieldType::Time => changes_moment() || self.is_length() || self.is_part_of_time(),
+            FieldType::Number => self.is_operand() || self.is_part_of_number(),
             _ => false,
         }
     }
 
     /// The words before the value, without the small ones that lead up to it.
     fn lead(&self) -> &'a [Word] {
-        without_links(self.before, self.cues)
+        let links = self.before.iter().rev().take_while(|word| self.cues.links.holds(word)).count();
+        &self.before[..self.before.len() - links]
+    }
+
+    fn past_links(&self, mut cursor: Cursor<'a>) -> Cursor<'a> {
+        while cursor.skip(&self.cues.links) {}
+        cursor
+    }
+
+    /// Past the "and a" of "and a half".
+    fn past_addition(&self) -> Cursor<'a> {
+        let mut next = self.after;
+        next.skip(&self.cues.values.and);
+        next.skip(&self.cues.one);
+        next
+    }
+
+    fn directly_follows(&self, phrases: &Phrases) -> bool {
+        phrases.ending(self.before).is_some()
     }
 
     fn follows(&self, phrases: &Phrases) -> bool {
-        phrases.ending(self.before).or_else(|| phrases.ending(self.lead())).is_some()
+        self.directly_follows(phrases) || phrases.ending(self.lead()).is_some()
+    }
+
+    fn directly_precedes(&self, phrases: &Phrases) -> bool {
+        { self.after }.skip(phrases)
     }
 
     fn precedes(&self, phrases: &Phrases) -> bool {
-        self.after.clone().skip(phrases) || past_links(self.after, self.cues).skip(phrases)
+        self.directly_precedes(phrases) || self.past_links(self.after).skip(phrases)
     }
 
-    /// Whether a word could be part of a value of this type.
-    fn is_of(&self, kind: FieldType, word: &Word) -> bool {
-        let cues = self.cues;
-        let names = match kind {
-            FieldType::Date => {
-                &[&cues.weekdays, &cues.months, &cues.days, &cues.values.holidays, &cues.values.easter][..]
-            }
-            FieldType::Time => &[&cues.hours, &cues.oclock, &cues.meridiems, &cues.fractions][..],
-            _ => &[],
-        };
-        word.is_numeric() && !word.is_filler() || names.iter().any(|names| names.holds(word))
-    }
-
-    fn is_in_range(&self, kind: FieldType) -> bool {
-        let words = &self.cues.values;
-        let mut after = self.after;
-        let opens = after.skip(&words.ranges)
-            && past_links(after, self.cues)
-                .peek()
-                .is_some_and(|next| self.is_of(kind, next) && self.matches(kind, next));
-        // A range's link may have been read with the value, as the French "à" is.
-        let link = words.ranges.ending(self.lead()).or(words.ranges.holds(&self.value[0]).then_some(0));
-        let start = link.and_then(|length| self.lead()[..self.lead().len() - length].last());
-        let closes = start.is_some_and(|start| self.is_of(kind, start) && self.matches(kind, start)) && !self.is_move;
-        let is_between = self.before.iter().rev().take(6).any(|word| words.between.holds(word)) && !self.is_paired;
-        opens || closes || is_between
-    }
-
-    /// The French "à" also joins a date to its time, so only like and like make a range.
-    fn matches(&self, kind: FieldType, other: &Word) -> bool {
-        let is_ambiguous =
-            self.after.words.iter().any(|word| self.cues.at.holds(word) && self.cues.values.ranges.holds(word));
-        match kind {
-            _ if !is_ambiguous => true,
-            FieldType::Date => !other.is_numeric(),
-            FieldType::Time => {
-                !other.is_numeric()
-                    || self.cues.quantity.ending(&self.before[..self.before.len().saturating_sub(1)]).is_none()
-            }
-            _ => other.stem.parse::<f64>().is_ok() && self.after.words.iter().all(|word| !self.cues.oclock.holds(word)),
-        }
+    /// Whether a number that is not a count of people comes before.
+    fn follows_number(&self) -> bool {
+        let [earlier @ .., last] = self.before else { return false };
+        is_number(last) && self.cues.quantity.ending(earlier).is_none()
     }
 
     /// Whether a number that is neither a time nor a count of something comes next.
     fn precedes_number(&self) -> bool {
-        let mut after = self.after;
-        let is_time = Clock::read(&mut after.clone(), self.cues).is_some_and(|clock| clock.is_marked);
-        after.word(|word| (word.is_numeric() && !word.is_filler()).then_some(())).is_some()
-            && !is_time
-            && ends_phrase(after)
+        let is_time = Clock::read(&mut { self.after }, self.cues).is_some_and(|clock| clock.is_marked);
+        self.after.peek().is_some_and(is_number) && !is_time && ends_phrase(Cursor { at: self.after.at + 1, ..self.after })
     }
 
-    fn follows_number(&self) -> bool {
-        let [earlier @ .., last] = self.before else { return false };
-        last.is_numeric() && !last.is_filler() && self.cues.quantity.ending(earlier).is_none()
+    /// Whether numbers come next that are no time of day and count nothing, and so may be a year that was not read.
+    fn precedes_year(&self) -> bool {
+        let mut next = self.past_links(self.rest);
+        let has_at = next.skip(&self.cues.at);
+        let is_number_next = next.peek().is_some_and(is_number);
+        let mut clock = next;
+        let is_time = Clock::read(&mut clock, self.cues).is_some_and(|time| time.is_marked || has_at);
+        while next.word(|word| is_number(word).then_some(())).is_some() {}
+        is_number_next && ends_phrase(next) && !(is_time && clock.at >= next.at)
     }
 
-    fn changes_date(&self) -> bool {
+    fn is_ordinal(&self, word: Option<&Word>) -> bool {
+        word.is_some_and(|word| figures::ordinal(word, self.cues).is_some())
+    }
+
+    /// "The Friday before Easter", "some days from Monday", "Monday week 3", but not "Friday before three".
+    fn is_counted_date(&self) -> bool {
         let cues = self.cues;
         let words = &cues.values;
         let units = [&cues.spans, &words.month_spans, &words.weeks, &words.near_months, &words.near_years];
+        let dates = [&cues.weekdays, &cues.months, &cues.days, &words.holidays, &words.easter, &cues.next, &words.last];
+        let mut next = self.after;
+        let is_counted_from = next.skip(&words.directions) && {
+            let next = self.past_links(next);
+            self.is_ordinal(next.peek()) || dates.iter().any(|date| { next }.skip(date))
+        };
+        let count = words.directions.ending(self.lead()).map(|length| &self.lead()[..self.lead().len() - length]);
+        let is_origin = count.is_some_and(|count| units.iter().any(|unit| unit.ending(count).is_some()));
+        let mut next = self.after;
+        let counts_on = (next.skip(&words.directions) || next.skip(&words.and))
+            && next.word(|word| (word.stem.len() == 4 && is_plain_number(word)).then_some(())).is_some();
+        is_counted_from || is_origin || counts_on || units.iter().any(|unit| self.follows(unit) || self.precedes(unit))
+    }
+
+    /// What is left of a date that could not be read: "the 31st of February", "the sixth Monday of May".
+    fn is_part_of_date(&self) -> bool {
+        let cues = self.cues;
         let is_figure = |word: Option<&Word>| word.is_some_and(|word| word.is_numeric() || cues.months.holds(word));
-        let is_ordinal =
-            |word: Option<&Word>| word.is_some_and(|word| word.is_numeric() && figures::ordinal(word, cues).is_some());
-        let mut beyond = self.after;
-        // "The Friday before Christmas", but not "Friday before three".
-        let is_counted = beyond.skip(&words.directions) && {
-            let mut beyond = past_links(beyond, cues);
-            let is_date = beyond.peek().is_some_and(|word| self.is_of(FieldType::Date, word) && !word.is_numeric());
-            is_date
-                || is_ordinal(beyond.peek())
-                || beyond.skip(&cues.next)
-                || beyond.skip(&words.last)
-                || beyond.peek().is_none()
-                    && beyond.at == self.after.words.len()
-                    && !self.is_paired
-                    && self.value.len() > 1
-                    && cues.links.holds(&self.value[0])
-        };
-        let origin = words.directions.ending(self.lead()).map(|length| &self.lead()[..self.lead().len() - length]);
-        let mut next = past_links(self.after, cues);
-        let counts_on = next.peek().is_some_and(Word::is_numeric) && {
-            next.at += 1;
-            units[..2].iter().any(|unit| next.skip(unit)) && (next.skip(&words.directions) || next.skip(&words.ago))
-        };
-        is_counted
-            || counts_on
-            || origin.is_some_and(|origin| units.iter().any(|unit| unit.ending(origin).is_some()))
-            || units.iter().any(|unit| self.follows(unit) || self.precedes(unit))
-            || [&cues.months, &words.last, &words.final_one].iter().any(|it| self.follows(it))
-            || self.precedes(&cues.months) && !self.precedes(&cues.questions) && is_figure(self.value.last())
-            || self.precedes(&cues.months) && past_links(self.after, cues).at > self.after.at
-            || self.follows(&cues.weekdays) && is_figure(self.value.first())
-            || is_ordinal(self.lead().last())
-            || is_ordinal(past_links(self.after, cues).peek()) && is_figure(self.value.last())
-            || is_figure(self.value.first()) && self.follows_number()
-            || is_figure(self.value.last()) && self.precedes_number()
+        let next = self.past_links(self.after);
+        let goes_back = self.follows_number() || self.follows(&cues.weekdays);
+        let goes_on = self.precedes_year() || self.is_ordinal(next.peek()) || self.precedes(&cues.months);
+        [&cues.months, &cues.values.last, &cues.values.final_one].iter().any(|phrases| self.follows(phrases))
+            || self.is_ordinal(self.lead().last())
+            || next.at > self.after.at && self.precedes(&cues.months)
+            || is_figure(self.value.first()) && goes_back
+            || is_figure(self.value.last()) && goes_on
     }
 
-    fn changes_time(&self) -> bool {
+    /// "for two hours", "3 days"
+    fn is_length(&self) -> bool {
+        let words = &self.cues.values;
+        let units = [&words.minute_spans, &self.cues.spans, &words.month_spans];
+        let has_unit = self.value.iter().any(|word| words.minute_spans.holds(word));
+        has_unit && self.directly_follows(&words.lasting)
+            || self.value.last().is_some_and(is_plain_number) && units.iter().any(|unit| self.directly_precedes(unit))
+    }
+
+    /// "an hour past noon", "7 to 9", "March 3"
+    fn is_part_of_time(&self) -> bool {
         let cues = self.cues;
-        let words = &cues.values;
-        let units = [&words.minute_spans, &cues.spans, &words.month_spans, &cues.months];
-        let ends_in_number = self.value.last().is_some_and(|last| last.stem.parse::<f64>().is_ok());
-        let is_length =
-            self.value.iter().any(|word| words.minute_spans.holds(word)) && words.lasting.ending(self.before).is_some();
-        let mut beyond = self.after;
-        let is_counted =
-            beyond.skip(&cues.before_hour) && beyond.peek().is_some_and(|word| self.is_of(FieldType::Time, word));
-        let origin = cues.before_hour.ending(self.before).map(|length| &self.before[..self.before.len() - length]);
-        is_length
-            || is_counted
-            || origin.and_then(<[Word]>::last).is_some_and(|word| {
-                words.minute_spans.holds(word) || self.is_of(FieldType::Time, word) && !self.is_move
-            })
-            || ends_in_number && units.iter().any(|unit| self.after.clone().skip(unit))
-            || cues.fractions.ending(self.before).is_some()
-            || self.after.clone().skip(&cues.fractions)
-            || self.value[0].is_numeric() && (self.follows_number() || cues.months.ending(self.before).is_some())
+        let is_timely = |word: &Word| {
+            is_number(word) || [&cues.hours, &cues.fractions, &cues.values.minute_spans].iter().any(|it| it.holds(word))
+        };
+        let mut next = self.after;
+        let is_minutes = next.skip(&cues.before_hour) && next.peek().is_some_and(is_timely);
+        let minutes = cues.before_hour.ending(self.before).map(|length| &self.before[..self.before.len() - length]);
+        let is_hour = minutes.and_then(<[Word]>::last).is_some_and(is_timely);
+        let is_bare = self.value.iter().all(is_plain_number);
+        is_minutes
+            || is_hour
+            || self.directly_follows(&cues.fractions)
+            || self.past_addition().skip(&cues.fractions)
+            || self.directly_precedes(&cues.oclock)
             || self.precedes_number()
+            || self.value[0].is_numeric() && self.follows_number()
+            || is_bare && (self.directly_follows(&cues.months) || self.directly_precedes(&cues.months))
     }
 
-    fn changes_number(&self) -> bool {
+    /// "over 5", "3 times 4"
+    fn is_operand(&self) -> bool {
+        self.directly_follows(&self.cues.values.before_number) || self.directly_precedes(&self.cues.values.after_number)
+    }
+
+    /// What is left of a number that could not be read, or the number in a date or time.
+    fn is_part_of_number(&self) -> bool {
         let cues = self.cues;
         let words = &cues.values;
-        let sizes = [&words.powers, &words.bundles, &words.parts, &cues.point];
-        let beside = |word: Option<&Word>| word.is_some_and(|word| word.is_numeric() && word.is_attached);
-        let mut beyond = self.after;
-        beyond.skip(&words.and);
-        beyond.skip(&cues.one);
-        words.before_number.ending(self.before).is_some()
-            || self.after.clone().skip(&words.after_number)
-            || self.after.clone().skip(&cues.meridiems)
-            || sizes.iter().any(|size| {
-                size.ending(self.before).is_some() || beyond.clone().skip(size) && beyond.at > self.after.at
-            })
-            || [&words.powers, &words.bundles].iter().any(|size| self.after.clone().skip(size))
-            || self.after.clone().skip(&words.parts) && self.after.at + 1 == self.after.words.len()
-            || cues.months.ending(self.before).is_some()
-            || beside(self.after.peek())
+        let next = self.past_addition();
+        let is_beside = |size: &&Phrases| self.directly_follows(size) || { next }.skip(size);
+        // Not "two half pints".
+        let precedes_part = { next }.skip(&words.parts) && ends_phrase(Cursor { at: next.at + 1, ..next });
+        [&words.powers, &words.bundles, &cues.point].iter().any(is_beside)
+            || precedes_part
+            || words.vague.ending(self.value) == Some(self.value.len())
+            || self.directly_follows(&words.parts)
+            || self.directly_follows(&cues.months)
+            || self.directly_precedes(&cues.meridiems)
+            || self.after.peek().is_some_and(|word| word.is_numeric() && word.is_attached)
             || self.follows_number()
             || self.precedes_number()
     }
 }
 
-fn without_links<'a>(mut words: &'a [Word], cues: &Cues) -> &'a [Word] {
-    while let [rest @ .., last] = words
-        && cues.links.holds(last)
-        && !cues.values.ranges.holds(last)
-    {
-        words = rest;
-    }
-    words
+/// The French "un" is an article far more often.
+fn is_number(word: &Word) -> bool {
+    word.is_numeric() && !word.is_filler()
 }
 
-fn past_links<'a>(mut cursor: Cursor<'a>, cues: &Cues) -> Cursor<'a> {
-    while cursor.skip(&cues.links) {}
-    cursor
+fn is_plain_number(word: &Word) -> bool {
+    word.stem.parse::<u32>().is_ok()
 }

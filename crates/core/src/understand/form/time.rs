@@ -41,12 +41,19 @@ impl Clock {
         })?;
         clock.is_marked |=
             cursor.skip(&cues.oclock) || (clock.hour > 12 || clock.is_fixed) && cursor.skip(&cues.values.military);
-        let stated = cursor.take(&cues.meridiems).or_else(|| cursor.take(&cues.day_parts)).or(clock.meridiem);
+        let is_last = cursor.at + 1 == cursor.words.len();
+        let letter = |cursor: &mut Cursor<'_>| is_last.then(|| cursor.take(&cues.values.attached_meridiems))?;
+        let stated = cursor.take(&cues.meridiems).or_else(|| cursor.take(&cues.day_parts)).or_else(|| letter(cursor));
+        
+        let stated = clock.meridiem.or(stated);
         clock.is_marked |= stated.is_some();
         // "Tomorrow morning at 9"
         clock.meridiem = stated.or_else(|| {
             let mut scan = Cursor { at: 0, ..*cursor };
-            let parts = std::iter::from_fn(|| scan.take(&cues.day_parts).or_else(|| scan.word(|_| Some(0))));
+            let parts = std::iter::from_fn(|| {
+                let part = scan.take(&cues.day_parts).or_else(|| scan.take(&cues.values.meals));
+                part.or_else(|| scan.word(|_| Some(0)))
+            });
             parts.into_iter().find(|&part| part != 0)
         });
         Some(clock)
@@ -57,6 +64,8 @@ impl Clock {
         // The "midi" of "après-midi" is no noon.
         let ends_day_part = cues.day_parts.ending(cursor.words.get(..=cursor.at)?).is_some_and(|length| length > 1);
         if let Some(hour) = cursor.take(&cues.hours).filter(|_| !ends_day_part) {
+            // "Midnight, twelve o'clock"
+            cursor.number(12..=12);
             return Some(Self { hour, is_fixed: true, is_marked: true, ..Self::default() });
         }
         cursor.word(|word| Self::in_figures(&word.stem, cues).filter(|_| !ends_day_part))
@@ -129,6 +138,11 @@ impl Clock {
             let minutes = cursor.take(&cues.fractions).or_else(|| cursor.number(1..=59))?;
             cursor.skip(&cues.minutes);
             return Some(sign * minutes);
+        }
+        if cues.oclock.ending(cursor.behind()).is_some()
+            && let Some(minutes) = cursor.take(&cues.fractions)
+        {
+            return Some(minutes);
         }
         let may_be_small = cursor.skip(&cues.zero)
             || cues.oclock.ending(cursor.behind()).is_some()

@@ -47,13 +47,8 @@ impl Hearing<'_> {
                 let (reading, claim) = self.read_typed(&mut cursor, target)?;
                 let claim = if self.is_named(target, at, cursor.at) { Claim::Named } else { claim? };
                 // Between fields of one type, the question and then the order of the form decide.
-                let can_hold = target.field.allows(&reading.0, self.context.now.date());
-                let place = (self.is_due(start, target), self.is_asked(target), self.is_read_back(target));
-                let rank = (claim == Claim::Named, cursor.at, claim, place);
-                // A value that several fields were read back with, or none, goes to one that can hold it.
-                let rank =
-                    (rank, can_hold || target.field.kind == FieldType::Date && self.is_in_season(target, &reading.0));
-                Some(((rank, usize::MAX - target.attribute), target, cursor.at, reading))
+                let rank = (claim == Claim::Named, cursor.at, claim, self.is_due(start, target), self.is_asked(target));
+                Some(((rank, self.is_read_back(target), usize::MAX - target.attribute), target, cursor.at, reading))
             });
             match candidates.max_by_key(|candidate| candidate.0) {
                 Some((_, target, end, (value, rival))) => {
@@ -66,13 +61,6 @@ impl Hearing<'_> {
             }
         }
         self.mark_limits();
-        self.drop_fragments();
-    }
-
-    /// Whether a date is on the side of today that the field wants, though it may be refused for another reason.
-    fn is_in_season(&self, target: Target<'_>, date: &str) -> bool {
-        let today = self.context.now.date();
-        date.parse().is_ok_and(|date: Date| if date < today { !target.field.future } else { !target.field.past })
     }
 
     /// The date that a slot is given in this sentence, or else is believed to have.

@@ -28,6 +28,7 @@ pub struct ValueWords {
     pub digit_sounds: Phrases,
 
     pub attached_meridiems: Phrases,
+    pub meals: Phrases,
     pub military: Phrases,
     pub minute_spans: Phrases,
     pub lasting: Phrases,
@@ -39,9 +40,7 @@ pub struct ValueWords {
     pub out_of: Phrases,
 
     pub ranges: Phrases,
-    pub between: Phrases,
-    pub or: Phrases,
-    pub moves: Phrases,
+    pub vague: Phrases,
     pub before_number: Phrases,
     pub after_number: Phrases,
     pub before_moment: Phrases,
