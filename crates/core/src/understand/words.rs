@@ -127,7 +127,12 @@ impl Splitter {
     }
 
     fn figures(&self, written: &str) -> Option<Text> {
-        text2num::text2digits(written, &self.numbers).ok().filter(|figures| starts_with_digit(figures)).map(Text::from)
+        // Typists leave the accent out of French ordinals.
+        let accented = written.contains("ieme").then(|| written.replace("ieme", "ième"));
+        text2num::text2digits(accented.as_deref().unwrap_or(written), &self.numbers)
+            .ok()
+            .filter(|figures| starts_with_digit(figures))
+            .map(Text::from)
     }
 
     pub fn stem(&self, word: &str) -> Text {

@@ -41,7 +41,16 @@ pub struct Calendar<'a> {
 
 impl<'a> Calendar<'a> {
     pub fn new(cues: &'a Cues, today: Date, is_asked: bool) -> Self {
-        Self { cues, today, is_asked, skips_today: false, is_past: false, is_birth: false, follows: None, month_leads: None }
+        Self {
+            cues,
+            today,
+            is_asked,
+            skips_today: false,
+            is_past: false,
+            is_birth: false,
+            follows: None,
+            month_leads: None,
+        }
     }
 
     pub fn for_field(self, field: &Field, attribute: &Attribute) -> Self {
@@ -86,7 +95,11 @@ impl<'a> Calendar<'a> {
             .or_else(|| sure(cursor, &[Self::by_day]))?;
         // "The 3rd of March, Wednesday" is one date, and "Tuesday, Wednesday" is two.
         let is_weekday = self.cues.weekdays.ending(cursor.behind()).is_some();
-        let is_closing = |cursor: &mut Cursor<'_>| self.weekday(cursor).filter(|_| !is_weekday && cursor.peek().is_none_or(|next| !next.is_numeric() && !self.cues.links.holds(next)));
+        let is_closing = |cursor: &mut Cursor<'_>| {
+            self.weekday(cursor).filter(|_| {
+                !is_weekday && cursor.peek().is_none_or(|next| !next.is_numeric() && !self.cues.links.holds(next))
+            })
+        };
         cursor.attempt(is_closing).map_or(Some(dates), |weekday| self.agreeing(weekday, dates))
     }
 
@@ -391,8 +404,7 @@ impl<'a> Calendar<'a> {
         }
         let mut ahead = *cursor;
         // Not "the first one", nor what is left of "the 31st of February".
-        let ends = self.linked(&mut ahead, &cues.months).is_none()
-            && (ends_phrase(*cursor) || ahead.skip(&cues.until));
+        let ends = self.linked(&mut ahead, &cues.months).is_none() && (ends_phrase(*cursor) || ahead.skip(&cues.until));
         let is_alone = self.is_asked && !cursor.behind().iter().any(|word| cues.at.holds(word));
         self.numbered(day).filter(|_| ends && (is_alone || (is_ordinal && has_article)))
     }

@@ -102,7 +102,9 @@ impl Calendar<'_> {
                 2 if !has_full_year => (number(year), SHORT_YEAR),
                 _ => continue,
             };
-            let is_unmarked = |&(width, end): &(usize, usize)| width == 1 && !digits[end].begins_number;
+            let is_unmarked = |&(width, end): &(usize, usize)| {
+                width == 1 && !(digits[end - 1].begins_number && digits[end].begins_number)
+            };
             let unmarked = [(first, first), (second, first + second)].into_iter().filter(is_unmarked).count() as u8;
             let cost = cost + year_cost + unmarked * UNMARKED_SINGLE_DIGIT;
             let leading = number(&digits[..first]);

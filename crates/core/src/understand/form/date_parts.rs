@@ -114,13 +114,9 @@ impl Calendar<'_> {
             }
             [(century @ 19..=20, 2), (rest, 2), ..] => (100 * century + rest, 2),
             [(0, 1), (rest, 1), ..] if self.is_past => (rest, 2),
-            [(tens, 2), (rest, 1), ..] if self.is_past && tens > 20 && completes(tens, rest) => {
-                (tens + rest, 2)
-            }
+            [(tens, 2), (rest, 1), ..] if self.is_past && tens > 20 && completes(tens, rest) => (tens + rest, 2),
             // Otherwise "3 March 10" may be ten o'clock, and "3 March 45 people" is no year.
-            [(year, 2), ..] if parts[0].is_attached || is_last(1) && (self.is_past || year > 31) => {
-                (year, 1)
-            }
+            [(year, 2), ..] if parts[0].is_attached || is_last(1) && (self.is_past || year > 31) => (year, 1),
             _ => return None,
         };
         Some((year, parts[count - 1].end?))

@@ -2,6 +2,7 @@
 
 use super::cues::{Cues, Cursor, split_digits};
 use crate::act::Text;
+use crate::domain::fold;
 use crate::understand::words::Word;
 
 /// "twelve", "1,200", "minus three", "two point five", "2 million", "half a dozen", "one and three quarters"
@@ -22,7 +23,7 @@ pub fn written(number: f64) -> Option<Text> {
 /// The number of an ordinal such as "3rd" or "troisième".
 pub fn ordinal(word: &Word, cues: &Cues) -> Option<i32> {
     let (figures, ending) = split_digits(&word.stem);
-    let in_figures = cues.values.ordinal_endings.get(ending).and_then(|_| figures.parse().ok());
+    let in_figures = figures.parse().ok().filter(|_| cues.values.ordinal_endings.get(&fold(ending)).is_some());
     in_figures.or_else(|| cues.entries.ordinals.get(&word.text).filter(|number| *number > 0))
 }
 
@@ -122,7 +123,7 @@ impl Quantity<'_> {
             cursor.word(|word| {
                 let (figures, ending) = split_digits(&word.stem);
                 let singular = ending.strip_suffix('s').or((count == Some(1)).then_some(ending))?;
-                cues.values.ordinal_endings.get(singular)?;
+                cues.values.ordinal_endings.get(&fold(singular))?;
                 figures.parse().ok().filter(|parts| *parts > 2 && count.is_some() && !word.is_in_figures())
             })
         })?;

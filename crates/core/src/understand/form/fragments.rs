@@ -35,7 +35,8 @@ impl Hearing<'_> {
         };
         let mut rivals = self.values().filter(|other| other.referent.attribute == value.referent.attribute);
         matches!(kind, FieldType::Date | FieldType::Time | FieldType::Number)
-            && rivals.any(|other| other.referent != value.referent && (runs_into(value, other) || runs_into(other, value)))
+            && rivals
+                .any(|other| other.referent != value.referent && (runs_into(value, other) || runs_into(other, value)))
     }
 }
 
@@ -57,7 +58,8 @@ impl<'a> Neighbours<'a> {
             _ if other.is_unsaid() => true,
             // A second value for the same field explains nothing, unless it is the same value.
             Role::Value => other.referent.attribute != value.referent.attribute || other.referent == value.referent,
-            _ => other.referent.attribute == value.referent.attribute && other.words.end <= own.start,
+            Role::Field => other.referent.attribute == value.referent.attribute && other.words.end == own.start,
+            _ => false,
         };
         let others = || hearing.mentions.iter().filter(accounts).map(|other| &other.words);
         let from = others().map(|other| other.end).filter(|end| *end <= own.start).max().unwrap_or(0);
@@ -128,7 +130,9 @@ impl<'a> Neighbours<'a> {
     /// Whether a number that is neither a time nor a count of something comes next.
     fn precedes_number(&self) -> bool {
         let is_time = Clock::read(&mut { self.after }, self.cues).is_some_and(|clock| clock.is_marked);
-        self.after.peek().is_some_and(is_number) && !is_time && ends_phrase(Cursor { at: self.after.at + 1, ..self.after })
+        self.after.peek().is_some_and(is_number)
+            && !is_time
+            && ends_phrase(Cursor { at: self.after.at + 1, ..self.after })
     }
 
     /// Whether numbers come next that are no time of day and count nothing, and so may be a year that was not read.

@@ -81,6 +81,7 @@ impl<'a> Hearing<'a> {
         self.add(self.shown_name().filter(|name| name.certainty == 1.0 || !self.is_asked_kind(FieldType::Name)));
         self.add(self.unannounced());
         self.revise();
+        self.drop_fragments();
         self.add(self.period());
         self.mentions
     }

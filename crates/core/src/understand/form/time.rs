@@ -44,7 +44,7 @@ impl Clock {
         let is_last = cursor.at + 1 == cursor.words.len();
         let letter = |cursor: &mut Cursor<'_>| is_last.then(|| cursor.take(&cues.values.attached_meridiems))?;
         let stated = cursor.take(&cues.meridiems).or_else(|| cursor.take(&cues.day_parts)).or_else(|| letter(cursor));
-        
+
         let stated = clock.meridiem.or(stated);
         clock.is_marked |= stated.is_some();
         // "Tomorrow morning at 9"

@@ -48,7 +48,12 @@ impl Hearing<'_> {
                 let claim = if self.is_named(target, at, cursor.at) { Claim::Named } else { claim? };
                 // Between fields of one type, the question and then the order of the form decide.
                 let rank = (claim == Claim::Named, cursor.at, claim, self.is_due(start, target), self.is_asked(target));
-                Some(((rank, self.is_read_back(target), usize::MAX - target.attribute), target, cursor.at, reading))
+                Some((
+                    (rank, self.is_read_back(target), self.can_hold(target, &reading.0), usize::MAX - target.attribute),
+                    target,
+                    cursor.at,
+                    reading,
+                ))
             });
             match candidates.max_by_key(|candidate| candidate.0) {
                 Some((_, target, end, (value, rival))) => {
@@ -61,6 +66,16 @@ impl Hearing<'_> {
             }
         }
         self.mark_limits();
+    }
+
+    /// A date need only be on the side of today that the field wants: a closed day is refused, and is no other field's.
+    fn can_hold(&self, target: Target<'_>, value: &str) -> bool {
+        let today = self.context.now.date();
+        match value.parse::<Date>() {
+            Ok(date) if date < today => !target.field.future,
+            Ok(_) => !target.field.past,
+            Err(_) => target.field.allows(value, today),
+        }
     }
 
     /// The date that a slot is given in this sentence, or else is believed to have.
@@ -93,7 +108,7 @@ impl Hearing<'_> {
     /// Whether the form is about another day, on which "in two hours" means nothing.
     fn is_about_another_day(&self) -> bool {
         let mut dates = self.setting.domain.fields().filter(|(_, field)| field.kind == FieldType::Date);
-        dates.any(|(slot, field)| field.future || self.date_of(slot).is_some_and(|date| date > self.context.now.date()))
+        dates.any(|(slot, _)| self.date_of(slot).is_some_and(|date| date > self.context.now.date()))
     }
 
     /// A number, a ratio such as "4 out of 5" with its first number as a rival, or an ordinal that is the whole answer.

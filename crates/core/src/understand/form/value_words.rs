@@ -40,6 +40,8 @@ pub struct ValueWords {
     pub out_of: Phrases,
 
     pub ranges: Phrases,
+    pub between: Phrases,
+    pub moves: Phrases,
     pub vague: Phrases,
     pub before_number: Phrases,
     pub after_number: Phrases,

@@ -5,6 +5,7 @@ mod examples;
 mod forms;
 mod search;
 mod speech;
+mod values;
 
 use jiff::civil::{DateTime, date};
 use proptest::prelude::*;

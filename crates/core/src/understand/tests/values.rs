@@ -84,7 +84,11 @@ fn a_number_has_its_scale_sign_and_fraction() {
     ];
     reads("en", "type = 'number'", &english);
     reads("en", "type = 'number'\nmin = 1\nmax = 5", &[("4 out of 5", "4")]);
-    reads("fr", "type = 'number'", &[("deux millions et demi", "2500000"), ("trois huitiemes", "0.375"), ("1.250,5", "1250.5")]);
+    reads(
+        "fr",
+        "type = 'number'",
+        &[("deux millions et demi", "2500000"), ("trois huitiemes", "0.375"), ("1.250,5", "1250.5")],
+    );
 }
 
 #[test]
@@ -103,7 +107,8 @@ fn a_time_heeds_the_part_of_the_day_and_the_clock() {
 
 #[test]
 fn a_past_date_is_filled_in_backwards_and_a_birth_is_never_guessed() {
-    let past = [("Monday", "2026-12-28"), ("5 June", "2026-06-05"), ("the 9th", "2026-12-09"), ("5 June 27", "1927-06-05")];
+    let past =
+        [("Monday", "2026-12-28"), ("5 June", "2026-06-05"), ("the 9th", "2026-12-09"), ("5 June 27", "1927-06-05")];
     reads("en", "type = 'date'\npast = true", &past);
     reads("en", "type = 'date'\npast = true\nlabel = 'date of birth'", &[("5 June", ""), ("Monday", ""), ("1980", "")]);
 }
@@ -128,7 +133,8 @@ fn a_date_of_birth_is_read_however_its_digits_are_grouped() {
 #[test]
 fn the_region_settles_the_order_of_day_and_month() {
     for (region, expected) in [("GB", "inform(day=2027-04-03)"), ("US", "inform(day=2027-03-04)")] {
-        form("en", &format!("region = '{region}'\n[slots.day]\ntype = 'date'")).hears("request(day)", &[("3/4", expected)]);
+        form("en", &format!("region = '{region}'\n[slots.day]\ntype = 'date'"))
+            .hears("request(day)", &[("3/4", expected)]);
     }
 }
 
