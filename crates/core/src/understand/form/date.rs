@@ -395,7 +395,7 @@ impl<'a> Calendar<'a> {
             return first.with().day(day.try_into().ok()?).build().ok();
         }
         let mut ahead = *cursor;
-        if ahead.skip(&cues.values.ranges)
+        if [&cues.values.ranges, &cues.values.or, &cues.values.and].iter().any(|link| ahead.skip(link))
             && self.parts(ahead).first().is_some_and(|part| part.kind != Kind::Month)
             && (is_ordinal || has_article || self.is_asked)
             && let Some((end, None)) = self.stated(&mut ahead)

@@ -40,6 +40,7 @@ pub struct ValueWords {
     pub out_of: Phrases,
 
     pub ranges: Phrases,
+    pub or: Phrases,
     pub between: Phrases,
     pub moves: Phrases,
     pub vague: Phrases,
