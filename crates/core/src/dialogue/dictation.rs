@@ -1,22 +1,43 @@
 //! Which value a turn may be dictating, and how to ask for one that has been misheard.
 
 use super::{Dialogue, Manager};
-use crate::act::ActType;
+use crate::act::{Act, ActType, Item};
 use crate::belief::Dictated;
 use crate::domain::{Field, FieldType, Manner};
-use crate::understand::Context;
+use crate::understand::{Context, Meaning};
 
 impl Manager {
     fn dictated_field(&self, slot: &str) -> Option<&Field> {
         self.domain.slots[self.domain.slot_index(slot)?].field().filter(|field| field.is_dictated())
     }
 
-    /// The dictated field that the system has just asked about, with the attempts at it so far.
-    pub(super) fn awaited_dictation(&self, dialogue: &Dialogue, context: &Context<'_>) -> Option<(&Field, Dictated)> {
-        let slot = context.said.asked_slot().filter(|_| context.in_form)?;
+    /// What the sentences mean if they may be dictation, and the value that they were an attempt at.
+    pub(super) fn hear_dictation<'a>(
+        &self,
+        dialogue: &Dialogue,
+        sentences: impl Iterator<Item = (&'a str, f32)> + Clone,
+        context: &Context<'_>,
+    ) -> Option<(Vec<Meaning>, Option<Dictated>)> {
+        let so_far = |slot: &str| {
+            let known = dialogue.state.memory.form().dictated(slot).cloned();
+            known.unwrap_or_else(|| Dictated { slot: slot.into(), ..Dictated::default() })
+        };
+        let likeliest = sentences.clone().min_by(|a, b| b.1.total_cmp(&a.1));
+        if let Some((slot, mended)) =
+            likeliest.and_then(|(text, _)| self.understander.mend(&self.domain, text, context))
+        {
+            let mut dictated = so_far(&slot);
+            dictated.refuse(&[context.said.value_of(&slot)?.into()]);
+            dictated.conclude(mended);
+            let acts = vec![Act::new(ActType::Inform, [Item::new(slot, dictated.candidates.first()?.0.clone())])];
+            return Some((vec![Meaning { acts, weight: sentences.map(|(_, weight)| weight).sum() }], Some(dictated)));
+        }
+        let slot = context.said.asked_slot()?;
         let field = self.dictated_field(slot)?;
-        let so_far = dialogue.state.memory.form().dictated(slot).cloned();
-        Some((field, so_far.unwrap_or_else(|| Dictated { slot: slot.into(), ..Dictated::default() })))
+        let mut dictated = so_far(slot);
+        let (meanings, is_attempt) =
+            self.understander.understand_dictation(&self.domain, sentences, context, field, &mut dictated);
+        Some((meanings, is_attempt.then_some(dictated)))
     }
 
     /// The words of a reply, changed if it asks again for a dictated value.

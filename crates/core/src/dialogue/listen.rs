@@ -109,12 +109,12 @@ impl Manager {
         let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
         let sentences = bare_words.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
         let is_spoken = input.hypotheses.is_some() && readings.is_empty() && beside.is_empty() && input.dtmf.is_none();
+        let dictation =
+            (is_spoken && context.in_form).then(|| self.hear_dictation(dialogue, sentences.clone(), &context));
         let mut dictated = None;
-        let (mut alone, beside) = match self.awaited_dictation(dialogue, &context).filter(|_| is_spoken) {
-            Some((field, mut so_far)) => {
-                let (meanings, is_attempt) =
-                    self.understander.understand_dictation(domain, sentences.clone(), &context, field, &mut so_far);
-                dictated = is_attempt.then(|| Box::new(so_far));
+        let (mut alone, beside) = match dictation.flatten() {
+            Some((meanings, attempted)) => {
+                dictated = attempted.map(Box::new);
                 (meanings, beside)
             }
             None if hypotheses.is_empty() => (beside, Vec::new()),

@@ -68,6 +68,36 @@ fn one_character_can_be_mended() {
 }
 
 #[test]
+fn a_character_is_mended_in_a_value_said_in_passing_or_among_others() {
+    let agent = form(&format!("{POSTCODE}{NAME}{PHONE}"));
+    let in_passing = r#"confreq(postcode="LS2 9BA",name)"#;
+    holds(&agent, &format!("> LS2 9BA\n{}= postcode=LS2 9PA\n= name=", answering(in_passing, &["no, Papa"])));
+    holds(
+        &agent,
+        &format!("> LS2 9BA\n{}= postcode=LS2 9BA\n= name=Oscar Wilde", answering(in_passing, &["Oscar Wilde"])),
+    );
+    let review = r#"confirm(postcode="LS2 9BA",phone=01632960123)"#;
+    let mend = answering(review, &["no the last digit of the phone number is 4"]);
+    holds(&agent, &format!("> LS2 9BA\n> inform(phone=01632960123)\n{mend}= phone=01632960124\n= postcode=LS2 9BA"));
+    holds(&form(NAME), "> hello\n> Nick Jones\n> no it's Mike Jones\n= name=Mike Jones");
+}
+
+#[test]
+fn a_code_goes_to_the_slot_that_can_hold_it_and_two_are_asked_about() {
+    let agent = form(&format!("{POSTCODE}{PHONE}"));
+    holds(&agent, "> hello\n> 01632 960123\n= phone=01632960123\n= postcode=");
+    holds(&agent, "> hello\n> N1 9GU and my phone is 01632 960123\n= phone=01632960123\n= postcode=N1 9GU");
+    holds(&agent, "> hello\n> N1 9GU or N7 8AB\n< select(postcode)");
+    holds(&agent, "> hello\n> N1 9GU no wait N7 8AB\n= postcode=N7 8AB");
+}
+
+#[test]
+fn a_last_character_may_follow_alone() {
+    holds(&form(ORDER), "> hello\n> K 1 2\n> 3\n= order=RT-K123");
+    holds(&form(PHONE), "> hello\n> 0770090012\n~ Go on\n> 3\n= phone=07700900123");
+}
+
+#[test]
 fn a_number_may_come_in_pieces_or_be_begun_again() {
     for agent in [form(PHONE), form("[slots.phone]\ntype = \"digits\"\nmin = 11\nmax = 11")] {
         let start = "> hello\n> oh one six three two\n~ Go on\n= phone=";

@@ -15,7 +15,7 @@ const CAN_WAIT: f32 = 0.9;
 /// Below this chance that a value is right, another attempt is a better move than a check.
 const WORTH_CHECKING: f32 = 0.4;
 /// The least chance that is worth a check once the caller has tried often enough.
-const WORTH_A_GUESS: f32 = 0.01;
+const WORTH_A_GUESS: f32 = 0.05;
 /// A second value is offered beside the first if it has this share of the first's chance: at first, and once a
 /// wrong guess could lose the caller.
 const CLOSE: f32 = 0.8;

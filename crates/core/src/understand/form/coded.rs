@@ -21,8 +21,10 @@ impl Hearing<'_> {
         let mut targets: Vec<Target<'_>> = self.targets().filter(is_coded).collect();
         targets.sort_by_key(|&target| (self.namings(target).next().is_none(), !self.is_asked(target)));
         for target in targets {
-            let found = if target.field.kind == FieldType::Email { self.email(target) } else { self.code(target) };
-            self.add(found.map(|(words, value)| Mention::new(words, Role::Value, target.attribute, Some(value))));
+            let is_email = target.field.kind == FieldType::Email;
+            for (words, value) in if is_email { Vec::from_iter(self.email(target)) } else { self.codes(target) } {
+                self.add(Some(Mention::new(words, Role::Value, target.attribute, Some(value))));
+            }
         }
     }
 
@@ -34,24 +36,31 @@ impl Hearing<'_> {
         !is_taken && (is_link || is_plain || self.cues.zero.holds(word))
     }
 
-    /// The last whole run of characters that has the field's shape. A part of a run is never taken.
-    fn code(&self, target: Target<'_>) -> Option<(Range<usize>, Text)> {
+    /// Each whole run of characters that has the field's shape. A part of a run is never taken.
+    fn codes(&self, target: Target<'_>) -> Vec<(Range<usize>, Text)> {
         let is_expected =
             self.is_asked(target) || self.namings(target).next().is_some() || self.said_value(target).is_some();
         let places: Vec<(usize, bool)> = (0..self.words.len()).map(|at| (at, self.is_dictated(at))).collect();
-        places.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1).rev().find_map(|run| {
-            let words = run[0].0..run[0].0 + run.len();
-            let said = literal(&self.sounds.tokens(&self.words[words.clone()], false));
-            let before = self.sentence[..self.words[words.start].span.start].trim_end();
-            let is_international = before.ends_with('+')
-                || self.words[..words.start].last().is_some_and(|word| self.sounds.signs.get(&word.text) == Some(&'+'));
-            let mut value: String = said.iter().copied().map(character).collect();
-            if target.field.kind == FieldType::Phone {
-                value = format!("{}{}", if is_international { "+" } else { "" }, value.replace('O', "0"));
-            }
-            let is_telling = said.len() >= TELLING || said.iter().any(|&it| it < 10) && said.iter().any(|&it| it >= 10);
-            Some((words, target.field.canonical(&value).filter(|_| is_expected || is_telling)?))
-        })
+        places
+            .chunk_by(|a, b| a.1 == b.1)
+            .filter(|run| run[0].1)
+            .filter_map(|run| {
+                let words = run[0].0..run[0].0 + run.len();
+                let said = literal(&self.sounds.tokens(&self.words[words.clone()], false));
+                let before = self.sentence[..self.words[words.start].span.start].trim_end();
+                let is_international = before.ends_with('+')
+                    || self.words[..words.start]
+                        .last()
+                        .is_some_and(|word| self.sounds.signs.get(&word.text) == Some(&'+'));
+                let mut value: String = said.iter().copied().map(character).collect();
+                if target.field.kind == FieldType::Phone {
+                    value = format!("{}{}", if is_international { "+" } else { "" }, value.replace('O', "0"));
+                }
+                let is_telling =
+                    said.len() >= TELLING || said.iter().any(|&it| it < 10) && said.iter().any(|&it| it >= 10);
+                Some((words, target.field.canonical(&value).filter(|_| is_expected || is_telling)?))
+            })
+            .collect()
     }
 
     fn email(&self, target: Target<'_>) -> Option<(Range<usize>, Text)> {
