@@ -17,6 +17,8 @@ use crate::domain::{Condition, DONE, Domain, Field, FieldType, Group, Place};
 const MOST_WANTED: usize = 3;
 /// How often a caller wants what a slot holds by default.
 const WANTS_DEFAULT: f64 = 0.7;
+/// How many times a value is drawn in search of one that the form allows.
+const MOST_DRAWS: usize = 50;
 
 /// A value that the field allows, if a few tries find one.
 pub fn draw_value(field: &Field, dice: &mut Dice) -> Text {
@@ -47,7 +49,7 @@ pub fn draw_value(field: &Field, dice: &mut Dice) -> Text {
         }
     };
     let mut value = draw();
-    for _ in 0..50 {
+    for _ in 0..MOST_DRAWS {
         if !field.allows(&value, today) {
             value = draw();
         }
@@ -59,6 +61,15 @@ struct Entry {
     slot: usize,
     value: Text,
     is_told: bool,
+}
+
+/// Whether each value follows the one that its slot is `after`. Written dates and times sort as text.
+fn is_in_order(domain: &Domain, entries: &[Entry]) -> bool {
+    entries.iter().all(|later| {
+        let after = domain.slots[later.slot].field().and_then(|field| field.after);
+        let mut earlier = entries.iter().filter(|earlier| Some(earlier.slot) == after && earlier.value != DONTCARE);
+        earlier.all(|earlier| earlier.value < later.value)
+    })
 }
 
 pub struct FormCaller<'a> {
@@ -82,7 +93,7 @@ impl<'a> FormCaller<'a> {
             Place::Entry { group, number, .. } => number <= lengths[group],
             Place::Pattern { .. } | Place::List { .. } => false,
         };
-        let entry = |(slot, field): (usize, &Field)| {
+        let mut entry = |(slot, field): (usize, &Field)| {
             let value = match &field.default {
                 Some(default) if dice.random_bool(WANTS_DEFAULT) => default.clone(),
                 None if field.optional && dice.random_bool(0.5) => DONTCARE.into(),
@@ -90,12 +101,14 @@ impl<'a> FormCaller<'a> {
             };
             Entry { slot, value, is_told: false }
         };
+        let mut draw = || domain.fields().filter(is_wanted).map(&mut entry).collect::<Vec<_>>();
+        let entries = (0..MOST_DRAWS).map(|_| draw()).find(|entries| is_in_order(domain, entries)).unwrap_or_else(draw);
         Self {
             domain,
             habits,
             // People who have come to book something put up with more than people who browse.
             temper: Temper::new(&Habits { patience: habits.patience + 3, ..habits }),
-            entries: domain.fields().filter(is_wanted).map(entry).collect(),
+            entries,
             lengths,
             may_change_mind: true,
             is_booked_right: false,
@@ -201,7 +214,11 @@ impl<'a> FormCaller<'a> {
         if let Some(entry) = told.filter(|_| self.may_change_mind && dice.random_bool(self.habits.changes_mind / 6.0)) {
             self.may_change_mind = false;
             let field = self.domain.slots[self.entries[entry].slot].field();
-            self.entries[entry].value = field.map(|field| draw_value(field, dice)).unwrap_or_default();
+            let wanted = field.map(|field| draw_value(field, dice)).unwrap_or_default();
+            let earlier = std::mem::replace(&mut self.entries[entry].value, wanted);
+            if !is_in_order(self.domain, &self.entries) {
+                self.entries[entry].value = earlier;
+            }
             return Act::new(if dice.random_bool(0.6) { ActType::Negate } else { ActType::Inform }, [self.tell(entry)]);
         }
         let asked = said.asked_slot().unwrap_or_default();

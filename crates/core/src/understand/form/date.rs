@@ -202,7 +202,8 @@ impl<'a> Calendar<'a> {
             let is_weeks = span.get_months() == 0 && span.get_days() % 7 == 0 && cursor.runs_on() && !has_lead;
             let sign = cursor.take(&words.directions).or(is_weeks.then_some(1))?;
             let (origin, rival) = Self { is_asked: true, ..*self }.named(cursor)?;
-            Some((shifted(origin, span, sign)?, rival.and_then(|rival| shifted(rival, span, sign))))
+            // Counted from a date in doubt, neither reading would be one that the caller said.
+            Some((shifted(origin, span, sign).filter(|_| rival.is_none())?, None))
         };
         cursor.attempt(from_date).or_else(|| {
             let date = self.counted_from_today(cursor)?;
@@ -363,6 +364,8 @@ impl<'a> Calendar<'a> {
         if let Some(first) = self.near_month(cursor) {
             return self.agreeing(weekday, (first.with().day(day.try_into().ok()?).build().ok()?, None));
         }
+        // No hour is so high.
+        let is_ordinal = is_ordinal || day > 24 && ends_phrase(*cursor);
         let next = self.numbered(day)?;
         let agrees = |date: &Date| i32::from(date.day()) == day && date.weekday() == weekday;
         let is_free = !self.skips_today && !self.is_past && self.follows.is_none();

@@ -12,7 +12,7 @@ use crate::understand::words::Word;
 
 /// Enough for a date said digit by digit, with a stray one.
 const MOST_PARTS: usize = 10;
-const YEARS: RangeInclusive<i32> = 1800..=2199;
+pub(super) const YEARS: RangeInclusive<i32> = 1800..=2199;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -101,6 +101,7 @@ impl Calendar<'_> {
         let numbers = parts.iter().take_while(|part| part.kind != Kind::Month).take(3);
         let values: SmallVec<[(i32, usize); 3]> = numbers.map(|part| (part.value, part.width)).collect();
         let is_last = |count: usize| parts[count - 1].end.is_some_and(|at| ends_phrase(Cursor { at, ..cursor }));
+        let ends_answer = self.is_asked && parts.first()?.end == Some(cursor.words.len());
         let (year, count) = match values[..] {
             // Recognisers write "nineteen forty-three" as "1940 3", and "two thousand and six" as "2000 and 6".
             [(year, 4), (rest, _), ..] if self.is_past && is_last(2) && completes(year, rest) => (year + rest, 2),
@@ -116,7 +117,11 @@ impl Calendar<'_> {
             [(0, 1), (rest, 1), ..] if self.is_past => (rest, 2),
             [(tens, 2), (rest, 1), ..] if self.is_past && tens > 20 && completes(tens, rest) => (tens + rest, 2),
             // Otherwise "3 March 10" may be ten o'clock, and "3 March 45 people" is no year.
-            [(year, 2), ..] if parts[0].is_attached || is_last(1) && (self.is_past || year > 31) => (year, 1),
+            [(year, 2), ..]
+                if parts[0].is_attached || is_last(1) && (self.is_past || year > 31) || ends_answer && year > 12 =>
+            {
+                (year, 1)
+            }
             _ => return None,
         };
         Some((year, parts[count - 1].end?))

@@ -77,7 +77,8 @@ impl Quantity<'_> {
 
     /// The "a" of "a dozen".
     fn one_of_a_scale(&self, cursor: &mut Cursor<'_>) -> Option<f64> {
-        let has_article = cursor.skip(&self.cues.one);
+        let has_article =
+            cursor.skip(&self.cues.one) || cursor.at == 0 && self.cues.values.bundles.holds(cursor.peek()?);
         self.scale(&mut cursor.clone(), false).filter(|_| has_article).map(|_| 1.0)
     }
 
@@ -118,7 +119,7 @@ impl Quantity<'_> {
             self.sentence[cursor.peek()?.span.clone()].split(' ').any(|it| cues.values.and.get(it).is_some());
         let count = cursor.number(1..=99_999).or_else(|| cursor.skip(&cues.one).then_some(1));
         (!is_joined && (count.is_none() || cursor.runs_on())).then_some(())?;
-        let named = cursor.take(&cues.values.parts).filter(|parts| count.is_some() || *parts == 2);
+        let named = cursor.take(&cues.values.parts).filter(|parts| count.is_some() || *parts != 3);
         let parts = named.or_else(|| {
             cursor.word(|word| {
                 let (figures, ending) = split_digits(&word.stem);
@@ -187,6 +188,7 @@ impl Quantity<'_> {
         let (group_mark, decimal_mark) = if self.cues.decimal_comma { ('.', ',') } else { (',', '.') };
         let whole = figures.split(decimal_mark).next()?;
         let is_grouped = whole.split(group_mark).skip(1).all(|group| group.len() == 3) && !whole.starts_with("0.");
+        (!figures[whole.len()..].contains(group_mark)).then_some(())?;
         let plain = if is_grouped { figures.replace(group_mark, "") } else { figures.to_owned() };
         Some(plain.replace(decimal_mark, "."))
     }

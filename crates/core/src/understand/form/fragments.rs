@@ -3,11 +3,15 @@
 
 use super::Hearing;
 use super::cues::{Cues, Cursor, Phrases};
+use super::date_parts::YEARS;
 use super::figures::{self, ends_phrase};
 use super::time::Clock;
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};
 use crate::understand::words::Word;
+
+/// How many words after a date its year may be.
+const YEAR_REACH: usize = 4;
 
 impl Hearing<'_> {
     pub(super) fn drop_fragments(&mut self) {
@@ -17,8 +21,9 @@ impl Hearing<'_> {
             let kind = target.map(|target| target.field.kind);
             kind.is_some_and(|kind| Neighbours::of(self, value).change(kind) || self.is_crowded(value, kind))
         };
-        let fragments: Vec<usize> = self.values().filter(is_fragment).map(|value| value.words.start).collect();
-        self.mentions.retain(|mention| mention.role != Role::Value || !fragments.contains(&mention.words.start));
+        // A field's other values in the sentence may be more pieces of the same thing.
+        let spoilt: Vec<usize> = self.values().filter(is_fragment).map(|value| value.referent.attribute).collect();
+        self.mentions.retain(|mention| mention.role != Role::Value || !spoilt.contains(&mention.referent.attribute));
     }
 
     /// Whether it runs into another value for its field, so that the two are pieces of something: "one in three".
@@ -48,6 +53,7 @@ struct Neighbours<'a> {
     after: Cursor<'a>,
     /// The same as `after`, but past any pause.
     rest: Cursor<'a>,
+    sentence_length: usize,
 }
 
 impl<'a> Neighbours<'a> {
@@ -58,7 +64,11 @@ impl<'a> Neighbours<'a> {
             _ if other.is_unsaid() => true,
             // A second value for the same field explains nothing, unless it is the same value.
             Role::Value => other.referent.attribute != value.referent.attribute || other.referent == value.referent,
-            Role::Field => other.referent.attribute == value.referent.attribute && other.words.end == own.start,
+            // "Day" may name the field, but not in "three days".
+            Role::Field => {
+                let is_counted = words[..other.words.start].last().is_some_and(is_number);
+                other.referent.attribute == value.referent.attribute && other.words.end == own.start && !is_counted
+            }
             _ => false,
         };
         let others = || hearing.mentions.iter().filter(accounts).map(|other| &other.words);
@@ -68,6 +78,7 @@ impl<'a> Neighbours<'a> {
         let pause = (own.end..to).find(|&at| words[at].after_pause).unwrap_or(to);
         Self {
             cues: hearing.cues,
+            sentence_length: words.len(),
             value: &words[own.clone()],
             before: &words[from..own.start],
             after: Cursor { words: &words[..pause], at: own.end },
@@ -79,8 +90,10 @@ impl<'a> Neighbours<'a> {
         let words = &self.cues.values;
         let changes_moment = || self.follows(&words.before_moment) || self.precedes(&words.after_moment);
         match kind {
-            FieldType::Date => changes_moment() || self.is_counted_date() || self.is_part_of_date(),
-            FieldType::Time => changes_moment() || self.is_length() || self.is_part_of_time(),
+            FieldType::Date => {
+                changes_moment() || self.has_fraction() || self.is_counted_date() || self.is_part_of_date()
+            }
+            FieldType::Time => changes_moment() || self.has_fraction() || self.is_length() || self.is_part_of_time(),
             FieldType::Number => self.is_operand() || self.is_part_of_number(),
             _ => false,
         }
@@ -146,6 +159,13 @@ impl<'a> Neighbours<'a> {
         is_number_next && ends_phrase(next) && !(is_time && clock.at >= next.at)
     }
 
+    /// "The 5th of May in the year 2031", however the year is joined on.
+    fn is_near_year(&self) -> bool {
+        let near = self.after.words[self.after.at..].iter().take(YEAR_REACH);
+        near.take_while(|word| !self.cues.at.holds(word))
+            .any(|word| word.stem.parse().is_ok_and(|year| YEARS.contains(&year)))
+    }
+
     fn is_ordinal(&self, word: Option<&Word>) -> bool {
         word.is_some_and(|word| figures::ordinal(word, self.cues).is_some())
     }
@@ -163,10 +183,12 @@ impl<'a> Neighbours<'a> {
         };
         let count = words.directions.ending(self.lead()).map(|length| &self.lead()[..self.lead().len() - length]);
         let is_origin = count.is_some_and(|count| units.iter().any(|unit| unit.ending(count).is_some()));
-        let mut next = self.after;
-        let counts_on = (next.skip(&words.directions) || next.skip(&words.and))
-            && next.word(|word| (word.stem.len() == 4 && is_plain_number(word)).then_some(())).is_some();
-        is_counted_from || is_origin || counts_on || units.iter().any(|unit| self.follows(unit) || self.precedes(unit))
+        let is_origin = is_origin || count.is_some_and(|count| words.ago.ending(count).is_some());
+        let names_more = self.precedes(&words.holidays) || self.precedes(&words.easter);
+        is_counted_from
+            || is_origin
+            || names_more && words.beside_days.ending(self.value).is_some()
+            || units.iter().any(|unit| self.follows(unit) || self.precedes(unit))
     }
 
     /// What is left of a date that could not be read: "the 31st of February", "the sixth Monday of May".
@@ -181,6 +203,15 @@ impl<'a> Neighbours<'a> {
             || next.at > self.after.at && self.precedes(&cues.months)
             || is_figure(self.value.first()) && goes_back
             || is_figure(self.value.last()) && goes_on
+            || cues.weekdays.ending(self.value).is_some() && self.precedes_number()
+            || self.value[0].is_in_figures() && self.follows(&cues.next)
+            || self.is_near_year()
+    }
+
+    /// "half a year ago", "in a week and a half", but not "Monday half past two".
+    fn has_fraction(&self) -> bool {
+        let mut next = self.past_addition();
+        self.follows(&self.cues.fractions) || next.skip(&self.cues.fractions) && ends_phrase(next)
     }
 
     /// "for two hours", "3 days"
@@ -199,14 +230,12 @@ impl<'a> Neighbours<'a> {
             is_number(word) || [&cues.hours, &cues.fractions, &cues.values.minute_spans].iter().any(|it| it.holds(word))
         };
         let mut next = self.after;
-        let is_minutes = next.skip(&cues.before_hour) && next.peek().is_some_and(is_timely);
+        let is_minutes = next.skip(&cues.before_hour) && next.peek().map_or(next.at == self.sentence_length, is_timely);
         let minutes = cues.before_hour.ending(self.before).map(|length| &self.before[..self.before.len() - length]);
         let is_hour = minutes.and_then(<[Word]>::last).is_some_and(is_timely);
         let is_bare = self.value.iter().all(is_plain_number);
         is_minutes
             || is_hour
-            || self.directly_follows(&cues.fractions)
-            || self.past_addition().skip(&cues.fractions)
             || self.directly_precedes(&cues.oclock)
             || self.precedes_number()
             || self.value[0].is_numeric() && self.follows_number()

@@ -34,7 +34,7 @@ impl Clock {
         let mut clock = cursor.attempt(|cursor| Self::minutes_first(cursor, cues)).or_else(|| {
             let mut clock = Self::hour(cursor, cues)?;
             clock.is_marked |= cursor.skip(&cues.oclock);
-            if clock.minutes == 0 && cursor.runs_on() {
+            if clock.minutes == 0 && (cursor.runs_on() || Self::are_minutes_last(*cursor, cues)) {
                 clock.minutes = cursor.attempt(|cursor| Self::minutes_after(cursor, cues)).unwrap_or(0);
             }
             Some(clock)
@@ -57,6 +57,11 @@ impl Clock {
             parts.into_iter().find(|&part| part != 0)
         });
         Some(clock)
+    }
+
+    /// Whether a number that is no hour ends the time, as after the pause in "ten, thirty pm".
+    fn are_minutes_last(mut cursor: Cursor<'_>, cues: &Cues) -> bool {
+        cursor.number(25..=59).is_some() && (cursor.peek().is_none() || cursor.skip(&cues.meridiems))
     }
 
     /// "9", "9:30pm", "14h30", "1430", "noon"
@@ -120,12 +125,18 @@ impl Clock {
     /// "half past two", "ten to nine", "half nine"
     fn minutes_first(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
         let opens_range = cues.values.directions.ending(cursor.behind()).is_some();
+        let is_count = cues.quantity.ending(cursor.behind()).is_some();
         let fraction = cursor.take(&cues.fractions);
         let minutes = fraction.or_else(|| cursor.number(1..=59))?;
         let is_counted = cursor.skip(&cues.minutes);
+        let may_be_limit = cursor.peek().is_some_and(|word| cues.values.directions.holds(word));
         let sign = cursor.take(&cues.before_hour).or((fraction == Some(30)).then_some(1))?;
         // "9 to 11" is not nine minutes to eleven, and "from 10 to 12" is a range too.
         if sign < 0 && !is_counted && (minutes % 5 != 0 || opens_range && minutes <= 12) {
+            return None;
+        }
+        // "A table for 5 after seven"
+        if may_be_limit && !is_counted && fraction.is_none() && (is_count || minutes % 5 != 0) {
             return None;
         }
         let hour = Self::hour(cursor, cues)?;
@@ -159,6 +170,7 @@ impl Clock {
         let morning = self.hour % 12 * 60 + self.minutes;
         let evening = morning + HALF_DAY;
         let (likelier, other) = match self.meridiem {
+            Some(PM) if self.hour == 0 => return (written(evening), None),
             _ if self.hour > 12 || self.hour == 0 => return (written(self.hour * 60 + self.minutes), None),
             Some(EVENING | NIGHT) if self.hour == 12 => return (written(morning), None),
             Some(NIGHT) if self.hour <= 5 => return (written(morning), None),

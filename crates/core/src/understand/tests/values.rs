@@ -62,7 +62,15 @@ fn a_weekday_that_contradicts_its_date_leaves_both_readings() {
 #[test]
 fn a_fragment_is_not_believed() {
     let none = |sentences: &[&'static str]| sentences.iter().map(|sentence| (*sentence, "")).collect::<Vec<_>>();
-    let dates = ["every Monday", "the Friday before Easter", "some days from Monday", "the sixth Monday of May"];
+    let dates = [
+        "every Monday",
+        "the Friday before Easter",
+        "some days from Monday",
+        "the sixth Monday of May",
+        "half a year ago",
+        "Friday 13",
+        "three days of Tuesday",
+    ];
     reads("en", "type = 'date'", &none(&dates));
     reads("en", "type = 'time'", &none(&["for two hours", "three days", "an hour past noon", "seven and a half"]));
     reads("en", "type = 'number'", &none(&["3 squared", "one in four", "hundreds", "March 3", "half board"]));
