@@ -92,6 +92,20 @@ fn a_code_goes_to_the_slot_that_can_hold_it_and_two_are_asked_about() {
 }
 
 #[test]
+fn the_region_says_whether_the_day_or_the_month_comes_first() {
+    for (region, date) in [("GB", "1962-04-03"), ("US", "1962-03-04")] {
+        let settings = format!(
+            "name = \"desk\"\nkind = \"form\"\nregion = \"{region}\"\n[slots.born]\ntype = \"date\"\npast = true"
+        );
+        let agent = Agent::load(Folder::in_memory("desk", [("domain.toml", settings)])).unwrap();
+        for words in ["03/04/1962", "0304 1962", r#"{"dtmf": "03041962"}"#] {
+            holds(&agent, &format!("> hello\n> {words}\n< confirm(born={date})"));
+        }
+        holds(&agent, "> hello\n> the 3rd of the 4th 1962\n< confirm(born=1962-04-03)");
+    }
+}
+
+#[test]
 fn a_last_character_may_follow_alone() {
     holds(&form(ORDER), "> hello\n> K 1 2\n> 3\n= order=RT-K123");
     holds(&form(PHONE), "> hello\n> 0770090012\n~ Go on\n> 3\n= phone=07700900123");

@@ -14,6 +14,8 @@ const PATIENCE: u8 = 3;
 const CAN_WAIT: f32 = 0.9;
 /// Below this chance that a value is right, another attempt is a better move than a check.
 const WORTH_CHECKING: f32 = 0.4;
+/// The same for a choice of two.
+const WORTH_CHOOSING: f32 = 0.55;
 /// The least chance that is worth a check once the caller has tried often enough.
 const WORTH_A_GUESS: f32 = 0.05;
 /// A second value is offered beside the first if it has this share of the first's chance: at first, and once a
@@ -95,14 +97,16 @@ impl Sheet<'_> {
             let first = lead(belief);
             let is_last_chance = dictated.tries >= PATIENCE && dictated.refusals <= PATIENCE;
             let close = if is_last_chance || dictated.refusals >= PATIENCE - 1 { CLOSE_AT_LAST } else { CLOSE };
+            let is_close = runner_up(belief) > close * first;
             let next = self.with(Status::Missing).find(|&other| other != slot && self.is_plain_question(other));
             let can_review =
                 status == Status::Heard && self.with(Status::Missing).next().is_none() && !memory.is_disputed;
             // A check in passing, or within the read-back of the whole form, costs no turn unless the value is wrong.
             Some(smallvec![match next {
                 _ if first >= CAN_WAIT => return None,
+                _ if is_close && first + runner_up(belief) >= WORTH_CHOOSING => Plan::Select(slot),
                 _ if first < if is_last_chance { WORTH_A_GUESS } else { WORTH_CHECKING } => Plan::Request(slot),
-                _ if runner_up(belief) > close * first => Plan::Select(slot),
+                _ if is_close => Plan::Select(slot),
                 Some(asked) if self.state.said.kind != ActType::Confreq || !self.is_said(slot) => {
                     Plan::Confreq { checked: slot, asked }
                 }
