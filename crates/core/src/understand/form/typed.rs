@@ -116,7 +116,8 @@ impl Hearing<'_> {
         let read = |cursor: &mut Cursor<'_>| figures::number(cursor, self.cues, self.sentence);
         let Some(number) = cursor.attempt(read) else {
             let is_alone = self.words.iter().filter(|word| !word.is_filler()).count() == 1;
-            let ordinal = cursor.word(|word| figures::ordinal(word, self.cues))?;
+            // "One hundredth" may be a fraction.
+            let ordinal = cursor.word(|word| figures::ordinal(word, self.cues).filter(|rank| *rank < 100))?;
             return (is_alone && self.context.said.kind == ActType::Request)
                 .then(|| (ordinal.to_string().into(), None));
         };

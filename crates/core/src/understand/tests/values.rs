@@ -73,7 +73,11 @@ fn a_fragment_is_not_believed() {
     ];
     reads("en", "type = 'date'", &none(&dates));
     reads("en", "type = 'time'", &none(&["for two hours", "three days", "an hour past noon", "seven and a half"]));
-    reads("en", "type = 'number'", &none(&["3 squared", "one in four", "hundreds", "March 3", "half board"]));
+    reads(
+        "en",
+        "type = 'number'",
+        &none(&["3 squared", "one in four", "hundreds", "March 3", "half board", "4 m", "one hundred fortieth"]),
+    );
     reads("fr", "type = 'time'", &none(&["pendant deux heures"]));
 }
 
