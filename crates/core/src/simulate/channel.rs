@@ -6,7 +6,8 @@ use rand::seq::IndexedRandom;
 use super::Dice;
 use super::form_caller::draw_value;
 use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item, Text};
-use crate::domain::Domain;
+use crate::domain::shape::symbols;
+use crate::domain::{Domain, Field};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Channel {
@@ -82,6 +83,17 @@ fn any_value(domain: &Domain, slot: usize, dice: &mut Dice) -> Text {
     }
 }
 
+/// A code with one character misheard, which is how codes go wrong.
+fn near_miss(field: &Field, value: &str, dice: &mut Dice) -> Option<Text> {
+    let mut said = symbols(value);
+    let shape = field.shapes.iter().find(|shape| shape.fit(&said).is_some_and(|written| written == value))?;
+    let free: Vec<usize> = (0..said.len()).filter(|&at| shape.positions[at].class.size() > 1).collect();
+    let at = *free.choose(dice)?;
+    let others: Vec<u8> = shape.positions[at].class.members().filter(|&symbol| symbol != said[at]).collect();
+    said[at] = *others.choose(dice)?;
+    Some(shape.write(said))
+}
+
 /// An item about any attribute, whether or not it takes values.
 fn any_item(domain: &Domain, with_value: bool, dice: &mut Dice) -> Item {
     let attribute = dice.random_range(0..domain.attributes.len());
@@ -98,7 +110,11 @@ fn confuse(domain: &Domain, meant: &Act, dice: &mut Dice) -> Act {
         (0, _) => return Act::bare(ActType::Null),
         (1..10, Some(item)) => {
             match item.slot.as_deref().and_then(|slot| domain.slot_index(slot)).filter(|_| item.value.is_some()) {
-                Some(slot) => item.value = Some(any_value(domain, slot, dice)),
+                Some(slot) => {
+                    let near =
+                        domain.slots[slot].field().and_then(|field| near_miss(field, item.value.as_ref()?, dice));
+                    item.value = Some(near.unwrap_or_else(|| any_value(domain, slot, dice)));
+                }
                 None => *item = any_item(domain, item.value.is_some(), dice),
             }
         }
@@ -132,6 +148,18 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+
+    #[test]
+    fn a_code_is_misheard_by_one_character_and_keeps_its_shape() {
+        let shape = "RT-AA999".to_owned().try_into().unwrap();
+        let field = Field { kind: crate::domain::FieldType::Code, shapes: vec![shape], ..Field::default() };
+        let mut dice = Dice::seed_from_u64(1);
+        for _ in 0..50 {
+            let heard = near_miss(&field, "RT-KB123", &mut dice).unwrap();
+            assert_eq!(strsim::hamming(&heard, "RT-KB123"), Ok(1));
+            assert_eq!(field.canonical(&heard), Some(heard));
+        }
+    }
 
     #[test]
     fn the_top_hypothesis_is_wrong_at_the_chosen_rate() {

@@ -10,6 +10,8 @@ use super::sentence::Sentence;
 use super::template::Template;
 use super::term::Term;
 use super::words::Word;
+use crate::act::Act;
+use crate::domain::Domain;
 
 const SEARCH: Search = Search { neighbours: 8, threshold: 0.5, sharpness: 8 };
 /// The success of a new example, which is trusted in full until it does worse than that.
@@ -29,6 +31,11 @@ fn shares(mut meanings: Vec<Meaning>) -> Option<Vec<Meaning>> {
     let total: f32 = meanings.iter().map(|meaning| meaning.weight).sum();
     meanings.iter_mut().for_each(|meaning| meaning.weight /= total.max(NEW));
     (total > 0.0).then_some(meanings)
+}
+
+pub fn is_side_question(acts: &[Act], domain: &Domain) -> bool {
+    let mut slots = acts.iter().flat_map(|act| &act.items).filter_map(|item| item.slot.as_ref());
+    slots.any(|slot| domain.answers.iter().any(|answer| answer.name == *slot))
 }
 
 impl Library {
@@ -61,6 +68,13 @@ impl Library {
         shares(filled.collect())
     }
 
+    /// Whether it has telling words and no example has any of them: "how much is whitening" shares only its frame
+    /// with "how much is a check-up".
+    fn is_about_something_else(&self, sentence: &Sentence) -> bool {
+        let mut telling = sentence.tokens.iter().filter(|token| token.is_unknown()).peekable();
+        telling.peek().is_some() && telling.all(|token| !self.stems.contains(&token.stem))
+    }
+
     /// By the vote of the nearest examples, and how near the winner's is.
     pub fn alike(&self, sentence: &Sentence, setting: &Setting<'_>) -> Option<(Vec<Meaning>, f32)> {
         let fill = |template: &Template| {
@@ -68,6 +82,9 @@ impl Library {
         };
         let ranked = self.engine.rank(&sentence.stems(), &SEARCH, fill);
         let (similarity, total) = (ranked.first()?.similarity, ranked.iter().map(|one| one.votes).sum::<f32>());
+        if is_side_question(&ranked[0].expression, setting.domain) && self.is_about_something_else(sentence) {
+            return None;
+        }
         let meanings = ranked.into_iter().map(|one| Meaning { acts: one.expression, weight: one.votes / total });
         Some((meanings.collect(), similarity))
     }

@@ -3,7 +3,7 @@
 use super::compose::{self, Composed};
 use super::control::is_drastic;
 use super::language::Pack;
-use super::library::Library;
+use super::library::{Library, is_side_question};
 use super::meaning::{Meaning, scaled};
 use super::mention::Setting;
 use super::sentence::Sentence;
@@ -43,9 +43,8 @@ impl Reader<'_> {
     /// By the nearest examples, if they take it for one of the domain's side questions.
     pub fn side_question(&self, sentence: &Sentence) -> Option<Vec<Meaning>> {
         let (meanings, similarity) = self.nearest(sentence)?;
-        let mut slots = meanings.first()?.acts.iter().flat_map(|act| &act.items).filter_map(|item| item.slot.as_ref());
-        let is_side_question = slots.any(|slot| self.setting.domain.answers.iter().any(|answer| answer.name == *slot));
-        is_side_question.then(|| scaled(meanings, similarity.sqrt()).collect())
+        is_side_question(&meanings.first()?.acts, self.setting.domain)
+            .then(|| scaled(meanings, similarity.sqrt()).collect())
     }
 
     /// Where a side question is about cancelling, "I'd like to cancel" asks it, and does not end the call.

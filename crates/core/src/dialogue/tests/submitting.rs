@@ -148,3 +148,9 @@ fn a_limit_or_two_values_are_asked_about_and_not_believed() {
     let reply = call.say(&agent, "neither");
     assert!(!reply.contains("16:00") && !reply.contains("17:00"), "{reply}");
 }
+
+#[test]
+fn a_question_that_shares_only_its_frame_with_an_example_gets_no_answer() {
+    let agent = diner("[answers.corkage]\nask = [\"how much is corkage\"]\nsay = \"It is five pounds.\"");
+    holds(&agent, "> how much is corkage there\n~ five pounds\n---\n> how much is babysitting\n~ Sorry");
+}
