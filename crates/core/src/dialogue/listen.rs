@@ -139,7 +139,9 @@ impl Manager {
             Some(Reading::of_unmet(self.understander.unmet_wish(&self.domain, sentence, context)?, weight))
         };
         let likeliest = sentences.clone().min_by(|a, b| b.1.total_cmp(&a.1));
-        likeliest.and_then(unmet).map_or_else(Vec::new, |_| sentences.filter_map(unmet).collect())
+        likeliest
+            .and_then(unmet)
+            .map_or_else(Vec::new, |_| self.understander.affordable(sentences).into_iter().filter_map(unmet).collect())
     }
 
     /// Takes note of what the system said before `input`.

@@ -1,5 +1,6 @@
 //! Words to N-best acts, by example. `docs/understanding.md` is the manual.
 
+mod budget;
 mod choosing;
 mod compose;
 mod control;
@@ -281,7 +282,11 @@ impl Understander {
         sentences: impl IntoIterator<Item = (&'a str, f32)>,
         context: &Context<'_>,
     ) -> Vec<Meaning> {
-        ranked(sentences.into_iter().flat_map(|(text, weight)| scaled(self.understand(domain, text, context), weight)))
+        ranked(
+            self.affordable(sentences)
+                .into_iter()
+                .flat_map(|(text, weight)| scaled(self.understand(domain, text, context), weight)),
+        )
     }
 
     /// The meanings of keys pressed on a keypad.

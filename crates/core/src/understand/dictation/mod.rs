@@ -30,7 +30,7 @@ impl Understander {
     ) -> (Vec<Meaning>, bool) {
         let understood =
             |(text, weight)| Alternative { text, weight, meanings: self.understand(domain, text, context) };
-        let mut alternatives: Vec<_> = sentences.into_iter().map(understood).collect();
+        let mut alternatives: Vec<_> = self.affordable(sentences).into_iter().map(understood).collect();
         alternatives.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let plain = ranked(alternatives.iter().flat_map(|one| scaled(one.meanings.clone(), one.weight)));
         let slot = dictated.slot.clone();

@@ -8,10 +8,11 @@ use super::figures::{self, ends_phrase};
 use super::time::Clock;
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};
-use crate::understand::words::Word;
+use crate::understand::words::{Familiarity, Word};
 
-/// How many words after a date its year may be.
+/// How many words from a date its year, month or week may be.
 const YEAR_REACH: usize = 4;
+const DAYS_A_WEEK: i32 = 7;
 
 impl Hearing<'_> {
     pub(super) fn drop_fragments(&mut self) {
@@ -39,9 +40,16 @@ impl Hearing<'_> {
             gap.is_some_and(|gap| gap.iter().all(joins)) && !self.words[first.words.end].after_pause && !is_denied
         };
         let mut rivals = self.values().filter(|other| other.referent.attribute == value.referent.attribute);
+        // "The day after" needs what follows it, even where both come to the same day.
+        let is_counted_from = |other: &Mention| {
+            other.words.start == value.words.end
+                && cues.values.directions.ending(&self.words[..value.words.end]).is_some()
+        };
         matches!(kind, FieldType::Date | FieldType::Time | FieldType::Number)
-            && rivals
-                .any(|other| other.referent != value.referent && (runs_into(value, other) || runs_into(other, value)))
+            && rivals.any(|other| {
+                is_counted_from(other)
+                    || other.referent != value.referent && (runs_into(value, other) || runs_into(other, value))
+            })
     }
 }
 
@@ -91,7 +99,11 @@ impl<'a> Neighbours<'a> {
         let changes_moment = || self.follows(&words.before_moment) || self.precedes(&words.after_moment);
         match kind {
             FieldType::Date => {
-                changes_moment() || self.has_fraction() || self.is_counted_date() || self.is_part_of_date()
+                changes_moment()
+                    || self.has_fraction()
+                    || self.is_counted_date()
+                    || self.is_part_of_date()
+                    || self.leaves_calendar_words()
             }
             FieldType::Time => changes_moment() || self.has_fraction() || self.is_length() || self.is_part_of_time(),
             FieldType::Number => self.is_operand() || self.is_part_of_number(),
@@ -208,6 +220,25 @@ impl<'a> Neighbours<'a> {
             || self.is_near_year()
     }
 
+    /// Whether a month or a week goes unread nearby, or the date is counted from a word that is not known.
+    fn leaves_calendar_words(&self) -> bool {
+        let cues = self.cues;
+        let is_stray = |words: &[Word]| {
+            (0..words.len()).any(|at| {
+                // "For two weeks" is a length, and "may" an everyday word.
+                let is_counted = words[..at].last().is_some_and(|it| is_plain_number(it) || cues.one.holds(it));
+                let is_month = cues.months.holds(&words[at]) && words[at].familiarity == Familiarity::Unknown;
+                is_month || cues.spans.get(&words[at].text) == Some(DAYS_A_WEEK) && !is_counted
+            })
+        };
+        let ahead = &self.after.words[self.after.at..];
+        let has_unknown_origin = cues.values.directions.ending(self.value).is_some()
+            && ahead.first().is_some_and(|next| next.familiarity == Familiarity::Unknown && !next.is_numeric());
+        has_unknown_origin
+            || is_stray(&self.before[self.before.len().saturating_sub(YEAR_REACH)..])
+            || is_stray(&ahead[..ahead.len().min(YEAR_REACH)])
+    }
+
     /// "half a year ago", "in a week and a half", but not "Monday half past two".
     fn has_fraction(&self) -> bool {
         let mut next = self.past_addition();
@@ -257,6 +288,7 @@ impl<'a> Neighbours<'a> {
         let precedes_part = { next }.skip(&words.parts) && ends_phrase(Cursor { at: next.at + 1, ..next });
         [&words.powers, &words.bundles, &cues.point].iter().any(is_beside)
             || precedes_part
+            || next.peek().is_some_and(|word| is_number(word) && !word.is_in_figures() && !is_plain_number(word))
             || words.vague.ending(self.value) == Some(self.value.len())
             || self.directly_follows(&words.parts)
             || self.directly_follows(&cues.months)

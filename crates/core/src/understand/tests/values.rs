@@ -70,13 +70,25 @@ fn a_fragment_is_not_believed() {
         "half a year ago",
         "Friday 13",
         "three days of Tuesday",
+        "the day after Diwali",
+        "sometime in October on Thursday",
+        "Monday the week of my holiday",
     ];
     reads("en", "type = 'date'", &none(&dates));
     reads("en", "type = 'time'", &none(&["for two hours", "three days", "an hour past noon", "seven and a half"]));
     reads(
         "en",
         "type = 'number'",
-        &none(&["3 squared", "one in four", "hundreds", "March 3", "half board", "4 m", "one hundred fortieth"]),
+        &none(&[
+            "3 squared",
+            "one in four",
+            "hundreds",
+            "March 3",
+            "half board",
+            "4 m",
+            "one hundred fortieth",
+            "six and two hundredths",
+        ]),
     );
     reads("fr", "type = 'time'", &none(&["pendant deux heures"]));
 }
