@@ -165,6 +165,21 @@ fn a_misheard_spelling_mends_a_misheard_name() {
 }
 
 #[test]
+fn a_spelling_of_one_part_of_a_name_leaves_the_other_alone() {
+    let agent = form(NAME);
+    for (spoken, spelt, name) in [
+        ("Jon Smith", "j o h n", "John Smith"),
+        ("Ann Lee", "l e i g h", "Ann Leigh"),
+        ("Kris Ng", "k r y s", "Krys Ng"),
+        ("Shivon Murphy", "s i o b h a n", "Siobhan Murphy"),
+        ("Neeve Doyle", "n i a m h", "Niamh Doyle"),
+        ("Tomas Novak", "n o w a k", "Tomas Nowak"),
+    ] {
+        holds(&agent, &format!("> hello\n> {spoken}\n> no\n> {spelt}\n= name={name}"));
+    }
+}
+
+#[test]
 fn a_name_is_kept_as_typed_and_spelt_back_if_it_has_another_spelling() {
     let agent = form(NAME);
     holds(&agent, "> hello\n> Jon Smyth\n< confirm(name=Jon Smyth)\n~ J O N, S M Y T H");

@@ -249,6 +249,7 @@ impl Taking<'_> {
         let mut said = Vec::new();
         let mut hearings = Vec::new();
         let mut letters = Vec::new();
+        let mut are_clean = Vec::new();
         for attempt in &dictated.attempts {
             match attempt {
                 Attempt::Said(values) => said.push(values),
@@ -256,6 +257,7 @@ impl Taking<'_> {
                     for (rank, (text, weight)) in texts.iter().enumerate() {
                         let tokens = self.tokens(text);
                         letters.extend((rank == 0).then(|| literal(&tokens)));
+                        are_clean.extend((rank == 0).then(|| tokens.iter().all(Token::is_one_character)));
                         let lattice = Lattice::new(&tokens, self.sounds());
                         hearings.push(Hearing { attempt: letters.len() - 1, weight: *weight, lattice });
                     }
@@ -264,7 +266,8 @@ impl Taking<'_> {
         }
         match self.field.kind {
             FieldType::Name => {
-                NameEvidence { names: Names::of(self.domain.language), said, spelt: &hearings, letters }.decode()
+                NameEvidence { names: Names::of(self.domain.language), said, spelt: &hearings, letters, are_clean }
+                    .decode()
             }
             FieldType::Date => pooled(&said),
             _ => codes::decode(self.field, &hearings, letters.len()),

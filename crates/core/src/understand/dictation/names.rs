@@ -14,8 +14,14 @@ const MISPLACED: f32 = 0.25;
 const UNCOMMON: f32 = 0.08;
 /// The same for letters that only a spelling gave, since spellings are misheard often.
 const ONLY_SPELT: f32 = 0.002;
+/// The least score of letters that were cleanly spelt, however they sound: Niamh is said as Neeve.
+const CLEANLY_SPELT: f32 = 0.002;
 /// How like a common name the start or the end of a spelling must be to suggest it, by Jaro's measure.
 const SUGGESTIVE: f64 = 0.82;
+/// How like a word some letters must be to spell it.
+const SAME_WORD: f64 = 0.65;
+/// How many more letters a part may have than were heard in it.
+const MOST_SILENT: usize = 3;
 /// Shorter words in lower case may be particles, such as "van".
 const LONGEST_PARTICLE: usize = 3;
 /// The chance that a name is written as another that sounds the same, and how fast that falls as they differ.
@@ -51,6 +57,21 @@ pub struct NameEvidence<'a> {
     pub spelt: &'a [Hearing<'a>],
     /// The letters of each spelling, as they were most likely heard.
     pub letters: Vec<Vec<u8>>,
+    /// Whether each came as single letters and nothing else.
+    pub are_clean: Vec<bool>,
+}
+
+/// The part that a spelling is most like, unless it is more like the whole name. The same letters cannot spell two parts.
+fn only_part_spelt(letters: &[u8], parts: &[Vec<Said<'_>>]) -> Option<usize> {
+    let likeliest = |part: &Vec<Said<'_>>| {
+        part.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map_or(Vec::new(), |one| symbols(&fold(one.word)))
+    };
+    let words: Vec<Vec<u8>> = parts.iter().map(likeliest).collect();
+    let letters = letters.to_vec();
+    let likeness = |at: &usize| strsim::generic_jaro(&words[*at], &letters);
+    let nearest = (0..words.len()).rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    let is_short = letters.len() <= words[nearest].len() + MOST_SILENT;
+    (is_short && likeness(&nearest) >= strsim::generic_jaro(&words.concat(), &letters)).then_some(nearest)
 }
 
 fn is_suggested(name: &Name, letters: &[u8], is_first: bool) -> bool {
@@ -65,7 +86,13 @@ impl NameEvidence<'_> {
     pub fn decode(&self) -> Vec<(Text, f32)> {
         let parts = self.parts();
         let mut names: Vec<(Vec<&Text>, f32)> = vec![(Vec::new(), 1.0)];
-        let guesses: Vec<_> = parts.iter().enumerate().map(|(at, said)| self.guesses(said, at, parts.len())).collect();
+        let owners: Vec<Option<usize>> = self.letters.iter().map(|letters| only_part_spelt(letters, &parts)).collect();
+        let guess = |(at, said): (usize, &Vec<Said<'_>>)| {
+            let spellings: Vec<usize> =
+                (0..owners.len()).filter(|&it| owners[it].is_none_or(|owner| owner == at)).collect();
+            self.guesses(said, &spellings, at, parts.len())
+        };
+        let guesses: Vec<_> = parts.iter().enumerate().map(guess).collect();
         for guesses in &guesses {
             let longer = names.iter().flat_map(|(start, score)| {
                 guesses.iter().map(move |guess| ([&start[..], &[&guess.written]].concat(), score * guess.score))
@@ -107,7 +134,8 @@ impl NameEvidence<'_> {
         parts
     }
 
-    fn guesses(&self, said: &[Said<'_>], at: usize, parts: usize) -> Vec<Guess> {
+    /// `spellings` are those that may hold this part.
+    fn guesses(&self, said: &[Said<'_>], spellings: &[usize], at: usize, parts: usize) -> Vec<Guess> {
         let is_last = at + 1 == parts;
         let fits = |name: &Name| parts == 1 || if is_last { name.is_family } else { name.is_given };
         let add = |guesses: &mut Vec<Guess>, written: &str, key: &Key, otherwise: f32| {
@@ -131,14 +159,17 @@ impl NameEvidence<'_> {
         }
         guesses.sort_by(|a, b| b.score.total_cmp(&a.score));
         guesses.truncate(2 * MOST_GUESSES);
-        for word in heaviest.first().into_iter().flat_map(|one| self.respellings(one.word)) {
+        for (&spelling, one) in spellings.iter().flat_map(|spelling| Some(spelling).zip(heaviest.first())) {
+            let Some(word) = self.respelling(one.word, spelling) else { continue };
             add(&mut guesses, &word, &self.names.key(&word), ONLY_SPELT);
+            let clean = guesses.iter_mut().filter(|guess| self.are_clean[spelling] && guess.written == word);
+            clean.for_each(|guess| guess.score = guess.score.max(CLEANLY_SPELT));
         }
-        for letters in &self.letters {
+        for letters in spellings.iter().map(|&spelling| &self.letters[spelling]) {
             let suggested = self.names.all().iter().filter(|name| fits(name) && is_suggested(name, letters, at == 0));
             suggested.take(MOST_GUESSES).for_each(|name| add(&mut guesses, &name.written, &name.key, COMMON));
         }
-        self.heed_spellings(&mut guesses, at, parts);
+        self.heed_spellings(&mut guesses, spellings, at, parts);
         guesses.sort_by(|a, b| b.score.total_cmp(&a.score));
         guesses.truncate(MOST_GUESSES);
         let best = guesses.first().map_or(1.0, |best| best.score);
@@ -160,23 +191,27 @@ impl NameEvidence<'_> {
         (0..self.said.len()).map(of_attempt).product::<f32>().powf((self.said.len() as f32).powf(-0.7))
     }
 
-    /// The stretch of each spelling that is most like a word.
-    fn respellings(&self, word: &str) -> impl Iterator<Item = String> {
+    /// The stretch of a spelling that is most like a word.
+    fn respelling(&self, word: &str, spelling: usize) -> Option<String> {
         let word = fold(word).to_uppercase();
-        self.letters.iter().filter_map(move |letters| {
-            let letters: String = letters.iter().copied().map(character).filter(char::is_ascii_alphabetic).collect();
-            let lengths = word.len().saturating_sub(2).max(2)..=(word.len() + 3).min(letters.len());
-            let ends = lengths.flat_map(|length| [&letters[..length], &letters[letters.len() - length..]]);
-            let whole = Some(&letters[..]).filter(|all| all.len() <= word.len() + 3 && strsim::jaro(all, &word) > 0.7);
-            let best =
-                whole.or_else(|| ends.max_by(|a, b| strsim::jaro(a, &word).total_cmp(&strsim::jaro(b, &word))))?;
-            (strsim::jaro(best, &word) > 0.6).then(|| capitalised(&best.to_lowercase()))
-        })
+        let letters = self.letters[spelling].iter().copied().map(character);
+        let letters: String = letters.filter(char::is_ascii_alphabetic).collect();
+        let likeness = |stretch: &str| strsim::jaro(stretch, &word);
+        let longest = word.len() + MOST_SILENT;
+        if (2..=longest).contains(&letters.len()) && (self.are_clean[spelling] || likeness(&letters) > SAME_WORD) {
+            return Some(capitalised(&letters.to_lowercase()));
+        }
+        let lengths = word.len().saturating_sub(2).max(2)..=longest.min(letters.len());
+        let ends = lengths.flat_map(|length| [&letters[..length], &letters[letters.len() - length..]]);
+        let best = ends.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+        (likeness(best) > SAME_WORD).then(|| capitalised(&best.to_lowercase()))
     }
 
     /// Weighs the guesses at one part by how well they explain some stretch of each spelling.
-    fn heed_spellings(&self, guesses: &mut [Guess], at: usize, parts: usize) {
-        for attempt in self.spelt.chunk_by(|a, b| a.attempt == b.attempt) {
+    fn heed_spellings(&self, guesses: &mut [Guess], spellings: &[usize], at: usize, parts: usize) {
+        for attempt in
+            self.spelt.chunk_by(|a, b| a.attempt == b.attempt).filter(|it| spellings.contains(&it[0].attempt))
+        {
             let mut chances = vec![0.0; guesses.len()];
             for Hearing { lattice, weight, .. } in attempt {
                 let (before, after) = lattice.around(at > 0, at + 1 < parts, PART_BEGINS);

@@ -104,7 +104,8 @@ impl Sounds {
         if let Some(&said) = self.sure.get(&word.text) {
             return Token::of(&[said], Clarity::Sure);
         }
-        let is_number = !word.is_in_figures() && word.stem.bytes().all(|byte| byte.is_ascii_digit());
+        let is_number =
+            !word.is_in_figures() && word.text.len() > 1 && word.stem.bytes().all(|byte| byte.is_ascii_digit());
         let written = symbols(if is_number { &word.stem } else { &word.text });
         let has_digit = written.iter().any(|&symbol| symbol < 10);
         let sounds_like = self.readings.get(&word.text).map_or(&[][..], Vec::as_slice);
