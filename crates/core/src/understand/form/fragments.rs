@@ -58,6 +58,8 @@ struct Neighbours<'a> {
     cues: &'a Cues,
     value: &'a [Word],
     before: &'a [Word],
+    /// The same as `before`, but past any pause.
+    earlier: &'a [Word],
     after: Cursor<'a>,
     /// The same as `after`, but past any pause.
     rest: Cursor<'a>,
@@ -81,6 +83,7 @@ impl<'a> Neighbours<'a> {
         };
         let others = || hearing.mentions.iter().filter(accounts).map(|other| &other.words);
         let from = others().map(|other| other.end).filter(|end| *end <= own.start).max().unwrap_or(0);
+        let earlier = &words[from..own.start];
         let from = (from..=own.start).rfind(|&at| words[at].after_pause).unwrap_or(from);
         let to = others().map(|other| other.start).filter(|start| *start >= own.end).min().unwrap_or(words.len());
         let pause = (own.end..to).find(|&at| words[at].after_pause).unwrap_or(to);
@@ -89,6 +92,7 @@ impl<'a> Neighbours<'a> {
             sentence_length: words.len(),
             value: &words[own.clone()],
             before: &words[from..own.start],
+            earlier,
             after: Cursor { words: &words[..pause], at: own.end },
             rest: Cursor { words: &words[..to], at: own.end },
         }
@@ -232,11 +236,12 @@ impl<'a> Neighbours<'a> {
             })
         };
         let ahead = &self.after.words[self.after.at..];
+        let rest = &self.rest.words[self.rest.at..];
         let has_unknown_origin = cues.values.directions.ending(self.value).is_some()
             && ahead.first().is_some_and(|next| next.familiarity == Familiarity::Unknown && !next.is_numeric());
         has_unknown_origin
-            || is_stray(&self.before[self.before.len().saturating_sub(YEAR_REACH)..])
-            || is_stray(&ahead[..ahead.len().min(YEAR_REACH)])
+            || is_stray(&self.earlier[self.earlier.len().saturating_sub(YEAR_REACH)..])
+            || is_stray(&rest[..rest.len().min(YEAR_REACH)])
     }
 
     /// "half a year ago", "in a week and a half", but not "Monday half past two".

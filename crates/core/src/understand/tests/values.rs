@@ -71,6 +71,9 @@ fn a_fragment_is_not_believed() {
         "Friday 13",
         "three days of Tuesday",
         "the day after Diwali",
+        "second week of March, on the Friday",
+        "week one of Feb. on a Wednesday",
+        "a Thursday, in October",
         "sometime in October on Thursday",
         "Monday the week of my holiday",
     ];
