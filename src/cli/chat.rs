@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use super::domain::DomainArgs;
 use super::terminal::print;
+use crate::act::Text;
 use crate::assemble::Agent;
-use crate::authoring::typed;
+use crate::authoring::{slot_and_value, typed};
 use crate::dialogue::{Input, Opening, SubmitResult};
 
 use crate::domain::FormStatus;
@@ -19,13 +20,20 @@ pub struct Args {
     /// Show the belief and each candidate's value
     #[arg(long)]
     explain: bool,
+    /// Prefill a slot, as a front end may
+    #[arg(long = "slot", value_name = "SLOT=VALUE", value_parser = slot_and_value)]
+    slots: Vec<(Text, Text)>,
+    /// Set the clock, as in 2027-01-04T12:00:00Z
+    #[arg(long, value_name = "MOMENT")]
+    now: Option<Timestamp>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = Agent::load(args.domain.folder_or("town")?)?;
     let policies = agent.start_all();
     let bot = agent.bot(&policies);
-    let mut dialogue = bot.open(Opening::default(), Timestamp::now())?;
+    let now = || args.now.unwrap_or_else(Timestamp::now);
+    let mut dialogue = bot.open(Opening { prefill: args.slots.into_iter().collect(), ..Opening::default() }, now())?;
     let is_interactive = std::io::stdin().is_terminal();
     if is_interactive {
         eprintln!("Type words, or acts such as inform(food=thai). Ctrl-D leaves.");
@@ -43,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let Some(line) = lines.next() else { return Ok(()) };
             typed(&line?)
         };
-        let turn = bot.turn(&mut dialogue, &input, Timestamp::now())?;
+        let turn = bot.turn(&mut dialogue, &input, now())?;
         turn.warnings.iter().for_each(|warning| eprintln!("  warning: {warning}"));
         if args.explain {
             eprintln!("  belief {}", serde_json::to_string(&dialogue.marginals())?);

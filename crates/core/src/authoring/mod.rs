@@ -4,4 +4,4 @@ mod draft;
 mod script;
 
 pub use draft::{Draft, draft};
-pub use script::{Failure, Script, typed};
+pub use script::{Failure, Script, slot_and_value, typed};

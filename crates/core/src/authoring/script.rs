@@ -1,5 +1,7 @@
 //! Scripted conversations: what a caller says, and what the bot must answer.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -19,14 +21,25 @@ pub fn typed(line: &str) -> Input {
     })
 }
 
+/// Reads `slot=value`. The value may be in quotes.
+pub fn slot_and_value(text: &str) -> Result<(Text, Text), String> {
+    let (slot, value) = text.split_once('=').ok_or("expected slot=value")?;
+    Ok((slot.trim().into(), value.trim().trim_matches('"').into()))
+}
+
 enum Step {
     Clock(Timestamp),
     Zone(Text),
+    Prefill((Text, Text)),
     Say(Box<Input>),
     /// Any one of these.
     Act(Vec<Act>),
     Words(Text),
-    Belief(String, String),
+    /// Words that the last reply must not hold.
+    NotSaid(Text),
+    /// Words that no reply so far may hold.
+    NeverSaid(Text),
+    Belief((Text, Text)),
     NewDialogue,
 }
 
@@ -40,13 +53,16 @@ impl Step {
             Some('>') => Ok(Self::Say(Box::new(typed(rest)))),
             Some('<') => parse_acts(rest).map(Self::Act).map_err(|error| error.to_string()),
             Some('~') if !rest.is_empty() => Ok(Self::Words(fold(rest))),
-            Some('=') => {
-                let (slot, value) = rest.split_once('=').ok_or("expected = slot=value")?;
-                Ok(Self::Belief(slot.trim().into(), value.trim().trim_matches('"').into()))
-            }
+            Some('!') => match rest.strip_prefix('!').map(str::trim) {
+                _ if fold(rest.trim_start_matches('!')).is_empty() => Err("expected the words that must not be said".into()),
+                Some(words) => Ok(Self::NeverSaid(fold(words))),
+                None => Ok(Self::NotSaid(fold(rest))),
+            },
+            Some('=') => slot_and_value(rest).map(Self::Belief),
+            Some('+') => slot_and_value(rest).map(Self::Prefill),
             Some('@') if TimeZone::get(rest).is_ok() => Ok(Self::Zone(rest.into())),
             Some('@') => rest.parse().map(Self::Clock).map_err(|_| "expected a moment such as 2027-01-04T12:00:00Z, or a zone such as Europe/Paris".into()),
-            _ => Err("expected a line that starts with > (the caller), < (an act), ~ (words), = (a belief), @ (the clock), # or ---".into()),
+            _ => Err("expected a line that starts with > (the caller), < (an act), ~ (words), ! (words not said), = (a belief), + (a prefilled slot), @ (the clock), # or ---".into()),
         }
     }
 }
@@ -76,7 +92,10 @@ struct Run<'a> {
     bot: &'a Bot<'a>,
     now: Timestamp,
     time_zone: Option<Text>,
+    prefill: BTreeMap<Text, Text>,
     dialogue: Option<Dialogue>,
+    /// The words of the dialogue's replies before the last.
+    earlier: Vec<String>,
 }
 
 impl Run<'_> {
@@ -87,6 +106,10 @@ impl Run<'_> {
                 return Err("the zone must be set before the dialogue begins".into());
             }
             Step::Zone(zone) => self.time_zone = Some(zone.clone()),
+            Step::Prefill(_) if self.dialogue.is_some() => {
+                return Err("slots must be prefilled before the dialogue begins".into());
+            }
+            Step::Prefill(entry) => self.prefill.extend([entry.clone()]),
             _ => return self.converse(step),
         }
         Ok(())
@@ -97,8 +120,11 @@ impl Run<'_> {
         let dialogue = match &mut self.dialogue {
             Some(dialogue) => dialogue,
             none => none.insert(
-                bot.open(Opening { time_zone: self.time_zone.clone(), ..Opening::default() }, self.now)
-                    .map_err(|error| error.to_string())?,
+                bot.open(
+                    Opening { time_zone: self.time_zone.clone(), prefill: self.prefill.clone(), ..Opening::default() },
+                    self.now,
+                )
+                .map_err(|error| error.to_string())?,
             ),
         };
         let but = |dialogue: &Dialogue| format!("but the bot said {} \"{}\"", dialogue.act(), bot.text(dialogue));
@@ -107,6 +133,7 @@ impl Run<'_> {
                 Err(format!("the caller goes on, {}", but(dialogue)))
             }
             Step::Say(input) => {
+                self.earlier.push(bot.text(dialogue));
                 let turn =
                     recognisers::adapt(Input::clone(input)).and_then(|input| bot.turn(dialogue, &input, self.now));
                 turn.map(drop).map_err(|error| error.to_string())
@@ -119,7 +146,14 @@ impl Run<'_> {
             Step::Words(words) if !fold(&bot.text(dialogue)).contains(words.as_str()) => {
                 Err(format!("expected the words \"{words}\", {}", but(dialogue)))
             }
-            Step::Belief(slot, value) => {
+            Step::NotSaid(words) | Step::NeverSaid(words) if fold(&bot.text(dialogue)).contains(words.as_str()) => {
+                Err(format!("did not expect the words \"{words}\", {}", but(dialogue)))
+            }
+            Step::NeverSaid(words) => match self.earlier.iter().find(|text| fold(text).contains(words.as_str())) {
+                Some(text) => Err(format!("did not expect the words \"{words}\", but the bot said \"{text}\" earlier")),
+                None => Ok(()),
+            },
+            Step::Belief((slot, value)) => {
                 let believed = believed(bot, dialogue, slot).ok_or(format!("there is no slot \"{slot}\""))?;
                 if fold(&believed) == fold(value) {
                     Ok(())
@@ -153,10 +187,12 @@ impl Script {
             Step::read(line).map(|step| (number, step)).map_err(|message| DomainError::at_line(file, number, message))
         };
         let steps: Vec<_> = lines.map(read).collect::<Result<_, _>>()?;
-        if !steps.iter().any(|(_, step)| matches!(step, Step::Act(_) | Step::Words(_) | Step::Belief(..))) {
+        if !steps.iter().any(|(_, step)| {
+            matches!(step, Step::Act(_) | Step::Words(_) | Step::NotSaid(_) | Step::NeverSaid(_) | Step::Belief(_))
+        }) {
             return Err(DomainError::in_file(
                 file,
-                "it expects nothing, so it cannot fail; add a line that starts with <, ~ or =",
+                "it expects nothing, so it cannot fail; add a line that starts with <, ~, ! or =",
             ));
         }
         Ok(Self { file: file.into(), steps })
@@ -164,11 +200,13 @@ impl Script {
 
     /// Holds each dialogue, without exploration. The clock and the zone carry over from one to the next.
     pub fn run(&self, bot: &Bot<'_>, now: Timestamp) -> Vec<Result<(), Failure>> {
-        let mut run = Run { bot, now, time_zone: None, dialogue: None };
+        let mut run = Run { bot, now, time_zone: None, prefill: BTreeMap::new(), dialogue: None, earlier: Vec::new() };
         let dialogues =
             self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
         let hold = |steps: &[(usize, Step)]| {
             run.dialogue = None;
+            run.prefill.clear();
+            run.earlier.clear();
             steps.iter().try_for_each(|(line, step)| {
                 run.take(step).map_err(|message| Failure::at_line(&self.file, *line, message))
             })

@@ -4,6 +4,7 @@ mod bots;
 mod comparisons;
 mod dictating;
 mod ordering;
+mod scripts;
 mod submitting;
 
 mod wishes;
