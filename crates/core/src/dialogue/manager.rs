@@ -98,6 +98,7 @@ impl Manager {
             prefill,
             data: Vec::new(),
             runs: None,
+            handoff: Default::default(),
             domain: domain.fingerprint,
         })
     }

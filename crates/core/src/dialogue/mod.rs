@@ -4,6 +4,7 @@ mod bot;
 mod dictation;
 mod entering;
 mod finished;
+mod handoff;
 mod input;
 mod listen;
 mod manager;
@@ -15,6 +16,7 @@ mod result;
 mod rules;
 
 pub use bot::{Bot, BotTurn, Speaker, TaskOutcome, TaskTurn};
+pub use handoff::HandoffReason;
 pub use input::{Input, InputError, Opening};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};
@@ -60,6 +62,8 @@ pub struct Dialogue {
     /// For a bot, its tasks' dialogues. The rest of this one is then only about which task is meant.
     #[serde(default)]
     runs: Option<Box<bot::Runs>>,
+    #[serde(default)]
+    handoff: handoff::HandoffState,
 }
 
 /// What a turn needs from outside. The answer is the next turn's input.

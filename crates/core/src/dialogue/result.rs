@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Dialogue, InputError};
+use super::{Dialogue, HandoffReason, InputError};
 use crate::act::{Act, ActType, Item, Text};
 use crate::belief::revise;
 use crate::domain::{Domain, FormStatus, Manner};
@@ -60,7 +60,9 @@ impl SubmitResult {
             dialogue.state.memory.form_mut().is_accepted = is_finished;
             dialogue.data = self.data.clone().into_iter().filter(|_| is_finished).collect();
             let act = match &dialogue.data[..] {
-                [] => Act::bare(if is_finished { ActType::Bye } else { ActType::Handoff }),
+                [] if is_finished => Act::bare(ActType::Bye),
+                [] if self.status == FormStatus::Rejected => Act::bare(dialogue.hand_off(HandoffReason::Refused)),
+                [] => Act::bare(dialogue.hand_off(HandoffReason::BackEndFailed)),
                 data => {
                     Act::new(ActType::Inform, data.iter().map(|(key, value)| Item::new(key.clone(), value.clone())))
                 }

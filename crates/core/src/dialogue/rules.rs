@@ -1,6 +1,6 @@
 //! What is never left to the learner. With a cost on every turn, it would learn to hang up.
 
-use super::Dialogue;
+use super::{Dialogue, HandoffReason};
 use crate::act::{Act, ActType, Item};
 use crate::belief::{Cue, Heard};
 use crate::domain::{Domain, Kind, Manner};
@@ -64,27 +64,30 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
     let is_yes =
         says(Cue::Affirm) && said.kind == ActType::Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
     let has_more = is_yes || !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
-    let (kind, manner) =
-        if says(Cue::Handoff) || dialogue.misses >= domain.limits.misses || dialogue.turn >= domain.limits.turns {
-            (ActType::Handoff, Manner::Plain)
-        } else if says(Cue::Cancel) && !has_more {
-            (ActType::Bye, Manner::Cancelled)
-        } else if says(Cue::Restart) {
-            dialogue.start_over(domain);
-            (ActType::Hello, Manner::Restarted)
-        } else if has_more {
-            return None;
-        } else if says(Cue::Bye) {
-            let is_sure = heard.scored.of(Cue::Bye) >= SURE_GOODBYE || was_invited_to_leave || hinted_goodbye;
-            (if is_sure { ActType::Bye } else { ActType::Reqmore }, Manner::Plain)
-        } else if says(Cue::Negate) && was_invited_to_leave {
-            (ActType::Bye, Manner::Plain)
-        } else if says(Cue::Repeat) && !dialogue.is_closed() {
-            let manner = Some(dialogue.reply.manner.clone())
-                .filter(|manner| !matches!(manner, Manner::Missed(_) | Manner::Waiting));
-            return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
-        } else {
-            return None;
-        };
+    let (kind, manner) = if dialogue.turn >= domain.limits.turns {
+        (dialogue.hand_off(HandoffReason::TooManyTurns), Manner::Plain)
+    } else if says(Cue::Handoff) {
+        (dialogue.hand_off(HandoffReason::AskedForPerson), Manner::Plain)
+    } else if dialogue.misses >= domain.limits.misses {
+        (dialogue.hand_off(HandoffReason::NotUnderstood), Manner::Plain)
+    } else if says(Cue::Cancel) && !has_more {
+        (ActType::Bye, Manner::Cancelled)
+    } else if says(Cue::Restart) {
+        dialogue.start_over(domain);
+        (ActType::Hello, Manner::Restarted)
+    } else if has_more {
+        return None;
+    } else if says(Cue::Bye) {
+        let is_sure = heard.scored.of(Cue::Bye) >= SURE_GOODBYE || was_invited_to_leave || hinted_goodbye;
+        (if is_sure { ActType::Bye } else { ActType::Reqmore }, Manner::Plain)
+    } else if says(Cue::Negate) && was_invited_to_leave {
+        (ActType::Bye, Manner::Plain)
+    } else if says(Cue::Repeat) && !dialogue.is_closed() {
+        let manner =
+            Some(dialogue.reply.manner.clone()).filter(|manner| !matches!(manner, Manner::Missed(_) | Manner::Waiting));
+        return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
+    } else {
+        return None;
+    };
     Some(Utterance::new(kind, manner))
 }

@@ -8,7 +8,7 @@ use super::{Bot, BotTurn, Speaker, TaskTurn};
 use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::belief::Cue;
 use crate::dialogue::finished::Concern;
-use crate::dialogue::{Dialogue, Input, InputError, Opening, Turn};
+use crate::dialogue::{Dialogue, HandoffReason, Input, InputError, Opening, Turn};
 use crate::domain::{Kind, Manner, TASK};
 use crate::task::Utterance;
 
@@ -42,7 +42,10 @@ impl<'a> Switchboard<'a> {
         match speaking {
             Some(task) if awaits_result || input.result.is_some() => self.answer(task, input)?,
             _ if input.result.is_some() => return Err(InputError::NothingSubmitted),
-            _ if self.own.turn + 1 >= self.bot.domain().limits.turns => self.say(Act::bare(ActType::Handoff)),
+            _ if self.own.turn + 1 >= self.bot.domain().limits.turns => {
+                let kind = self.own.hand_off(HandoffReason::TooManyTurns);
+                self.say(Act::bare(kind));
+            }
             _ => {
                 let wishes = self.wishes(input)?;
                 let leaves = |present| {
@@ -279,6 +282,7 @@ impl<'a> Switchboard<'a> {
         let is_content = !has_form && act.kind == ActType::Reqmore && manager.offered(&run.dialogue).is_some();
         match act.kind {
             ActType::Handoff => {
+                self.own.hand_off(run.dialogue.handoff.reason);
                 self.lead_with(&manager.domain.preface(&manner, &act));
                 self.say(act);
             }
