@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use crate::act::{Act, Text};
-use crate::dialogue::{Bot, BotTurn, Dialogue, TaskTurn};
+use crate::dialogue::{Bot, BotTurn, Dialogue, Handoff, TaskTurn};
 
 /// A JSON object.
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct ReplyView {
     pub act: Act,
     pub text: String,
     pub done: bool,
+    pub handoff: Option<Box<Handoff>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,6 +46,9 @@ pub struct TurnReply<'a> {
     act: &'a Act,
     text: String,
     done: bool,
+    /// With the last reply of a call that needed a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handoff: Option<Handoff>,
     /// The version that chose the act.
     policy: i64,
     /// What was taken as noise.
@@ -99,6 +103,7 @@ impl Reply {
             act: dialogue.act(),
             text: bot.text(dialogue),
             done: dialogue.is_closed(),
+            handoff: bot.handoff(dialogue),
             policy,
             warnings: turn.map_or(&[], |turn| &turn.warnings),
             belief: explain.then(|| dialogue.marginals()),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, ServiceError};
 use crate::act::Text;
-use crate::dialogue::Outcome;
+use crate::dialogue::{Outcome, Transfer};
 use crate::domain::Reward;
 
 const LONGEST_ID: usize = 200;
@@ -34,6 +34,9 @@ pub struct StartRequest {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, String>")]
     pub slots: BTreeMap<Text, Text>,
+    /// Whom you can pass the caller to. If left out, `any`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transfer: Option<Transfer>,
     /// No caller is on the line, so it reaches no back end and no report, and teaches nothing unless `learn` says so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub made_up: bool,

@@ -6,7 +6,7 @@ use axum::http::HeaderValue;
 
 use crate::act::ActType;
 use crate::api::App;
-use crate::dialogue::{Input, InputError, SubmitResult};
+use crate::dialogue::{Input, InputError, SubmitResult, Transfer};
 use crate::domain::Domain;
 use crate::domain::FormStatus;
 use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, StartRequest};
@@ -33,9 +33,15 @@ impl Line {
         Arc::clone(self.served.snapshot().domain_of(task))
     }
 
-    /// The dialogue that `channel` knows as `name`.
+    /// The id of the dialogue that `channel` knows as `name`.
+    pub fn id(&self, channel: &str, name: &str) -> String {
+        format!("{channel}:{}:{name}", self.served.name)
+    }
+
+    /// A phone call.
     pub fn call(&self, channel: &str, name: &str) -> Call {
-        Call { line: self.clone(), id: format!("{channel}:{}:{name}", self.served.name) }
+        let transfer = if self.app.channels.handoff_number.is_some() { Transfer::Any } else { Transfer::Number };
+        Call { line: self.clone(), id: self.id(channel, name), transfer }
     }
 
     /// Counts and logs a failure that the caller is spared. The text of an input's error may hold their words.
@@ -52,11 +58,12 @@ impl Line {
 pub struct Call {
     pub line: Line,
     pub id: String,
+    pub transfer: Transfer,
 }
 
 impl Call {
     /// Boxed, as it is rare and large.
-    async fn last_reply(&self) -> Result<ReplyView> {
+    pub async fn last_reply(&self) -> Result<ReplyView> {
         Box::pin(self.line.app.service.last_reply(&self.line.access, &self.id)).await
     }
 
@@ -78,6 +85,7 @@ impl Call {
             id: Some(self.id.clone()),
             learn: made_up.as_ref().map(|value| value == "learn"),
             made_up: made_up.is_some(),
+            transfer: Some(self.transfer),
             ..Default::default()
         };
         match app.service.start_if_new(access, &request, false).await {

@@ -62,6 +62,12 @@ impl Hook {
         format!("{}{}?{progress}", self.app.channels.public_url.as_deref().unwrap_or_default(), self.uri.path())
     }
 
+    /// Another route of the same channel and domain.
+    pub fn beside(&self, name: &str) -> String {
+        let (channel, _) = self.uri.path().rsplit_once('/').unwrap_or_default();
+        format!("{}{channel}/{name}", self.app.channels.public_url.as_deref().unwrap_or_default())
+    }
+
     fn admit(&self, least: Role) -> Result<Line, ServiceError> {
         self.line(self.app.admit(&self.headers, bearer(&self.headers), least)?)
     }

@@ -1,5 +1,6 @@
 //! jambonz's webhooks, answered with lists of verbs.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Json;
@@ -13,6 +14,7 @@ use super::hook::Hook;
 use super::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
 use super::signature;
 use super::speech::locale;
+use super::transfer::{ANNOUNCE, Destination};
 use crate::act::Hypothesis;
 use crate::api::extract::{Body, Query, parse};
 use crate::api::operation::{JSON, Operation};
@@ -20,6 +22,9 @@ use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::dialogue::Input;
 use crate::dialogue::recognisers::{Recognised, Source};
+use crate::domain::is_sip;
+
+const CHANNEL: &str = "jambonz";
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -27,6 +32,10 @@ pub fn routes() -> Vec<Route> {
             .about("Channels", "jambonzCall", "Answer a jambonz call, or take its next turn")
             .also(signed_event)
             .answers("The next verbs"),
+        Route::post("/channels/jambonz/{domain}/announce", announce)
+            .about("Channels", "jambonzAnnounce", "Tell the person who takes a call over what it is about")
+            .also(signed_event)
+            .answers("What to say"),
         Route::post("/channels/jambonz/{domain}/status", status)
             .about("Channels", "jambonzStatus", "Take jambonz's call status webhook")
             .also(signed_event)
@@ -44,6 +53,8 @@ fn signed_event(operation: &mut Operation) {
 #[schemars(rename = "JambonzEvent")]
 struct Event {
     call_sid: String,
+    /// On the leg to the person who takes over, the caller's `call_sid`.
+    parent_call_sid: Option<String>,
     call_status: Option<String>,
     digits: Option<String>,
     /// What the recogniser heard.
@@ -56,7 +67,7 @@ fn admit(hook: &Hook, body: &[u8]) -> Answer<(Call, Event)> {
         signature::jambonz(secret, hook.header("jambonz-signature"), body, Timestamp::now())
     })?;
     let event: Event = parse(body)?;
-    Ok((line.call("jambonz", &event.call_sid), event))
+    Ok((line.call(CHANNEL, &event.call_sid), event))
 }
 
 /// jambonz trims most vendors' lists to one sentence, but passes their own output on beside it.
@@ -145,15 +156,32 @@ pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body
     };
     let Prompt { text, next } = phone::respond(&call, progress, input).await;
     let say = || Verb::Other(json!({"verb": "say", "text": text}));
-    Ok(Json(match (next, &hook.app.channels.handoff_number) {
+    let hang_up = || Verb::Other(json!({"verb": "hangup"}));
+    Ok(Json(match next {
         // Only what is said inside a gather can be cut off.
-        (Next::Listen(question), _) if question.reads_back() => vec![say(), gather(&hook, &call.line, &question, None)],
-        (Next::Listen(question), _) => vec![gather(&hook, &call.line, &question, Some(&text))],
-        (Next::HandOff, Some(number)) => {
-            vec![say(), Verb::Other(json!({"verb": "dial", "target": [{"type": "phone", "number": number}]}))]
-        }
-        (Next::HandOff | Next::HangUp, _) => vec![say(), Verb::Other(json!({"verb": "hangup"}))],
+        Next::Listen(question) if question.reads_back() => vec![say(), gather(&hook, &call.line, &question, None)],
+        Next::Listen(question) => vec![gather(&hook, &call.line, &question, Some(&text))],
+        Next::HandOff(handoff) => vec![say(), call.destination(&handoff).map_or_else(hang_up, |to| dial(&hook, to))],
+        Next::HangUp => vec![say(), hang_up()],
     }))
+}
+
+fn dial(hook: &Hook, Destination { number, sip_headers, is_announced }: Destination) -> Verb {
+    let target = match is_sip(&number) {
+        true => json!({"type": "sip", "sipUri": number}),
+        false => json!({"type": "phone", "number": number}),
+    };
+    let mut verb = json!({"verb": "dial", "target": [target], "headers": BTreeMap::from_iter(sip_headers)});
+    if is_announced {
+        verb["confirmHook"] = hook.beside(ANNOUNCE).into();
+    }
+    Verb::Other(verb)
+}
+
+pub async fn announce(hook: Hook, Body(body): Body) -> Answer<Json<Vec<Verb>>> {
+    let (leg, event) = admit(&hook, &body)?;
+    let call = leg.line.call(CHANNEL, &event.parent_call_sid.unwrap_or(event.call_sid));
+    Ok(Json(vec![Verb::Other(json!({"verb": "say", "text": call.announcement().await}))]))
 }
 
 pub async fn status(hook: Hook, Body(body): Body) -> Answer<()> {

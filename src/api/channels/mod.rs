@@ -8,6 +8,7 @@ mod rasa;
 mod settings;
 mod signature;
 mod speech;
+mod transfer;
 mod twilio;
 
 pub use call::MADE_UP;

@@ -6,15 +6,15 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::call::{Call, Line};
+use super::call::Call;
 use super::speech::{Phrases, speakable};
 use crate::act::{Act, ActType, Hypothesis, Text};
-use crate::dialogue::{Input, InputError};
+use crate::dialogue::{Handoff, HandoffStatus, Input, InputError};
 use crate::domain::Manner;
 use crate::service::{ReplyView, Result, ServiceError};
 
 /// Twilio gives up on a webhook after 15 seconds.
-const PATIENCE: Duration = Duration::from_secs(12);
+pub const PATIENCE: Duration = Duration::from_secs(12);
 /// A call is given up once it has been tried again this many times.
 pub const MOST_RETRIES: u8 = 2;
 /// A pause this long ends a run of keys.
@@ -45,7 +45,7 @@ pub struct Prompt {
 pub enum Next {
     Listen(Question),
     HangUp,
-    HandOff,
+    HandOff(Box<Handoff>),
 }
 
 pub struct Question {
@@ -72,23 +72,28 @@ impl Prompt {
     }
 
     /// For a call that cannot go on.
-    pub fn apology(line: &Line) -> Self {
-        let domain = line.domain();
+    pub fn apology(call: &Call) -> Self {
+        let domain = call.line.domain();
         let phrases = Phrases::of(domain.language);
-        let advice = match line.app.channels.handoff_number {
-            Some(_) => domain.say(&Act::bare(ActType::Handoff), &Manner::Plain, 0),
-            None => phrases.try_later.to_owned(),
+        let handoff = call.handoff_after_failure();
+        let advice = match handoff.status {
+            HandoffStatus::Transfer => domain.say_prompt("handoff"),
+            HandoffStatus::Closed | HandoffStatus::Nobody => phrases.try_later.to_owned(),
         };
-        Self::new(&format!("{} {advice}", phrases.trouble), Next::HandOff)
+        Self::new(&format!("{} {advice}", phrases.trouble), Next::HandOff(Box::new(handoff)))
     }
 
-    fn of(line: &Line, reply: ReplyView) -> Result<Self> {
+    fn of(call: &Call, reply: ReplyView) -> Result<Self> {
         let next = match reply.act.kind {
             ActType::Bye => Next::HangUp,
-            ActType::Handoff if line.app.channels.handoff_number.is_none() => {
-                return Ok(Self::new(&line.domain().without_transfer(&reply.text), Next::HandOff));
+            ActType::Handoff => {
+                let handoff = reply.handoff.unwrap_or_default();
+                // The call began on a server that had a number.
+                if handoff.status == HandoffStatus::Transfer && call.destination(&handoff).is_none() {
+                    return Ok(Self::new(&call.line.domain().say_prompt("no_handoff"), Next::HangUp));
+                }
+                Next::HandOff(handoff)
             }
-            ActType::Handoff => Next::HandOff,
             _ if reply.done => return Err(ServiceError::Ended),
             _ => Next::Listen(Question {
                 task: reply.task,
@@ -112,7 +117,7 @@ pub fn heard(keys: &str, sentence: &str, score: Option<f64>) -> Input {
 async fn exchange(call: &Call, turn: u32, input: Input) -> Result<Prompt> {
     let _permit = call.line.app.permit()?;
     if turn == 0 {
-        return Prompt::of(&call.line, call.start_or_resume().await?);
+        return Prompt::of(call, call.start_or_resume().await?);
     }
     let interrupted_after = input.interrupted_after.clone();
     let reply = match call.answer(Input { turn: Some(turn), ..input }).await {
@@ -123,7 +128,7 @@ async fn exchange(call: &Call, turn: u32, input: Input) -> Result<Prompt> {
         Err(ServiceError::Ended) => call.resume().await,
         reply => reply,
     };
-    Prompt::of(&call.line, reply?)
+    Prompt::of(call, reply?)
 }
 
 /// The reply to `input`. At turn 0 nothing has been heard, and it is the greeting, or the last prompt again.
@@ -136,7 +141,7 @@ pub async fn respond(call: &Call, progress: Progress, input: Input) -> Prompt {
     call.line.note(&error);
     let is_passing = matches!(error.status_and_code(), (429 | 503, _));
     if !is_passing || progress.turn == 0 || progress.retries >= MOST_RETRIES {
-        return Prompt::apology(&call.line);
+        return Prompt::apology(call);
     }
     // The turn keeps its number, so that if it was committed after all, it is not taken twice.
     let (act, progress) = (Act::bare(ActType::Repeat), Progress { retries: progress.retries + 1, ..progress });

@@ -19,8 +19,8 @@ use crate::api::extract::{JsonBody, Query};
 use crate::api::operation::{Documented, JSON, Operation};
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
-use crate::dialogue::Input;
 use crate::dialogue::recognisers::rasa::payload;
+use crate::dialogue::{Handoff, Input, Transfer};
 use crate::domain::{Domain, QUALIFIER};
 use crate::service::{ReplyView, Result, ServiceError};
 
@@ -69,6 +69,23 @@ struct BotMessage {
     text: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     buttons: Vec<Button>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    custom: Option<Custom>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "RasaCustom")]
+struct Custom {
+    handoff: Handoff,
+}
+
+impl Custom {
+    /// A visitor's own browser is not told what the back end sent, nor the desk's number.
+    fn of(handoff: Handoff, line: &Line) -> Self {
+        let Handoff { reason, status, opens, .. } = handoff;
+        let for_visitor = Handoff { reason, status, opens, ..Handoff::default() };
+        Self { handoff: if line.access.is_public() { for_visitor } else { handoff } }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -110,7 +127,7 @@ impl<'a> Sender<'a> {
         let digest = hex::encode(&Sha256::digest(sender)[..16]);
         // Whoever has a public key must not reach a trusted front end's chat by giving that number.
         let name = if line.access.is_public() { format!("public-{digest}") } else { digest };
-        Self { line, prefix: line.call("rasa", &name).id }
+        Self { line, prefix: line.id("rasa", &name) }
     }
 
     /// The id of the open dialogue, or else of the next one; and whether it is open.
@@ -135,7 +152,7 @@ impl<'a> Sender<'a> {
         let (id, is_open) = self.find().await?;
         // It is remembered again only if it turns out to be open still.
         chats.remove(&self.prefix);
-        let call = Call { line: self.line.clone(), id };
+        let call = Call { line: self.line.clone(), id, transfer: Transfer::Chat };
         let reply = match input {
             None if is_open => call.resume_if_open().await?,
             None => call.start_or_resume().await?,
@@ -202,15 +219,20 @@ async fn message(
     };
     let recipient_id = recipient.to_owned();
     Ok(match reply {
-        Ok(ReplyView { id, task, act, text, .. }) => BotResponse {
-            message: BotMessage { recipient_id, text, buttons: buttons(&act, task.as_deref(), &line.domain()) },
+        Ok(ReplyView { id, task, act, text, handoff, .. }) => BotResponse {
+            message: BotMessage {
+                recipient_id,
+                text,
+                buttons: buttons(&act, task.as_deref(), &line.domain()),
+                custom: handoff.map(|handoff| Custom::of(*handoff, &line)),
+            },
             headers: Some([(DIALOGUE_HEADER, id), (ACT_HEADER, act.kind.name().to_owned())]),
         },
         // A widget shows nothing of an error's status or body.
         Err(error) => {
             line.note(&error);
             let text = format!("{} {}", phrases.trouble, phrases.try_later);
-            BotResponse { message: BotMessage { recipient_id, text, buttons: Vec::new() }, headers: None }
+            BotResponse { message: BotMessage { recipient_id, text, buttons: Vec::new(), custom: None }, headers: None }
         }
     })
 }

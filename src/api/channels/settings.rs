@@ -14,8 +14,8 @@ pub struct ChannelSettings {
     /// The webhook secret of your jambonz account
     #[arg(long, value_name = "SECRET")]
     pub(super) jambonz_secret: Option<String>,
-    /// Dialled when a call is handed to a person; without it such a call is hung up
-    #[arg(long, value_name = "NUMBER", value_parser = phone_number)]
+    /// Dialled when a call is handed to a person, unless the domain has a number of its own
+    #[arg(long, value_name = "NUMBER", value_parser = crate::domain::dialable)]
     pub(super) handoff_number: Option<String>,
     /// For each language, the accent that is heard and spoken, such as en-GB [default: en-US,fr-FR]
     #[arg(long, value_delimiter = ',', value_name = "TAGS")]
@@ -30,14 +30,5 @@ fn public_url(text: &str) -> Result<String, &'static str> {
     match text.parse().is_ok_and(is_base) {
         true => Ok(text.trim_end_matches('/').to_owned()),
         false => Err("expected a URL such as https://bot.example.com, with no query or password"),
-    }
-}
-
-fn phone_number(text: &str) -> Result<String, &'static str> {
-    let number = text.replace([' ', '-'], "");
-    let digits = number.strip_prefix('+').unwrap_or(&number);
-    match !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        true => Ok(number),
-        false => Err("expected a number such as +441632960000"),
     }
 }

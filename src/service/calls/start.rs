@@ -44,6 +44,7 @@ impl Service {
             learn: request.learn.unwrap_or(!request.made_up),
             time_zone: request.time_zone.clone(),
             prefill: request.slots.clone(),
+            transfer: request.transfer.unwrap_or_default(),
         };
         let bot = lineup.bot(None);
         let saved =

@@ -57,7 +57,7 @@ pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, V
         learn: Some(call.learn),
         time_zone: call.time_zone.clone(),
         slots: call.slots.clone(),
-        made_up: false,
+        ..StartRequest::default()
     };
     let greeting = Reply::new(&call.id, bot, &saved.dialogue, 0, None, false)?;
     let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting))?];

@@ -37,6 +37,7 @@ pub struct Opening {
     pub time_zone: Option<Text>,
     /// Values that the front end already knows. In a form, the caller still confirms them.
     pub prefill: BTreeMap<Text, Text>,
+    pub transfer: super::Transfer,
 }
 
 /// One turn of the caller's. It has exactly one of `hypotheses`, `recognised`, `dtmf` and `result`.

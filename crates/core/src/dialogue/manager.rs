@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use super::handoff::HandoffState;
 use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, recheck, rules};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, Tracker};
@@ -98,7 +99,7 @@ impl Manager {
             prefill,
             data: Vec::new(),
             runs: None,
-            handoff: Default::default(),
+            handoff: HandoffState { transfer: opening.transfer, ..HandoffState::default() },
             domain: domain.fingerprint,
         })
     }

@@ -15,8 +15,8 @@ mod released;
 mod result;
 mod rules;
 
-pub use bot::{Bot, BotTurn, Speaker, TaskOutcome, TaskTurn};
-pub use handoff::HandoffReason;
+pub use bot::{Bot, BotTurn, Handoff, Known, Speaker, TaskOutcome, TaskTurn};
+pub use handoff::{HandoffReason, HandoffStatus, Transfer};
 pub use input::{Input, InputError, Opening};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};

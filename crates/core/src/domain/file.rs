@@ -66,6 +66,8 @@ pub struct DomainFile {
     pub learning: Learning,
     pub webhook: Option<Webhook>,
     #[serde(default)]
+    pub handoff: super::desk::DeskEntry,
+    #[serde(default)]
     pub tasks: Named<super::tasks::TaskEntry>,
     #[serde(default)]
     pub shared: Vec<Text>,

@@ -59,6 +59,8 @@ impl Domain {
         let tasks = tasks::read_tasks(&file, &mut parts)?;
         let answers = parts.answers(&file)?;
 
+        let desk = file.handoff.read(&listing, &time_zone, bot)?;
+
         let mut domain = Self {
             name: file.name.get_ref().clone(),
             kind: file.kind,
@@ -80,6 +82,7 @@ impl Domain {
             limits: file.limits,
             learning: file.learning,
             webhook: file.webhook.or_else(|| bot?.webhook.clone()),
+            desk,
             folder,
             outlines,
             fingerprint: fingerprint(&[&listing.text, &rows]),

@@ -4,11 +4,13 @@ mod catalog;
 mod comparison;
 mod contact;
 mod course;
+mod desk;
 mod error;
 mod file;
 mod folder;
 mod form_parts;
 mod group;
+mod hours;
 mod interval;
 mod load;
 pub mod names;
@@ -32,6 +34,7 @@ mod templates;
 
 pub use catalog::{Catalog, Row, Rows};
 pub use course::{ANSWER, Course, Question};
+pub use desk::{Desk, dialable, is_sip};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
@@ -107,6 +110,8 @@ pub struct Domain {
     pub limits: Limits,
     pub learning: Learning,
     pub webhook: Option<Webhook>,
+    /// Who takes its calls over.
+    pub desk: Desk,
     /// Where the domain came from, for the files that other modules read.
     pub folder: Folder,
     /// Its files as they were read, for a reload to compare.

@@ -42,6 +42,16 @@ pub(super) struct Words {
     pub weekdays: [Text; 7],
     pub months: [Text; 12],
     pub bounds: BoundWords,
+    pub moments: MomentWords,
+}
+
+/// How a moment to come is said, with `{time}` and `{date}`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MomentWords {
+    pub today: Text,
+    pub tomorrow: Text,
+    pub later: Text,
 }
 
 /// How each comparison is said of each type. `{}` stands for the value.

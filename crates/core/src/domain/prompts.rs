@@ -51,6 +51,8 @@ pub enum Manner {
     Notices(Vec<Notice>),
     /// The caller asked for time. The act still stands, and is not said again.
     Waiting,
+    /// Help, while there is no person to ask for.
+    HelpAlone,
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -137,6 +139,16 @@ impl Domain {
         self.render(prompt, &Act::bare(ActType::Null), 0)
     }
 
+    /// A prompt that states these items.
+    pub fn say_about(&self, prompt: &str, items: impl IntoIterator<Item = Item>) -> String {
+        self.render(prompt, &Act::new(ActType::Confirm, items), 0)
+    }
+
+    /// Whether the domain has its own wording of a prompt.
+    pub fn rewords(&self, prompt: &str) -> bool {
+        self.prompts.is_reworded(prompt)
+    }
+
     /// The values that a back end has for a slot, in place of one that it refused.
     pub fn say_choices(&self, slot: &str, values: &[Text]) -> String {
         let spoken = Vec::from_iter(values.iter().map(|value| self.spoken(&Item::new(slot, value.clone())).value));
@@ -151,9 +163,12 @@ impl Domain {
             Manner::Plain | Manner::GoingOn | Manner::Verbatim(_) => String::new(),
             Manner::Told(sentence) => sentence.clone(),
             Manner::AlreadySent => self.say_prompt("already_sent"),
-            Manner::Help if self.kind == Kind::Bot => self.say_prompt("help_bot"),
+            Manner::Help | Manner::HelpAlone if self.kind == Kind::Bot => self.say_prompt("help_bot"),
             Manner::Missed(count) => self.render("missed", act, count.saturating_sub(1)),
-            Manner::Help => self.render("help", act, 0),
+            Manner::HelpAlone if self.rewords("help_alone") || !self.rewords("help") => {
+                self.render("help_alone", act, 0)
+            }
+            Manner::Help | Manner::HelpAlone => self.render("help", act, 0),
             Manner::Aside(name) => {
                 self.answer_index(name).map(|index| self.answers[index].text.clone()).unwrap_or_default()
             }
@@ -255,18 +270,8 @@ impl Domain {
             && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", self.unnumbered(&slot.name)))
     }
 
-    /// A reply that hands off, for a line with nobody to pass the caller to. A domain's own `handoff` is left alone.
-    pub fn without_transfer(&self, reply: &str) -> String {
-        let act = Act::bare(ActType::Handoff);
-        if self.prompts.is_reworded("handoff") && !self.prompts.is_reworded("no_handoff") {
-            return reply.to_owned();
-        }
-        let preface = reply.strip_suffix(&self.render("handoff", &act, 0)).unwrap_or_default();
-        format!("{preface}{}", self.render("no_handoff", &act, 0))
-    }
-
     /// The first that can be said of the domain's wording for the slot, its wording for all, and the built-in one.
-    fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
+    pub(super) fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
         let Templates { own, built_in, .. } = &self.prompts.templates;
         let subject = act.asked_slot().or_else(|| act.items.last()?.slot.as_deref());
         let subject = subject.map(|slot| self.unnumbered(slot));

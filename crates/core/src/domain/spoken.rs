@@ -115,22 +115,26 @@ impl Domain {
         patterns.get(&op).map_or_else(|| format!("{} {value}", op.sign()), |pattern| pattern.replace("{}", &value))
     }
 
+    pub(super) fn spoken_date(&self, date: Date) -> String {
+        let words = &self.prompts.words;
+        let weekday = &words.weekdays[date.weekday().to_monday_zero_offset() as usize];
+        let month = &words.months[date.month() as usize - 1];
+        date.strftime(&words.date.replace("{weekday}", weekday).replace("{month}", month)).to_string()
+    }
+
+    pub(super) fn spoken_time(&self, time: Time) -> String {
+        time.strftime(self.prompts.words.time.as_str()).to_string()
+    }
+
     /// A value as prompts say it: dates in words, digits one by one.
     fn spoken_value(&self, slot: &str, written: &str) -> String {
-        let words = &self.prompts.words;
         let spoken = match self.type_of(slot) {
             _ if written == DONTCARE => None,
-            Some(FieldType::Date) => written.parse::<Date>().ok().map(|date| {
-                let weekday = &words.weekdays[date.weekday().to_monday_zero_offset() as usize];
-                let month = &words.months[date.month() as usize - 1];
-                date.strftime(&words.date.replace("{weekday}", weekday).replace("{month}", month)).to_string()
-            }),
+            Some(FieldType::Date) => written.parse::<Date>().ok().map(|date| self.spoken_date(date)),
             Some(FieldType::Time) => {
                 let on_the_clock =
                     Measure::Time.read(written).map(|minutes| Measure::Time.write(minutes % MINUTES_A_DAY));
-                on_the_clock
-                    .and_then(|time| time.parse::<Time>().ok())
-                    .map(|time| time.strftime(words.time.as_str()).to_string())
+                on_the_clock.and_then(|time| time.parse::<Time>().ok()).map(|time| self.spoken_time(time))
             }
             Some(FieldType::Digits) => Some(written.chars().map(String::from).collect::<Vec<_>>().join(" ")),
             Some(FieldType::Postcode | FieldType::Code | FieldType::Phone) => Some(self.in_groups(written)),

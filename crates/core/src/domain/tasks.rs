@@ -71,6 +71,7 @@ pub(super) fn read_tasks(file: &DomainFile, parts: &mut Parts<'_>) -> Result<Vec
             names().position(|name| name == need.get_ref()).ok_or_else(unknown)
         };
         let is_needed = entries.iter().any(|(_, other)| other.needs.contains(name));
+
         tasks.push(TaskSettings {
             name: name.get_ref().into(),
             label: entry.label.clone().unwrap_or_default(),
@@ -144,7 +145,10 @@ impl Domain {
         {
             return Err(self.setting_error("shared", format!("shared: no task has a slot \"{unknown}\"")));
         }
+        [&*self].into_iter().chain(&domains).try_for_each(|domain| domain.check_message_task(self, &domains))?;
         for (task, domain) in self.tasks.iter_mut().zip(&domains) {
+            task.is_offered &= !task.sentences.is_empty()
+                || domains.iter().all(|other| other.desk.message.as_ref() != Some(&task.name));
             if task.label.is_empty() {
                 task.label = domain.default_task_label(&task.name).into();
             }

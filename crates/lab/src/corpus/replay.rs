@@ -12,7 +12,12 @@ impl Call {
     }
 
     pub fn opening(&self) -> Opening {
-        Opening { seed: 0, learn: self.learn, time_zone: self.time_zone.clone(), prefill: self.slots.clone() }
+        Opening {
+            learn: self.learn,
+            time_zone: self.time_zone.clone(),
+            prefill: self.slots.clone(),
+            ..Opening::default()
+        }
     }
 
     fn open(&self, manager: &Manager) -> Result<Dialogue, InputError> {

@@ -15,11 +15,13 @@ use super::call::{Call, Line};
 use super::hook::Hook;
 use super::phone::{self, MOST_RETRIES, Next, Progress, Prompt};
 use super::signature::{self, Fields};
+use super::transfer::ANNOUNCE;
 use crate::api::extract::{Body, Query};
 use crate::api::operation::Operation;
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::api::socket::{self, Upgraded};
+use crate::dialogue::Handoff;
 use crate::service::ServiceError;
 
 /// Gather and ConversationRelay share it, so that either can take over a call from the other.
@@ -43,6 +45,10 @@ pub fn routes() -> Vec<Route> {
             .about("Channels", "twilioRelay", "Hold a call over ConversationRelay's WebSocket")
             .also(signed)
             .answers("The socket is open"),
+        Route::post("/channels/twilio/{domain}/announce", announce)
+            .about("Channels", "twilioAnnounce", "Tell the person who takes a call over what it is about")
+            .also(signed_form)
+            .answers("What to say"),
         Route::post("/channels/twilio/{domain}/status", status)
             .about("Channels", "twilioStatus", "Take Twilio's status callback")
             .also(signed_form)
@@ -57,6 +63,8 @@ pub fn routes() -> Vec<Route> {
 struct TwilioForm {
     #[schemars(length(min = 1))]
     call_sid: String,
+    /// On the leg to the person who takes over, the caller's `CallSid`.
+    parent_call_sid: Option<String>,
     call_status: Option<String>,
     speech_result: Option<String>,
     confidence: Option<String>,
@@ -108,10 +116,24 @@ pub async fn gather(hook: Hook, Query(progress): Query<Progress>, Body(body): Bo
     let (call, form) = Form::admit(&hook, &body)?;
     let score = form.get("Confidence").parse().ok().filter(|score| (0.0..=1.0).contains(score));
     let input = phone::heard(form.get("Digits"), form.get("SpeechResult"), score);
-    Ok(play(&hook, &call.line, &phone::respond(&call, progress, input).await))
+    Ok(play(&hook, &call, &phone::respond(&call, progress, input).await))
 }
 
-fn play(hook: &Hook, line: &Line, Prompt { text, next }: &Prompt) -> Twiml {
+fn hand_off(hook: &Hook, call: &Call, twiml: Draft<'_>, handoff: &Handoff) -> Twiml {
+    match call.destination(handoff) {
+        Some(destination) => twiml.dial(destination, &hook.beside(ANNOUNCE)),
+        None => twiml.hang_up(),
+    }
+}
+
+pub async fn announce(hook: Hook, Body(body): Body) -> Answer<Twiml> {
+    let (Call { line, .. }, form) = Form::admit(&hook, &body)?;
+    let words = line.call(CHANNEL, form.get("ParentCallSid")).announcement().await;
+    Ok(Draft::new(&line.app.channels, line.domain().language).say(&words).finish())
+}
+
+fn play(hook: &Hook, call: &Call, Prompt { text, next }: &Prompt) -> Twiml {
+    let line = &call.line;
     let (domain, settings) = (line.domain(), &line.app.channels);
     let twiml = Draft::new(settings, domain.language);
     match next {
@@ -122,20 +144,21 @@ fn play(hook: &Hook, line: &Line, Prompt { text, next }: &Prompt) -> Twiml {
             &line.hints(question.task.as_deref(), Some(&question.act)),
         ),
         Next::HangUp => twiml.say(text).hang_up(),
-        Next::HandOff => twiml.say(text).hand_off(),
+        Next::HandOff(handoff) => hand_off(hook, call, twiml.say(text), handoff),
     }
 }
 
 /// Connects a call to ConversationRelay. Twilio comes back here when the session ends, or its socket breaks.
 pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Twiml> {
-    let (Call { line, .. }, form) = Form::admit(&hook, &body)?;
+    let (call, form) = Form::admit(&hook, &body)?;
+    let line = &call.line;
     let domain = line.domain();
     let twiml = Draft::new(&line.app.channels, domain.language);
     Ok(match Ending::of(form.get("HandoffData")) {
-        Some(Ending::Handoff) => twiml.hand_off(),
+        Some(Ending::Handoff { handoff }) => hand_off(&hook, &call, twiml, &handoff),
         Some(Ending::Bye) => twiml.hang_up(),
         None if form.get("CallStatus") == "completed" => twiml.hang_up(),
-        None if progress.retries > MOST_RETRIES => play(&hook, &line, &Prompt::apology(&line)),
+        None if progress.retries > MOST_RETRIES => play(&hook, &call, &Prompt::apology(&call)),
         None => {
             let action = hook.again(Progress { retries: progress.retries + 1, ..progress });
             twiml.connect(&format!("{}{}", socket_base(&hook), hook.uri.path()), &action, &line.hints(None, None))

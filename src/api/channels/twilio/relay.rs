@@ -14,7 +14,7 @@ use super::playback::{Playback, Voice};
 use crate::api::channels::call::Line;
 use crate::api::channels::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
 use crate::api::socket::send;
-use crate::dialogue::Input;
+use crate::dialogue::{Handoff, Input};
 
 const OUR_VOICE: &str = "agentSpeaking";
 const MOST_KEYS: usize = 64;
@@ -49,16 +49,19 @@ enum Event {
 }
 
 /// Why we ended a session, as its `handoffData` tells the webhook that takes the call back.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "reason", rename_all = "lowercase")]
 pub enum Ending {
     Bye,
-    Handoff,
+    Handoff {
+        #[serde(default)]
+        handoff: Box<Handoff>,
+    },
 }
 
 impl Ending {
     pub fn of(handoff_data: &str) -> Option<Self> {
-        Self::deserialize(&serde_json::from_str::<Value>(handoff_data).ok()?["reason"]).ok()
+        serde_json::from_str(handoff_data).ok()
     }
 }
 
@@ -86,7 +89,7 @@ impl Session<'_> {
         let Event::Setup { call_sid } = self.receive(Instant::now() + patience).await? else { return None };
         let call = self.line.call(CHANNEL, &call_sid);
         let (mut progress, mut input) = (Progress::default(), Input::default());
-        let (reason, spoken_at) = loop {
+        let (ending, spoken_at) = loop {
             let Prompt { text, next } = phone::respond(&call, progress, input.clone()).await;
             self.set_aside_early_input()?;
             self.send(json!({"type": "text", "token": text, "last": true})).await?;
@@ -95,7 +98,7 @@ impl Session<'_> {
             let question = match next {
                 Next::Listen(question) => question,
                 Next::HangUp => break (Ending::Bye, spoken_at),
-                Next::HandOff => break (Ending::Handoff, spoken_at),
+                Next::HandOff(handoff) => break (Ending::Handoff { handoff }, spoken_at),
             };
             let heard = self.listen(&question, playback, spoken_at).await?;
             progress = question.progress;
@@ -106,8 +109,9 @@ impl Session<'_> {
         };
         // Ending at once could cut the last words off.
         self.wait_until(spoken_at).await?;
-        self.send(json!({"type": "end", "handoffData": json!({"reason": reason, "dialogue": call.id}).to_string()}))
-            .await?;
+        let mut data = json!(ending);
+        data["dialogue"] = call.id.into();
+        self.send(json!({"type": "end", "handoffData": data.to_string()})).await?;
         // Twilio closes the socket when it has acted on that.
         self.wait_until(Instant::now() + patience).await
     }

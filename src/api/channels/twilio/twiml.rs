@@ -7,8 +7,9 @@ use quick_xml::escape::escape;
 use crate::api::channels::ChannelSettings;
 use crate::api::channels::phone::Question;
 use crate::api::channels::speech::locale;
+use crate::api::channels::transfer::Destination;
 use crate::api::operation::{Documented, Operation};
-use crate::domain::Language;
+use crate::domain::{Language, is_sip};
 
 /// A whole response.
 pub struct Twiml(String);
@@ -49,11 +50,23 @@ impl<'a> Draft<'a> {
         self.end("<Hangup/>")
     }
 
-    pub fn hand_off(self) -> Twiml {
-        match &self.settings.handoff_number {
-            Some(number) => self.end(&element("Dial", &[], &escape(number))),
-            None => self.hang_up(),
-        }
+    /// Says no more, and lets the call go on.
+    pub fn finish(self) -> Twiml {
+        self.end("")
+    }
+
+    /// `announce` is the URL of what the person hears first, if they are to.
+    pub fn dial(self, to: Destination, announce: &str) -> Twiml {
+        let url = [("url", if to.is_announced { announce } else { "" })];
+        let noun = if is_sip(&to.number) {
+            let headers = form_urlencoded::Serializer::new(String::new()).extend_pairs(to.sip_headers).finish();
+            element("Sip", &url, &escape(format!("{}?{headers}", to.number)))
+        } else if to.is_announced {
+            element("Number", &url, &escape(&to.number))
+        } else {
+            escape(&to.number).into_owned()
+        };
+        self.end(&element("Dial", &[], &noun))
     }
 
     pub fn gather(self, text: &str, question: &Question, action: &str, hints: &[String]) -> Twiml {

@@ -1,11 +1,14 @@
 //! One line, several tasks. Each task holds a dialogue of its own, and the bot decides whose turn it is.
 
+mod briefing;
+mod handing_off;
 mod outcomes;
 mod references;
 mod routing;
 mod runs;
 mod switchboard;
 
+pub use briefing::{Handoff, Known};
 pub use outcomes::TaskOutcome;
 pub use runs::Runs;
 
@@ -98,6 +101,15 @@ impl<'a> Bot<'a> {
 
     /// Takes one turn. After an error, `dialogue` must be thrown away.
     pub fn turn(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<BotTurn, InputError> {
+        // In shadow mode a call goes on after the reply that ended it.
+        if dialogue.is_closed() {
+            dialogue.handoff.settled = None;
+        }
+        let taken = self.reply_to(dialogue, input, now)?;
+        self.settle_handoff(dialogue, taken, now)
+    }
+
+    fn reply_to(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<BotTurn, InputError> {
         if self.tasks.is_empty() {
             dialogue.runs = None;
             let mut turn = self.own.manager.turn(self.own.chooser, dialogue, input, now)?;

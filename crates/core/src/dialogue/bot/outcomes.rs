@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Bot;
 use super::runs::{Replaced, Run, Standing};
-use crate::act::{ActType, Text};
+use crate::act::Text;
 use crate::dialogue::{Dialogue, Outcome};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,8 +27,11 @@ impl Bot<'_> {
     /// An outcome that was `sent` for the whole call decides a lone run, and of several, those whose own is unknown.
     pub fn task_outcomes(&self, dialogue: &Dialogue, sent: Option<Outcome>) -> Vec<TaskOutcome> {
         let Some(runs) = &dialogue.runs else { return Vec::new() };
-        let replaced =
-            runs.replaced.iter().cloned().map(|Replaced { task, part, outcome }| TaskOutcome { task, part, outcome });
+        let replaced = runs.replaced.iter().cloned().map(|Replaced { task, part, outcome, .. }| TaskOutcome {
+            task,
+            part,
+            outcome,
+        });
         let held = runs.runs.iter().enumerate().filter(|(_, run)| run.dialogue.turn > 0).map(|(at, run)| TaskOutcome {
             task: run.task.clone(),
             part: run.part,
@@ -50,7 +53,7 @@ impl Bot<'_> {
         }
         let tasks = self.task_outcomes(dialogue, None);
         let count = |outcome| tasks.iter().filter(|task| task.outcome == outcome).count();
-        if dialogue.act().kind == ActType::Handoff || count(Outcome::Failure) > 0 {
+        if dialogue.handoff.settled.is_some() || count(Outcome::Failure) > 0 {
             Outcome::Failure
         } else if !tasks.is_empty() && count(Outcome::Success) == tasks.len() {
             Outcome::Success

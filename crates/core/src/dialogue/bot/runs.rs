@@ -1,11 +1,15 @@
 //! What a bot's dialogue remembers of its tasks.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
-use crate::act::{Act, Hypothesis, Scale, Text};
+use super::Known;
+use crate::act::{Act, ActType, Hypothesis, Scale, Text};
 use crate::belief::Marginals;
 use crate::dialogue::{Dialogue, Outcome};
 use crate::domain::{QUALIFIER, TASK};
+use crate::task::Utterance;
 
 /// Of runs that have given way to another of the same task, only this many are learnt from.
 const MOST_REPLACED: usize = 64;
@@ -39,6 +43,7 @@ pub(super) struct Replaced {
     pub task: Text,
     pub part: u16,
     pub outcome: Outcome,
+    pub known: Option<Known>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,15 +78,20 @@ impl Runs {
         self.runs.last().filter(|_| self.task_has_floor)
     }
 
+    /// The task that the caller is in the middle of.
+    pub(super) fn in_hand(&self) -> Option<&Text> {
+        self.runs.last().filter(|run| run.standing == Standing::Open).map(|run| &run.task)
+    }
+
     /// Forgets the tasks that a reload has taken away.
     pub(super) fn keep_only(&mut self, exists: impl Fn(&str) -> bool) {
         self.task_has_floor &= self.runs.last().is_some_and(|run| exists(&run.task));
         self.runs.retain(|run| exists(&run.task));
     }
 
-    pub(super) fn note_replaced(&mut self, run: Run, outcome: Outcome) {
+    pub(super) fn note_replaced(&mut self, run: Run, outcome: Outcome, known: Option<Known>) {
         if self.replaced.len() < MOST_REPLACED {
-            self.replaced.push(Replaced { task: run.task, part: run.part, outcome });
+            self.replaced.push(Replaced { task: run.task, part: run.part, outcome, known });
         }
     }
 
@@ -94,6 +104,11 @@ impl Runs {
 impl Dialogue {
     /// The act of the last reply.
     pub fn act(&self) -> &Act {
+        // A front end transfers on `handoff`.
+        static BYE: LazyLock<Act> = LazyLock::new(|| Act::bare(ActType::Bye));
+        if self.is_turned_away() {
+            return &BYE;
+        }
         self.runs.as_ref().and_then(|runs| runs.told.as_ref()).unwrap_or(&self.speaking().reply.act)
     }
 
@@ -110,6 +125,11 @@ impl Dialogue {
     /// The dialogue that the caller is answering: a task's, or this one.
     pub fn speaking(&self) -> &Self {
         self.runs.as_ref().and_then(|runs| runs.speaking()).map_or(self, |run| &run.dialogue)
+    }
+
+    pub(super) fn last_reply_mut(&mut self) -> &mut Utterance {
+        let run = self.runs.as_mut().filter(|runs| runs.task_has_floor).and_then(|runs| runs.runs.last_mut());
+        run.map_or(&mut self.reply, |run| &mut run.dialogue.reply)
     }
 
     /// The task that a bare slot is about.

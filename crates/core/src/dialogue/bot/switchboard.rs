@@ -46,6 +46,8 @@ impl<'a> Switchboard<'a> {
                 let kind = self.own.hand_off(HandoffReason::TooManyTurns);
                 self.say(Act::bare(kind));
             }
+            // A message may well be about another task.
+            Some(task) if self.own.is_taking_message() => self.answer(task, input)?,
             _ => {
                 let wishes = self.wishes(input)?;
                 let leaves = |present| {
@@ -66,7 +68,7 @@ impl<'a> Switchboard<'a> {
     }
 
     /// The bot's own next reply.
-    fn say(&mut self, act: Act) {
+    pub fn say(&mut self, act: Act) {
         self.runs.task_has_floor = false;
         self.runs.held = None;
         self.own.start_over(self.bot.domain());
@@ -74,7 +76,7 @@ impl<'a> Switchboard<'a> {
         self.own.reply = Utterance { act, manner: Manner::Plain };
     }
 
-    fn lead_with(&mut self, words: &str) {
+    pub fn lead_with(&mut self, words: &str) {
         let lead_in = &mut self.runs.lead_in;
         lead_in.push_str(if lead_in.is_empty() || words.is_empty() { "" } else { " " });
         lead_in.push_str(words);
@@ -89,7 +91,8 @@ impl<'a> Switchboard<'a> {
             earlier => {
                 if let Some(run) = earlier.filter(|run| run.dialogue.turn > 0) {
                     let outcome = self.bot.outcome_of(&run, true);
-                    self.runs.note_replaced(run, outcome);
+                    let known = self.bot.known_of(&run);
+                    self.runs.note_replaced(run, outcome, known);
                 }
                 self.new_run(task)?
             }
@@ -220,7 +223,7 @@ impl<'a> Switchboard<'a> {
 
     /// Opens a task, or first one that it needs. Each takes what it can from `inputs`, the turns that asked for it,
     /// but for the values that a waiting task has `taken`: the day of a booking is no date of birth.
-    fn start(&mut self, task: usize, inputs: &[Input], taken: &[Text]) -> Taken {
+    pub fn start(&mut self, task: usize, inputs: &[Input], taken: &[Text]) -> Taken {
         let (Speaker { manager, chooser }, now) = (self.bot.tasks[task], self.now);
         let own_input = |input| Input { said: None, interrupted_after: None, ..self.input_for(task, input) };
         let mut own_inputs = Vec::from_iter(inputs.iter().map(own_input));
@@ -324,6 +327,11 @@ impl<'a> Switchboard<'a> {
 
     /// After a task: on to one that was waiting for it, or else a question.
     fn move_on(&mut self) -> Taken {
+        if self.own.is_taking_message() {
+            self.runs.told = None;
+            self.say(Act::bare(ActType::Bye));
+            return Ok(());
+        }
         let next = self.next_run().and_then(|run| Some((self.bot.domain().task_index(&run.task)?, run.standing)));
         let was_done = self.runs.runs.last().is_some_and(|run| run.standing == Standing::Done);
         match next {
