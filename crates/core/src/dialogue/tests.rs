@@ -3,6 +3,7 @@
 mod bots;
 mod comparisons;
 mod dictating;
+mod handing_off;
 mod ordering;
 mod scripts;
 mod submitting;

@@ -105,11 +105,16 @@ impl DeskEntry {
 }
 
 impl Domain {
+    /// It is no error, so that a task can be tried without its bot.
+    pub(super) fn stray_message(&self) -> Option<DomainError> {
+        let is_alone = self.kind != Kind::Bot && !self.name.contains(super::QUALIFIER);
+        let why = "message: only a bot takes a message, so this needs kind = \"bot\"";
+        (is_alone && self.desk.message.is_some()).then(|| self.setting_error("message", why))
+    }
     /// A message is for callers whom the other tasks have failed, so it can wait for none of them.
     pub(super) fn check_message_task(&self, bot: &Self, tasks: &[Self]) -> Result<(), DomainError> {
         let Some(name) = &self.desk.message else { return Ok(()) };
         let problem = match bot.task_index(name) {
-            None if bot.kind != Kind::Bot => "a message is taken by a task, so this needs kind = \"bot\"".into(),
             None => format!(
                 "there is no task \"{name}\" ({})",
                 super::suggest(name, bot.tasks.iter().map(|task| task.name.as_str()))

@@ -100,7 +100,7 @@ impl Domain {
 
     /// What is wrong with a domain that can be served all the same.
     pub fn flaws(&self) -> Vec<DomainError> {
-        self.catalog.cut_row.iter().cloned().chain(self.failing_prompts()).collect()
+        self.catalog.cut_row.iter().cloned().chain(self.failing_prompts()).chain(self.stray_message()).collect()
     }
 
     /// An error about a setting, placed at the line of `domain.toml` that sets it.

@@ -145,7 +145,9 @@ impl Domain {
         {
             return Err(self.setting_error("shared", format!("shared: no task has a slot \"{unknown}\"")));
         }
-        [&*self].into_iter().chain(&domains).try_for_each(|domain| domain.check_message_task(self, &domains))?;
+        if self.kind == Kind::Bot {
+            [&*self].into_iter().chain(&domains).try_for_each(|domain| domain.check_message_task(self, &domains))?;
+        }
         for (task, domain) in self.tasks.iter_mut().zip(&domains) {
             task.is_offered &= !task.sentences.is_empty()
                 || domains.iter().all(|other| other.desk.message.as_ref() != Some(&task.name));
