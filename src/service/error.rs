@@ -55,6 +55,8 @@ impl ServiceError {
             Self::Input(InputError::Invalid(_)) => (422, "invalid_request"),
             Self::Input(InputError::ResultExpected) => (409, "result_expected"),
             Self::Input(InputError::NothingSubmitted) => (409, "nothing_submitted"),
+            Self::Input(InputError::AnswerExpected) => (409, "lookup_expected"),
+            Self::Input(InputError::NothingAsked) => (409, "nothing_asked"),
             Self::Unauthorized => (401, "unauthorized"),
             Self::Forbidden(_) => (403, "forbidden"),
             Self::UnknownDomain(_) => (404, "unknown_domain"),

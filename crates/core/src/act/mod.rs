@@ -51,6 +51,7 @@ act_types! {
     Repeat "repeat", Restart "restart", Help "help", Ack "ack", Thankyou "thankyou", Bye "bye",
     Silence "silence", Handoff "handoff", Cancel "cancel", Select "select", Confreq "confreq",
     Offer "offer", Canthelp "canthelp", Submit "submit", Start "start", Wait "wait",
+    Lookup "lookup",
 }
 
 /// One argument of an act: `food=thai`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.

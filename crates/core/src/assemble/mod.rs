@@ -14,7 +14,7 @@ use std::sync::Arc;
 use self::features::Ground;
 use self::options::Options;
 use crate::belief::Tracker;
-use crate::dialogue::{Bot, Chooser, Manager, Speaker};
+use crate::dialogue::{Bot, Chooser, Manager, Speaker, check_played};
 use crate::domain::{Domain, DomainError, Folder, Kind};
 use crate::learn::{KtdSettings, Learner};
 use crate::policy::{Gaussian, Layout, PolicyFile};
@@ -51,6 +51,7 @@ impl Agent {
     }
 
     pub fn new(mut domain: Domain) -> Result<Self, DomainError> {
+        check_played(&domain)?;
         let tasks = domain.load_tasks()?.into_iter().map(Self::new).collect::<Result<_, _>>()?;
         let (task, (new_learner, prior)) = if domain.kind == Kind::Discovered {
             discovered::parts(&domain).map(|(task, new_learner)| (task, (new_learner, None)))?

@@ -160,6 +160,8 @@ pub struct Heard {
     pub unmet: Option<Item>,
     /// The value that this turn was an attempt at, with the attempt added.
     pub dictated: Option<Box<super::Dictated>>,
+    /// The looked-up choices that the caller wants to hear, by their place.
+    pub narrowed: Option<Vec<usize>>,
     /// Whether the caller, more likely than not, only asked for time.
     pub waits: bool,
 }
@@ -176,7 +178,7 @@ impl Heard {
         let rest = 1.0 - readings.iter().map(|reading| reading.score).sum::<f32>();
         readings.push(Reading::nothing(rest.max(0.0)));
         let scored = Cues::total(&readings, |reading| reading.score);
-        Self { readings, words, scored, cues: scored, unmet, waits, dictated: None }
+        Self { readings, words, scored, cues: scored, unmet, waits, dictated: None, narrowed: None }
     }
 
     /// For a turn that was said to somebody else: only its values and questions count, and with none it is a greeting.

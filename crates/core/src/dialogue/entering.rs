@@ -73,7 +73,10 @@ impl Manager {
         });
         match row.zip(column) {
             Some((row, column)) => domain.catalog.value(row, column).cloned(),
-            None => dialogue.state.belief.slots.iter().find(|belief| belief.slot == attribute)?.firm().cloned(),
+            None => match dialogue.state.belief.slots.iter().find(|belief| belief.slot == attribute) {
+                Some(belief) => belief.firm().cloned(),
+                None => dialogue.data.iter().find(|(name, _)| name == attribute).map(|(_, value)| value.clone()),
+            },
         }
     }
 
@@ -81,6 +84,7 @@ impl Manager {
     pub(super) fn known_values(&self, dialogue: &Dialogue) -> Vec<(Text, Text)> {
         let slots = self.domain.slots.iter();
         let known = slots.filter_map(|slot| Some((slot.name.clone(), self.known_value(dialogue, &slot.name)?)));
-        known.chain(dialogue.data.iter().cloned()).collect()
+        let state = &dialogue.state;
+        known.chain(state.findings.looked_up(&state.belief)).chain(dialogue.data.iter().cloned()).collect()
     }
 }

@@ -21,6 +21,10 @@ pub enum InputError {
     ResultExpected,
     #[error("result: nothing has been submitted")]
     NothingSubmitted,
+    #[error("lookup: expected the answer to the look-up, such as {{\"choices\": [\"09:00\"]}}")]
+    AnswerExpected,
+    #[error("lookup: nothing is being looked up")]
+    NothingAsked,
 }
 
 impl InputError {
@@ -40,7 +44,7 @@ pub struct Opening {
     pub transfer: super::Transfer,
 }
 
-/// One turn of the caller's. It has exactly one of `hypotheses`, `recognised`, `dtmf` and `result`.
+/// One turn of the caller's. It has exactly one of `hypotheses`, `recognised`, `dtmf`, `result` and `lookup`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"hypotheses": [...]}"#)]
 #[schemars(rename = "Turn")]
@@ -68,6 +72,13 @@ pub struct Input {
     /// The answer to a `submit`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<super::SubmitResult>,
+    /// The answer to a `lookup`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lookup: Option<super::LookupAnswer>,
+    /// What the back end told the server during this turn. It is stored with the turn, and cannot be sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 0))]
+    pub looked_up: Vec<super::LookupAnswer>,
     /// What was really said before this, in place of our last reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub said: Option<Act>,
@@ -98,14 +109,19 @@ impl Input {
 
     /// Everything that can be checked without the dialogue.
     pub fn check(&self) -> Result<(), InputError> {
-        let has_hypotheses = self
-            .hypotheses
-            .as_ref()
-            .is_some_and(|list| !list.is_empty() || self.dtmf.is_none() && self.result.is_none());
-        if [has_hypotheses, self.dtmf.is_some(), self.result.is_some()].iter().filter(|&&given| given).count() != 1 {
+        let has_hypotheses = self.hypotheses.as_ref().is_some_and(|list| {
+            !list.is_empty() || self.dtmf.is_none() && self.result.is_none() && self.lookup.is_none()
+        });
+        self.lookup.iter().chain(&self.looked_up).try_for_each(super::LookupAnswer::check)?;
+        if [has_hypotheses, self.dtmf.is_some(), self.result.is_some(), self.lookup.is_some()]
+            .iter()
+            .filter(|&&given| given)
+            .count()
+            != 1
+        {
             return Err(InputError::at(
                 "hypotheses",
-                "exactly one of hypotheses, dtmf and result (silence is \"hypotheses\": [])",
+                "exactly one of hypotheses, dtmf, result and lookup (silence is \"hypotheses\": [])",
             ));
         }
         for (field, list) in [("hypotheses", &self.hypotheses), ("transcripts", &self.transcripts)] {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::{Dialogue, Input, InputError, Manager};
+use super::{Dialogue, Input, InputError, Manager, lookup};
 use crate::act::{Act, ActType, Hypothesis, Item, weigh};
 use crate::belief::{Heard, LabelledTurn, Reading, Situation, Truth};
 use crate::domain::fold;
@@ -44,11 +44,13 @@ impl Manager {
         if let Some(spoken) = input.interrupted_after.as_deref().map(fold) {
             let whole = fold(&self.text(dialogue));
             let had_items = !said.items.is_empty();
+            let mut as_said = self.as_said(dialogue, &said).into_owned().items.into_iter();
             said.items.retain(|item| {
+                let as_said = as_said.next().unwrap_or_default();
                 item.negated
                     || item.slot.is_none()
                     || item.value.is_none()
-                    || self.domain.is_spoken_in(item, &spoken, &whole)
+                    || self.domain.is_spoken_in(&as_said, &spoken, &whole)
             });
             if had_items && said.items.is_empty() {
                 said.kind = ActType::Null;
@@ -109,10 +111,14 @@ impl Manager {
         let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
         let sentences = bare_words.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
         let is_spoken = input.hypotheses.is_some() && readings.is_empty() && beside.is_empty() && input.dtmf.is_none();
+        let is_answer = is_spoken && context.in_form;
+        let (picked, narrowed) =
+            is_answer.then(|| self.hear_choice(dialogue, sentences.clone(), &context)).flatten().unzip();
         let dictation =
-            (is_spoken && context.in_form).then(|| self.hear_dictation(dialogue, sentences.clone(), &context));
+            (is_answer && picked.is_none()).then(|| self.hear_dictation(dialogue, sentences.clone(), &context));
         let mut dictated = None;
         let (mut alone, beside) = match dictation.flatten() {
+            _ if let Some(meanings) = picked => (meanings, beside),
             Some((meanings, attempted)) => {
                 dictated = attempted.map(Box::new);
                 (meanings, beside)
@@ -121,12 +127,18 @@ impl Manager {
             None => (understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_none()), beside),
         };
         if let Some(keys) = &input.dtmf {
-            alone = ranked(alone.into_iter().chain(self.understander.understand_keys(domain, keys, &context)));
+            let picked = Self::hear_choice_key(dialogue, keys, situation.said);
+            let keyed = picked.unwrap_or_else(|| self.understander.understand_keys(domain, keys, &context));
+            alone = ranked(alone.into_iter().chain(keyed));
         }
         let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
         readings.extend(alone.iter().map(of_words));
         readings.extend(self.unmet_wishes(sentences, &context));
-        Ok(Heard { dictated, ..Heard::new(readings, beside.iter().map(of_words).collect()) })
+        Ok(Heard {
+            dictated,
+            narrowed: narrowed.flatten(),
+            ..Heard::new(readings, beside.iter().map(of_words).collect())
+        })
     }
 
     /// What the sentences ask that cannot be searched for. The rest are read only if the likeliest asks such a thing.
@@ -174,6 +186,7 @@ impl Manager {
     /// Revises the belief and the task's memory by what was heard.
     pub fn note_heard(&self, dialogue: &mut Dialogue, heard: &mut Heard) {
         let state = &mut dialogue.state;
+        lookup::keep_limit(&self.domain, state, heard);
         // A refused value leaves all as it was.
         if heard.top().disallowed.is_none() || !heard.top().mentions.is_empty() {
             let situation = Situation { said: &state.said, offered: state.memory.search().offered() };
@@ -181,5 +194,6 @@ impl Manager {
             self.task.note_heard(&self.domain, state, heard);
         }
         state.note_heard(heard);
+        state.forget_stale_answers(&self.domain);
     }
 }

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::handoff::HandoffState;
-use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, recheck, rules};
+use super::{Correction, Decision, Dialogue, Input, InputError, Opening, Outcome, lookup, recheck, rules};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, Tracker};
 use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
@@ -137,14 +137,30 @@ impl Manager {
             (false, true) if input.said.is_none() => return Err(InputError::NothingSubmitted),
             _ => {}
         }
+        match (dialogue.awaits_answer(), input.lookup.is_some()) {
+            (true, false) if input.said.is_none() => return Err(InputError::AnswerExpected),
+            (false, true) => return Err(InputError::NothingAsked),
+            _ => {}
+        }
         self.follow_reload(dialogue);
+        dialogue.state.forget_stale_answers(domain);
         let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
         let mut warnings = Vec::new();
         self.note_said(dialogue, input);
         let mut heard = heed(self.hear(dialogue, input, now, &mut warnings)?);
         dialogue.turn += 1;
 
+        // A form that submits nothing can be used again.
+        if !domain.submits && dialogue.is_finished() && heard.likeliest().wanted().next().is_some() {
+            dialogue.start_over(domain);
+            dialogue.data.clear();
+        }
+
         let (demand, manner) = match &input.result {
+            _ if let Some(answer) = &input.lookup => {
+                let (demand, manner) = self.take_answer(dialogue, answer, &mut warnings)?;
+                (demand.or_else(|| self.task_demand(dialogue, &heard, &manner)), manner)
+            }
             Some(result) => (Some(result.settle(domain, dialogue)?), Manner::Plain),
             None if heard.waits && !dialogue.is_closed() && dialogue.turn < domain.limits.turns => {
                 (Some(Utterance { act: dialogue.reply.act.clone(), manner: Manner::Waiting }), Manner::Plain)
@@ -157,21 +173,15 @@ impl Manager {
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
+                let manner = self.facts_asked_for(dialogue, &heard).unwrap_or(manner);
                 let manner = recheck::offer(domain, &mut dialogue.state).unwrap_or(manner);
                 let demand = rules::steer(domain, dialogue, &heard).or_else(|| {
                     domain.fields().next()?;
                     let zone = self.time_zone(dialogue.time_zone());
                     recheck::fields(domain, &mut dialogue.state, &zone, now)
                 });
-                let demand = demand.or_else(|| rules::no_such_row(domain, dialogue, &heard, &manner)).or_else(|| {
-                    let demand = self.task.demand(domain, &dialogue.state, &heard)?;
-                    Some(if demand.manner == Manner::Plain {
-                        Utterance { manner: manner.clone(), ..demand }
-                    } else {
-                        demand
-                    })
-                });
-                (demand, manner)
+                let demand = demand.or_else(|| rules::no_such_row(domain, dialogue, &heard, &manner));
+                (demand.or_else(|| self.task_demand(dialogue, &heard, &manner)), manner)
             }
         };
         let (menu, manner) = match demand {
@@ -216,6 +226,23 @@ impl Manager {
         Ok(Turn { decision, acts: menu.acts, appraisal, heard, warnings })
     }
 
+    /// What the task's own rules demand, said in `manner` unless they have one of their own.
+    fn task_demand(&self, dialogue: &mut Dialogue, heard: &Heard, manner: &Manner) -> Option<Utterance> {
+        let domain = &*self.domain;
+        if let Some(offer) = lookup::offer(domain, &mut dialogue.state, heard) {
+            let preface = domain.preface(manner, &offer.act);
+            return Some(offer.after(preface, domain));
+        }
+        let demand = self.task.demand(domain, &dialogue.state, heard)?;
+        Some(match demand.manner {
+            _ if demand.act.kind == ActType::Submit && !domain.submits && !dialogue.state.findings.is_made_up => {
+                self.finish_by_telling(dialogue, manner)
+            }
+            Manner::Plain => Utterance { manner: manner.clone(), ..demand },
+            _ => demand,
+        })
+    }
+
     /// What it would mean for the last decision if `said` was spoken in its place.
     pub fn correction(&self, dialogue: &Dialogue, said: &Act) -> Correction {
         let (domain, state, said) = (&*self.domain, &dialogue.state, self.respelt(said));
@@ -248,8 +275,10 @@ impl Manager {
             true => Stage::Searching,
             false => Stage::Blank,
         };
-        let text = self.domain.say_at(stage, &dialogue.reply.act, &dialogue.reply.manner, dialogue.attempt);
-        let text = self.with_way_to_dictate(dialogue, text);
+        let act = self.as_said(dialogue, &dialogue.reply.act);
+        let facts = Vec::from_iter(state.findings.facts(&state.belief));
+        let text = self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt, &facts);
+        let text = self.with_choices(dialogue, self.with_way_to_dictate(dialogue, text));
         let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
         if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
     }
@@ -270,7 +299,7 @@ impl Manager {
         match (&last.state.said.kind, &dialogue.reply.manner) {
             _ if dialogue.is_finished() => Outcome::Success,
             (ActType::Handoff, _) => Outcome::Failure,
-            (ActType::Submit, _) | (_, Manner::Cancelled) => Outcome::Unknown,
+            (ActType::Submit | ActType::Lookup, _) | (_, Manner::Cancelled | Manner::GaveUp(_)) => Outcome::Unknown,
             _ => self.task.verdict(&last.state).map_or(Outcome::Unknown, Outcome::of),
         }
     }

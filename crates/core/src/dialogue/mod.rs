@@ -7,6 +7,7 @@ mod finished;
 mod handoff;
 mod input;
 mod listen;
+mod lookup;
 mod manager;
 mod recheck;
 pub mod recognisers;
@@ -18,6 +19,7 @@ mod rules;
 pub use bot::{Bot, BotTurn, Handoff, Known, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};
 pub use input::{Input, InputError, Opening};
+pub use lookup::{BackEnd, LookupAnswer, PlayedBackEnd, check_played};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};
 pub use released::DialogueV1;
@@ -27,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, ActType, Text};
 use crate::domain::Domain;
-use crate::task::{State, Utterance};
+use crate::task::{Findings, State, Utterance};
 
 /// All that is carried from one turn to the next. It is stored as it stands, so a change to it or to
 /// its parts needs a new version in `store::codec`.
@@ -71,6 +73,8 @@ pub struct Dialogue {
 pub enum Effect<'a> {
     /// A confirmed form, to be answered with a `result`.
     Submit(&'a Act),
+    /// A question for the back end, to be answered with a `lookup`.
+    LookUp(&'a Act),
 }
 
 impl Dialogue {
@@ -81,7 +85,9 @@ impl Dialogue {
 
     /// Forgets all that the caller has said.
     fn start_over(&mut self, domain: &Domain) {
-        self.state = State::new(domain);
+        // Starting over is no way round the limits on look-ups.
+        let findings = Findings { answers: Vec::new(), limit: None, ..std::mem::take(&mut self.state.findings) };
+        self.state = State { findings, ..State::new(domain) };
         for (name, value) in &self.prefill {
             if let Some(slot) = domain.slot_index(name) {
                 self.state.belief.slots[slot].set(domain.canonical(&domain.slots[slot], value));
@@ -90,7 +96,20 @@ impl Dialogue {
     }
 
     pub fn effect(&self) -> Option<Effect<'_>> {
-        Some(self.act()).filter(|act| act.kind == ActType::Submit).map(Effect::Submit)
+        match self.act().kind {
+            ActType::Submit => Some(Effect::Submit(self.act())),
+            ActType::Lookup => Some(Effect::LookUp(self.act())),
+            _ => None,
+        }
+    }
+
+    pub fn awaits_answer(&self) -> bool {
+        matches!(self.effect(), Some(Effect::LookUp(_)))
+    }
+
+    /// For a call with no caller, such as a simulated one: its forms are filled without their look-ups.
+    pub fn make_up(&mut self) {
+        self.state.findings.is_made_up = true;
     }
 
     /// Whether its form has gone through.

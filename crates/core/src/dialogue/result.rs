@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Dialogue, HandoffReason, InputError};
+use super::{Dialogue, HandoffReason, InputError, lookup};
 use crate::act::{Act, ActType, Item, Text};
 use crate::belief::revise;
 use crate::domain::{Domain, FormStatus, Manner};
-use crate::task::Utterance;
+use crate::task::{Offering, Utterance};
 
 /// Of `data` and of `choices`. All of them are read out.
 const MOST_ENTRIES: usize = 20;
@@ -84,6 +84,14 @@ impl SubmitResult {
         // A choice that the slot cannot hold would be offered, and then not understood.
         let choices =
             Vec::from_iter(self.choices.iter().filter_map(|choice| domain.canonical(&domain.slots[slot], choice)));
+        if let Some(offering) = dialogue.state.findings.offering_mut(&belief.slot) {
+            // These are read out with the question. With none, the refused value is left out of the earlier ones.
+            if !choices.is_empty() && offering.choices.iter().all(|choice| choice.columns.is_empty()) {
+                let choices = choices.iter().filter_map(|value| domain.choice(&domain.slots[slot], value));
+                *offering = Offering::of(belief.slot.clone(), choices.collect());
+            }
+            return Ok(lookup::offer_again(domain, &mut dialogue.state, Utterance { act, manner }));
+        }
         if !choices.is_empty() {
             manner = Manner::Told(format!(
                 "{} {}",
@@ -96,13 +104,13 @@ impl SubmitResult {
 }
 
 /// On one line, unless it is empty or too long to say.
-fn sayable(text: &str) -> Option<Text> {
+pub(super) fn sayable(text: &str) -> Option<Text> {
     let words =
         Vec::from_iter(text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()));
     Some(words.join(" ")).filter(|line| (1..=LONGEST_TEXT).contains(&line.chars().count())).map(Text::from)
 }
 
-fn scalar(value: &Value) -> Option<Text> {
+pub(super) fn scalar(value: &Value) -> Option<Text> {
     match value {
         Value::String(text) => sayable(text),
         Value::Number(_) | Value::Bool(_) => sayable(&value.to_string()),

@@ -66,6 +66,13 @@ pub struct DomainFile {
     pub learning: Learning,
     pub webhook: Option<Webhook>,
     #[serde(default)]
+    pub lookups: Named<super::lookup::LookupEntry>,
+    /// Wording for the facts that look-ups tell.
+    #[serde(default)]
+    pub facts: Named<SlotEntry>,
+    pub submit: Option<bool>,
+    pub demo: Option<bool>,
+    #[serde(default)]
     pub handoff: super::desk::DeskEntry,
     #[serde(default)]
     pub tasks: Named<super::tasks::TaskEntry>,

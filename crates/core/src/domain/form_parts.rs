@@ -61,17 +61,24 @@ impl Parts<'_> {
                 return Err(self.listing.error(name, "only a form has groups"));
             }
             while let Some((name, entry)) = fields.next_if(|(field, _)| field.span().start < name.span().start) {
-                self.add_lone_field(name, entry)?;
+                self.add_lone_field(file, name, entry)?;
             }
             groups.push(self.add_group(groups.len(), name, entry)?);
         }
-        fields.try_for_each(|(name, entry)| self.add_lone_field(name, entry))?;
+        fields.try_for_each(|(name, entry)| self.add_lone_field(file, name, entry))?;
         Ok(groups)
     }
 
-    fn add_lone_field(&mut self, name: &Spanned<String>, entry: &SlotEntry) -> Result<(), DomainError> {
+    fn add_lone_field(
+        &mut self,
+        file: &DomainFile,
+        name: &Spanned<String>,
+        entry: &SlotEntry,
+    ) -> Result<(), DomainError> {
         self.check_unused(name)?;
-        let field = self.placed_field(name, entry, Place::Alone, Vec::new())?;
+        let (on_slots, on_facts) = file.split_conditions(&entry.when);
+        let mut field = self.placed_field(name, entry, Place::Alone, &on_slots, Vec::new())?;
+        field.when_known.extend(on_facts);
         self.push_field(self.attribute(name.get_ref(), entry), field);
         Ok(())
     }
@@ -86,10 +93,12 @@ impl Parts<'_> {
         name: &Spanned<String>,
         entry: &SlotEntry,
         place: Place,
+        when: &When,
         inherited: Vec<Condition>,
     ) -> Result<Field, DomainError> {
-        let mut field =
-            Field { place, when: self.conditions(&entry.when, place, inherited)?, ..self.field(name, entry)? };
+        let mut field = Field { place, when: self.conditions(when, place, inherited)?, ..self.field(name, entry)? };
+        let deciders = field.when.iter().filter_map(|condition| self.slots[condition.slot].field());
+        field.when_known = deciders.flat_map(|decider| decider.when_known.clone()).collect();
         field.after = entry.after.as_ref().map(|earlier| self.followed(earlier, &field)).transpose()?;
         if let Some(default) = &entry.default {
             let written = &default.get_ref().0;
@@ -182,7 +191,7 @@ impl Parts<'_> {
                     attribute.name = format_compact!("{name}[{number}]");
                     Place::Entry { group: index, member, number }
                 };
-                let mut field = self.placed_field(name, settings, place, when.clone())?;
+                let mut field = self.placed_field(name, settings, place, &settings.when, when.clone())?;
                 if group.count == Some(member) {
                     field.min.get_or_insert(1.0);
                 }

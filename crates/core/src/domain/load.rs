@@ -56,6 +56,8 @@ impl Domain {
             None => Catalog::default(),
         };
         let groups = parts.add_form(&file)?;
+        let webhook = file.webhook.clone().or_else(|| bot?.webhook.clone());
+        let lookups = parts.add_lookups(&file, webhook.as_ref())?;
         let tasks = tasks::read_tasks(&file, &mut parts)?;
         let answers = parts.answers(&file)?;
 
@@ -81,7 +83,11 @@ impl Domain {
             reward: file.reward,
             limits: file.limits,
             learning: file.learning,
-            webhook: file.webhook.or_else(|| bot?.webhook.clone()),
+            webhook,
+            lookups,
+            submits: file.submit.unwrap_or(true),
+            played: played::Played::load(&folder)?,
+            is_demo: file.demo.or(bot.map(|bot| bot.is_demo)).unwrap_or(false),
             desk,
             folder,
             outlines,
@@ -89,6 +95,9 @@ impl Domain {
         };
         for (name, wordings) in in_order(&file.prompts) {
             domain.override_prompt(name.get_ref(), wordings).map_err(|message| listing.error(name, message))?;
+        }
+        if bot.is_none() {
+            domain.check_facts(None)?;
         }
         if domain.kind == Kind::Tutor {
             domain.course = Course::load(&domain)?;

@@ -13,10 +13,12 @@ mod group;
 mod hours;
 mod interval;
 mod load;
+mod lookup;
 pub mod names;
 mod outline;
 mod parts;
 mod phrasebook;
+pub mod played;
 mod prompts;
 mod range_index;
 mod rehearsal;
@@ -27,6 +29,7 @@ mod spelling;
 mod spoken;
 mod spoken_codes;
 mod spoken_entries;
+mod spoken_facts;
 mod status;
 mod table;
 mod tasks;
@@ -39,6 +42,7 @@ pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
 pub use interval::{Bound, Interval, Measure};
+pub use lookup::{FactCondition, Lookup, RowFormat, WayOut};
 pub use outline::{Cut, Outline};
 pub use prompts::{Manner, Prompts, Stage};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
@@ -110,6 +114,14 @@ pub struct Domain {
     pub limits: Limits,
     pub learning: Learning,
     pub webhook: Option<Webhook>,
+    /// What its form asks the back end in mid-call, in order.
+    pub lookups: Vec<Lookup>,
+    /// False for a form that only looks something up.
+    pub submits: bool,
+    /// The answers of a back end that is only played.
+    pub played: played::Played,
+    /// Whether a server, too, takes those answers.
+    pub is_demo: bool,
     /// Who takes its calls over.
     pub desk: Desk,
     /// Where the domain came from, for the files that other modules read.

@@ -7,7 +7,7 @@ use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
 use super::spoken::{Spoken, truth};
-use super::templates::{Templates, Unsayable, VARIABLES, Wording};
+use super::templates::{KNOWN, Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, DomainError, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
 
@@ -51,8 +51,17 @@ pub enum Manner {
     Notices(Vec<Notice>),
     /// The caller asked for time. The act still stands, and is not said again.
     Waiting,
+    /// The task cannot be done, for the reason in this sentence.
+    GaveUp(String),
     /// Help, while there is no person to ask for.
     HelpAlone,
+}
+
+impl Manner {
+    /// After this sentence, if it has any words.
+    pub fn told(sentence: String) -> Self {
+        if sentence.is_empty() { Self::Plain } else { Self::Told(sentence) }
+    }
 }
 
 /// How far a search has got, which decides what "anything else?" means.
@@ -87,7 +96,7 @@ impl Prompts {
         self.join(phrases, &self.words.and)
     }
 
-    fn join(&self, phrases: &[String], conjunction: &str) -> String {
+    pub(super) fn join(&self, phrases: &[String], conjunction: &str) -> String {
         match phrases {
             [] => String::new(),
             [only] => only.clone(),
@@ -131,7 +140,7 @@ impl Domain {
 
     /// The words for an act. `attempt` counts how often it has just been said, and picks the rephrasing.
     pub fn say(&self, act: &Act, manner: &Manner, attempt: u8) -> String {
-        self.say_at(Stage::Settled, act, manner, attempt)
+        self.say_at(Stage::Settled, act, manner, attempt, &[])
     }
 
     /// A prompt that is about no act.
@@ -152,8 +161,7 @@ impl Domain {
     /// The values that a back end has for a slot, in place of one that it refused.
     pub fn say_choices(&self, slot: &str, values: &[Text]) -> String {
         let spoken = Vec::from_iter(values.iter().map(|value| self.spoken(&Item::new(slot, value.clone())).value));
-        let listed = self.prompts.join(&spoken, &self.prompts.words.either);
-        self.render("choices", &Act::new(ActType::Confirm, [Item::unslotted(listed)]), 0)
+        self.say_listed("choices", slot, &spoken)
     }
 
     /// What is said before an act, for the manner in which it is said.
@@ -161,7 +169,7 @@ impl Domain {
         let about = |item: &Item| Act::new(ActType::Confirm, [item.clone()]);
         match manner {
             Manner::Plain | Manner::GoingOn | Manner::Verbatim(_) => String::new(),
-            Manner::Told(sentence) => sentence.clone(),
+            Manner::Told(sentence) | Manner::GaveUp(sentence) => sentence.clone(),
             Manner::AlreadySent => self.say_prompt("already_sent"),
             Manner::Help | Manner::HelpAlone if self.kind == Kind::Bot => self.say_prompt("help_bot"),
             Manner::Missed(count) => self.render("missed", act, count.saturating_sub(1)),
@@ -187,8 +195,8 @@ impl Domain {
         }
     }
 
-    /// The words for an act at some stage of a search.
-    pub fn say_at(&self, stage: Stage, act: &Act, manner: &Manner, attempt: u8) -> String {
+    /// The words for an act at some stage of a search, given the `facts` that have been looked up.
+    pub fn say_at(&self, stage: Stage, act: &Act, manner: &Manner, attempt: u8, facts: &[(Text, Text)]) -> String {
         let preface = match manner {
             Manner::Verbatim(text) => return text.clone(),
             Manner::Missed(count) if act.kind == ActType::Repeat => {
@@ -228,7 +236,7 @@ impl Domain {
             _ => act.kind.name(),
         };
         let in_passing = if act.kind == ActType::Confreq { self.render("confreq", act, 0) } else { String::new() };
-        let mut text = self.render(prompt, act, attempt);
+        let mut text = self.render_knowing(prompt, subject(act), act, attempt, facts);
         let which_entry = match asked {
             Place::Entry { group, number: number @ 2.., .. } => {
                 let entry = Item::new(self.groups[group].name.clone(), number.to_string());
@@ -270,14 +278,24 @@ impl Domain {
             && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", self.unnumbered(&slot.name)))
     }
 
-    /// The first that can be said of the domain's wording for the slot, its wording for all, and the built-in one.
     pub(super) fn render(&self, prompt: &str, act: &Act, attempt: u8) -> String {
+        self.render_knowing(prompt, subject(act), act, attempt, &[])
+    }
+
+    /// The first that can be said of the domain's wording for the slot, its wording for all, and the built-in one.
+    pub(super) fn render_knowing(
+        &self,
+        prompt: &str,
+        subject: Option<&str>,
+        act: &Act,
+        attempt: u8,
+        facts: &[(Text, Text)],
+    ) -> String {
         let Templates { own, built_in, .. } = &self.prompts.templates;
-        let subject = act.asked_slot().or_else(|| act.items.last()?.slot.as_deref());
         let subject = subject.map(|slot| self.unnumbered(slot));
         let for_slot = subject.and_then(|slot| own.get(&compact_str::format_compact!("{prompt}.{slot}")));
         for wording in [for_slot, own.get(prompt)].into_iter().filter_map(|all| rephrasing(all?, attempt)) {
-            match self.fill_own(prompt, wording, act) {
+            match self.fill_own(prompt, wording, act, facts) {
                 Ok(text) => return text,
                 // A wording for one value at a time is not at fault when several are read back.
                 Err(Unsayable::LeavesOut(_)) if act.kind == ActType::Confirm && act.items.len() > 1 => {}
@@ -285,12 +303,18 @@ impl Domain {
             }
         }
         let wording = built_in.get(prompt).and_then(|all| rephrasing(all, attempt));
-        wording.and_then(|wording| self.fill(wording, act).ok()).unwrap_or_else(|| act.to_string())
+        wording.and_then(|wording| self.fill(wording, act, facts).ok()).unwrap_or_else(|| act.to_string())
     }
 
     /// Fills a wording of the domain's. One that reads a form's values back must say them all.
-    pub(super) fn fill_own(&self, prompt: &str, wording: &Wording, act: &Act) -> Result<String, Unsayable> {
-        let text = self.fill(wording, act)?;
+    pub(super) fn fill_own(
+        &self,
+        prompt: &str,
+        wording: &Wording,
+        act: &Act,
+        facts: &[(Text, Text)],
+    ) -> Result<String, Unsayable> {
+        let text = self.fill(wording, act, facts)?;
         let reads_back =
             matches!(prompt, "confirm" | "confreq" | "select") && act.stated().any(|(slot, _)| self.is_field(slot));
         match reads_back.then(|| self.left_out_of(&text, act)).flatten() {
@@ -299,7 +323,7 @@ impl Domain {
         }
     }
 
-    pub(super) fn fill(&self, wording: &Wording, act: &Act) -> Result<String, Unsayable> {
+    pub(super) fn fill(&self, wording: &Wording, act: &Act, facts: &[(Text, Text)]) -> Result<String, Unsayable> {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);
@@ -309,6 +333,7 @@ impl Domain {
             context! { slot => item.slot.as_deref().unwrap_or_default(), label, value, phrase, negated => item.negated }
         };
         let value = |variable| match variable {
+            KNOWN => self.known_variable(facts),
             "entity" => Value::from(self.entity.as_str()),
             "name" => name.and_then(|item| item.value.as_deref()).unwrap_or_default().into(),
             "label" => items().next_back().map_or("", |spoken| spoken.label).into(),
@@ -337,6 +362,11 @@ impl Domain {
         let context = Value::from_pairs(wording.variables.iter().map(|&variable| (variable, value(variable))));
         self.prompts.templates.render(wording, context)
     }
+}
+
+/// The slot whose own wording an act is said in.
+fn subject(act: &Act) -> Option<&str> {
+    act.asked_slot().or_else(|| act.items.last()?.slot.as_deref())
 }
 
 fn rephrasing(wordings: &[Wording], attempt: u8) -> Option<&Wording> {

@@ -13,7 +13,8 @@ impl Domain {
     /// Fails for a wording that works with no number of items at all, such as one with a misspelt variable.
     pub(super) fn check_can_work(&self, wording: &Wording, slot: Option<&str>) -> Result<(), Unsayable> {
         let item = Item::new(slot.unwrap_or("slot"), "value");
-        let with = |count| self.fill(wording, &Act::new(ActType::Select, vec![item.clone(); count])).map(drop);
+        let facts = self.sample_facts();
+        let with = |count| self.fill(wording, &Act::new(ActType::Select, vec![item.clone(); count]), &facts).map(drop);
         with(2).or_else(|error| (1..=self.attributes.len()).find_map(|count| with(count).ok()).ok_or(error))
     }
 
@@ -33,11 +34,12 @@ impl Domain {
             return Err(format!("there is no variable \"{unknown}\"; a template knows {}", VARIABLES.join(", ")));
         }
         let (prompt, subject) = name.split_once('.').map_or((name, None), |(prompt, slot)| (prompt, Some(slot)));
+        let facts = self.sample_facts();
         for sample in 0..MOST_SAMPLES {
             for fullest in self.fullest_acts(prompt, subject, sample) {
                 for skipped in 0..fullest.items.len().max(1) {
                     let act = Act::new(fullest.kind.clone(), fullest.items[skipped..].iter().cloned());
-                    match self.fill_own(prompt, wording, &act) {
+                    match self.fill_own(prompt, wording, &act, &facts) {
                         // A wording may be meant only for long lists, or only for one value at a time.
                         Err(Unsayable::Failed(error)) if skipped > 0 && error.kind() == ErrorKind::UndefinedError => {}
                         Err(Unsayable::LeavesOut(_)) if skipped > 0 || act.items.len() > 1 => {}
@@ -46,7 +48,7 @@ impl Domain {
                     }
                 }
                 if prompt == "confirm" {
-                    self.check_reads_back(wording, &fullest)?;
+                    self.check_reads_back(wording, &fullest, &facts)?;
                 }
             }
         }
@@ -54,9 +56,9 @@ impl Domain {
     }
 
     /// Fails if the wording can read back neither the whole form nor its last value alone.
-    fn check_reads_back(&self, wording: &Wording, whole: &Act) -> Result<(), String> {
+    fn check_reads_back(&self, wording: &Wording, whole: &Act, facts: &[(Text, Text)]) -> Result<(), String> {
         let last = Act::new(ActType::Confirm, whole.items.last().cloned());
-        match [whole, &last].map(|act| self.fill_own("confirm", wording, act)) {
+        match [whole, &last].map(|act| self.fill_own("confirm", wording, act, facts)) {
             [Err(_), Err(why @ Unsayable::LeavesOut(_))] => Err(why.to_string()),
             _ => Ok(()),
         }
@@ -88,7 +90,9 @@ impl Domain {
                     [stated(slot), Item::new(slot.name.clone(), self.sample_value(slot, sample + 1))],
                 )
             }),
-            "disallowed" | "inexact" | "gone" => each(&|slot| Act::new(ActType::Confirm, [stated(slot)])),
+            "disallowed" | "inexact" | "gone" | "not_found" | "no_such_choice" | "choices" | "some_choices" => {
+                each(&|slot| Act::new(ActType::Confirm, [stated(slot)]))
+            }
             "confreq" => each(&|slot| Act::new(ActType::Confreq, [stated(slot), Item::bare(slot.name.clone())])),
             _ if subject.is_some() || matches!(prompt, "request" | "request_yes_no" | "rejected") => {
                 each(&|slot| Act::new(ActType::Request, [Item::bare(slot.name.clone())]))

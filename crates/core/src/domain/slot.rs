@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shape::{Region, Shape};
-use super::{Condition, Measure, Place, Vocabulary};
+use super::{Condition, FactCondition, Measure, Place, Vocabulary};
 use crate::act::{Op, Text};
 
 /// The longest open value, in characters.
@@ -82,6 +82,10 @@ pub struct Field {
     pub closed_on: Vec<Weekday>,
     /// It is asked and submitted only if all of these hold.
     pub when: Vec<Condition>,
+    /// And all of these, on what has been looked up.
+    pub when_known: Vec<FactCondition>,
+    /// It holds one of the things that a look-up lists, and never the caller's own words.
+    pub is_picked: bool,
     /// What it holds, unasked, until the caller says otherwise.
     pub default: Option<Text>,
     pub place: Place,

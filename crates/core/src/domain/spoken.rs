@@ -7,6 +7,8 @@ use jiff::civil::{Date, Time};
 use super::{Domain, FieldType, Measure, NOT_AVAILABLE, fold};
 use crate::act::{Act, DONTCARE, Item, Text};
 
+const DATE_LENGTH: usize = "2030-01-31".len();
+const TIME_LENGTH: usize = "08:30".len();
 const MINUTES_A_DAY: f64 = 24.0 * 60.0;
 
 /// What a cell such as `yes` or `Non` says.
@@ -127,8 +129,16 @@ impl Domain {
     }
 
     /// A value as prompts say it: dates in words, digits one by one.
-    fn spoken_value(&self, slot: &str, written: &str) -> String {
-        let spoken = match self.type_of(slot) {
+    pub(crate) fn spoken_value(&self, slot: &str, written: &str) -> String {
+        // A back end's facts have no declared type.
+        let by_its_form = || match written.len() {
+            _ if self.attribute_index(slot).is_some_and(|column| column < self.catalog.width()) => None,
+            _ if self.slot_index(slot).is_some() => None,
+            DATE_LENGTH => Some(FieldType::Date),
+            TIME_LENGTH => Some(FieldType::Time).filter(|_| written.parse::<Time>().is_ok()),
+            _ => None,
+        };
+        let spoken = match self.type_of(slot).or_else(by_its_form) {
             _ if written == DONTCARE => None,
             Some(FieldType::Date) => written.parse::<Date>().ok().map(|date| self.spoken_date(date)),
             Some(FieldType::Time) => {

@@ -136,6 +136,7 @@ impl Domain {
             if !matches!(domain.kind, Kind::Search | Kind::Form) {
                 return Err(domain.setting_error("kind", "a bot's task is a search or a form"));
             }
+            domain.check_facts(Some(&Vec::from_iter(task.needs.iter().map(|&need| self.tasks[need].name.as_str()))))?;
             domain.name = self.task_domain_name(&task.name);
             domain.openers.clone_from(&task.sentences);
             domains.push(domain);

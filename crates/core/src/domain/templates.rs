@@ -7,7 +7,9 @@ use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
 
 use crate::act::Text;
 
-pub(super) const VARIABLES: [&str; 7] = ["entity", "name", "label", "value", "facts", "choices", "items"];
+pub(super) const VARIABLES: [&str; 8] = ["entity", "name", "label", "value", "facts", "choices", "items", KNOWN];
+/// The variable that holds what has been looked up.
+pub(super) const KNOWN: &str = "known";
 /// One unit pays for an instruction or for 64 bytes. A loop over a form's items takes a few hundred.
 const FUEL: u64 = 20_000;
 /// Well within the stack of a server's thread.
@@ -110,6 +112,13 @@ impl Templates {
 
     fn is_own(&self, wording: &Wording) -> bool {
         self.own.values().flatten().any(|own| own.name == wording.name)
+    }
+
+    /// The facts that the domain's wordings name, such as `patient.name`.
+    pub fn facts_used(&self) -> impl Iterator<Item = String> {
+        let templates = self.own.values().flatten().filter_map(|it| self.environment.get_template(&it.name).ok());
+        let variables = templates.flat_map(|template| template.undeclared_variables(true));
+        variables.filter_map(|name| Some(name.strip_prefix(KNOWN)?.strip_prefix('.')?.to_owned()))
     }
 
     /// A name that the wording uses, in any of its branches, and that stands for nothing.

@@ -84,6 +84,7 @@ impl Simulation<'_> {
         let (manager, domain) = (self.manager, &*self.manager.domain);
         let mut caller = self.callers.dial(domain, dice);
         let mut dialogue = manager.open(Opening { seed: dice.random(), learn, ..Opening::default() }, clock())?;
+        dialogue.make_up();
         let (mut decisions, mut is_submitted) = (Vec::new(), false);
         let most_turns = MOST_TURNS + 5 * domain.fields().count();
         while !dialogue.is_closed() && (decisions.len() < most_turns || dialogue.awaits_result()) {

@@ -88,6 +88,7 @@ impl Traffic<'_> {
         let mut visitor =
             Visitor { bot, callers, wishes: wanted.clone(), met: bot.tasks.iter().map(|_| None).collect() };
         let mut dialogue = bot.open(Opening { seed: dice.random(), learn, ..Opening::default() }, clock())?;
+        dialogue.make_up();
         let mut runs: Vec<(u16, usize, Vec<Decision>)> = Vec::new();
         let mut has_left = false;
 
@@ -97,7 +98,7 @@ impl Traffic<'_> {
                     visitor.wishes.retain(|&wish| wish != task);
                     Input { result: Some(visitor.caller(task, dice).receive(form)), ..Input::default() }
                 }
-                None => {
+                _ => {
                     let (meant, task) = visitor.respond(&dialogue, dice);
                     has_left = meant.kind == ActType::Bye;
                     Input::of(channel.transmit(&bot.speaker(task).manager.domain, &meant, dice))

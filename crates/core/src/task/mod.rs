@@ -4,6 +4,7 @@ mod booking;
 pub mod discovered;
 mod echo;
 mod features;
+mod findings;
 mod form;
 mod grounding;
 mod memory;
@@ -15,6 +16,7 @@ pub mod tutor;
 
 pub use booking::Booking;
 pub use echo::{Echo, EchoSettings};
+pub use findings::{Answered, Choice, Findings, Offering};
 pub use form::{Form, FormMemory};
 pub use memory::Memory;
 pub use reception::Reception;
@@ -46,6 +48,8 @@ pub struct State {
     pub memory: Memory,
     /// What a feature set that wraps the task, such as an echo state network, carries from turn to turn.
     pub feature_memory: Vec<f32>,
+    #[serde(default)]
+    pub findings: Findings,
 }
 
 impl State {
@@ -59,6 +63,7 @@ impl State {
             noise: 0.0,
             memory: Memory::Blank,
             feature_memory: Vec::new(),
+            findings: Findings::default(),
         }
     }
 

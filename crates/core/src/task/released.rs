@@ -76,6 +76,16 @@ impl From<StateV1> for State {
             _ if has_searched => Memory::Search(search),
             _ => Memory::Form(form),
         };
-        Self { belief, said, cues, turns, repeats, noise, memory, feature_memory: numbers }
+        Self {
+            belief,
+            said,
+            cues,
+            turns,
+            repeats,
+            noise,
+            memory,
+            feature_memory: numbers,
+            findings: Default::default(),
+        }
     }
 }

@@ -12,8 +12,8 @@ use crate::domain::{Domain, FieldType};
 pub struct ChoiceWords {
     places: HashMap<Text, usize>,
     /// "The first" may be a day of the month, and "the first one" may not.
-    pronouns: Vec<Text>,
-    beside: Vec<Text>,
+    pub pronouns: Vec<Text>,
+    pub beside: Vec<Text>,
 }
 
 impl ChoiceWords {

@@ -39,6 +39,7 @@ struct WordsFile {
     columns: Vec<Column>,
     wishes: WishWords,
     choices: ChoiceWords,
+    picks: super::picking::PickWords,
     tasks: super::tasks::TaskCues,
 }
 
@@ -55,6 +56,7 @@ pub struct Pack {
     pub sounds: super::dictation::Sounds,
     pub wishes: WishWords,
     pub choices: ChoiceWords,
+    pub picks: super::picking::PickWords,
     pub tasks: super::tasks::TaskCues,
     /// The words that alone cancel or restart a call.
     pub drastic_words: Vec<Word>,
@@ -97,8 +99,19 @@ impl Pack {
     }
 
     fn load(language: Language, words: File, examples: File, forms: File, sounds: File) -> Result<Self, DomainError> {
-        let WordsFile { fillers, grammar, negators, common, articles, synonyms, columns, wishes, choices, tasks } =
-            parse(words)?;
+        let WordsFile {
+            fillers,
+            grammar,
+            negators,
+            common,
+            articles,
+            synonyms,
+            columns,
+            wishes,
+            choices,
+            picks,
+            tasks,
+        } = parse(words)?;
         let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
         let mut splitter = Splitter::new(language);
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
@@ -126,6 +139,7 @@ impl Pack {
             sounds: parse(sounds)?,
             wishes,
             choices,
+            picks,
             tasks,
             drastic_words: Vec::new(),
             examples: Engine::new(associations),

@@ -17,6 +17,7 @@ mod meaning;
 mod mention;
 mod near;
 mod openings;
+mod picking;
 mod reader;
 mod sentence;
 mod settle;
@@ -28,6 +29,7 @@ pub mod words;
 
 pub use example::Example;
 pub use meaning::{Meaning, ranked};
+pub use picking::Pick;
 pub use tasks::TaskFit;
 
 #[cfg(test)]

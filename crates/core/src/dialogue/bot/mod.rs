@@ -101,6 +101,16 @@ impl<'a> Bot<'a> {
 
     /// Takes one turn. After an error, `dialogue` must be thrown away.
     pub fn turn(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<BotTurn, InputError> {
+        let mut taken = self.answer(dialogue, input, now)?;
+        for answer in &input.looked_up {
+            if dialogue.awaits_answer() {
+                self.resume(dialogue, answer.clone(), now, &mut taken)?;
+            }
+        }
+        Ok(taken)
+    }
+
+    fn answer(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<BotTurn, InputError> {
         // In shadow mode a call goes on after the reply that ended it.
         if dialogue.is_closed() {
             dialogue.handoff.settled = None;
@@ -133,6 +143,21 @@ impl<'a> Bot<'a> {
         let speaking = runs.speaking().and_then(|run| Some(self.task_named(&run.task)?.manager.text(&run.dialogue)));
         let text = speaking.unwrap_or_else(|| self.own.manager.text(dialogue));
         if runs.lead_in.is_empty() { text } else { format!("{} {text}", runs.lead_in) }
+    }
+
+    /// What the last reply says before its act.
+    pub(super) fn before_reply(&self, dialogue: &Dialogue) -> String {
+        let reply = &dialogue.speaking().reply;
+        let preface = self.speaking_domain(dialogue).preface(&reply.manner, &reply.act);
+        format!("{} {preface}", dialogue.runs.as_ref().map_or("", |runs| &runs.lead_in)).trim().to_owned()
+    }
+
+    /// Puts some words before the last reply.
+    pub(super) fn lead_with(&self, dialogue: &mut Dialogue, words: String) {
+        match &mut dialogue.runs {
+            Some(runs) => runs.lead_in = format!("{words} {}", runs.lead_in).trim().to_owned(),
+            None => dialogue.reply = dialogue.reply.clone().after(words, self.domain()),
+        }
     }
 
     /// The domain whose slots the last reply names.

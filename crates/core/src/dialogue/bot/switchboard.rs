@@ -9,7 +9,7 @@ use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::belief::Cue;
 use crate::dialogue::finished::Concern;
 use crate::dialogue::{Dialogue, HandoffReason, Input, InputError, Opening, Turn};
-use crate::domain::{Kind, Manner, TASK};
+use crate::domain::{Kind, Manner, QUALIFIER, TASK};
 use crate::task::Utterance;
 
 /// With less weight than this on other tasks, the present one hears the turn.
@@ -38,9 +38,12 @@ impl<'a> Switchboard<'a> {
     pub fn take(mut self, input: &Input) -> Result<BotTurn, InputError> {
         let last_said = (std::mem::take(&mut self.runs.lead_in), self.runs.told.take());
         let speaking = self.present().filter(|_| self.runs.task_has_floor);
-        let awaits_result = self.runs.speaking().is_some_and(|run| run.dialogue.awaits_result());
+        let awaits_back_end = self.runs.speaking().is_some_and(|run| run.dialogue.effect().is_some());
         match speaking {
-            Some(task) if awaits_result || input.result.is_some() => self.answer(task, input)?,
+            Some(task) if awaits_back_end || input.result.is_some() || input.lookup.is_some() => {
+                self.answer(task, input)?
+            }
+            _ if input.lookup.is_some() => return Err(InputError::NothingAsked),
             _ if input.result.is_some() => return Err(InputError::NothingSubmitted),
             _ if self.own.turn + 1 >= self.bot.domain().limits.turns => {
                 let kind = self.own.hand_off(HandoffReason::TooManyTurns);
@@ -101,8 +104,20 @@ impl<'a> Switchboard<'a> {
         manager.come_back(&mut run.dialogue);
         if !run.dialogue.is_finished() {
             manager.assume(&mut run.dialogue, &self.runs.shared);
+            run.dialogue.state.findings.inherited = self.inherited_by(task);
         }
         Ok(self.runs.runs.push_mut(run))
+    }
+
+    /// The values of each finished task that this one needs, such as `patient.name`.
+    fn inherited_by(&self, task: usize) -> Vec<(Text, Text)> {
+        let needs = self.bot.domain().tasks[task].needs.iter().filter(|&&need| self.runs.is_done(self.name(need)));
+        let values = |&need: &usize| {
+            let name = self.name(need);
+            let known = self.bot.tasks[need].manager.known_values(&self.runs.of(name)?.dialogue);
+            Some(known.into_iter().map(move |(slot, value)| (format!("{name}{QUALIFIER}{slot}").into(), value)))
+        };
+        needs.filter_map(values).flatten().collect()
     }
 
     fn new_run(&mut self, task: usize) -> Result<Run, InputError> {
@@ -117,6 +132,7 @@ impl<'a> Switchboard<'a> {
         let manager = self.bot.tasks[task].manager;
         let mut dialogue = manager.open(opening, self.now)?;
         dialogue.prefill = self.bot.prefill_of(task, &self.runs.prefill);
+        dialogue.state.findings.is_made_up = self.own.state.findings.is_made_up;
         dialogue.start_over(&manager.domain);
         Ok(Run { task: self.name(task).into(), part, standing: Standing::Open, dialogue })
     }
@@ -288,6 +304,11 @@ impl<'a> Switchboard<'a> {
                 self.own.hand_off(run.dialogue.handoff.reason);
                 self.lead_with(&manager.domain.preface(&manner, &act));
                 self.say(act);
+            }
+            ActType::Bye if let Manner::GaveUp(reason) = &manner => {
+                run.standing = Standing::Dropped;
+                self.lead_with(reason);
+                return self.move_on();
             }
             ActType::Bye if manner == Manner::Cancelled => {
                 run.standing = Standing::Dropped;

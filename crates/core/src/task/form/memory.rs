@@ -43,6 +43,11 @@ impl FormMemory {
         self.assents.retain(|assent| assent.slot != slot);
     }
 
+    /// For a turn in which the caller says nothing, after they have been told.
+    pub fn forget_notices(&mut self) {
+        self.notices.clear();
+    }
+
     /// Notes how many entries a group has, and gives the number that it had.
     pub(super) fn replace_entries(&mut self, group: &Text, count: usize) -> usize {
         let had = self.entries.extract_if(.., |(name, _)| name == group).last().map_or(0, |(_, had)| had);

@@ -15,7 +15,7 @@ use super::grounding::{self, best_two, doubt, is_contested, lead};
 use super::{Menu, State, Task, Utterance};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard, Reading, SlotBelief};
-use crate::domain::{Domain, Field, Manner, Notice, Place};
+use crate::domain::{Domain, Field, Lookup, Manner, Notice, Place};
 use crate::policy::{Choices, Layout};
 
 /// A value less sure than this is worth a question of its own.
@@ -50,6 +50,8 @@ struct Sheet<'a> {
     domain: &'a Domain,
     state: &'a State,
     fields: SmallVec<[(usize, Status); 8]>,
+    /// A look-up that has all that it needs.
+    due: Option<&'a Lookup>,
 }
 
 impl<'a> Sheet<'a> {
@@ -61,9 +63,24 @@ impl<'a> Sheet<'a> {
             None if shape::is_skipped(field, belief) => Status::Skipped,
             None => Status::Missing,
         };
-        let fields = shape::applicable(domain, &state.belief);
+        let fields = shape::applicable(domain, &state.belief, &state.findings);
         let fields = fields.map(|(slot, field)| (slot, status(&state.belief.slots[slot], field)));
-        Self { domain, state, fields: fields.collect() }
+        let mut sheet = Self { domain, state, fields: fields.collect(), due: None };
+        match state.unanswered(domain) {
+            Some(lookup) if sheet.is_ready_for(lookup) => sheet.due = Some(lookup),
+            // What comes after its slots may depend on its answer.
+            Some(lookup) => sheet.fields.retain(|(slot, _)| lookup.sends.iter().any(|sent| *sent >= *slot)),
+            None => {}
+        }
+        sheet
+    }
+
+    fn is_ready_for(&self, lookup: &Lookup) -> bool {
+        self.fields.iter().filter(|(slot, _)| lookup.sends.contains(slot)).all(|&(slot, status)| match status {
+            Status::Missing => false,
+            Status::Heard => !lookup.waits_for_yes() && lead(self.belief(slot)) >= SHAKY,
+            Status::Skipped | Status::Confirmed => true,
+        })
     }
 
     fn is_in_entry(&self, slot: usize) -> bool {
@@ -166,7 +183,7 @@ impl Default for Form {
 impl Form {
     /// Whether nothing is left to ask for but what may be skipped.
     pub(super) fn is_filled(domain: &Domain, state: &State) -> bool {
-        shape::applicable(domain, &state.belief)
+        shape::applicable(domain, &state.belief, &state.findings)
             .all(|(slot, field)| field.optional || state.belief.slots[slot].firm().is_some())
     }
 
@@ -200,7 +217,7 @@ impl Task for Form {
         let memory = state.memory.form_mut();
         memory.note_dictation(domain, &mut state.belief, &state.said, heard);
         memory.note_heard(domain, &state.belief, &state.said, heard);
-        shape::reshape(domain, &mut state.belief, memory, heard);
+        shape::reshape(domain, &mut state.belief, memory, &state.findings, heard);
     }
 
     fn demand(&self, domain: &Domain, state: &State, heard: &Heard) -> Option<Utterance> {
@@ -217,8 +234,13 @@ impl Task for Form {
         let is_complete = sheet.fields.iter().all(|(_, status)| matches!(status, Status::Confirmed | Status::Skipped));
         // A refused value is asked for again, even when an earlier one still stands.
         let refused = top.and_then(|top| domain.slot_index(top.disallowed.as_ref()?.slot.as_deref()?));
+        // A slot that waits for a look-up is not asked for before it.
+        let is_waiting =
+            |slot: &usize| state.unanswered(domain).is_some_and(|lookup| lookup.sends.iter().all(|sent| sent < slot));
+        let refused = refused.filter(|slot| !is_waiting(slot));
         let act = match reopened.or(refused.filter(|&slot| is_complete || sheet.belief(slot).firm().is_none())) {
             Some(slot) => Some(grounding::request(sheet.belief(slot))),
+            None if let Some(lookup) = sheet.due => Some(lookup.act(domain, &state.values_for(domain, lookup))),
             None if is_complete => Some(sheet.read_back(ActType::Submit, Status::Confirmed)),
             None => top.and_then(|top| sheet.choice_within(top)),
         };

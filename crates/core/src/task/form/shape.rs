@@ -4,6 +4,7 @@ use super::FormMemory;
 use crate::act::{DONTCARE, Item, Text};
 use crate::belief::{Belief, Heard, SlotBelief, Stance};
 use crate::domain::{Condition, DONE, Domain, Field, Group, MORE, Notice, Place};
+use crate::task::Findings;
 use crate::task::grounding::lead;
 
 /// An optional slot is given up after this many questions.
@@ -24,7 +25,11 @@ fn list_says(group: &Group, belief: &Belief, value: &str) -> bool {
 }
 
 /// The fields to fill. A group's own slot is among them for as long as "another?" is still to be asked.
-pub fn applicable<'a>(domain: &'a Domain, belief: &'a Belief) -> impl Iterator<Item = (usize, &'a Field)> {
+pub fn applicable<'a>(
+    domain: &'a Domain,
+    belief: &'a Belief,
+    findings: &'a Findings,
+) -> impl Iterator<Item = (usize, &'a Field)> {
     let open_entries = |group: &Group| {
         let begun = belief.entries(domain, group) + usize::from(list_says(group, belief, MORE));
         begun.max(usize::from(!group.optional))
@@ -39,12 +44,12 @@ pub fn applicable<'a>(domain: &'a Domain, belief: &'a Belief) -> impl Iterator<I
                 open[group] < domain.groups[group].max && !list_says(&domain.groups[group], belief, DONE)
             }
         };
-        is_present && unmet(field, belief).is_none()
+        is_present && unmet(field, belief).is_none() && findings.meets(belief, &field.when_known)
     })
 }
 
 /// Brings the groups and the defaults into line with a turn, and notes what the caller must be told of it.
-pub fn reshape(domain: &Domain, belief: &mut Belief, memory: &mut FormMemory, heard: &Heard) {
+pub fn reshape(domain: &Domain, belief: &mut Belief, memory: &mut FormMemory, findings: &Findings, heard: &Heard) {
     memory.notices.clear();
     for group in &domain.groups {
         rearrange(domain, group, belief, memory, heard);
@@ -54,7 +59,10 @@ pub fn reshape(domain: &Domain, belief: &mut Belief, memory: &mut FormMemory, he
         let known = &belief.slots[slot];
         let is_refused = heard.top().disallowed.as_ref().is_some_and(|item| item.slot.as_ref() == Some(&known.slot));
         let is_untouched = !is_refused && known.asked == 0 && known.checked == 0 && known.denied.is_empty();
-        if is_untouched && lead(known) < RIVALS_DEFAULT && applicable(domain, belief).any(|(it, _)| it == slot) {
+        if is_untouched
+            && lead(known) < RIVALS_DEFAULT
+            && applicable(domain, belief, findings).any(|(it, _)| it == slot)
+        {
             belief.slots[slot].set(field.default.clone());
         }
     }

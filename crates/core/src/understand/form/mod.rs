@@ -96,7 +96,7 @@ impl<'a> Hearing<'a> {
         let domain = self.setting.domain;
         domain
             .fields()
-            .filter(|(slot, _)| domain.slots[*slot].is_listened_for())
+            .filter(|(slot, field)| domain.slots[*slot].is_listened_for() && !field.is_picked)
             .map(|(slot, field)| Target { attribute: domain.slots[slot].attribute, field })
     }
 
