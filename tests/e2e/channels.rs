@@ -32,6 +32,20 @@ fn noisy_domain() -> Scratch {
     Scratch::with(&[("domain.toml", &domain), ("catalog.csv", &catalog)])
 }
 
+const DESK: &str = "sip:desk@pbx.example.com";
+const SUMMARY: &str = "The caller asked for a person. It is not confirmed that the colour is red.";
+
+/// A domain with these `[handoff]` settings.
+fn desk_domain(settings: &str) -> Scratch {
+    let slots = "[slots.colour]\nvalues = ['red', 'blue']\n[slots.size]\nvalues = ['small', 'large']\nsensitive = true";
+    Scratch::with(&[("domain.toml", &format!("name = 'desk'\nkind = 'form'\n{slots}\n[handoff]\n{settings}"))])
+}
+
+fn ask_for_a_person(handset: &mut dyn Handset) -> String {
+    handset.say("red, small");
+    handset.say("I want to talk to a person")
+}
+
 /// The caller's end of a channel.
 trait Handset {
     fn dialogue_id(&self) -> String;

@@ -174,3 +174,44 @@ fn words_that_look_like_markup_stay_words() {
     call.say(&"too long ".repeat(300));
     assert_eq!(last_turn(&server, &call)["input"]["hypotheses"], json!([]));
 }
+
+#[test]
+fn a_domains_own_sip_address_is_dialled_with_what_is_known_and_the_person_hears_a_summary() {
+    use base64::Engine;
+
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let domain = desk_domain(&format!("number = '{DESK}'\nannounce = true"));
+    let server = serve(&database, &["--domains", domain.root()]);
+    let mut call = Call::dial(&twilio, &server, "desk");
+    assert_eq!(ask_for_a_person(&mut call), "Let me pass you to a person.");
+    let sip = &call.last_verb()["inside"][0];
+    let (address, headers) = sip["text"].as_str().unwrap().split_once('?').unwrap();
+    let headers = Vec::from_iter(form_urlencoded::parse(headers.as_bytes()).map(|(_, value)| value));
+    assert_eq!(
+        [sip["verb"].as_str().unwrap(), address, &headers[0], &headers[1]],
+        ["Sip", DESK, "twilio:desk:CA1", "asked_for_person"]
+    );
+    let known = base64::prelude::BASE64_URL_SAFE_NO_PAD.decode(&*headers[2]).unwrap();
+    let known: Value = serde_json::from_slice(&known).unwrap();
+    assert_eq!([&known[0]["heard"], &known[0]["withheld"]], [&json!({"colour": "red"}), &json!(["size"])]);
+
+    let announce = |parent| {
+        twilio.verbs(&server, sip["url"].as_str().unwrap(), json!({"CallSid": "CA2", "ParentCallSid": parent}))
+    };
+    assert_eq!(announce("CA1")[0]["text"], SUMMARY);
+    assert_eq!(announce("CA9")[0]["text"], "The automatic service failed.");
+}
+
+#[test]
+fn nobody_is_dialled_on_a_closed_date_and_a_retry_agrees() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
+    let domain = desk_domain(&format!("closed = [{today}, {}]", today.tomorrow().unwrap()));
+    let server = serve(&database, &["--domains", domain.root()]);
+    let mut call = Call::dial(&twilio, &server, "desk");
+    let (action, fields) = (call.action(), json!({"Digits": "0"}));
+    assert!(call.send(fields.clone()).starts_with("Sorry, there is nobody I can pass you to until 12:00 am"));
+    assert_eq!(call.last_verb()["verb"], "Hangup");
+    assert_eq!(twilio.verbs(&server, &action, fields), call.verbs);
+    assert_eq!(last_turn(&server, &call)["handoff"]["status"], "closed");
+}

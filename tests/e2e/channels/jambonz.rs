@@ -116,5 +116,23 @@ fn time_outs_and_errors_are_silence_and_zero_dials_a_person() {
         assert_eq!(call.send(json!({"reason": reason}))["input"]["hypotheses"], json!([]));
     }
     call.send(json!({"reason": "dtmfDetected", "digits": "0"}));
-    assert_eq!(call.last_verb, json!({"verb": "dial", "target": [{"type": "phone", "number": PERSON}]}));
+    let headers = json!({"X-Turnwise-Dialogue": "jambonz:noisy:1", "X-Turnwise-Reason": "asked_for_person"});
+    let target = json!({"type": "phone", "number": PERSON});
+    assert_eq!(call.last_verb, json!({"verb": "dial", "target": [target], "headers": headers}));
+}
+
+#[test]
+fn a_domains_own_sip_address_is_dialled_and_the_person_hears_a_summary() {
+    let (Some(jambonz), database) = (Jambonz::new(), Database::sqlite()) else { return };
+    let domain = desk_domain(&format!("number = '{DESK}'\nannounce = true"));
+    let server = serve(&database, &["--domains", domain.root()]);
+    let mut call = Call::dial(&jambonz, &server, "desk");
+    ask_for_a_person(&mut call);
+    assert_eq!(call.last_verb["target"], json!([{"type": "sip", "sipUri": DESK}]));
+    assert!(call.last_verb["headers"]["X-Turnwise-Known"].is_string());
+
+    let path = call.last_verb["confirmHook"].as_str().unwrap().strip_prefix(PUBLIC_URL).unwrap();
+    let leg = json!({"call_sid": "2", "parent_call_sid": "1"});
+    server.post(path, &leg).problem(403, "bad_signature");
+    assert_eq!(jambonz.signed(&server, &leg, 0).post(path, &leg).ok(), json!([{"verb": "say", "text": SUMMARY}]));
 }

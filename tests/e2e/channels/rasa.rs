@@ -186,3 +186,22 @@ fn a_sender_gets_an_apology_while_the_database_is_down() {
     cluster.crash();
     assert_eq!(Chat::open(&server, "town").say("hello"), "Sorry, something has gone wrong. Please try again later.");
 }
+
+#[test]
+fn a_chat_is_promised_a_person_only_where_there_is_one_and_a_visitor_is_not_shown_what_is_known() {
+    for (settings, key, has_person, summary) in
+        [("", "bridge", false, SUMMARY), ("chat = true", "bridge", true, SUMMARY), ("chat = true", "page", true, "")]
+    {
+        let (database, domain) = (Database::sqlite(), desk_domain(settings));
+        let server =
+            serve(&database, &["--domains", domain.root(), "--chat-keys", "page", "--frontend-keys", "bridge"]);
+        let mut chat = Chat::open(&server.with_key(key), "desk");
+        chat.say("red, small");
+        assert_eq!(chat.say("help").contains("ask for a person"), has_person);
+        let reply = chat.server.post(&chat.path, &json!({"sender": CALLER, "message": "/handoff"})).ok();
+        assert_eq!(reply[0]["text"] == "Let me pass you to a person.", has_person, "{reply}");
+        let handoff = &reply[0]["custom"]["handoff"];
+        assert_eq!([&handoff["reason"], &handoff["summary"]], ["asked_for_person", summary]);
+        assert_eq!(handoff["known"] == json!([]), summary.is_empty());
+    }
+}

@@ -211,3 +211,22 @@ fn a_call_goes_on_over_a_new_socket_when_its_replica_stops() {
     assert_eq!(broken(&session)[1]["text"], PERSON, "a line that keeps breaking goes to a person");
     book_a_visit(&server, &mut session);
 }
+
+#[test]
+fn the_end_of_a_session_carries_what_is_known_and_the_domains_own_number_is_dialled() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let domain = desk_domain("number = '+441632960111'\nannounce = true");
+    let server = serve(&database, &["--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "desk");
+    ask_for_a_person(&mut session);
+    let data = session.receive("end")["handoffData"].take();
+    let read: Value = serde_json::from_str(data.as_str().unwrap()).unwrap();
+    assert_eq!(
+        [&read["reason"], &read["dialogue"], &read["handoff"]["summary"]],
+        ["handoff", "twilio:desk:CA1", SUMMARY]
+    );
+    let verbs = twilio.verbs(&server, &session.action, json!({"HandoffData": data}));
+    let number = &verbs[0]["inside"][0];
+    assert_eq!([&number["verb"], &number["text"]], ["Number", "+441632960111"]);
+    assert_eq!(number["url"], format!("{PUBLIC_URL}/channels/twilio/desk/announce"));
+}
