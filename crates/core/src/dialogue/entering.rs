@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::{Chooser, Dialogue, Input, InputError, Manager, Turn};
 use crate::act::{ActType, Text};
+use crate::belief::Mention;
 use crate::domain::Manner;
 use crate::task::Utterance;
 
@@ -19,10 +20,23 @@ impl Manager {
 
     /// Takes the values from a turn that was not said to this task, and does not answer it.
     pub(super) fn overhear(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<(), InputError> {
+        self.overhear_only(dialogue, input, now, |_| true).map(drop)
+    }
+
+    /// The same, for the values that are `wanted`. Says whether the turn most likely had any.
+    pub(super) fn overhear_only(
+        &self,
+        dialogue: &mut Dialogue,
+        input: &Input,
+        now: Timestamp,
+        wanted: impl Fn(&Mention) -> bool,
+    ) -> Result<bool, InputError> {
         dialogue.state.said = dialogue.reply.act.clone();
-        let mut heard = self.hear(dialogue, input, now, &mut Vec::new())?.without_steering();
-        self.note_heard(dialogue, &mut heard);
-        Ok(())
+        let mut heard = self.hear(dialogue, input, now, &mut Vec::new())?;
+        heard.readings.iter_mut().chain(&mut heard.words).for_each(|reading| reading.mentions.retain(|it| wanted(it)));
+        let has_values = !heard.likeliest().mentions.is_empty();
+        self.note_heard(dialogue, &mut heard.without_steering());
+        Ok(has_values)
     }
 
     /// Answers the turn that asked for this task. Its "cancel" or "yes" was for the bot, and it is no miss.

@@ -5,6 +5,7 @@ mod comparisons;
 mod dictating;
 mod handing_off;
 mod ordering;
+mod rambling;
 mod scripts;
 mod submitting;
 

@@ -3,6 +3,7 @@
 mod briefing;
 mod handing_off;
 mod outcomes;
+mod overhearing;
 mod references;
 mod routing;
 mod runs;

@@ -60,6 +60,7 @@ pub struct Runs {
     pub(super) told: Option<Act>,
     /// The turn that may have asked for a task, while we check which.
     pub(super) held: Option<(Vec<Hypothesis>, Option<Scale>)>,
+    pub(super) early: Vec<super::overhearing::EarlyTurn>,
     /// The latest value of each shared slot.
     pub(super) shared: Vec<(Text, Text)>,
     pub(super) prefill: Vec<(Text, Text)>,

@@ -50,7 +50,7 @@ impl<'a> Switchboard<'a> {
                 self.say(Act::bare(kind));
             }
             // A message may well be about another task.
-            Some(task) if self.own.is_taking_message() => self.answer(task, input)?,
+            Some(task) if self.own.is_taking_message() => self.answer(task, &self.as_message(task, input)?)?,
             _ => {
                 let wishes = self.wishes(input)?;
                 let leaves = |present| {
@@ -59,7 +59,7 @@ impl<'a> Switchboard<'a> {
                 };
                 self.queue(&wishes.also, input)?;
                 if let Some(task) = speaking.filter(|&task| !leaves(task)) {
-                    self.answer(task, input)?;
+                    self.answer_or_ask_again(task, input)?;
                 } else if let Some(task) = self.earlier_task_meant(&wishes, input)? {
                     self.go_back_to(task, input)?;
                 } else if self.find_task(&wishes, input)? {
@@ -198,7 +198,13 @@ impl<'a> Switchboard<'a> {
         let asked_about = asked_about.and_then(|act| self.bot.domain().task_index(act.value_of(TASK)?));
         let turn = match has_wish {
             true => manager.turn(chooser, self.own, &Input::of(starts), self.now)?,
-            false => manager.turn(chooser, self.own, input, self.now)?,
+            false => {
+                // Details are no miss, though the bot itself makes nothing of them.
+                let has_details = self.keep_details(input)?;
+                manager.turn_hearing(chooser, self.own, input, self.now, |heard| {
+                    if has_details && heard.likeliest().has(Cue::Null) { heard.without_steering() } else { heard }
+                })?
+            }
         };
         self.taken.warnings = turn.warnings;
         let says = |cue| turn.heard.scored.of(cue) > 0.5;
@@ -218,7 +224,8 @@ impl<'a> Switchboard<'a> {
             match (held, interrupted) {
                 // It was an answer to the present task after all.
                 (Some(held), Some(task)) => self.answer(task, &as_input(held))?,
-                (Some(_), None) if self.runs.runs.is_empty() => {
+                (Some(held), None) if self.runs.runs.is_empty() => {
+                    self.keep_details(&as_input(held))?;
                     self.say(Act::new(ActType::Request, [Item::bare(TASK)]))
                 }
                 (held, _) => {
@@ -232,6 +239,9 @@ impl<'a> Switchboard<'a> {
             let is_checking = matches!(reply.act.kind, ActType::Confirm | ActType::Select);
             let this = input.hypotheses.clone().filter(|_| has_wish).map(|hypotheses| (hypotheses, input.scale));
             self.runs.held = held.or(this).filter(|_| is_checking);
+            if has_wish && !is_checking {
+                self.keep_details(input)?;
+            }
             return Ok(says(Cue::Repeat));
         }
         Ok(false)
@@ -248,7 +258,13 @@ impl<'a> Switchboard<'a> {
         let last = if need.is_none() { own_inputs.pop() } else { None };
 
         let shared = &self.bot.domain().shared;
-        let run = self.bring_up(task, true)?;
+        let begun = self.runs.begun;
+        self.bring_up(task, true)?;
+        if self.runs.begun > begun {
+            self.pass_on_details(task, taken)?;
+        }
+        self.runs.early.iter_mut().for_each(|turn| turn.is_fresh &= need.is_some());
+        let Some(run) = self.runs.runs.last_mut() else { return Ok(()) };
         own_inputs.iter().try_for_each(|input| manager.overhear(&mut run.dialogue, input, now))?;
         if let Some(need) = need {
             run.standing = Standing::Waiting;
@@ -257,11 +273,22 @@ impl<'a> Switchboard<'a> {
             if self.runs.lead_in.is_empty() {
                 self.lead_with(&self.bot.domain().say_prompt("first"));
             }
-            return self.start(need, &inputs[..inputs.len().min(1)], &taken);
+            return self.start(need, inputs, &taken);
         }
         run.standing = Standing::Open;
         let turn =
             manager.enter(chooser, &mut run.dialogue, &last.unwrap_or_else(|| Input::of(Vec::new())), taken, now)?;
+        self.follow(task, turn, false)
+    }
+
+    /// A turn that was for a waiting task is no miss, and the present one asks again.
+    fn answer_or_ask_again(&mut self, task: usize, input: &Input) -> Taken {
+        if !self.pass_to_waiting_task(task, input)? {
+            return self.answer(task, input);
+        }
+        let Speaker { manager, chooser } = self.bot.tasks[task];
+        let Some(run) = self.runs.runs.last_mut() else { return Ok(()) };
+        let turn = manager.enter(chooser, &mut run.dialogue, &Input::of(Vec::new()), &[], self.now)?;
         self.follow(task, turn, false)
     }
 

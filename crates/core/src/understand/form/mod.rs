@@ -6,6 +6,7 @@ mod cues;
 mod date;
 mod date_digits;
 mod date_parts;
+mod elsewhere;
 mod figures;
 mod fragments;
 mod keys;
@@ -79,8 +80,9 @@ impl<'a> Hearing<'a> {
         self.finish_street();
         self.add(self.implied_party());
         self.add(self.shown_name().filter(|name| name.certainty == 1.0 || !self.is_asked_kind(FieldType::Name)));
-        self.add(self.unannounced());
+        self.add(self.unannounced().filter(|found| !self.is_other_talk(found)));
         self.revise();
+        self.drop_misplaced_dates();
         self.drop_fragments();
         self.add(self.period());
         self.mentions

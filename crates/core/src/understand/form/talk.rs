@@ -27,6 +27,8 @@ pub struct TalkWords {
     pub to: Phrases,
     pub destination_fields: Vec<String>,
     pub determiners: Phrases,
+    pub exclamations: Phrases,
+    pub other_numbers: Phrases,
     pub titles: Phrases,
     pub name_parts: Phrases,
     pub before_name: Phrases,

@@ -86,7 +86,7 @@ impl Hearing<'_> {
         said.and_then(|said| said.referent.value.as_ref()).or_else(believed)?.parse().ok()
     }
 
-    fn calendar(&self, start: Cursor<'_>, target: Target<'_>) -> Calendar<'_> {
+    pub(super) fn calendar(&self, start: Cursor<'_>, target: Target<'_>) -> Calendar<'_> {
         let is_due = self.is_due(start, target);
         let is_open_question = self.context.said.kind != ActType::Confirm && !self.has_value(target);
         let is_asked = self.is_asked(target) && is_open_question || is_due;
