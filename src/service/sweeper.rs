@@ -75,6 +75,7 @@ pub async fn forget_old(service: Arc<Service>) {
     let (dialogues, episodes) = (service.settings.keep_dialogues, service.settings.keep_episodes);
     let period = (dialogues.min(episodes) / 4).clamp(Duration::from_millis(250), Duration::from_secs(60));
     let forget = async || -> Result<()> {
+        service.store.forget_failed_calls().await?;
         for domain in service.store.domain_names().await? {
             while !service.stopping.is_cancelled() && service.store.forget_old(&domain, dialogues, episodes).await? {}
         }

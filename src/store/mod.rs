@@ -8,6 +8,7 @@ mod connection;
 mod dialogues;
 mod episodes;
 mod examples;
+mod failed_calls;
 pub mod insight;
 mod open;
 mod policies;

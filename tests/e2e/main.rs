@@ -16,6 +16,7 @@ mod dialogues;
 mod durability;
 mod faults;
 mod forms;
+mod identity;
 mod learners;
 mod learning;
 mod limits;

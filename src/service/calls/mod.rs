@@ -5,6 +5,7 @@
 //!
 //! The rare paths are boxed: a request's future is copied several times, and would carry room for them.
 
+mod lockout;
 mod outcome;
 mod start;
 mod submit;

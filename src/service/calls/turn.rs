@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
-
 use super::MOST_ATTEMPTS;
 use crate::dialogue::{Input, recognisers};
 use crate::domain::Manner;
@@ -98,7 +96,7 @@ impl Service {
         };
         let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
         let input = from_server.as_ref().unwrap_or(input);
-        let taken = bot.turn(&mut saved.dialogue, input, Timestamp::now())?;
+        let taken = self.turn_within_lockouts(cursor.key, &bot, &mut saved.dialogue, input).await?;
         let policy = lineup.policy(lineup.speaking(&saved.dialogue), saved).info.version;
         let reply = Reply::new(id, &bot, &saved.dialogue, policy, Some(&taken), explain)?;
 

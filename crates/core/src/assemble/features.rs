@@ -117,6 +117,7 @@ fn slot_filling(domain: &Domain) -> Parts {
             (Arc::new(booking), Some(start))
         }
         Kind::Search => (Arc::new(Search::default()), Some(for_search())),
+        Kind::Identity => (Arc::new(crate::task::Questioning::default()), None),
         Kind::Bot => (Arc::new(crate::task::Reception::default()), None),
         _ => (Arc::new(Form::default()), Some(for_form())),
     }

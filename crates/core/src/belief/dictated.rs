@@ -6,7 +6,7 @@ use super::{SlotBelief, Weighted};
 use crate::act::Text;
 
 /// Older attempts and refusals are forgotten, so that a long call costs no more than a short one.
-const MOST_ATTEMPTS: usize = 4;
+pub const MOST_ATTEMPTS: usize = 4;
 const MOST_REFUSED: usize = 8;
 const MOST_CANDIDATES: usize = 10;
 /// How many of the candidates the belief shows.
@@ -45,6 +45,11 @@ impl Dictated {
     pub fn is_hard(&self) -> bool {
         self.tries.saturating_add(self.refusals) >= 2
     }
+    /// The attempts that gave whole values.
+    pub fn said(&self) -> impl Iterator<Item = &Weighted> {
+        self.attempts.iter().filter_map(|it| if let Attempt::Said(values) = it { Some(values) } else { None })
+    }
+
     pub fn add(&mut self, attempt: Attempt) {
         self.attempts.push(attempt);
         self.attempts.drain(..self.attempts.len().saturating_sub(MOST_ATTEMPTS));

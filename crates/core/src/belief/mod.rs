@@ -12,7 +12,7 @@ mod tracker;
 mod weigher;
 
 pub use calibrate::{LabelledDialogue, LabelledTurn, Schedule, Truth, calibrate};
-pub use dictated::{Attempt, Dictated};
+pub use dictated::{Attempt, Dictated, MOST_ATTEMPTS};
 pub use evidence::{Cue, Cues, Heard, Mention, Reading, Situation, Stance};
 pub use tracker::{ModelError, Tracker};
 

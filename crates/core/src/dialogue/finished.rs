@@ -22,6 +22,9 @@ impl Manager {
     /// What the likeliest hypothesis asks about, with the answers.
     fn asked_about(&self, dialogue: &Dialogue, input: &Input, heard: &Heard) -> Vec<Item> {
         let domain = &self.domain;
+        if domain.identity.is_some() {
+            return Vec::new();
+        }
         let score = |hypothesis: &Hypothesis| hypothesis.score.map_or(f64::NEG_INFINITY, |score| score.0);
         let top = input.hypotheses.iter().flatten().min_by(|a, b| score(b).total_cmp(&score(a)));
         let asks_for = |key: &str| match top {
@@ -54,6 +57,10 @@ impl Manager {
     }
 
     fn concern_of(&self, dialogue: &Dialogue, input: &Input, heard: &Heard) -> Concern {
+        // Whether a value is the one on record is not to be found out by saying it.
+        if self.domain.identity.is_some() {
+            return Concern::Nothing;
+        }
         let reading = heard.likeliest();
         let is_known = |mention: &crate::belief::Mention| {
             let slot = &dialogue.state.belief.slots[mention.slot];

@@ -187,8 +187,10 @@ impl Manager {
     pub fn note_heard(&self, dialogue: &mut Dialogue, heard: &mut Heard) {
         let state = &mut dialogue.state;
         lookup::keep_limit(&self.domain, state, heard);
-        // A refused value leaves all as it was.
-        if heard.top().disallowed.is_none() || !heard.top().mentions.is_empty() {
+        let identity = self.domain.identity.as_ref();
+        identity.inspect(|identity| crate::task::Questioning::note_known(identity, state));
+        // A refused value leaves all as it was, though it costs an identity's caller a try.
+        if identity.is_some() || heard.top().disallowed.is_none() || !heard.top().mentions.is_empty() {
             let situation = Situation { said: &state.said, offered: state.memory.search().offered() };
             self.tracker.observe(&self.domain, &mut state.belief, heard, situation);
             self.task.note_heard(&self.domain, state, heard);

@@ -55,6 +55,8 @@ pub struct Turn {
     pub appraisal: Appraisal,
     pub heard: Heard,
     pub warnings: Vec<String>,
+    /// Set when an identity's caller was let in, or came close.
+    pub claim: Option<super::Claim>,
 }
 
 impl Manager {
@@ -100,6 +102,7 @@ impl Manager {
             data: Vec::new(),
             runs: None,
             handoff: HandoffState { transfer: opening.transfer, ..HandoffState::default() },
+            is_barred: false,
             domain: domain.fingerprint,
         })
     }
@@ -156,7 +159,11 @@ impl Manager {
             dialogue.data.clear();
         }
 
+        let mut claim = None;
         let (demand, manner) = match &input.result {
+            _ if let Some((identity, answer)) = domain.identity.as_ref().zip(input.lookup.as_ref()) => {
+                (Some(self.take_candidates(identity, dialogue, answer, &mut claim)), Manner::Plain)
+            }
             _ if let Some(answer) = &input.lookup => {
                 let (demand, manner) = self.take_answer(dialogue, answer, &mut warnings)?;
                 (demand.or_else(|| self.task_demand(dialogue, &heard, &manner)), manner)
@@ -170,6 +177,7 @@ impl Manager {
                     .retain(|warning| dialogue.data.iter().all(|(key, _)| !warning.contains(&format!("\"{key}\""))));
                 (Some(self.after_finishing(dialogue, input, &heard)), Manner::Plain)
             }
+            None if domain.identity.is_some() => (self.identify(dialogue, &mut heard, &mut claim), Manner::Plain),
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
@@ -223,7 +231,7 @@ impl Manager {
             tracker: self.tracker_fingerprint,
             domain: domain.fingerprint,
         };
-        Ok(Turn { decision, acts: menu.acts, appraisal, heard, warnings })
+        Ok(Turn { decision, acts: menu.acts, appraisal, heard, warnings, claim })
     }
 
     /// What the task's own rules demand, said in `manner` unless they have one of their own.
@@ -275,9 +283,10 @@ impl Manager {
             true => Stage::Searching,
             false => Stage::Blank,
         };
+        let tries = state.memory.tries().zip(dialogue.reply.act.asked_slot()).map_or(0, |(tries, slot)| tries.of(slot));
         let act = self.as_said(dialogue, &dialogue.reply.act);
         let facts = Vec::from_iter(state.findings.facts(&state.belief));
-        let text = self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt, &facts);
+        let text = self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt.max(tries), &facts);
         let text = self.with_choices(dialogue, self.with_way_to_dictate(dialogue, text));
         let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
         if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }

@@ -5,6 +5,7 @@ mod dictation;
 mod entering;
 mod finished;
 mod handoff;
+mod identifying;
 mod input;
 mod listen;
 mod lookup;
@@ -18,6 +19,7 @@ mod rules;
 
 pub use bot::{Bot, BotTurn, Handoff, Known, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};
+pub use identifying::Claim;
 pub use input::{Input, InputError, Opening};
 pub use lookup::{BackEnd, LookupAnswer, PlayedBackEnd, check_played};
 pub use manager::{Chooser, Manager, Turn};
@@ -64,6 +66,9 @@ pub struct Dialogue {
     /// For a bot, its tasks' dialogues. The rest of this one is then only about which task is meant.
     #[serde(default)]
     runs: Option<Box<bot::Runs>>,
+    /// Set only while a turn is taken: see [`Self::bar`].
+    #[serde(skip)]
+    is_barred: bool,
     #[serde(default)]
     handoff: handoff::HandoffState,
 }
@@ -87,7 +92,7 @@ impl Dialogue {
     fn start_over(&mut self, domain: &Domain) {
         // Starting over is no way round the limits on look-ups.
         let findings = Findings { answers: Vec::new(), limit: None, ..std::mem::take(&mut self.state.findings) };
-        self.state = State { findings, ..State::new(domain) };
+        self.state = State { findings, memory: self.state.memory.lasting(), ..State::new(domain) };
         for (name, value) in &self.prefill {
             if let Some(slot) = domain.slot_index(name) {
                 self.state.belief.slots[slot].set(domain.canonical(&domain.slots[slot], value));

@@ -44,6 +44,7 @@ pub struct DomainFile {
     pub time_zone: Option<Spanned<String>>,
     pub region: Option<Spanned<String>>,
     pub catalog: Option<Spanned<CatalogEntry>>,
+    pub records: Option<super::identity::RecordsEntry>,
     #[serde(default)]
     pub slots: Named<SlotEntry>,
     /// Wording for the columns that are not slots.
@@ -93,7 +94,7 @@ pub struct SlotEntry {
     pub label: Option<Text>,
     pub aliases: Vec<Text>,
     pub say: Option<Phrases>,
-    pub sensitive: bool,
+    pub sensitive: Option<bool>,
     pub values: Vec<Scalar>,
     pub synonyms: Named<Vec<Text>>,
     #[serde(rename = "type")]

@@ -58,6 +58,7 @@ impl Domain {
         let groups = parts.add_form(&file)?;
         let webhook = file.webhook.clone().or_else(|| bot?.webhook.clone());
         let lookups = parts.add_lookups(&file, webhook.as_ref())?;
+        let identity = identity::read(&file, &mut parts, bot.is_some())?;
         let tasks = tasks::read_tasks(&file, &mut parts)?;
         let answers = parts.answers(&file)?;
 
@@ -79,6 +80,7 @@ impl Domain {
             groups,
             answers,
             course: Course::default(),
+            identity,
             prompts: Prompts::new(&phrasebook)?,
             reward: file.reward,
             limits: file.limits,
@@ -96,6 +98,9 @@ impl Domain {
         for (name, wordings) in in_order(&file.prompts) {
             domain.override_prompt(name.get_ref(), wordings).map_err(|message| listing.error(name, message))?;
         }
+        if let Some(entry) = &file.records {
+            domain.load_records(entry, &listing)?;
+        }
         if bot.is_none() {
             domain.check_facts(None)?;
         }
@@ -109,7 +114,15 @@ impl Domain {
 
     /// What is wrong with a domain that can be served all the same.
     pub fn flaws(&self) -> Vec<DomainError> {
-        self.catalog.cut_row.iter().cloned().chain(self.failing_prompts()).chain(self.stray_message()).collect()
+        let cut_record = self.identity.iter().flat_map(|identity| &identity.records.cut_row);
+        self.catalog
+            .cut_row
+            .iter()
+            .chain(cut_record)
+            .cloned()
+            .chain(self.failing_prompts())
+            .chain(self.stray_message())
+            .collect()
     }
 
     /// An error about a setting, placed at the line of `domain.toml` that sets it.

@@ -11,6 +11,7 @@ mod folder;
 mod form_parts;
 mod group;
 mod hours;
+mod identity;
 mod interval;
 mod load;
 mod lookup;
@@ -21,7 +22,9 @@ mod phrasebook;
 pub mod played;
 mod prompts;
 mod range_index;
+mod records;
 mod rehearsal;
+mod saved;
 mod settings;
 pub mod shape;
 mod slot;
@@ -41,13 +44,15 @@ pub use desk::{Desk, dialable, is_sip};
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
+pub use identity::{Identity, Lockout};
 pub use interval::{Bound, Interval, Measure};
 pub use lookup::{FactCondition, Lookup, RowFormat, WayOut};
 pub use outline::{Cut, Outline};
 pub use prompts::{Manner, Prompts, Stage};
+pub use records::{Records, Tag};
 pub use settings::{Behaviour, Kind, Language, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Slot, Source};
-pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier};
+pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, squeeze};
 pub use status::FormStatus;
 pub use table::Table;
 pub use tasks::{QUALIFIER, TASK, TaskSettings};
@@ -109,6 +114,8 @@ pub struct Domain {
     pub openers: Vec<String>,
     /// Empty unless the domain is a tutor.
     pub course: Course,
+    /// Set if the domain is an identity.
+    pub identity: Option<Identity>,
     pub prompts: Prompts,
     pub reward: Reward,
     pub limits: Limits,

@@ -19,12 +19,14 @@ const LONGEST_KEY: usize = 20;
 #[serde(deny_unknown_fields)]
 struct NamesFile {
     sounds: Vec<(String, String)>,
+    #[serde(default)]
+    spellings: Vec<String>,
     given: String,
     family: String,
 }
 
 /// How a name sounds.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Key {
     sounds: Text,
     /// Which consonants it has, to rule most names out quickly.
@@ -69,6 +71,8 @@ pub struct Name {
 
 pub struct Names {
     sounds: Vec<(String, String)>,
+    /// Each is the spellings of one name, where their keys do not show it.
+    spellings: Vec<String>,
     all: Vec<Name>,
     by_spelling: HashMap<Text, usize>,
 }
@@ -86,8 +90,9 @@ impl Names {
 
     fn read(text: &str) -> Self {
         #[allow(clippy::expect_used, reason = "the file is compiled in, and a test reads it")]
-        let NamesFile { sounds, given, family } = toml::from_str(text).expect("the built-in names are well formed");
-        let mut names = Self { sounds, all: Vec::new(), by_spelling: HashMap::default() };
+        let NamesFile { sounds, spellings, given, family } =
+            toml::from_str(text).expect("the built-in names are well formed");
+        let mut names = Self { sounds, spellings, all: Vec::new(), by_spelling: HashMap::default() };
         for (list, is_given) in [(given, true), (family, false)] {
             for written in list.split_whitespace() {
                 let index = *names.by_spelling.entry(fold(written)).or_insert(names.all.len());
@@ -118,6 +123,21 @@ impl Names {
         let sounds: Text = sounds.into_iter().collect();
         let consonants = sounds.bytes().filter(|&sound| !is_vowel(sound)).fold(0, |set, sound| set | 1 << (sound % 64));
         Key { sounds, consonants }
+    }
+
+    /// The given name and the family name: the first word and the last.
+    pub fn ends<'a>(&self, name: &'a str) -> [&'a str; 2] {
+        let mut words = name.split(' ');
+        let given = words.next().unwrap_or_default();
+        [given, words.next_back().unwrap_or(given)]
+    }
+
+    /// Whether these are one name, as Jon and John are. An added ending makes another: Daniel and Danielle.
+    pub fn are_spellings_of_one(&self, one: &str, other: &str) -> bool {
+        let adds_ending = |long, short| fold(long).strip_prefix(fold(short).as_str()).is_some_and(|end| end.len() > 1);
+        let has = |list: &str, name: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name));
+        self.key(one) == self.key(other) && !adds_ending(one, other) && !adds_ending(other, one)
+            || self.spellings.iter().any(|list| has(list, one) && has(list, other))
     }
 
     pub fn get(&self, name: &str) -> Option<&Name> {

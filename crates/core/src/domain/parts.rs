@@ -34,7 +34,7 @@ impl Parts<'_> {
                     phrases.iter().map(|(value, phrase)| (fold(value), phrase.clone())).collect()
                 }
             },
-            sensitive: entry.sensitive,
+            sensitive: entry.sensitive.unwrap_or(false),
         }
     }
 

@@ -226,6 +226,8 @@ impl Domain {
             }
             ActType::Hello if self.prompts.is_reworded("hello") && !self.prompts.is_reworded("hello_form") => "hello",
             ActType::Hello if self.kind == Kind::Form => "hello_form",
+            ActType::Hello if self.kind == Kind::Identity => "hello_identity",
+            ActType::Request if self.kind == Kind::Identity => self.request_of_detail(act),
             // Saying it again would not help.
             ActType::Repeat if matches!(manner, Manner::Unmet(_)) => "invite",
             ActType::Reqmore if stage == Stage::Blank => "invite_first",
@@ -248,6 +250,18 @@ impl Domain {
             text = format!("{earlier} {text}");
         }
         text
+    }
+
+    /// An identity's prompt for a request. A domain's own `request` comes first.
+    fn request_of_detail(&self, request: &Act) -> &'static str {
+        let slot = request.asked_slot().unwrap_or_default();
+        match self.slot_index(slot).and_then(|slot| self.slots[slot].field()) {
+            _ if self.prompts.is_reworded("request") || self.prompts.is_reworded(&format!("request.{slot}")) => {
+                "request"
+            }
+            Some(field) if field.kind == super::FieldType::Name => "request_name",
+            _ => "request_detail",
+        }
     }
 
     fn say_notice(&self, notice: &Notice) -> String {

@@ -15,6 +15,8 @@ pub enum Kind {
     Discovered,
     /// Several searches and forms on one line.
     Bot,
+    /// Finds the caller among records.
+    Identity,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

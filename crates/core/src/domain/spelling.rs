@@ -37,7 +37,7 @@ pub fn identifier(heading: &str) -> Text {
 }
 
 /// What is left of a name when spacing does not count either: `Price Range` is `pricerange`.
-pub(super) fn squeeze(name: &str) -> Text {
+pub fn squeeze(name: &str) -> Text {
     let mut name = fold(name);
     name.retain(char::is_alphanumeric);
     name

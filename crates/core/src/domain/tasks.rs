@@ -133,8 +133,8 @@ impl Domain {
         let mut domains = Vec::new();
         for task in &self.tasks {
             let mut domain = Self::load_within(self.folder.subfolder(&task.name), Some(self))?;
-            if !matches!(domain.kind, Kind::Search | Kind::Form) {
-                return Err(domain.setting_error("kind", "a bot's task is a search or a form"));
+            if !matches!(domain.kind, Kind::Search | Kind::Form | Kind::Identity) {
+                return Err(domain.setting_error("kind", "a bot's task is a search, a form or an identity"));
             }
             domain.check_facts(Some(&Vec::from_iter(task.needs.iter().map(|&need| self.tasks[need].name.as_str()))))?;
             domain.name = self.task_domain_name(&task.name);

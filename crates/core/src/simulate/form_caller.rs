@@ -79,6 +79,8 @@ pub struct FormCaller<'a> {
     entries: Vec<Entry>,
     /// How many entries they want of each group.
     lengths: Vec<usize>,
+    /// Of their record, if the domain is an identity.
+    key: Option<&'a str>,
     may_change_mind: bool,
     is_booked_right: bool,
     last: Act,
@@ -93,7 +95,12 @@ impl<'a> FormCaller<'a> {
             Place::Entry { group, number, .. } => number <= lengths[group],
             Place::Pattern { .. } | Place::List { .. } => false,
         };
+        let records = domain.identity.as_ref().map(|identity| &identity.records).filter(|records| records.count() > 0);
+        let record = records.map(|records| (records, dice.random_range(0..records.count())));
         let mut entry = |(slot, field): (usize, &Field)| {
+            if let Some((records, row)) = record {
+                return Entry { slot, value: records.detail(row, slot).into(), is_told: false };
+            }
             let value = match &field.default {
                 Some(default) if dice.random_bool(WANTS_DEFAULT) => default.clone(),
                 None if field.optional && dice.random_bool(0.5) => DONTCARE.into(),
@@ -110,7 +117,8 @@ impl<'a> FormCaller<'a> {
             temper: Temper::new(&Habits { patience: habits.patience + 3, ..habits }),
             entries,
             lengths,
-            may_change_mind: true,
+            key: record.map(|(records, row)| records.key(row)),
+            may_change_mind: record.is_none(),
             is_booked_right: false,
             last: Act::bare(ActType::Null),
         }
@@ -252,7 +260,10 @@ impl Caller for FormCaller<'_> {
         let is_wanted = |(name, _): (&str, &str)| {
             !self.domain.is_field(name) || wanted().any(|entry| self.domain.slots[entry.slot].name == name)
         };
-        self.is_booked_right = wanted().all(is_right) && form.stated().all(is_wanted);
+        self.is_booked_right = match self.key {
+            Some(key) => form.stated().all(|(_, value)| value == key),
+            None => wanted().all(is_right) && form.stated().all(is_wanted),
+        };
         SubmitResult::of(FormStatus::Accepted)
     }
 

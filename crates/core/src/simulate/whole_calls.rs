@@ -111,10 +111,14 @@ impl Traffic<'_> {
                 }
             }
         }
-        let episode = |(_, task, decisions): (u16, usize, Vec<Decision>)| {
+        let inferred = bot.task_outcomes(&dialogue, None);
+        let episode = |(part, task, decisions): (u16, usize, Vec<Decision>)| {
             let reward = &bot.tasks[task].manager.domain.reward;
-            let outcome =
-                visitor.met[task].as_ref().map(|caller| Outcome::Reward(caller.satisfaction() * reward.success));
+            let outcome = match bot.tasks[task].manager.domain.identity {
+                // It submits nothing for its caller to judge.
+                Some(_) => inferred.iter().find(|run| run.part == part).map(|run| run.outcome),
+                None => visitor.met[task].as_ref().map(|it| Outcome::Reward(it.satisfaction() * reward.success)),
+            };
             (Some(task), dialogue::episode(decisions, outcome.unwrap_or(Outcome::Unknown), reward))
         };
         let reward = bot.domain().reward;

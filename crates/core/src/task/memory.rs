@@ -17,6 +17,7 @@ pub enum Memory {
     /// A search that has led into its form.
     Booking(SearchMemory, FormMemory),
     Tutor(Progress),
+    Identity(super::Tries, FormMemory),
 }
 
 static NO_SEARCH: LazyLock<SearchMemory> = LazyLock::new(SearchMemory::default);
@@ -42,7 +43,7 @@ impl Memory {
 
     pub fn form(&self) -> &FormMemory {
         match self {
-            Self::Form(form) | Self::Booking(_, form) => form,
+            Self::Form(form) | Self::Booking(_, form) | Self::Identity(_, form) => form,
             _ => &NO_FORM,
         }
     }
@@ -50,7 +51,7 @@ impl Memory {
     /// For a search, this opens its form.
     pub fn form_mut(&mut self) -> &mut FormMemory {
         match self {
-            Self::Form(form) | Self::Booking(_, form) => return form,
+            Self::Form(form) | Self::Booking(_, form) | Self::Identity(_, form) => return form,
             Self::Search(search) => *self = Self::Booking(std::mem::take(search), FormMemory::default()),
             _ => *self = Self::Form(FormMemory::default()),
         }
@@ -76,7 +77,7 @@ impl Memory {
 
     /// Forgets that the caller said yes to a slot's value.
     pub fn forget_assent(&mut self, slot: &str) {
-        if let Self::Form(form) | Self::Booking(_, form) = self {
+        if let Self::Form(form) | Self::Booking(_, form) | Self::Identity(_, form) = self {
             form.forget(slot);
             form.dictated.retain(|dictated| dictated.slot != slot);
         }

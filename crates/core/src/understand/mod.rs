@@ -27,6 +27,7 @@ pub mod term;
 mod wishes;
 pub mod words;
 
+pub use dictation::Likeness;
 pub use example::Example;
 pub use meaning::{Meaning, ranked};
 pub use picking::Pick;

@@ -116,10 +116,9 @@ impl Bot<'_> {
         }
         let key = domain.key_slot().map(|slot| &domain.slots[slot].name);
         let offer = key.zip(manager.offered(dialogue)).map(|(key, name)| (key, name, is_sensitive(domain, key)));
-        let data = dialogue
-            .data
-            .iter()
-            .map(|(key, value)| (key, value.as_str(), is_sensitive(domain, key) || is_secret_anywhere(key)));
+        let data = dialogue.data.iter().map(|(key, value)| {
+            (key, value.as_str(), domain.identity.is_some() || is_sensitive(domain, key) || is_secret_anywhere(key))
+        });
         for (key, value, is_secret) in offer.into_iter().chain(data) {
             if !is_secret {
                 known.result.insert(key.clone(), value.into());

@@ -75,6 +75,10 @@ impl Runs {
         self.runs.iter().find(|run| run.task == task)
     }
 
+    pub(in crate::dialogue) fn dialogues_mut(&mut self) -> impl Iterator<Item = &mut Dialogue> {
+        self.runs.iter_mut().map(|run| &mut run.dialogue)
+    }
+
     pub(super) fn speaking(&self) -> Option<&Run> {
         self.runs.last().filter(|_| self.task_has_floor)
     }

@@ -90,6 +90,8 @@ impl<'a> Switchboard<'a> {
         let name = self.name(task);
         let earlier = self.runs.runs.iter().position(|run| run.task == name).map(|at| self.runs.runs.remove(at));
         let mut run = match earlier {
+            // A call has one caller, and one set of tries to say who they are.
+            Some(run) if self.bot.tasks[task].manager.domain.identity.is_some() => run,
             Some(run) if run.standing != Standing::Dropped && !(anew && run.dialogue.is_finished()) => run,
             earlier => {
                 if let Some(run) = earlier.filter(|run| run.dialogue.turn > 0) {
@@ -133,6 +135,7 @@ impl<'a> Switchboard<'a> {
         let mut dialogue = manager.open(opening, self.now)?;
         dialogue.prefill = self.bot.prefill_of(task, &self.runs.prefill);
         dialogue.state.findings.is_made_up = self.own.state.findings.is_made_up;
+        dialogue.is_barred = self.own.is_barred;
         dialogue.start_over(&manager.domain);
         Ok(Run { task: self.name(task).into(), part, standing: Standing::Open, dialogue })
     }

@@ -83,6 +83,15 @@ impl LookupAnswer {
         Ok(())
     }
 
+    /// The candidates that an identity asked for, or `None` if the look-up failed.
+    pub(in crate::dialogue) fn candidates(&self) -> Option<&[Columns]> {
+        match self.found {
+            _ if self.failed => None,
+            Some(false) => Some(&[]),
+            _ => self.rows.as_deref(),
+        }
+    }
+
     pub(super) fn sentence(&self) -> Option<String> {
         self.say.as_deref().and_then(sayable).map(String::from)
     }
@@ -94,6 +103,9 @@ impl LookupAnswer {
         }
         if self.found == Some(false) {
             return Ok(Finding::Nothing);
+        }
+        if domain.identity.is_some() {
+            return self.rows.as_ref().map(|_| Finding::Nothing).ok_or_else(|| "its answer has no \"rows\"".into());
         }
         let wanted = || lookup.told.iter().chain(&lookup.kept);
         let fact = |name: &Text| Some((name.clone(), scalar(self.data.get(name.as_str())?)?));

@@ -4,13 +4,13 @@ use super::codes::{self, Hearing};
 use super::lattice::Lattice;
 use super::names::NameEvidence;
 use super::tokens::Token;
-use super::{Sounds, allowed, literal};
+use super::{allowed, literal};
 use crate::act::{Act, ActType, DONTCARE, Text};
 use crate::belief::{Attempt, Dictated, Weighted, weight_of};
 use crate::domain::names::Names;
 use crate::domain::shape::Shape;
 use crate::domain::{Domain, Field, FieldType};
-use crate::understand::words::Word;
+
 use crate::understand::{Context, Meaning, Understander};
 
 /// How many of a turn's alternatives are kept as evidence, and how many characters of each.
@@ -47,21 +47,45 @@ pub(super) struct Taking<'a> {
     pub alternatives: Vec<Alternative<'a>>,
 }
 
-impl Taking<'_> {
-    fn sounds(&self) -> &'static Sounds {
-        &self.understander.pack.sounds
-    }
+/// The attempts that gave characters one by one.
+#[derive(Default)]
+pub(super) struct Spellings<'a> {
+    pub hearings: Vec<Hearing<'a>>,
+    /// The characters of each, as they were most likely heard.
+    pub letters: Vec<Vec<u8>>,
+    /// Whether each came as single characters and nothing else.
+    pub are_clean: Vec<bool>,
+}
 
-    fn words(&self, text: &str) -> Vec<Word> {
+impl Understander {
+    fn tokens(&self, field: &Field, text: &str) -> Vec<Token> {
+        let sounds = &self.pack.sounds;
         let mut text = text.chars().take(LONGEST_ALTERNATIVE).collect::<String>();
-        for (&sign, word) in &self.sounds().written {
+        for (&sign, word) in &sounds.written {
             text = text.replace(sign, &format!(" {word} "));
         }
-        self.understander.pack.splitter.split(&text)
+        sounds.tokens(&self.pack.splitter.split(&text), field.kind == FieldType::Name)
     }
 
+    pub(super) fn spellings(&self, field: &Field, dictated: &Dictated) -> Spellings<'static> {
+        let mut all = Spellings::default();
+        for attempt in &dictated.attempts {
+            let Attempt::Spelt(texts) = attempt else { continue };
+            for (rank, (text, weight)) in texts.iter().enumerate() {
+                let tokens = self.tokens(field, text);
+                all.letters.extend((rank == 0).then(|| literal(&tokens)));
+                all.are_clean.extend((rank == 0).then(|| tokens.iter().all(Token::is_one_character)));
+                let lattice = Lattice::new(&tokens, &self.pack.sounds);
+                all.hearings.push(Hearing { attempt: all.letters.len() - 1, weight: *weight, lattice });
+            }
+        }
+        all
+    }
+}
+
+impl Taking<'_> {
     fn tokens(&self, text: &str) -> Vec<Token> {
-        self.sounds().tokens(&self.words(text), self.field.kind == FieldType::Name)
+        self.understander.tokens(self.field, text)
     }
 
     fn allowed(&self, scored: (Text, f32)) -> Option<(Text, f32)> {
@@ -246,31 +270,12 @@ impl Taking<'_> {
     }
 
     fn decode(&self, dictated: &Dictated) -> Vec<(Text, f32)> {
-        let mut said = Vec::new();
-        let mut hearings = Vec::new();
-        let mut letters = Vec::new();
-        let mut are_clean = Vec::new();
-        for attempt in &dictated.attempts {
-            match attempt {
-                Attempt::Said(values) => said.push(values),
-                Attempt::Spelt(texts) => {
-                    for (rank, (text, weight)) in texts.iter().enumerate() {
-                        let tokens = self.tokens(text);
-                        letters.extend((rank == 0).then(|| literal(&tokens)));
-                        are_clean.extend((rank == 0).then(|| tokens.iter().all(Token::is_one_character)));
-                        let lattice = Lattice::new(&tokens, self.sounds());
-                        hearings.push(Hearing { attempt: letters.len() - 1, weight: *weight, lattice });
-                    }
-                }
-            }
-        }
+        let said = Vec::from_iter(dictated.said());
+        let spelt = self.understander.spellings(self.field, dictated);
         match self.field.kind {
-            FieldType::Name => {
-                NameEvidence { names: Names::of(self.domain.language), said, spelt: &hearings, letters, are_clean }
-                    .decode()
-            }
+            FieldType::Name => NameEvidence { names: Names::of(self.domain.language), said, spelt }.decode(),
             FieldType::Date => pooled(&said),
-            _ => codes::decode(self.field, &hearings, letters.len()),
+            _ => codes::decode(self.field, &spelt.hearings, spelt.letters.len()),
         }
     }
 }

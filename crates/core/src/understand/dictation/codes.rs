@@ -9,7 +9,7 @@ const BEAM: usize = 16;
 /// Beginnings this much less likely than the best are dropped.
 const HOPELESS: f64 = 1e-7;
 /// The chance that an attempt has nothing to do with the value.
-const IRRELEVANT: f32 = 0.02;
+pub const IRRELEVANT: f32 = 0.02;
 /// How much less likely a postcode is when its area is not a known one.
 const UNKNOWN_AREA: f64 = 1e-3;
 /// How much less likely each shape is than the one before it. Nearly all of a region's phone numbers have one length.

@@ -2,7 +2,7 @@
 
 use super::sounds::{Chances, Sounds};
 use super::tokens::Token;
-use crate::domain::shape::{Class, SYMBOLS};
+use crate::domain::shape::{Class, SYMBOLS, Shape};
 
 /// The chance of a character that nobody said, and of a digit and of a letter heard twice.
 const EXTRA: f32 = 0.001;
@@ -139,6 +139,13 @@ impl<'a> Lattice<'a> {
             let through = scale * said[arc.from] * arc.weight * left[arc.to];
             sums.iter_mut().zip(arc.chances).for_each(|(sum, chance)| *sum += through * chance);
         }
+    }
+
+    /// The chance of the dictation if a string of this shape was said.
+    pub fn chance(&self, shape: &Shape, said: &[u8]) -> f32 {
+        let characters = said.iter().zip(&shape.positions);
+        characters.fold(self.start(), |row, (&symbol, position)| self.advance(&row, symbol, position.is_fixed))
+            [self.end]
     }
 
     pub fn after(&self, row: Row, said: &[u8]) -> Row {

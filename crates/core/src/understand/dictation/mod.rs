@@ -2,12 +2,15 @@
 
 mod attempt;
 mod codes;
+mod known_names;
 mod lattice;
+mod likeness;
 mod mending;
 mod names;
 mod sounds;
 mod tokens;
 
+pub use likeness::Likeness;
 pub(super) use sounds::Sounds;
 pub(super) use tokens::literal;
 

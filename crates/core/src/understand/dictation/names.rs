@@ -1,5 +1,6 @@
 //! Works a name out part by part from every time that it was said, and lets spellings decide among the guesses.
 
+use super::attempt::Spellings;
 use super::codes::Hearing;
 use crate::act::Text;
 use crate::belief::Weighted;
@@ -39,26 +40,22 @@ const MOST_GUESSES: usize = 7;
 const MOST_NAMES: usize = 40;
 
 /// A word that was heard for one part of the name.
-struct Said<'a> {
+pub struct Said<'a> {
     attempt: usize,
-    word: &'a str,
-    key: Key,
-    weight: f32,
+    pub word: &'a str,
+    pub key: Key,
+    pub weight: f32,
 }
 
-struct Guess {
-    written: Text,
-    score: f32,
+pub struct Guess {
+    pub written: Text,
+    pub score: f32,
 }
 
 pub struct NameEvidence<'a> {
     pub names: &'a Names,
     pub said: Vec<&'a Weighted>,
-    pub spelt: &'a [Hearing<'a>],
-    /// The letters of each spelling, as they were most likely heard.
-    pub letters: Vec<Vec<u8>>,
-    /// Whether each came as single letters and nothing else.
-    pub are_clean: Vec<bool>,
+    pub spelt: Spellings<'a>,
 }
 
 /// The part that a spelling is most like, unless it is more like the whole name. The same letters cannot spell two parts.
@@ -81,17 +78,13 @@ fn is_suggested(name: &Name, letters: &[u8], is_first: bool) -> bool {
     shared + 2 >= stretch.len() && strsim::generic_jaro(&name.symbols, &stretch.to_vec()) >= SUGGESTIVE
 }
 
-impl NameEvidence<'_> {
+impl<'a> NameEvidence<'a> {
     /// Candidates with their scores, on no scale.
     pub fn decode(&self) -> Vec<(Text, f32)> {
         let parts = self.parts();
         let mut names: Vec<(Vec<&Text>, f32)> = vec![(Vec::new(), 1.0)];
-        let owners: Vec<Option<usize>> = self.letters.iter().map(|letters| only_part_spelt(letters, &parts)).collect();
-        let guess = |(at, said): (usize, &Vec<Said<'_>>)| {
-            let spellings: Vec<usize> =
-                (0..owners.len()).filter(|&it| owners[it].is_none_or(|owner| owner == at)).collect();
-            self.guesses(said, &spellings, at, parts.len())
-        };
+        let spellings = self.spellings_by_part(&parts);
+        let guess = |(at, said): (usize, &Vec<Said<'_>>)| self.guesses(said, &spellings[at], at, parts.len());
         let guesses: Vec<_> = parts.iter().enumerate().map(guess).collect();
         for guesses in &guesses {
             let longer = names.iter().flat_map(|(start, score)| {
@@ -105,9 +98,16 @@ impl NameEvidence<'_> {
         names.into_iter().filter(|(parts, _)| !parts.is_empty()).map(|(parts, score)| (joined(parts), score)).collect()
     }
 
+    /// For each part, the spellings that may hold it.
+    pub fn spellings_by_part(&self, parts: &[Vec<Said<'_>>]) -> Vec<Vec<usize>> {
+        let owners = Vec::from_iter(self.spelt.letters.iter().map(|letters| only_part_spelt(letters, parts)));
+        let of_part = |at| (0..owners.len()).filter(|&it| owners[it].is_none_or(|owner| owner == at)).collect();
+        (0..parts.len()).map(of_part).collect()
+    }
+
     /// The words heard for each part. A recording that was cut off has fewer parts than the name.
-    fn parts(&self) -> Vec<Vec<Said<'_>>> {
-        let all = || self.said.iter().enumerate().flat_map(|(at, said)| said.iter().map(move |one| (at, one)));
+    pub fn parts(&self) -> Vec<Vec<Said<'a>>> {
+        let all = || self.said.iter().copied().enumerate().flat_map(|(at, said)| said.iter().map(move |one| (at, one)));
         let count = |name: &Text| name.split(' ').count();
         let support = |parts: usize| {
             let weight: f32 = all().filter(|(_, (name, _))| count(name) == parts).map(|(_, (_, weight))| weight).sum();
@@ -135,7 +135,7 @@ impl NameEvidence<'_> {
     }
 
     /// `spellings` are those that may hold this part.
-    fn guesses(&self, said: &[Said<'_>], spellings: &[usize], at: usize, parts: usize) -> Vec<Guess> {
+    pub fn guesses(&self, said: &[Said<'_>], spellings: &[usize], at: usize, parts: usize) -> Vec<Guess> {
         let is_last = at + 1 == parts;
         let fits = |name: &Name| parts == 1 || if is_last { name.is_family } else { name.is_given };
         let add = |guesses: &mut Vec<Guess>, written: &str, key: &Key, otherwise: f32| {
@@ -162,10 +162,10 @@ impl NameEvidence<'_> {
         for (&spelling, one) in spellings.iter().flat_map(|spelling| Some(spelling).zip(heaviest.first())) {
             let Some(word) = self.respelling(one.word, spelling) else { continue };
             add(&mut guesses, &word, &self.names.key(&word), ONLY_SPELT);
-            let clean = guesses.iter_mut().filter(|guess| self.are_clean[spelling] && guess.written == word);
+            let clean = guesses.iter_mut().filter(|guess| self.spelt.are_clean[spelling] && guess.written == word);
             clean.for_each(|guess| guess.score = guess.score.max(CLEANLY_SPELT));
         }
-        for letters in spellings.iter().map(|&spelling| &self.letters[spelling]) {
+        for letters in spellings.iter().map(|&spelling| &self.spelt.letters[spelling]) {
             let suggested = self.names.all().iter().filter(|name| fits(name) && is_suggested(name, letters, at == 0));
             suggested.take(MOST_GUESSES).for_each(|name| add(&mut guesses, &name.written, &name.key, COMMON));
         }
@@ -177,7 +177,7 @@ impl NameEvidence<'_> {
         guesses
     }
 
-    fn chance_said(&self, said: &[Said<'_>], written: &str, key: &Key) -> f32 {
+    pub fn chance_said(&self, said: &[Said<'_>], written: &str, key: &Key) -> f32 {
         let chance = |one: &Said<'_>| match one.key.distance(key) {
             _ if one.word.eq_ignore_ascii_case(written) => 1.0,
             distance if distance < FAR => HOMOPHONE * (-FALL * distance).exp(),
@@ -194,11 +194,12 @@ impl NameEvidence<'_> {
     /// The stretch of a spelling that is most like a word.
     fn respelling(&self, word: &str, spelling: usize) -> Option<String> {
         let word = fold(word).to_uppercase();
-        let letters = self.letters[spelling].iter().copied().map(character);
+        let letters = self.spelt.letters[spelling].iter().copied().map(character);
         let letters: String = letters.filter(char::is_ascii_alphabetic).collect();
         let likeness = |stretch: &str| strsim::jaro(stretch, &word);
         let longest = word.len() + MOST_SILENT;
-        if (2..=longest).contains(&letters.len()) && (self.are_clean[spelling] || likeness(&letters) > SAME_WORD) {
+        if (2..=longest).contains(&letters.len()) && (self.spelt.are_clean[spelling] || likeness(&letters) > SAME_WORD)
+        {
             return Some(capitalised(&letters.to_lowercase()));
         }
         let lengths = word.len().saturating_sub(2).max(2)..=longest.min(letters.len());
@@ -208,9 +209,9 @@ impl NameEvidence<'_> {
     }
 
     /// Weighs the guesses at one part by how well they explain some stretch of each spelling.
-    fn heed_spellings(&self, guesses: &mut [Guess], spellings: &[usize], at: usize, parts: usize) {
+    pub fn heed_spellings(&self, guesses: &mut [Guess], spellings: &[usize], at: usize, parts: usize) {
         for attempt in
-            self.spelt.chunk_by(|a, b| a.attempt == b.attempt).filter(|it| spellings.contains(&it[0].attempt))
+            self.spelt.hearings.chunk_by(|a, b| a.attempt == b.attempt).filter(|it| spellings.contains(&it[0].attempt))
         {
             let mut chances = vec![0.0; guesses.len()];
             for Hearing { lattice, weight, .. } in attempt {

@@ -1,0 +1,50 @@
+//! Holds an identity's turns to the limit on failed calls, which all replicas share through the database.
+
+use jiff::Timestamp;
+
+use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, Input};
+use crate::service::{Result, Service};
+
+impl Service {
+    /// Takes a turn. If it lets the caller in as a locked record, it is taken again as if there were no such record.
+    pub(in crate::service) async fn turn_within_lockouts(
+        &self,
+        key: i64,
+        bot: &Bot<'_>,
+        dialogue: &mut Dialogue,
+        input: &Input,
+    ) -> Result<BotTurn> {
+        let now = Timestamp::now();
+        let has_identity = bot.tasks.iter().chain([&bot.own]).any(|it| it.manager.domain.identity.is_some());
+        // A simulated caller must not lock a real one out.
+        let before = (has_identity && !dialogue.state.findings.is_made_up).then(|| Box::new(dialogue.clone()));
+        let taken = bot.turn(dialogue, input, now)?;
+        let Some(before) = before else { return Ok(taken) };
+        let claims = Vec::from_iter(taken.turns.iter().filter_map(|taken| taken.turn.claim.as_ref()));
+        if claims.is_empty() || Box::pin(self.settle(key, &claims)).await? {
+            return Ok(taken);
+        }
+        *dialogue = *before;
+        dialogue.bar(true);
+        let taken = bot.turn(dialogue, input, now)?;
+        dialogue.bar(false);
+        Ok(taken)
+    }
+
+    /// Says whether the claims stand. A miss is stored before its reply is sent, so hanging up does not escape it.
+    async fn settle(&self, key: i64, claims: &[&Claim]) -> Result<bool> {
+        let mut connection = self.store.write().await?;
+        for claim in claims {
+            if !claim.is_admitted {
+                for &mark in &claim.marks {
+                    connection.note_failed_call(key, mark, claim.lockout).await?;
+                }
+            } else if connection.is_locked(key, &claim.marks, claim.lockout).await? {
+                return Ok(false);
+            } else {
+                connection.withdraw_failed_call(key, &claim.marks).await?;
+            }
+        }
+        Ok(true)
+    }
+}

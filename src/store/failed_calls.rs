@@ -1,0 +1,42 @@
+//! The calls that came close to a record and were not let in. Enough of them lock it for a while.
+
+use super::args::{Arg, args};
+use super::{Connection, Result, Store};
+use crate::domain::Lockout;
+
+const IS_LIVE: &str = "expires_at > (SELECT now FROM clock)";
+
+impl Connection {
+    /// Counts a call once against a mark. Calls to a locked record are not counted, so they do not prolong the lock.
+    pub async fn note_failed_call(&mut self, dialogue: i64, mark: i64, lockout: Lockout) -> Result<()> {
+        let sql = format!(
+            "INSERT INTO failed_calls (mark, dialogue, expires_at) SELECT $1, $2, now + $3 FROM clock \
+             WHERE (SELECT count(*) FROM failed_calls WHERE mark = $1 AND {IS_LIVE}) < $4 \
+             ON CONFLICT (mark, dialogue) DO UPDATE SET expires_at = excluded.expires_at"
+        );
+        self.run(&sql, args![mark, dialogue, lockout.window.as_millis() as i64, i64::from(lockout.failed_calls)]).await
+    }
+
+    /// Whether too many other calls have failed against a record's marks.
+    pub async fn is_locked(&mut self, dialogue: i64, marks: &[i64], lockout: Lockout) -> Result<bool> {
+        let sql = format!(
+            "SELECT count(DISTINCT dialogue) AS calls FROM failed_calls WHERE dialogue <> $1 AND mark = ANY ($2) AND {IS_LIVE}"
+        );
+        let row = self.row(&sql, &[dialogue.into(), Arg::List(marks)]).await?;
+        Ok(row.map_or(Ok(0), |row| row.get::<i64>("calls"))? >= lockout.failed_calls.into())
+    }
+
+    /// A caller who was misheard at first has not failed. What they tried of other records still counts.
+    pub async fn withdraw_failed_call(&mut self, dialogue: i64, marks: &[i64]) -> Result<()> {
+        let sql = "DELETE FROM failed_calls WHERE dialogue = $1 AND mark = ANY ($2)";
+        self.run(sql, &[dialogue.into(), Arg::List(marks)]).await
+    }
+}
+
+impl Store {
+    pub async fn forget_failed_calls(&self) -> Result<()> {
+        let expired = "FROM failed_calls WHERE expires_at <= (SELECT now FROM clock)";
+        let has_expired = self.read().await?.row(&format!("SELECT mark {expired} LIMIT 1"), &[]).await?.is_some();
+        if has_expired { self.write().await?.run(&format!("DELETE {expired}"), &[]).await } else { Ok(()) }
+    }
+}
