@@ -19,6 +19,7 @@
  * @property {string} [scale]
  * @property {string} [dtmf]
  * @property {{accepted?: boolean, status?: string, slot?: string}} [result]
+ * @property {object} [lookup]
  * @property {string} [time_zone]
  * @property {Record<string, string>} [slots]
  */

@@ -112,11 +112,20 @@ export async function talk({ domain }) {
     return h("div", { class: "row" }, answer("Accept", { result: { accepted: true } }, "primary"), refusals);
   }
 
+  /** Stands in for the back end of a look-up that has no URL. */
+  function lookUp() {
+    const answer = h("input", { "aria-label": "The back end's answer", placeholder: '{"choices": ["09:00", "11:30"]}' });
+    const send = () => act(async () => takeTurn(chat, { lookup: JSON.parse(answer.value) }));
+    const fail = button("Fail", () => act(() => takeTurn(chat, { lookup: { failed: true } })));
+    return form("composer", send, answer, h("button", { class: "primary" }, "Answer"), fail);
+  }
+
   function draw() {
     const last = chat.turns[chat.turns.length - 1];
     const review = h("a", { href: addressOf("call", { domain: domain.name, id: chat.id }) }, "Open it in Calls");
     const ended = h("p", { class: "muted" }, "This dialogue has ended. ", review);
-    const wanted = last.done || chat.outcome ? ended : last.act.type === "submit" ? backEnd(last) : composer;
+    const asked = () => (last.act.type === "submit" ? backEnd(last) : last.act.type === "lookup" ? lookUp() : composer);
+    const wanted = last.done || chat.outcome ? ended : asked();
     if (prompt.firstChild !== wanted) fill(prompt, wanted);
     const mark = (/** @type {string} */ label, /** @type {boolean} */ success) =>
       button(label, () => act(async () => notice.say(await conclude(domain, chat, success))));

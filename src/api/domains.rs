@@ -83,7 +83,7 @@ impl TaskView {
             kind: domain.kind,
             needs: task.needs.iter().map(|&need| bot.tasks[need].name.to_string()).collect(),
             slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
-            has_webhook: domain.webhook.is_some(),
+            has_webhook: domain.has_back_end(),
         }
     }
 }
@@ -100,7 +100,7 @@ impl DomainView {
             rows: domain.catalog.all().len(),
             slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
             attributes: domain.attributes.iter().map(|attribute| attribute.name.to_string()).collect(),
-            has_webhook: domain.webhook.is_some(),
+            has_webhook: domain.has_back_end(),
             tasks: tasks.map(|(task, agent)| TaskView::of(domain, task, agent.domain())).collect(),
         }
     }

@@ -9,7 +9,7 @@ use super::terminal::print;
 use crate::act::Text;
 use crate::assemble::Agent;
 use crate::authoring::{slot_and_value, typed};
-use crate::dialogue::{Input, Opening, SubmitResult};
+use crate::dialogue::{Input, LookupAnswer, Opening, SubmitResult};
 
 use crate::domain::FormStatus;
 
@@ -17,6 +17,8 @@ use crate::domain::FormStatus;
 pub struct Args {
     #[command(flatten)]
     domain: DomainArgs,
+    #[command(flatten)]
+    back_end: super::back_end::BackEndArgs,
     /// Show the belief and each candidate's value
     #[arg(long)]
     explain: bool,
@@ -30,6 +32,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = Agent::load(args.domain.folder_or("town")?)?;
+    let back_end = args.back_end.open(&agent)?;
     let policies = agent.start_all();
     let bot = agent.bot(&policies);
     let now = || args.now.unwrap_or_else(Timestamp::now);
@@ -45,13 +48,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let input = if dialogue.is_closed() {
             return Ok(());
         } else if dialogue.awaits_result() {
-            Input { result: Some(SubmitResult::of(FormStatus::Taken)), ..Input::default() }
+            let result = back_end.submit(&bot, &dialogue, now()).unwrap_or(SubmitResult::of(FormStatus::Taken));
+            Input { result: Some(result), ..Input::default() }
+        } else if dialogue.awaits_answer() {
+            eprintln!(
+                r#"  Type the back end's answer, such as {{"choices": ["09:00"]}} or {{"data": {{"status": "sent"}}}}."#
+            );
+            let Some(line) = lines.next() else { return Ok(()) };
+            match serde_json::from_str::<LookupAnswer>(&line?) {
+                Ok(answer) => Input { lookup: Some(answer), ..Input::default() },
+                Err(error) => {
+                    eprintln!("  {error}");
+                    continue;
+                }
+            }
         } else {
             eprint!("{}", if is_interactive { "> " } else { "" });
             let Some(line) = lines.next() else { return Ok(()) };
             typed(&line?)
         };
-        let turn = bot.turn(&mut dialogue, &input, now())?;
+        let mut turn = bot.turn(&mut dialogue, &input, now())?;
+        bot.see_through(&mut dialogue, &*back_end, now(), &mut turn)?;
         turn.warnings.iter().for_each(|warning| eprintln!("  warning: {warning}"));
         if args.explain {
             eprintln!("  belief {}", serde_json::to_string(&dialogue.marginals())?);

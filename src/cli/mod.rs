@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod back_end;
 mod calibrate;
 mod calls;
 mod chat;

@@ -12,6 +12,8 @@ use crate::authoring::Script;
 pub struct Args {
     #[command(flatten)]
     domain: DomainArgs,
+    #[command(flatten)]
+    back_end: super::back_end::BackEndArgs,
     /// Scripts, or folders of *.txt scripts [default: the domain's tests folder]
     scripts: Vec<PathBuf>,
 }
@@ -34,7 +36,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let policies = agent.start_all();
     let bot = agent.bot(&policies);
-    let results: Vec<_> = scripts.iter().flat_map(|script| script.run(&bot, jiff::Timestamp::now())).collect();
+    let back_end = args.back_end.open(&agent)?;
+    let run = |script: &Script| script.run_with(&bot, &*back_end, jiff::Timestamp::now());
+    let results: Vec<_> = scripts.iter().flat_map(run).collect();
     let failures: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
     failures.iter().try_for_each(print)?;
     print(format!("{} passed, {} failed", results.len() - failures.len(), failures.len()))?;

@@ -20,6 +20,8 @@ pub struct Metrics {
     pub(super) skipped: IntCounterVec,
     pub(super) guard_actions: IntCounterVec,
     pub(super) deliveries: IntCounterVec,
+    pub(super) lookups: IntCounterVec,
+    pub(super) lookup_seconds: HistogramVec,
     pub(super) late_forms: IntCounterVec,
     pub(super) stuck_forms: IntGaugeVec,
     counters: [IntCounterVec; 5],
@@ -104,6 +106,22 @@ impl Metrics {
                 "webhook_attempts_total",
                 "Attempts to deliver a form, by result",
                 &["domain", "result"],
+            )?,
+            lookups: counter(
+                "lookups_total",
+                "Look-ups sent to a back end, by result",
+                &["domain", "lookup", "result"],
+            )?,
+            lookup_seconds: register(
+                &registry,
+                HistogramVec::new(
+                    spread(
+                        "lookup_duration_seconds",
+                        "Time that a back end takes to answer a look-up",
+                        seconds.clone(),
+                    ),
+                    &["domain", "lookup"],
+                ),
             )?,
             late_forms: counter(
                 "late_submissions_total",

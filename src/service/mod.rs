@@ -20,16 +20,16 @@ mod requests;
 pub mod retrain;
 mod saved;
 mod served;
-mod submissions;
+pub mod submissions;
 mod sweeper;
 mod teaching;
 pub mod transfer;
 mod verdicts;
-mod webhook;
+pub mod webhook;
 mod worker;
 mod writer;
 
-pub use calls::Start;
+pub use calls::{Start, WhileSlow};
 pub use error::ServiceError;
 pub use history::History;
 pub use keys::{Access, KeySources, Keys, Role};
@@ -37,7 +37,7 @@ pub use metrics::Metrics;
 pub use overview::Overview;
 pub use registry::{LARGEST_CANARY, Registry};
 pub use reload::DomainSource;
-pub use reply::{Reply, ReplyView, TurnReply};
+pub use reply::{Offered, Reply, ReplyView, TurnReply};
 pub use requests::{OutcomeReply, OutcomeRequest, StartRequest};
 pub use served::{DomainSnapshot, Served};
 pub use submissions::{FormPage, FormSearch, SubmittedForm};
@@ -64,6 +64,8 @@ pub type Result<T> = std::result::Result<T, ServiceError>;
 
 /// Dialogues kept in memory. Any other is read back from the database.
 const CACHED_DIALOGUES: usize = 50_000;
+/// Any other is asked again.
+const HELD_LOOKUPS: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -87,6 +89,8 @@ pub struct Service {
     is_draining: AtomicBool,
     domains: ArcSwap<BTreeMap<String, Arc<Served>>>,
     cache: quick_cache::sync::Cache<String, Box<Cursor>>,
+    /// The look-ups whose callers have been put on hold.
+    held_lookups: quick_cache::sync::Cache<u64, calls::Asking>,
     writer: Writer,
     /// Wakes the delivery of forms before its next look.
     has_forms: tokio::sync::Notify,
@@ -111,6 +115,7 @@ impl Service {
             is_draining: AtomicBool::new(false),
             domains: ArcSwap::default(),
             cache: quick_cache::sync::Cache::new(CACHED_DIALOGUES),
+            held_lookups: quick_cache::sync::Cache::new(HELD_LOOKUPS),
             has_forms: tokio::sync::Notify::new(),
             tasks: TaskTracker::new(),
             holder: uuid::Uuid::new_v4().to_string(),

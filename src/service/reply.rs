@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::Result;
 use crate::act::{Act, Text};
@@ -23,6 +24,8 @@ pub struct ReplyView {
     pub text: String,
     pub done: bool,
     pub handoff: Option<Box<Handoff>>,
+    #[serde(default)]
+    pub choices: Vec<Offered>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -33,6 +36,38 @@ struct Candidate<'a> {
     deviation: f64,
     /// Of its being chosen.
     probability: f64,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Lookup")]
+struct Question {
+    name: String,
+    slots: Map<String, Value>,
+    /// The values of each task that this one needs.
+    needs: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Choice")]
+pub struct Offered {
+    pub value: String,
+    /// What it is called aloud.
+    pub text: String,
+}
+
+impl Question {
+    fn of(bot: &Bot<'_>, dialogue: &Dialogue) -> Option<Self> {
+        let lookup = bot.awaits_front_end(dialogue).then(|| bot.pending_lookup(dialogue))??;
+        let domain = bot.speaking_domain(dialogue);
+        let values =
+            |values: Vec<(Text, Text)>| values.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let needs = bot.needed_values(dialogue).into_iter().map(|(task, known)| (task.into(), values(known)));
+        Some(Self {
+            name: lookup.name.to_string(),
+            slots: domain.submitted_values(dialogue.act()),
+            needs: needs.collect(),
+        })
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,6 +84,13 @@ pub struct TurnReply<'a> {
     /// With the last reply of a call that needed a person.
     #[serde(skip_serializing_if = "Option::is_none")]
     handoff: Option<Handoff>,
+    /// With a `lookup` that is for the front end to answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lookup: Option<Question>,
+    /// The looked-up values that the text offers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    choices: Vec<Offered>,
     /// The version that chose the act.
     policy: i64,
     /// What was taken as noise.
@@ -104,6 +146,11 @@ impl Reply {
             text: bot.text(dialogue),
             done: dialogue.is_closed(),
             handoff: bot.handoff(dialogue),
+            lookup: Question::of(bot, dialogue),
+            choices: dialogue
+                .offered_choices()
+                .map(|it| Offered { value: it.value.to_string(), text: it.words.to_string() })
+                .collect(),
             policy,
             warnings: turn.map_or(&[], |turn| &turn.warnings),
             belief: explain.then(|| dialogue.marginals()),

@@ -1,4 +1,4 @@
-//! One signed request to a domain's webhook, and what its answer means.
+//! One signed request to a domain's back end, and what its answer means.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use reqwest::StatusCode;
 
 use sha2::Sha256;
 
-use crate::dialogue::SubmitResult;
+use crate::dialogue::{LookupAnswer, SubmitResult};
 use crate::domain::{Domain, FormStatus, Webhook};
 
 const LONGEST_ANSWER: usize = 64 << 10;
@@ -24,14 +24,18 @@ static CLIENT: LazyLock<reqwest::Result<reqwest::Client>> = LazyLock::new(|| {
 
 /// Says what would stop deliveries, so that it is known before the first caller.
 pub fn check(domain: &Domain) -> std::result::Result<(), crate::domain::DomainError> {
-    let Some(hook) = &domain.webhook else { return Ok(()) };
-    if !reqwest::Url::parse(&hook.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-        return Err(domain.setting_error("url", "[webhook] url: expected an http or https URL"));
+    let lookups = domain.lookups.iter().filter_map(|it| Some((format!("[lookups.{}]", it.name), it.hook.as_ref()?)));
+    for (table, hook) in domain.webhook.iter().map(|hook| ("[webhook]".to_owned(), hook)).chain(lookups) {
+        if !reqwest::Url::parse(&hook.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            return Err(domain.setting_error("url", format!("{table} url: expected an http or https URL")));
+        }
+        if !std::env::var(&hook.secret_env).is_ok_and(|secret| !secret.is_empty()) {
+            return Err(
+                domain.setting_error("secret_env", format!("{table}: the variable {} is not set", hook.secret_env))
+            );
+        }
     }
-    match std::env::var(&hook.secret_env) {
-        Ok(secret) if !secret.is_empty() => Ok(()),
-        _ => Err(domain.setting_error("secret_env", format!("[webhook]: the variable {} is not set", hook.secret_env))),
-    }
+    Ok(())
 }
 
 /// The `v1` of a header `t=SECONDS,v1=HEX`. jambonz signs its own webhooks in the same way.
@@ -46,27 +50,56 @@ pub struct Answer {
     pub note: Option<String>,
 }
 
-/// The reason for a failure holds neither the URL nor the answer, which may hold secrets or a caller's values.
+struct Response {
+    status: StatusCode,
+    is_html: bool,
+    /// Cut a little past the longest answer.
+    body: String,
+}
+
+/// Sends a form. The reason for a failure holds neither the URL nor the answer, which may hold secrets or a caller's values.
 pub async fn post(hook: &Webhook, key: &str, form: &str) -> Result<Answer, String> {
+    let Response { status, is_html, body } = send(hook, Some(key), form).await?;
+    meaning(status, is_html, &body)
+}
+
+/// Asks one of the domain's look-ups. A failure's reason is as discreet as that of [`post`].
+pub async fn look_up(hook: &Webhook, domain: &Domain, name: &str, question: &str) -> Result<LookupAnswer, String> {
+    let lookup = domain.lookup_named(name).ok_or("there is no such look-up")?;
+    let Response { status, body, .. } = send(hook, None, question).await?;
+    if body.len() > LONGEST_ANSWER {
+        return Err(format!("its answer is longer than {} KiB", LONGEST_ANSWER >> 10));
+    }
+    let answer = serde_json::from_str(body.trim_start_matches('\u{feff}'))
+        .map_err(|_| format!("it answered {status} without JSON"))?;
+    match LookupAnswer::of_back_end(answer, domain, lookup) {
+        // A bare 404 may only mean that the URL is wrong.
+        Ok(answer) if status == StatusCode::NOT_FOUND && answer.found == Some(false) => Ok(answer),
+        _ if !status.is_success() => Err(format!("it answered {status}")),
+        answer => answer,
+    }
+}
+
+async fn send(hook: &Webhook, key: Option<&str>, form: &str) -> Result<Response, String> {
     let reason = |error: reqwest::Error| error.without_url().to_string();
     let (secret, now) =
         (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
     let signature = signature(&secret, &now.to_string(), form.as_bytes()).ok_or("the secret is unusable")?;
     let request =
         CLIENT.as_ref().map_err(ToString::to_string)?.post(&hook.url).timeout(hook.timeout).body(form.to_owned());
+    let request = key.into_iter().fold(request, |request, key| request.header("idempotency-key", key));
     let mut response = request
         .header("content-type", "application/json")
-        .header("idempotency-key", key)
         .header("turnwise-signature", format!("t={now},v1={signature}"))
         .send()
         .await
         .map_err(reason)?;
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(reason)?.filter(|_| body.len() < LONGEST_ANSWER) {
+    while let Some(chunk) = response.chunk().await.map_err(reason)?.filter(|_| body.len() <= LONGEST_ANSWER) {
         body.extend(chunk);
     }
     let is_html = response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
-    meaning(response.status(), is_html, &String::from_utf8_lossy(&body))
+    Ok(Response { status: response.status(), is_html, body: String::from_utf8_lossy(&body).into_owned() })
 }
 
 fn meaning(status: StatusCode, is_html: bool, body: &str) -> Result<Answer, String> {

@@ -1,4 +1,4 @@
-//! Calls with several tasks, on the bundled `clinic`.
+//! Calls with several tasks, on a clinic of plain forms.
 
 mod learning;
 mod transfer;
@@ -15,6 +15,12 @@ const ANSWERS: [(&str, &str); 6] = [
     ("time", "at 10 am"),
     ("phone", "01632 960001"),
 ];
+
+const PLAIN_CLINIC: &str = "config/fixtures/clinic";
+
+fn serve(database: &Database, flags: &[&str]) -> Server {
+    Server::new(database, &[flags, &["--domains", &project_file(PLAIN_CLINIC)]].concat())
+}
 
 /// Answers every question from `reply` on, until a form is submitted.
 #[track_caller]
@@ -61,7 +67,7 @@ fn hear_the_result(server: &Client, id: &str) -> Value {
 
 on_both_databases! {
     fn a_whole_call_follows_its_webhooks_data_choices_and_words(database) {
-        let back_end = BackEnd::of("clinic", "30s");
+        let back_end = BackEnd::of(PLAIN_CLINIC, "30s");
         let mut server = back_end.serve(database, &[]);
         let greeting = server.post("/v1/dialogues", &json!({"domain": "clinic", "learn": false})).ok();
         assert_eq!(greeting.get("task"), Some(&Value::Null));
@@ -100,8 +106,8 @@ on_both_databases! {
 
 on_both_databases! {
     fn a_form_goes_to_the_webhook_that_its_task_had_when_the_call_began(database) {
-        let first = BackEnd::of("clinic", "30s");
-        let second = BackEnd::of("clinic", "30s");
+        let first = BackEnd::of(PLAIN_CLINIC, "30s");
+        let second = BackEnd::of(PLAIN_CLINIC, "30s");
         let folder = &first.domain;
         let mut server = first.serve(database, &[]);
         let earlier = server.start("clinic");
@@ -119,7 +125,7 @@ on_both_databases! {
 
 on_both_databases! {
     fn a_phone_call_has_each_tasks_hints_and_keys(database) {
-        let server = Server::new(database, &[]);
+        let server = serve(database, &[]);
         let mut path = "/channels/jambonz/clinic/call".to_owned();
         let mut send = |mut body: Value| {
             body["call_sid"] = "1".into();
@@ -162,7 +168,7 @@ fn a_bot_is_listed_once_and_its_key_opens_its_tasks_which_take_no_calls() {
     let database = Database::sqlite();
     let keys =
         Scratch::with(&[("keys.toml", "[[keys]]\nname = 'desk'\nkey = 'k'\nrole = 'admin'\ndomains = ['clinic']")]);
-    let server = Server::new(&database, &["--keys-file", &keys.path("keys.toml")]);
+    let server = serve(&database, &["--keys-file", &keys.path("keys.toml")]);
     let desk = server.with_key("k");
     let domains = desk.get("/v1/domains").ok()["domains"].clone();
     assert_eq!((domains.as_array().unwrap().len(), &domains[0]["name"]), (1, &json!("clinic")));
@@ -186,7 +192,7 @@ fn a_bot_is_listed_once_and_its_key_opens_its_tasks_which_take_no_calls() {
 #[test]
 fn a_bot_and_each_task_list_and_are_taught_their_own_missed_sentences() {
     let database = Database::sqlite();
-    let server = Server::new(&database, &[]);
+    let server = serve(&database, &[]);
     let missed = |name: &str| {
         let sentences = server.get(&format!("/v1/admin/domains/{name}/missed")).ok()["sentences"].clone();
         Value::from_iter(sentences.as_array().unwrap().iter().map(|it| it["text"].clone()))
@@ -209,7 +215,7 @@ fn a_bot_and_each_task_list_and_are_taught_their_own_missed_sentences() {
 #[test]
 fn a_half_written_file_of_a_task_is_not_reloaded() {
     let database = Database::sqlite();
-    let folder = Scratch::bundled("clinic", "");
+    let folder = Scratch::copy_of(PLAIN_CLINIC, "");
     let server = Server::new(&database, &["--domains", folder.root()]);
     let whole = folder.read("book/domain.toml");
     folder.write("book/domain.toml", &whole[..whole.find("[prompts]").unwrap()]);

@@ -10,17 +10,18 @@ mod twilio;
 use serde_json::{Value, json};
 
 use crate::harness::{Client, Database, Scratch, Server, said};
+use crate::lookups::Surgery;
 
 const PUBLIC_URL: &str = "https://bot.example.com";
 const SECRET: &str = "a secret for the tests";
+const SIGNED: [&str; 6] = ["--public-url", PUBLIC_URL, "--twilio-auth-token", SECRET, "--jambonz-secret", SECRET];
 const CALLER: &str = "+441632960777";
 const PERSON: &str = "+441632960999";
 const NOISE: &str = "<speak><audio src='song.wav'/> Ben & Jo \u{1}";
 
 /// A server that checks both vendors' signatures.
 fn serve(database: &Database, more: &[&str]) -> Server {
-    let flags = ["--public-url", PUBLIC_URL, "--twilio-auth-token", SECRET, "--jambonz-secret", SECRET];
-    Server::new(database, &[&flags, &["--handoff-number", PERSON, "--log", "trace"][..], more].concat())
+    Server::new(database, &[&SIGNED, &["--handoff-number", PERSON, "--log", "trace"][..], more].concat())
 }
 
 /// A domain whose greeting and one value look like markup.

@@ -20,6 +20,7 @@ mod identity;
 mod learners;
 mod learning;
 mod limits;
+mod lookups;
 mod monitoring;
 mod openapi;
 mod outcomes;

@@ -6,10 +6,10 @@ use axum::http::HeaderValue;
 
 use crate::act::ActType;
 use crate::api::App;
-use crate::dialogue::{Input, InputError, SubmitResult, Transfer};
+use crate::dialogue::{Input, InputError, LookupAnswer, SubmitResult, Transfer};
 use crate::domain::Domain;
 use crate::domain::FormStatus;
-use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, StartRequest};
+use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, StartRequest, WhileSlow};
 
 /// The header that marks a channel's call as made up. With the value `learn`, it is learnt from all the same.
 pub const MADE_UP: &str = "turnwise-made-up";
@@ -41,7 +41,7 @@ impl Line {
     /// A phone call.
     pub fn call(&self, channel: &str, name: &str) -> Call {
         let transfer = if self.app.channels.handoff_number.is_some() { Transfer::Any } else { Transfer::Number };
-        Call { line: self.clone(), id: self.id(channel, name), transfer }
+        Call { line: self.clone(), id: self.id(channel, name), transfer, while_slow: WhileSlow::Hold }
     }
 
     /// Counts and logs a failure that the caller is spared. The text of an input's error may hold their words.
@@ -59,6 +59,8 @@ pub struct Call {
     pub line: Line,
     pub id: String,
     pub transfer: Transfer,
+    /// With [`WhileSlow::Hold`], a reply may be a `lookup`, which any next turn goes on from.
+    pub while_slow: WhileSlow,
 }
 
 impl Call {
@@ -102,23 +104,46 @@ impl Call {
             Err(
                 ServiceError::TurnTaken(_)
                 | ServiceError::OutOfOrder(_)
-                | ServiceError::Input(InputError::ResultExpected),
+                | ServiceError::Input(InputError::ResultExpected | InputError::AnswerExpected),
             ) => self.resume().await,
             reply => reply,
         }
     }
 
     async fn turn(&self, input: Input) -> Result<ReplyView> {
-        self.line.app.service.take_turn(&self.line.access, &self.id, input, false).await?.view()
+        self.line
+            .app
+            .service
+            .take_turn_holding(&self.line.access, &self.id, input, false, self.while_slow)
+            .await?
+            .view()
     }
 
-    /// No channel can answer a `submit`. The service waits for the domain's webhook; with none, it is only taken.
-    async fn see_through(&self, reply: ReplyView) -> Result<ReplyView> {
-        if reply.act.kind != ActType::Submit || reply.done {
-            return Ok(reply);
+    /// No channel can answer for a back end. A look-up that is left to it has failed.
+    async fn see_through(&self, mut reply: ReplyView) -> Result<ReplyView> {
+        while !reply.done {
+            let domain = || self.line.domain_of(reply.task.as_deref());
+            let is_ours = || domain().lookup_of(&reply.act).is_some_and(|lookup| domain().asks_front_end(lookup));
+            let turn = Some(reply.turn + 1);
+            reply = match reply.act.kind {
+                ActType::Submit => self.result_of(&reply).await?,
+                ActType::Lookup if is_ours() => {
+                    tracing::warn!(domain = domain().name, "a look-up has no url, and a channel cannot answer it");
+                    self.turn(Input { turn, lookup: Some(LookupAnswer::failure()), ..Input::default() }).await?
+                }
+                ActType::Lookup if self.while_slow == WhileSlow::Wait => {
+                    self.turn(Input { turn, ..Input::of(Vec::new()) }).await?
+                }
+                _ => break,
+            };
         }
+        Ok(reply)
+    }
+
+    /// The service waits for the domain's webhook. With none, a form is only taken.
+    async fn result_of(&self, reply: &ReplyView) -> Result<ReplyView> {
         let turn = Some(reply.turn + 1);
-        if self.line.domain_of(reply.task.as_deref()).webhook.is_some() {
+        if self.line.domain_of(reply.task.as_deref()).has_back_end() {
             match self.turn(Input { turn, ..Input::of(Vec::new()) }).await {
                 // The dialogue began before the domain had a webhook.
                 Err(ServiceError::Input(InputError::ResultExpected)) => {}

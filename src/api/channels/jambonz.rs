@@ -162,6 +162,9 @@ pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body
         Next::Listen(question) if question.reads_back() => vec![say(), gather(&hook, &call.line, &question, None)],
         Next::Listen(question) => vec![gather(&hook, &call.line, &question, Some(&text))],
         Next::HandOff(handoff) => vec![say(), call.destination(&handoff).map_or_else(hang_up, |to| dial(&hook, to))],
+        Next::Hold(progress) => {
+            vec![say(), Verb::Other(json!({"verb": "redirect", "actionHook": hook.again(progress)}))]
+        }
         Next::HangUp => vec![say(), hang_up()],
     }))
 }

@@ -44,6 +44,8 @@ pub struct Prompt {
 
 pub enum Next {
     Listen(Question),
+    /// The back end is slow. Once the text is said, the call comes back with this, and with nothing heard.
+    Hold(Progress),
     HangUp,
     HandOff(Box<Handoff>),
 }
@@ -95,6 +97,7 @@ impl Prompt {
                 Next::HandOff(handoff)
             }
             _ if reply.done => return Err(ServiceError::Ended),
+            ActType::Lookup => Next::Hold(Progress { turn: reply.turn + 1, retries: 0 }),
             _ => Next::Listen(Question {
                 task: reply.task,
                 act: reply.act,

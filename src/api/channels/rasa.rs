@@ -22,7 +22,7 @@ use crate::api::routes::Route;
 use crate::dialogue::recognisers::rasa::payload;
 use crate::dialogue::{Handoff, Input, Transfer};
 use crate::domain::{Domain, QUALIFIER};
-use crate::service::{ReplyView, Result, ServiceError};
+use crate::service::{Offered, ReplyView, Result, ServiceError, WhileSlow};
 
 /// What widgets send by themselves as they open.
 const OPENERS: [&str; 5] = ["", "/get_started", "/greet", "/session_start", "/start"];
@@ -152,7 +152,7 @@ impl<'a> Sender<'a> {
         let (id, is_open) = self.find().await?;
         // It is remembered again only if it turns out to be open still.
         chats.remove(&self.prefix);
-        let call = Call { line: self.line.clone(), id, transfer: Transfer::Chat };
+        let call = Call { line: self.line.clone(), id, transfer: Transfer::Chat, while_slow: WhileSlow::Wait };
         let reply = match input {
             None if is_open => call.resume_if_open().await?,
             None => call.start_or_resume().await?,
@@ -176,7 +176,7 @@ fn successor(id: &str) -> Option<String> {
 }
 
 /// A button stays on the page, so it names its task in case it is pressed in another.
-fn buttons(act: &Act, task: Option<&str>, domain: &Domain) -> Vec<Button> {
+fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain: &Domain) -> Vec<Button> {
     let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
     let phrases = Phrases::of(domain.language);
     let choice = |(slot, value): (&str, &str)| {
@@ -188,7 +188,10 @@ fn buttons(act: &Act, task: Option<&str>, domain: &Domain) -> Vec<Button> {
     match act.kind {
         ActType::Confirm | ActType::Reqmore => vec![button(phrases.yes, "/affirm"), button(phrases.no, "/negate")],
         ActType::Select => act.stated().map(choice).collect(),
-        _ => Vec::new(),
+        _ => {
+            let slot = act.asked_slot().unwrap_or_default();
+            offered.iter().map(|it| Button { title: it.text.clone(), ..choice((slot, &it.value)) }).collect()
+        }
     }
 }
 
@@ -219,11 +222,11 @@ async fn message(
     };
     let recipient_id = recipient.to_owned();
     Ok(match reply {
-        Ok(ReplyView { id, task, act, text, handoff, .. }) => BotResponse {
+        Ok(ReplyView { id, task, act, text, handoff, choices, .. }) => BotResponse {
             message: BotMessage {
                 recipient_id,
                 text,
-                buttons: buttons(&act, task.as_deref(), &line.domain()),
+                buttons: buttons(&act, &choices, task.as_deref(), &line.domain()),
                 custom: handoff.map(|handoff| Custom::of(*handoff, &line)),
             },
             headers: Some([(DIALOGUE_HEADER, id), (ACT_HEADER, act.kind.name().to_owned())]),
@@ -244,7 +247,7 @@ mod tests {
 
     fn buttons_in(domain: &str, task: Option<&str>, act: &str) -> Vec<Button> {
         let agent = crate::assemble::Agent::load(Folder::locate(domain).unwrap()).unwrap();
-        buttons(&act.parse().unwrap(), task, agent.domain())
+        buttons(&act.parse().unwrap(), &[], task, agent.domain())
     }
 
     #[test]

@@ -1,24 +1,21 @@
 //! Holds an identity's turns to the limit on failed calls, which all replicas share through the database.
 
-use jiff::Timestamp;
-
-use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, Input};
+use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, InputError};
 use crate::service::{Result, Service};
 
 impl Service {
-    /// Takes a turn. If it lets the caller in as a locked record, it is taken again as if there were no such record.
-    pub(in crate::service) async fn turn_within_lockouts(
+    /// Takes a step of a turn. If it lets the caller in as a locked record, it is taken again as if there were no such record.
+    pub(super) async fn within_lockouts(
         &self,
         key: i64,
         bot: &Bot<'_>,
         dialogue: &mut Dialogue,
-        input: &Input,
+        step: impl Fn(&mut Dialogue) -> std::result::Result<BotTurn, InputError>,
     ) -> Result<BotTurn> {
-        let now = Timestamp::now();
         let has_identity = bot.tasks.iter().chain([&bot.own]).any(|it| it.manager.domain.identity.is_some());
         // A simulated caller must not lock a real one out.
         let before = (has_identity && !dialogue.state.findings.is_made_up).then(|| Box::new(dialogue.clone()));
-        let taken = bot.turn(dialogue, input, now)?;
+        let taken = step(dialogue)?;
         let Some(before) = before else { return Ok(taken) };
         let claims = Vec::from_iter(taken.turns.iter().filter_map(|taken| taken.turn.claim.as_ref()));
         if claims.is_empty() || Box::pin(self.settle(key, &claims)).await? {
@@ -26,7 +23,7 @@ impl Service {
         }
         *dialogue = *before;
         dialogue.bar(true);
-        let taken = bot.turn(dialogue, input, now)?;
+        let taken = step(dialogue)?;
         dialogue.bar(false);
         Ok(taken)
     }

@@ -6,11 +6,13 @@
 //! The rare paths are boxed: a request's future is copied several times, and would carry room for them.
 
 mod lockout;
+mod lookup;
 mod outcome;
 mod start;
 mod submit;
 mod turn;
 
+pub use lookup::{Asking, WhileSlow};
 pub use start::Start;
 
 use super::cursor::Cursor;

@@ -47,8 +47,11 @@ impl Service {
             transfer: request.transfer.unwrap_or_default(),
         };
         let bot = lineup.bot(None);
-        let saved =
-            DialogueSnapshot { is_made_up: request.made_up, ..lineup.begin(bot.open(opening, Timestamp::now())?) };
+        let mut dialogue = bot.open(opening, Timestamp::now())?;
+        if request.made_up {
+            dialogue.make_up();
+        }
+        let saved = DialogueSnapshot { is_made_up: request.made_up, ..lineup.begin(dialogue) };
         let policy = saved.policy;
         let reply = Reply::new(&id, &bot, &saved.dialogue, policy, None, explain)?;
         let mut cursor = Box::new(Cursor { key: 0, served: Arc::clone(&served), sequence: 0, saved });

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
-use crate::dialogue::{Bot, Input, SubmitResult};
-use crate::domain::{Domain, FormStatus};
+use crate::dialogue::{BackEnd, Bot, Input, PlayedBackEnd, SubmitResult};
+use crate::domain::FormStatus;
 use crate::service::saved::DialogueSnapshot;
 use crate::service::{Result, Service, submissions};
 use crate::store::{FormChange, FormKey};
@@ -35,15 +35,18 @@ impl Service {
         &self,
         key: i64,
         saved: &DialogueSnapshot,
-        domain: &Domain,
+        bot: &Bot<'_>,
         input: &Input,
     ) -> Result<Option<SubmitResult>> {
+        let domain = bot.speaking_domain(&saved.dialogue);
         if saved.is_made_up {
             return Ok(input.result.is_none().then(|| SubmitResult::of(FormStatus::Taken)));
         }
-        let Some(hook) = self.webhook(saved.speaking_back_end(), Some(domain)).await? else { return Ok(None) };
+        let Some(hook) = self.webhook(saved.speaking_back_end(), Some(domain)).await? else {
+            let is_played = domain.is_demo && input.result.is_none();
+            return Ok(is_played.then(|| PlayedBackEnd.submit(bot, &saved.dialogue, Timestamp::now())).flatten());
+        };
         let result = self.await_result(&hook, FormKey { dialogue: key, turn: saved.dialogue.turn.into() }).await?;
-        // A slot that the form does not have cannot be asked for again.
-        Ok(Some(SubmitResult { slot: result.slot.filter(|slot| domain.is_field(slot)), ..result }))
+        Ok(Some(result.within(domain)))
     }
 }

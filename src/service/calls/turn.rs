@@ -2,8 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::MOST_ATTEMPTS;
-use crate::dialogue::{Input, recognisers};
+use jiff::Timestamp;
+
+use super::lookup::answer_to_store;
+use super::{MOST_ATTEMPTS, WhileSlow};
+use crate::dialogue::{Effect, Input, InputError, recognisers};
 use crate::domain::Manner;
 use crate::json;
 use crate::service::cursor::Cursor;
@@ -25,7 +28,21 @@ fn count_turn(service: &Service, cursor: &Cursor, began: Instant) {
 
 impl Service {
     pub async fn take_turn(&self, access: &Access, id: &str, request: Input, explain: bool) -> Result<Reply> {
+        self.take_turn_holding(access, id, request, explain, WhileSlow::Wait).await
+    }
+
+    pub async fn take_turn_holding(
+        &self,
+        access: &Access,
+        id: &str,
+        request: Input,
+        explain: bool,
+        while_slow: WhileSlow,
+    ) -> Result<Reply> {
         let began = Instant::now();
+        if !request.looked_up.is_empty() {
+            return Err(ServiceError::invalid("looked_up", "nothing, since only the server fills it in"));
+        }
         let adapted = request.recognised.is_some().then(|| recognisers::adapt(request.clone())).transpose()?;
         let input = adapted.as_ref().unwrap_or(&request);
         input.check()?;
@@ -50,7 +67,7 @@ impl Service {
                     false => continue,
                 }
             }
-            let (append, reply) = match self.next_turn(&mut cursor, id, &request, input, explain).await {
+            let (append, reply) = match self.next_turn(&mut cursor, id, &request, input, explain, while_slow).await {
                 Ok(next) => next,
                 Err(refusal) if is_fresh => return Err(refusal),
                 Err(_) => continue,
@@ -76,6 +93,7 @@ impl Service {
         request: &Input,
         input: &Input,
         explain: bool,
+        while_slow: WhileSlow,
     ) -> Result<(Append, Reply)> {
         let saved = &mut cursor.saved;
         // In shadow mode our goodbye was never said, so the call may go on.
@@ -90,13 +108,35 @@ impl Service {
         }
         let lineup = Lineup::of(&cursor.served);
         let bot = lineup.bot(Some(saved));
-        let from_server = match saved.dialogue.awaits_result() {
-            true => Box::pin(self.own_result(cursor.key, saved, bot.speaking_domain(&saved.dialogue), input)).await?,
-            false => None,
+        let from_server = match saved.dialogue.effect() {
+            Some(Effect::Submit(_)) => {
+                let result = Box::pin(self.own_result(cursor.key, saved, &bot, input)).await?;
+                result.map(|result| Input { result: Some(result), ..Input::default() })
+            }
+            Some(Effect::LookUp(_)) if input.said.is_none() => {
+                let answer = Box::pin(self.held_answer(id, &bot, &saved.dialogue)).await;
+                answer.map(|answer| Input { lookup: Some(answer), ..Input::default() })
+            }
+            // In shadow mode, too, only the back end answers what is put to it.
+            Some(Effect::LookUp(_)) if input.lookup.is_some() && !bot.awaits_front_end(&saved.dialogue) => {
+                return Err(InputError::NothingAsked.into());
+            }
+            _ => None,
         };
-        let from_server = from_server.map(|result| Input { result: Some(result), ..Input::default() });
         let input = from_server.as_ref().unwrap_or(input);
-        let taken = self.turn_within_lockouts(cursor.key, &bot, &mut saved.dialogue, input).await?;
+        let mut kept = from_server
+            .as_ref()
+            .and_then(|input| input.lookup.clone())
+            .map(|answer| Input { lookup: Some(answer_to_store(&bot, &saved.dialogue, answer)), ..Input::default() });
+        let now = Timestamp::now();
+        let mut taken = self
+            .within_lockouts(cursor.key, &bot, &mut saved.dialogue, |dialogue| bot.turn(dialogue, input, now))
+            .await?;
+        if saved.dialogue.awaits_answer() {
+            let answers = self.see_lookups_through((cursor.key, id), &bot, &mut saved.dialogue, &mut taken, while_slow);
+            kept.get_or_insert_with(|| input.clone()).looked_up = Box::pin(answers).await?;
+        }
+        let input = kept.as_ref().unwrap_or(input);
         let policy = lineup.policy(lineup.speaking(&saved.dialogue), saved).info.version;
         let reply = Reply::new(id, &bot, &saved.dialogue, policy, Some(&taken), explain)?;
 

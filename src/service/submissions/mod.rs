@@ -25,12 +25,17 @@ const LARGEST_PAGE: i64 = 1000;
 /// The values of each task that the submitting one needs.
 type Needs = [(Text, Vec<(Text, Text)>)];
 
-/// What a webhook is sent for the dialogue's last reply, a `submit` in `domain`, which may be a bot's task.
+/// What a back end is sent for the dialogue's last reply, a `submit` or a `lookup` in `domain`, which may be a bot's task.
 pub fn body(id: &str, domain: &Domain, dialogue: &Dialogue, needs: &Needs, now: Timestamp) -> String {
     let slots = domain.submitted_values(dialogue.act());
     let time_zone = dialogue.time_zone().or(domain.time_zone.iana_name());
     let name = domain.name.split(QUALIFIER).next();
-    let mut body = json!({"dialogue": id, "domain": name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone, "submitted_at": now});
+    let mut body =
+        json!({"dialogue": id, "domain": name, "turn": dialogue.turn, "slots": slots, "time_zone": time_zone});
+    match domain.lookup_of(dialogue.act()) {
+        Some(lookup) => body["lookup"] = lookup.name.as_str().into(),
+        None => body["submitted_at"] = json!(now),
+    }
     if let Some(task) = dialogue.task() {
         let values = |values: &[(Text, Text)]| json!(BTreeMap::from_iter(values.iter().cloned()));
         body["task"] = task.into();

@@ -8,7 +8,7 @@ fn episodes(database: &Database, task: &str, outcome: &str) -> i64 {
 
 on_both_databases! {
     fn each_run_is_learnt_once_by_its_task_across_kills_and_can_be_retrained(database) {
-        let mut server = Server::new(database, &[]);
+        let mut server = serve(database, &[]);
         for _ in 0..3 {
             let id = booked(&server);
             server.restart();
@@ -21,7 +21,7 @@ on_both_databases! {
         assert_eq!((episodes(database, "book", "success"), database.count("episodes")), (6, 9));
         assert_eq!(server.policy("clinic.move")["version"], 1);
 
-        let folder = Scratch::bundled("clinic", "");
+        let folder = Scratch::copy_of(PLAIN_CLINIC, "");
         let run = |args: &[&str]| run_on_clinic(database, &folder, args);
         let all = run(&["retrain", "--json"]).json();
         assert_eq!(all["tasks"]["book"]["transitions"], server.policy("clinic.book")["transitions_learnt"]);
@@ -38,7 +38,7 @@ on_both_databases! {
 
 on_both_databases! {
     fn a_late_outcome_amends_only_the_run_whose_outcome_was_unknown(database) {
-        let server = Server::new(database, &["--outcome-window", "0"]);
+        let server = serve(database, &["--outcome-window", "0"]);
         let id = server.start("clinic");
         finish(&server, server.turn(&id, &act("start(task=book)")).ok());
         server.turn(&id, &act("start(task=cancel)")).ok();
@@ -61,7 +61,7 @@ on_both_databases! {
 #[test]
 fn a_frozen_task_holds_up_no_other_and_a_canary_is_its_tasks_alone() {
     let database = Database::sqlite();
-    let server = Server::new(&database, &[]);
+    let server = serve(&database, &[]);
     let admin = |path: &str, body: &Value| server.post(&format!("/v1/admin/domains/clinic.book/{path}"), body).ok();
     let canary = admin("policies", &server.weights("clinic.book"))["version"].clone();
     admin("canary", &json!({"version": canary, "share": 0.5}));

@@ -215,3 +215,16 @@ fn nobody_is_dialled_on_a_closed_date_and_a_retry_agrees() {
     assert_eq!(twilio.verbs(&server, &action, fields), call.verbs);
     assert_eq!(last_turn(&server, &call)["handoff"]["status"], "closed");
 }
+
+#[test]
+fn a_caller_is_put_on_hold_for_a_slow_look_up_which_is_asked_once() {
+    let (Some(twilio), Some(surgery)) = (Twilio::new(), Surgery::slow_diary()) else { return };
+    let database = Database::sqlite();
+    let server = surgery.serve(&database, &SIGNED);
+    let mut call = Call::dial(&twilio, &server, "diary");
+    assert_eq!(call.say("next Tuesday"), "One moment while I check.");
+    assert_eq!(call.last_verb()["verb"], "Redirect");
+    call.verbs = twilio.verbs(&server, call.last_verb()["text"].as_str().unwrap(), json!({}));
+    assert!(call.spoken().contains("9:00 am"), "{}", call.spoken());
+    assert_eq!(server.metric("lookups_total", &["answered"]), 1.0);
+}

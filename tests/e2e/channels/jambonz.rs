@@ -136,3 +136,15 @@ fn a_domains_own_sip_address_is_dialled_and_the_person_hears_a_summary() {
     server.post(path, &leg).problem(403, "bad_signature");
     assert_eq!(jambonz.signed(&server, &leg, 0).post(path, &leg).ok(), json!([{"verb": "say", "text": SUMMARY}]));
 }
+
+#[test]
+fn a_caller_is_put_on_hold_for_a_slow_look_up() {
+    let (Some(jambonz), Some(surgery)) = (Jambonz::new(), Surgery::slow_diary()) else { return };
+    let database = Database::sqlite();
+    let server = surgery.serve(&database, &SIGNED);
+    let mut call = Call::dial(&jambonz, &server, "diary");
+    assert_eq!(call.say("next Tuesday"), "One moment while I check.");
+    assert_eq!(call.last_verb["verb"], "redirect");
+    call.send(json!({}));
+    assert!(call.spoken.contains("9:00 am"), "{}", call.spoken);
+}

@@ -230,3 +230,14 @@ fn the_end_of_a_session_carries_what_is_known_and_the_domains_own_number_is_dial
     assert_eq!([&number["verb"], &number["text"]], ["Number", "+441632960111"]);
     assert_eq!(number["url"], format!("{PUBLIC_URL}/channels/twilio/desk/announce"));
 }
+
+#[test]
+fn a_caller_is_put_on_hold_for_a_slow_look_up() {
+    let (Some(twilio), Some(surgery)) = (Twilio::new(), Surgery::slow_diary()) else { return };
+    let database = Database::sqlite();
+    let server = surgery.serve(&database, &SIGNED);
+    let mut session = Session::dial(&twilio, &server, "diary");
+    session.utter("next Tuesday");
+    assert_eq!(session.take_prompt(), "One moment while I check.");
+    assert!(session.take_prompt().contains("9:00 am"));
+}

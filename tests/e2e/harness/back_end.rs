@@ -24,14 +24,14 @@ pub struct Delivered {
 
 impl BackEnd {
     pub fn with_timeout(timeout: &str) -> Self {
-        Self::of("appointments", timeout)
+        Self::of("config/domains/appointments", timeout)
     }
 
     pub fn of(domain: &str, timeout: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
         let hook = format!("[webhook]\nurl = 'http://{address}/book'\nsecret_env = 'HOOK'\ntimeout = '{timeout}'");
-        Self { listener, domain: Scratch::bundled(domain, &hook), settings: hook }
+        Self { listener, domain: Scratch::copy_of(domain, &hook), settings: hook }
     }
 
     /// A server that sends its forms here.

@@ -140,8 +140,13 @@ impl Scratch {
 
     /// A copy of a bundled domain, with more lines at the end of its `domain.toml`.
     pub fn bundled(name: &str, more: &str) -> Self {
+        Self::copy_of(&format!("config/domains/{name}"), more)
+    }
+
+    /// The same for any of the project's folders.
+    pub fn copy_of(folder: &str, more: &str) -> Self {
         let scratch = Self::with(&[]);
-        let root = project_file(&format!("config/domains/{name}"));
+        let root = project_file(folder);
         for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|file| file.file_type().is_file()) {
             let name = file.path().strip_prefix(&root).unwrap().to_str().unwrap();
             scratch.write(name, &std::fs::read_to_string(file.path()).unwrap());

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::act::{Act, Hypothesis, Item, Text, parse_acts};
-use crate::dialogue::{Bot, Dialogue, Input, Opening, recognisers};
+use crate::dialogue::{BackEnd, Bot, Dialogue, Input, Opening, PlayedBackEnd, recognisers};
 use crate::domain::{DomainError, QUALIFIER, fold};
 
 /// A typed line: acts in the usual notation, or else words. An empty line is silence.
@@ -90,6 +90,9 @@ fn fits(expected: &Act, act: &Act) -> bool {
 
 struct Run<'a> {
     bot: &'a Bot<'a>,
+    back_end: &'a dyn BackEnd,
+    /// Whether the dialogue's own lines answer its look-ups.
+    plays_back_end: bool,
     now: Timestamp,
     time_zone: Option<Text>,
     prefill: BTreeMap<Text, Text>,
@@ -134,9 +137,18 @@ impl Run<'_> {
             }
             Step::Say(input) => {
                 self.earlier.push(bot.text(dialogue));
-                let turn =
-                    recognisers::adapt(Input::clone(input)).and_then(|input| bot.turn(dialogue, &input, self.now));
-                turn.map(drop).map_err(|error| error.to_string())
+                let mut input = recognisers::adapt(Input::clone(input)).map_err(|error| error.to_string())?;
+                if dialogue.awaits_result() && input.result.is_none() && input.said.is_none() {
+                    let result = self.back_end.submit(bot, dialogue, self.now);
+                    input = result.map_or(input, |result| Input { result: Some(result), ..Input::default() });
+                }
+                let mut taken = bot.turn(dialogue, &input, self.now).map_err(|error| error.to_string())?;
+                match self.plays_back_end {
+                    true => Ok(()),
+                    false => bot
+                        .see_through(dialogue, self.back_end, self.now, &mut taken)
+                        .map_err(|error| error.to_string()),
+                }
             }
             Step::Act(acts) if !acts.iter().any(|expected| fits(expected, dialogue.act())) => Err(format!(
                 "expected {}, {}",
@@ -200,11 +212,27 @@ impl Script {
 
     /// Holds each dialogue, without exploration. The clock and the zone carry over from one to the next.
     pub fn run(&self, bot: &Bot<'_>, now: Timestamp) -> Vec<Result<(), Failure>> {
-        let mut run = Run { bot, now, time_zone: None, prefill: BTreeMap::new(), dialogue: None, earlier: Vec::new() };
+        self.run_with(bot, &PlayedBackEnd, now)
+    }
+
+    /// The same, where `back_end` answers whatever the script does not.
+    pub fn run_with(&self, bot: &Bot<'_>, back_end: &dyn BackEnd, now: Timestamp) -> Vec<Result<(), Failure>> {
+        let mut run = Run {
+            bot,
+            back_end,
+            plays_back_end: false,
+            now,
+            time_zone: None,
+            prefill: BTreeMap::new(),
+            dialogue: None,
+            earlier: Vec::new(),
+        };
         let dialogues =
             self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
         let hold = |steps: &[(usize, Step)]| {
             run.dialogue = None;
+            run.plays_back_end =
+                steps.iter().any(|(_, step)| matches!(step, Step::Say(input) if input.lookup.is_some()));
             run.prefill.clear();
             run.earlier.clear();
             steps.iter().try_for_each(|(line, step)| {

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{Dialogue, Input, InputError, Manager, rules};
 use crate::act::{Act, ActType, Hypothesis, Item};
 use crate::belief::{Cue, Heard, Stance};
-use crate::domain::{Manner, NOT_AVAILABLE};
+use crate::domain::{Manner, NOT_AVAILABLE, Stage};
 use crate::task::Utterance;
 
 /// What a turn has to do with a task that is over.
@@ -97,7 +97,10 @@ impl Manager {
             return Utterance { act: Act::new(ActType::Inform, items), manner: Manner::Plain };
         }
         if says(Cue::Cancel) || says(Cue::Restart) || self.concern_of(dialogue, input, heard) == Concern::Change {
-            return Utterance::new(ActType::Reqmore, Manner::AlreadySent);
+            return Utterance::new(
+                ActType::Reqmore,
+                if self.domain.submits { Manner::AlreadySent } else { Manner::Plain },
+            );
         }
         let manner = rules::manner(&self.domain, dialogue, heard);
         rules::steer(&self.domain, dialogue, heard).unwrap_or_else(|| Utterance::new(ActType::Reqmore, manner))
@@ -107,7 +110,10 @@ impl Manager {
     pub(super) fn statement(&self, dialogue: &Dialogue) -> String {
         let Utterance { act, manner } = &dialogue.reply;
         match act.kind {
-            ActType::Inform => self.domain.say(act, manner, 0),
+            ActType::Inform => {
+                let facts = Vec::from_iter(dialogue.state.findings.facts(&dialogue.state.belief));
+                self.domain.say_at(Stage::Settled, &self.as_said(dialogue, act), manner, 0, &facts)
+            }
             _ => self.domain.preface(manner, act),
         }
     }

@@ -53,6 +53,12 @@ impl SubmitResult {
         })
     }
 
+    /// Without a slot that the form does not have, which could not be asked for again.
+    #[must_use]
+    pub fn within(self, domain: &Domain) -> Self {
+        Self { slot: self.slot.filter(|slot| domain.is_field(slot)), ..self }
+    }
+
     pub(super) fn settle(&self, domain: &Domain, dialogue: &mut Dialogue) -> Result<Utterance, InputError> {
         let own_words = self.say.clone().map(Manner::Told);
         let Some(name) = self.slot.as_ref().filter(|_| self.status == FormStatus::Rejected) else {

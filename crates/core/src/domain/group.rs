@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Domain, Field, Slot};
-use crate::act::{Act, Item, Text};
+use crate::act::{Act, ActType, Item, Text};
 
 /// The values of a group's own slot, beside the numbers of its entries.
 pub const MORE: &str = "more";
@@ -129,7 +129,7 @@ impl Domain {
         }
         for (group, list) in self.groups.iter().zip(lists) {
             let unmet = |field: &Field| field.unmet(|slot| submit.value_of(&self.slots[slot].name)).is_some();
-            if !self.slots[group.list()].field().is_some_and(unmet) {
+            if submit.kind != ActType::Lookup && !self.slots[group.list()].field().is_some_and(unmet) {
                 values.insert(group.name.to_string(), list.into());
             }
         }

@@ -57,6 +57,7 @@ impl Domain {
         };
         let groups = parts.add_form(&file)?;
         let webhook = file.webhook.clone().or_else(|| bot?.webhook.clone());
+        let secret_facts = file.sensitive_kept_facts();
         let lookups = parts.add_lookups(&file, webhook.as_ref())?;
         let identity = identity::read(&file, &mut parts, bot.is_some())?;
         let tasks = tasks::read_tasks(&file, &mut parts)?;
@@ -71,7 +72,7 @@ impl Domain {
             language,
             tasks,
             shared: file.shared,
-            sensitive_in_tasks: Vec::new(),
+            other_secrets: secret_facts,
             openers: Vec::new(),
             time_zone,
             catalog,

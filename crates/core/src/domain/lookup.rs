@@ -109,6 +109,14 @@ impl DomainFile {
         self.lookups.values().flat_map(|entry| entry.tell.iter().chain(&entry.keep))
     }
 
+    /// Those that are told are attributes, which say so themselves.
+    pub(super) fn sensitive_kept_facts(&self) -> Vec<Text> {
+        let kept = self.lookups.values().flat_map(|entry| &entry.keep);
+        kept.filter(|name| self.facts.get(*name).is_some_and(|it| it.sensitive == Some(true)))
+            .map(|name| name.get_ref().into())
+            .collect()
+    }
+
     /// Splits a `when` into its conditions on slots and those on facts, such as `insured` or `patient.plan`.
     pub(super) fn split_conditions(&self, when: &When) -> (When, Vec<FactCondition>) {
         let mut on_slots = When::new();
@@ -204,13 +212,13 @@ impl Parts<'_> {
             let secret_env = entry.secret_env.clone().or_else(|| Some(webhook?.secret_env.clone()));
             let unsigned = || self.listing.error(name, format!("look-up \"{name}\" needs a secret_env to sign with"));
             let timeout = entry.timeout.unwrap_or(USUAL_TIMEOUT);
-            Ok(Webhook { url: url.clone(), secret_env: secret_env.ok_or_else(unsigned)?, timeout })
+            Ok(Webhook { url: url.clone(), lookup_url: None, secret_env: secret_env.ok_or_else(unsigned)?, timeout })
         };
         let names = |names: &[Spanned<String>]| Vec::from_iter(names.iter().map(|name| Text::from(name.get_ref())));
         Ok(Lookup {
             name: name.get_ref().into(),
             sends: entry.send.iter().map(|slot| self.slot_to_look_up(slot)).collect::<Result<_, _>>()?,
-            hook: entry.url.as_ref().map(hook).transpose()?,
+            hook: entry.url.as_ref().or_else(|| webhook?.lookup_url.as_ref()).map(hook).transpose()?,
             told: names(&entry.tell),
             kept: names(&entry.keep),
             chosen: entry.choices.as_ref().map(|slot| self.slot_to_look_up(slot)).transpose()?,
@@ -224,6 +232,16 @@ impl Parts<'_> {
 impl Domain {
     pub fn lookup_named(&self, name: &str) -> Option<&Lookup> {
         self.lookups.iter().find(|lookup| lookup.name == name)
+    }
+
+    /// Whether a server leaves a look-up to the front end.
+    pub fn asks_front_end(&self, lookup: &Lookup) -> bool {
+        lookup.hook.is_none() && !(self.is_demo && self.played.plays(&lookup.name))
+    }
+
+    /// Whether a server has the result of a `submit` from elsewhere than the front end.
+    pub fn has_back_end(&self) -> bool {
+        self.webhook.is_some() || self.is_demo && self.played.plays(super::played::SUBMIT)
     }
 
     /// The look-up that an act asks for.

@@ -108,8 +108,8 @@ pub struct Domain {
     pub tasks: Vec<TaskSettings>,
     /// The slots that a bot asks for once in a call.
     pub shared: Vec<Text>,
-    /// The sensitive slots of its tasks, such as `patient.name`.
-    pub sensitive_in_tasks: Vec<Text>,
+    /// What is sensitive and is no attribute: facts that are only kept, and its tasks' slots, such as `patient.name`.
+    pub other_secrets: Vec<Text>,
     /// For a bot's task, the sentences that ask for it.
     pub openers: Vec<String>,
     /// Empty unless the domain is a tutor.

@@ -97,6 +97,9 @@ impl Default for Learning {
 #[serde(deny_unknown_fields)]
 pub struct Webhook {
     pub url: String,
+    /// For the look-ups that have no `url` of their own.
+    #[serde(skip_serializing)]
+    pub lookup_url: Option<String>,
     /// The environment variable that holds the signing secret.
     pub secret_env: String,
     #[serde(default = "Webhook::default_timeout", with = "humantime_serde")]

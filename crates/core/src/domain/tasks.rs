@@ -157,8 +157,8 @@ impl Domain {
             }
             self.attributes[0].phrases.push((fold(&task.name), task.label.clone()));
             self.fingerprint = fingerprint(&[&self.fingerprint.to_string(), &domain.fingerprint.to_string()]);
-            let secrets = domain.attributes.iter().filter(|attribute| attribute.sensitive);
-            self.sensitive_in_tasks.extend(secrets.map(|slot| format!("{}{QUALIFIER}{}", task.name, slot.name).into()));
+            let secrets = domain.sensitive_slots();
+            self.other_secrets.extend(secrets.map(|slot| format!("{}{QUALIFIER}{slot}", task.name).into()));
         }
         // A side question can be asked anywhere, and of two with one name the nearer is answered.
         let all = domains.iter().chain([&*self]).flat_map(|domain| &domain.answers);
@@ -182,6 +182,6 @@ impl Domain {
     /// The slots whose values stay out of exports, those of a bot's tasks among them.
     pub fn sensitive_slots(&self) -> impl Iterator<Item = &Text> {
         let own = self.attributes.iter().filter(|attribute| attribute.sensitive);
-        own.map(|attribute| &attribute.name).chain(&self.sensitive_in_tasks)
+        own.map(|attribute| &attribute.name).chain(&self.other_secrets)
     }
 }

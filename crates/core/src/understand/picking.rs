@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::words::{Familiarity, Word};
 use super::{Context, Understander};
-use crate::act::{ActType, Text};
-use crate::domain::{Domain, Measure};
+use crate::act::{Act, ActType, DONTCARE, Text};
+use crate::domain::{Domain, FieldType, Measure};
 use crate::task::{Choice, Offering};
 
 const NOON: f64 = 12.0 * 60.0;
@@ -85,14 +85,15 @@ impl Understander {
         let mut pointers =
             words.iter().enumerate().filter_map(|(at, word)| Some((at, *known.pointers.get(&word.text)?)));
         let pointer = pointers.next().filter(|_| !is_negated && pointers.next().is_none());
+        let field = domain.slots[domain.slot_index(&offering.slot)?].field()?;
         let is_asked = context.said.asked_slot() == Some(&offering.slot);
 
         // Without "one" to tie it to the choices, "the first of March" and "are you open on Friday" mean what they say.
-        let means = |is_other: &dyn Fn(&crate::act::Act) -> bool| {
+        let means = |is_other: &dyn Fn(&Act) -> bool| {
             let meanings = self.understand(domain, sentence, context);
             meanings.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_other))
         };
-        let steers = |act: &crate::act::Act| {
+        let steers = |act: &Act| {
             !matches!(act.kind, ActType::Inform | ActType::Confirm | ActType::Deny | ActType::Affirm | ActType::Negate)
                 && !matches!(act.kind, ActType::Ack | ActType::Thankyou | ActType::Reqalts | ActType::Hello)
         };
@@ -104,14 +105,11 @@ impl Understander {
                 .enumerate()
                 .all(|(other, word)| other == at || word.is_filler() || self.pack.choices.beside.contains(&word.text));
             let is_meant = has_pronoun
-                || is_alone
-                    && is_asked
-                    && domain.slots[domain.slot_index(&offering.slot)?].field()?.kind != crate::domain::FieldType::Date
-                || is_asked && !means(&|act| steers(act) || !act.items.is_empty());
+                || is_alone && is_asked && field.kind != FieldType::Date
+                || is_asked && !means(&|act| steers(act) || act.stated().any(|(_, value)| value != DONTCARE));
             pointer.pick(offering, is_definite).filter(|_| is_meant)
         });
-        let is_picked = domain.slots[domain.slot_index(&offering.slot)?].field()?.is_picked;
-        let may_describe = is_picked && (words.iter().any(is_pronoun) || is_asked && !means(&steers));
+        let may_describe = field.is_picked && (words.iter().any(is_pronoun) || is_asked && !means(&steers));
         pointed.or_else(|| {
             let telling = words.iter().filter(|word| word.familiarity > Familiarity::Grammar && !is_pronoun(word));
             may_describe.then(|| self.described(offering, telling.flat_map(terms).collect(), is_negated))?

@@ -143,6 +143,7 @@ fn play(hook: &Hook, call: &Call, Prompt { text, next }: &Prompt) -> Twiml {
             &hook.again(question.progress),
             &line.hints(question.task.as_deref(), Some(&question.act)),
         ),
+        Next::Hold(progress) => twiml.say(text).redirect(&hook.again(*progress)),
         Next::HangUp => twiml.say(text).hang_up(),
         Next::HandOff(handoff) => hand_off(hook, call, twiml.say(text), handoff),
     }

@@ -97,6 +97,11 @@ impl Session<'_> {
             let spoken_at = Instant::now() + playback.duration();
             let question = match next {
                 Next::Listen(question) => question,
+                Next::Hold(next) => {
+                    progress = next;
+                    input = Input::of(Vec::new());
+                    continue;
+                }
                 Next::HangUp => break (Ending::Bye, spoken_at),
                 Next::HandOff(handoff) => break (Ending::Handoff { handoff }, spoken_at),
             };

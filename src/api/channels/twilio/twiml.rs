@@ -46,6 +46,10 @@ impl<'a> Draft<'a> {
         self
     }
 
+    pub fn redirect(self, url: &str) -> Twiml {
+        self.end(&element("Redirect", &[], &escape(url)))
+    }
+
     pub fn hang_up(self) -> Twiml {
         self.end("<Hangup/>")
     }

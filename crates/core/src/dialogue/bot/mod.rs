@@ -105,7 +105,7 @@ impl<'a> Bot<'a> {
         let mut taken = self.answer(dialogue, input, now)?;
         for answer in &input.looked_up {
             if dialogue.awaits_answer() {
-                self.resume(dialogue, answer.clone(), now, &mut taken)?;
+                taken.go_on_with(self.resume(dialogue, answer.clone(), now)?);
             }
         }
         Ok(taken)

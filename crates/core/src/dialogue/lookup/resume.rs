@@ -64,34 +64,39 @@ pub fn check_played(domain: &Domain) -> Result<(), DomainError> {
     Ok(())
 }
 
+impl BotTurn {
+    /// Adds what came of resuming. Asking was no move of its own, but what the caller said still belongs to the turn.
+    pub fn go_on_with(&mut self, mut rest: Self) {
+        if let Some((asking, next)) = self.turns.pop().zip(rest.turns.first_mut()) {
+            next.turn.decision.correction = asking.turn.decision.correction;
+            next.turn.decision.stand_in = asking.turn.decision.stand_in;
+            next.turn.heard = asking.turn.heard;
+        }
+        self.turns.append(&mut rest.turns);
+        self.warnings.append(&mut rest.warnings);
+    }
+}
+
 impl<'a> Bot<'a> {
     /// The look-up that the last reply asks for.
     pub fn pending_lookup(&self, dialogue: &Dialogue) -> Option<&'a Lookup> {
         self.speaking_domain(dialogue).lookup_of(dialogue.act())
     }
 
-    /// Goes on from a `lookup` that was never spoken. The turn keeps its number, and `taken` becomes the whole of it.
-    pub fn resume(
-        &self,
-        dialogue: &mut Dialogue,
-        answer: LookupAnswer,
-        now: Timestamp,
-        taken: &mut BotTurn,
-    ) -> Result<(), InputError> {
+    /// Whether the last reply is a look-up that a server leaves to the front end.
+    pub fn awaits_front_end(&self, dialogue: &Dialogue) -> bool {
+        let asks = |lookup| self.speaking_domain(dialogue).asks_front_end(lookup);
+        dialogue.awaits_answer() && self.pending_lookup(dialogue).is_some_and(asks)
+    }
+
+    /// Goes on from a `lookup` that was never spoken. The turn keeps its number.
+    pub fn resume(&self, dialogue: &mut Dialogue, answer: LookupAnswer, now: Timestamp) -> Result<BotTurn, InputError> {
         let number = dialogue.turn;
         let unsaid = self.before_reply(dialogue);
-        let mut rest = self.turn(dialogue, &Input { lookup: Some(answer), ..Input::default() }, now)?;
+        let rest = self.turn(dialogue, &Input { lookup: Some(answer), ..Input::default() }, now)?;
         dialogue.turn = number;
         self.lead_with(dialogue, unsaid);
-        // Asking was no move of its own, but what the caller said still belongs to the turn.
-        if let Some((asking, next)) = taken.turns.pop().zip(rest.turns.first_mut()) {
-            next.turn.decision.correction = asking.turn.decision.correction;
-            next.turn.decision.stand_in = asking.turn.decision.stand_in;
-            next.turn.heard = asking.turn.heard;
-        }
-        taken.turns.append(&mut rest.turns);
-        taken.warnings.append(&mut rest.warnings);
-        Ok(())
+        Ok(rest)
     }
 
     /// Answers every look-up that `back_end` can.
@@ -103,7 +108,7 @@ impl<'a> Bot<'a> {
         taken: &mut BotTurn,
     ) -> Result<(), InputError> {
         while let Some(answer) = dialogue.awaits_answer().then(|| back_end.look_up(self, dialogue, now)).flatten() {
-            self.resume(dialogue, answer, now, taken)?;
+            taken.go_on_with(self.resume(dialogue, answer, now)?);
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ fn visit() -> Agent {
 #[test]
 fn a_needed_task_is_done_first_and_once_and_shared_slots_are_asked_once() {
     holds(
-        &bundled("clinic"),
+        &crate::testing::plain_clinic(),
         &format!(
             "> I need an appointment for a blood test tomorrow\n< request(name)\n~ I need a few details first\n= task=patient\n= born=\n{PATIENT}
              < request(time)|confreq(time)\n= task=book\n= reason=blood test\n{BOOKED}
@@ -52,7 +52,7 @@ fn a_needed_task_is_done_first_and_once_and_shared_slots_are_asked_once() {
 #[test]
 fn a_finished_task_can_be_asked_about_but_is_never_changed_or_sent_again() {
     holds(
-        &bundled("clinic"),
+        &crate::testing::plain_clinic(),
         &format!(
             "> start(task=book)\n{PATIENT}\n{BOOKED}\n> sorry, what was the reference?\n< inform(reference=K7Q2)\n> say that again\n~ K7Q2
              > request(book.time)\n< inform(time=10:00)\n> inform(time=11:00)\n< reqmore()\n~ already been sent\n= book.time=10:00
@@ -65,7 +65,7 @@ fn a_finished_task_can_be_asked_about_but_is_never_changed_or_sent_again() {
 fn a_task_named_like_a_control_word_is_that_task_and_is_checked_in_mid_form() {
     let in_a_form = format!("> book me in\n{PATIENT}\n> a check-up");
     holds(
-        &bundled("clinic"),
+        &crate::testing::plain_clinic(),
         &format!(
             "> I'd like to cancel\n{PATIENT}\n= task=cancel\n< request(date)
              ---\n{in_a_form}\n> cancel\n< confirm(task=cancel)\n> yes\n< request(date)\n= task=cancel
@@ -77,7 +77,7 @@ fn a_task_named_like_a_control_word_is_that_task_and_is_checked_in_mid_form() {
 #[test]
 fn a_form_that_was_left_is_offered_again_with_what_it_had() {
     holds(
-        &bundled("clinic"),
+        &crate::testing::plain_clinic(),
         &format!(
             "> book me in\n{PATIENT}\n> a check-up tomorrow\n> when are you open?\n~ Monday to Friday\n= task=book
              > actually I also need to cancel my appointment on Friday\n< confirm(date=2027-01-08)\n= task=cancel\n> yes

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""A back end for the bundled clinic: free times, each patient's appointments, and bookings. It keeps them in memory."""
+
+import argparse
+import hashlib
+import hmac
+import json
+import os
+import secrets
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+
+TIMES = ["09:00", "11:30", "14:00", "16:15"]
+OLDEST_SIGNATURE = 300
+
+
+class Diary:
+    def __init__(self) -> None:
+        self.appointments: dict[str, Json] = {}
+        self.results: dict[str, Json] = {}
+        self.lock = threading.Lock()
+
+    def free(self, date: str) -> list[str]:
+        taken = {it["time"] for it in self.appointments.values() if it["date"] == date}
+        return [time for time in TIMES if time not in taken]
+
+    def of(self, request: Json) -> dict[str, Json]:
+        patient = request["needs"]["patient"]["id"]
+        return {key: it for key, it in self.appointments.items() if it["patient"] == patient}
+
+    def look_up(self, request: Json) -> Json:
+        if request["lookup"] == "free":
+            return {"choices": self.free(request["slots"]["date"])}
+        return {"rows": [{"id": key, "date": it["date"], "time": it["time"]} for key, it in self.of(request).items()]}
+
+    def submit(self, form: Json) -> Json:
+        slots = form["slots"]
+        if form["task"] != "book" and slots["appointment"] not in self.of(form):
+            return {"accepted": False}
+        if form["task"] == "cancel":
+            del self.appointments[slots["appointment"]]
+            return {"accepted": True, "say": "That is cancelled."}
+        # Somebody else may have taken the time since it was offered.
+        if slots["time"] not in self.free(slots["date"]):
+            return {"accepted": False, "slot": "time", "choices": self.free(slots["date"])}
+        reference = slots.get("appointment") or secrets.token_hex(3).upper()
+        patient = form["needs"]["patient"]["id"]
+        self.appointments[reference] = {"patient": patient, "date": slots["date"], "time": slots["time"]}
+        return {"accepted": True, "data": {"reference": reference}}
+
+    def answer(self, request: Json, key: str) -> Json:
+        with self.lock:
+            if "lookup" in request:
+                return self.look_up(request)
+            # A form may be delivered twice.
+            if key not in self.results:
+                self.results[key] = self.submit(request)
+            return self.results[key]
+
+
+def is_signed(header: str, body: bytes) -> bool:
+    seconds, _, signature = header.removeprefix("t=").partition(",v1=")
+    expected = hmac.new(os.environ["CLINIC_SECRET"].encode(), f"{seconds}.".encode() + body, hashlib.sha256).hexdigest()
+    return hmac.compare_digest(signature.encode(), expected.encode()) and time.time() - int(seconds) < OLDEST_SIGNATURE
+
+
+def serve(port: int, delay: float, instead: str | None) -> None:
+    diary = Diary()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers["content-length"]))
+            if not is_signed(self.headers.get("turnwise-signature", ""), body):
+                self.send_error(401)
+                return
+            time.sleep(delay)
+            answer = (instead or json.dumps(diary.answer(json.loads(body), self.headers["idempotency-key"]))).encode()
+            self.send_response(200)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(answer)))
+            self.end_headers()
+            self.wfile.write(answer)
+
+    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--port", type=int, default=8100)
+    parser.add_argument("--delay", type=float, default=0, help="seconds to wait before each answer")
+    parser.add_argument("--answer", help="send this in place of every answer")
+    args = parser.parse_args()
+    serve(args.port, args.delay, args.answer)
