@@ -53,14 +53,22 @@ fn details_given_before_a_task_is_chosen_reach_the_task_and_the_one_that_it_need
 }
 
 #[test]
+fn a_common_name_is_kept_without_its_capitals() {
+    let sentences = ["hi it's sarah jones", "sarah jones", "hello this is sarah jones calling"];
+    holds_for_each(&surgery("en"), &format!("> {{}}\n{WISH}\n= patient.name=Sarah Jones"), &sentences);
+}
+
+#[test]
 fn details_outlast_a_check_of_which_task_is_meant() {
-    let unsure = |sentence| {
-        format!(r#"> {{"hypotheses": [{{"text": "{sentence}", "score": 0.6}}]}}{}"#, "\n< confirm(task=book)")
+    let unsure = |start: &str| {
+        let heard = ["I need an appointment", "indeed an ointment"]
+            .map(|end| format!(r#"{{"text": "{start}{end}", "score": 0.45}}"#));
+        format!("> {{\"hypotheses\": [{}]}}\n< confirm(task=book)", heard.join(","))
     };
-    let named = unsure("my name is Sarah Jones, I need an appointment");
+    let named = unsure("my name is Sarah Jones, ");
     let known = "= patient.name=Sarah Jones";
     holds(&surgery("en"), &format!("{named}\n> no\n> cancel my visit\n{known}"));
-    holds(&surgery("en"), &format!("{}\n> yes, my name is Sarah Jones\n{known}", unsure("I need an appointment")));
+    holds(&surgery("en"), &format!("{}\n> yes, my name is Sarah Jones\n{known}", unsure("")));
 }
 
 #[test]
@@ -86,6 +94,12 @@ fn talk_about_something_else_is_no_name() {
         "christ, no idea, friday I suppose",
         "tomorrow",
         "oh blimey",
+        "next week sometime",
+        "as soon as possible",
+        "in March",
+        "with doctor patel",
+        "not the 5th, lord no, the 6th",
+        "SW1A 1AA",
         "its for a blood test",
         "a vaccination",
     ];
@@ -97,7 +111,7 @@ fn talk_about_something_else_is_no_name() {
 #[test]
 fn a_name_is_still_a_name_when_it_is_rare_or_is_a_day_or_comes_with_other_talk() {
     let agent = surgery("en");
-    let names = ["Sunday Adebayo", "Doris Day", "April Okonkwo", "Ngozi", "Friday Jones"];
+    let names = ["Sunday Adebayo", "Doris Day", "April Okonkwo", "Ngozi", "Friday Jones", "In Soo Park"];
     holds_for_each(&agent, &format!("{WISH}\n> {{}}\n= patient.name={{}}"), &names);
     let sentences = ["good morning, ngozi okonkwo", "ngozi okonkwo, and tuesday would suit me"];
     holds_for_each(&agent, &format!("{WISH}\n> {{}}\n= patient.name=Ngozi Okonkwo"), &sentences);

@@ -17,7 +17,16 @@ impl Hearing<'_> {
     /// A word about days or times.
     fn is_timely(&self, word: &Word) -> bool {
         let cues = self.cues;
-        let lists = [&cues.weekdays, &cues.days, &cues.hours, &cues.fractions, &cues.talk.periods, &cues.oclock];
+        let lists = [
+            &cues.weekdays,
+            &cues.days,
+            &cues.hours,
+            &cues.fractions,
+            &cues.talk.periods,
+            &cues.oclock,
+            &cues.spans,
+            &cues.next,
+        ];
         word.text.len() > 1 && lists.iter().any(|list| list.holds(word))
     }
 
@@ -26,10 +35,11 @@ impl Hearing<'_> {
         let own = &self.words[found.words.clone()];
         let names = Names::of(self.setting.domain.language);
         let is_spelt = found.words.clone().any(|at| spelt(&mut self.cursor(at), self.cues).is_some());
-        if self.target_of(found).is_none_or(|target| target.field.kind != FieldType::Name)
-            || is_spelt
-            || own.iter().any(|word| names.get(&word.text).is_some())
-        {
+        if self.target_of(found).is_none_or(|target| target.field.kind != FieldType::Name) || is_spelt {
+            return false;
+        } else if self.has_shape_of_talk(found) {
+            return true;
+        } else if own.iter().any(|word| names.get(&word.text).is_some()) {
             return false;
         }
         let is_talk = |word: &Word| self.is_timely(word) || self.cues.talk.exclamations.holds(word);
@@ -45,6 +55,24 @@ impl Hearing<'_> {
         // "Sunday Adebayo" is all that was said, and so is a name.
         let is_whole_answer = self.is_alone(found) && own.len() == 2 && is_strange(&&own[1]);
         is_about_time && !is_whole_answer && own.iter().filter(is_strange).count() < 2
+    }
+
+    /// "In March", "not then, lord no", and the first half of a postcode.
+    fn has_shape_of_talk(&self, found: &Mention) -> bool {
+        let talk = &self.cues.talk;
+        let next = self.cursor(found.words.end);
+        match &self.words[found.words.clone()] {
+            own if own.iter().any(|word| word.text.contains(|c: char| c.is_ascii_digit())) => true,
+            _ if next.peek().is_some_and(|word| word.is_attached && word.is_numeric()) => true,
+            [_] => {
+                let is_refusal = next.runs_on() && { next }.take(&self.cues.leads).is_some_and(|lead| lead < 0);
+                is_refusal && talk.negations.holds(&self.words[0])
+            }
+            [first, second, ..] if talk.prepositions.holds(first) => {
+                !self.has_capital(second) || self.cues.months.holds(second) || talk.titles.holds(second)
+            }
+            _ => false,
+        }
     }
 
     /// Whether nothing is said but lead-ins, this value and courtesies.

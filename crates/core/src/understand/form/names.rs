@@ -6,6 +6,7 @@ use super::cues::Cursor;
 use super::open::LONGEST_NAME;
 use super::{Hearing, Target};
 use crate::domain::FieldType;
+use crate::domain::names::Names;
 use crate::understand::mention::{Mention, Role};
 use crate::understand::words::{Familiarity, Word};
 
@@ -109,6 +110,14 @@ impl<'a> Hearing<'a> {
         Some(Mention { words, ..name })
     }
 
+    /// A common first name and surname, which need no capitals to show them.
+    fn is_common_name(&self, words: &[Word]) -> bool {
+        let names = Names::of(self.setting.domain.language);
+        let [first, last] = words else { return false };
+        names.get(&first.text).is_some_and(|name| name.is_given)
+            && names.get(&last.text).is_some_and(|name| name.is_family)
+    }
+
     /// A name that the words after it announce, "Ana Ruiz here", or that its capitals show, "a table for Ana Ruiz".
     pub(super) fn shown_name(&self) -> Option<Mention> {
         let target = self.unnamed()?;
@@ -148,7 +157,10 @@ impl<'a> Hearing<'a> {
                 Some(RULES_OUT) => false,
                 _ if all.iter().any(|word| talk.after_name.get(&word.text) == Some(RULES_OUT)) => false,
                 Some(_) => has_capitals && (all.len() > 1 || last.is_some()) || all.len() == 2 && last.is_none(),
-                None => has_capitals && all.len() > 1 && (stands_apart || before.is_some_and(|cue| cue != RULES_OUT)),
+                None => {
+                    (has_capitals && all.len() > 1 || self.is_common_name(all))
+                        && (stands_apart || before.is_some_and(|cue| cue != RULES_OUT))
+                }
             };
             let certainty = if is_announced { 1.0 } else { (is_shown && may_guess).then_some(SHOWN_NAME)? };
             let name = self.mention(target, words.clone())?;

@@ -28,6 +28,7 @@ pub struct TalkWords {
     pub destination_fields: Vec<String>,
     pub determiners: Phrases,
     pub exclamations: Phrases,
+    pub prepositions: Phrases,
     pub other_numbers: Phrases,
     pub titles: Phrases,
     pub name_parts: Phrases,
