@@ -100,7 +100,7 @@ impl Manager {
         let has_tried = before.form() != dialogue.state.memory.form();
         let manner = match rules::manner(domain, dialogue, heard) {
             Manner::Disallowed(_) | Manner::Unmet(_) | Manner::CannotBook => Manner::Plain,
-            Manner::Help => Manner::Told(domain.say_prompt("help_identity")),
+
             manner => manner,
         };
         Some(match (rules::steer(domain, dialogue, heard), domain.lookups.first()) {

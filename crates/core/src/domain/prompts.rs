@@ -173,10 +173,15 @@ impl Domain {
             Manner::AlreadySent => self.say_prompt("already_sent"),
             Manner::Help | Manner::HelpAlone if self.kind == Kind::Bot => self.say_prompt("help_bot"),
             Manner::Missed(count) => self.render("missed", act, count.saturating_sub(1)),
-            Manner::HelpAlone if self.rewords("help_alone") || !self.rewords("help") => {
-                self.render("help_alone", act, 0)
+            Manner::Help | Manner::HelpAlone => {
+                let [usual, alone] = if self.identity.is_some() {
+                    ["help_identity", "help_identity_alone"]
+                } else {
+                    ["help", "help_alone"]
+                };
+                let is_alone = *manner == Manner::HelpAlone && (self.rewords(alone) || !self.rewords(usual));
+                self.render(if is_alone { alone } else { usual }, act, 0)
             }
-            Manner::Help | Manner::HelpAlone => self.render("help", act, 0),
             Manner::Aside(name) => {
                 self.answer_index(name).map(|index| self.answers[index].text.clone()).unwrap_or_default()
             }

@@ -196,3 +196,11 @@ fn a_wrong_handoff_setting_is_an_error_at_its_line() {
     let flaws = Agent::load(Folder::in_memory("p", [("domain.toml", plain)])).unwrap().domain().flaws();
     assert!(flaws[0].to_string().contains("kind = \"bot\""));
 }
+
+#[test]
+fn an_identitys_help_offers_a_person_only_where_there_is_one() {
+    let agent = bundled("clinic");
+    let help = |transfer| call(&agent, transfer, MONDAY, &["start(task=book)", "help"]).0;
+    assert!(help(Transfer::Any).contains("who you are. You can also ask for a person"));
+    assert!(help(Transfer::None).contains("who you are") && !help(Transfer::None).contains("person"));
+}

@@ -148,3 +148,29 @@ fn an_answer_for_the_waiting_task_is_kept_for_it_and_is_no_miss() {
         ),
     );
 }
+
+#[test]
+fn early_details_identify_the_caller() {
+    let patient = "name = 'patient'\nkind = 'identity'\n[records]\nfile = 'r.csv'\nkey = 'id'
+        [slots.name]\ntype = 'name'\n[slots.born]\ntype = 'date'\npast = true";
+    let tasks = "[tasks.patient]\n[tasks.book]\nask = ['I need an appointment']\nneeds = ['patient']";
+    let files = [
+        ("domain.toml", format!("name = 'surgery'\nkind = 'bot'\n{tasks}")),
+        ("patient/domain.toml", patient.into()),
+        ("patient/r.csv", "id,name,born\n1,Sarah Jones,1980-05-03\n2,Tom Patel,1975-11-21\n".into()),
+        (
+            "book/domain.toml",
+            "name = 'book'\nkind = 'form'\n[slots.reason]\nvalues = ['blood test']\n[slots.day]\ntype = 'date'".into(),
+        ),
+    ];
+    holds(
+        &Agent::load(Folder::in_memory("surgery", files)).unwrap(),
+        &format!(
+            "> hi it's Sarah Jones\n> I was born on 3 May 1980\n{WISH}\n= task=book\n= book.day=
+             ---\n> hi it's Sarah Jones, born 3 May 1980, I need an appointment\n= task=book
+             ---\n> hi it's Sarah Jones\n{WISH}\n< request(born)\n> 3 May 1980\n= task=book
+             ---\n{WISH}\n> a blood test\n> tomorrow\n< request(name)\n> Sarah Jones\n> 3 May 1980\n= task=book\n= day=2027-01-05
+             ---\n> hi it's Sarah Jones\n> I was born on 4 June 1981\n{WISH}\n= task=patient"
+        ),
+    );
+}
