@@ -4,6 +4,7 @@ mod bots;
 mod comparisons;
 mod dictating;
 mod handing_off;
+mod identifying;
 mod looking_up;
 mod ordering;
 mod rambling;
