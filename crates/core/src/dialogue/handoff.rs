@@ -97,6 +97,8 @@ pub(super) struct HandoffState {
     /// Of this dialogue's last `handoff`.
     pub reason: HandoffReason,
     pub transfer: Transfer,
+    /// Whether there was anybody to ask for at the last turn.
+    pub has_person: bool,
     /// Only in the dialogue of the whole call.
     pub settled: Option<Box<Settled>>,
 }

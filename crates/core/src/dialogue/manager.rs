@@ -146,6 +146,8 @@ impl Manager {
             _ => {}
         }
         self.follow_reload(dialogue);
+        dialogue.handoff.has_person =
+            dialogue.handoff.transfer.status(&domain.desk, now) == super::HandoffStatus::Transfer;
         dialogue.state.forget_stale_answers(domain);
         let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
         let mut warnings = Vec::new();

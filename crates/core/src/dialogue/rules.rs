@@ -33,7 +33,8 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
         _ if is_miss => Manner::Missed(dialogue.misses),
         (Some(item), _) => Manner::Disallowed(Item::clone(item)),
         (_, Some(answer)) => Manner::Aside(domain.answers[answer].name.clone()),
-        _ if top.has(Cue::Help) => Manner::Help,
+        _ if top.has(Cue::Help) && dialogue.handoff.has_person => Manner::Help,
+        _ if top.has(Cue::Help) => Manner::HelpAlone,
         _ if top.has(Cue::Book) && domain.fields().next().is_none() => Manner::CannotBook,
         _ => Manner::Plain,
     }

@@ -52,19 +52,9 @@ impl<'a> Bot<'a> {
         taken: BotTurn,
         now: Timestamp,
     ) -> Result<BotTurn, InputError> {
-        let reply = &dialogue.speaking().reply;
-        if reply.act.kind == ActType::Handoff {
-            return self.hand_over(dialogue, taken, now);
+        if dialogue.speaking().reply.act.kind != ActType::Handoff {
+            return Ok(taken);
         }
-        if matches!(reply.manner, Manner::Help | Manner::HelpAlone) {
-            let status = dialogue.handoff.transfer.status(&self.speaking_domain(dialogue).desk, now);
-            let has_person = status == HandoffStatus::Transfer && !dialogue.is_taking_message();
-            dialogue.last_reply_mut().manner = if has_person { Manner::Help } else { Manner::HelpAlone };
-        }
-        Ok(taken)
-    }
-
-    fn hand_over(&self, dialogue: &mut Dialogue, taken: BotTurn, now: Timestamp) -> Result<BotTurn, InputError> {
         let mut settled = match dialogue.handoff.settled.take() {
             // A message could not be taken. The call is still the one that it was first handed off as.
             Some(earlier) => Settled { is_taking_message: false, ..*earlier },

@@ -9,7 +9,6 @@ use crate::act::{Act, ActType, Hypothesis, Scale, Text};
 use crate::belief::Marginals;
 use crate::dialogue::{Dialogue, Outcome};
 use crate::domain::{QUALIFIER, TASK};
-use crate::task::Utterance;
 
 /// Of runs that have given way to another of the same task, only this many are learnt from.
 const MOST_REPLACED: usize = 64;
@@ -130,11 +129,6 @@ impl Dialogue {
     /// The dialogue that the caller is answering: a task's, or this one.
     pub fn speaking(&self) -> &Self {
         self.runs.as_ref().and_then(|runs| runs.speaking()).map_or(self, |run| &run.dialogue)
-    }
-
-    pub(super) fn last_reply_mut(&mut self) -> &mut Utterance {
-        let run = self.runs.as_mut().filter(|runs| runs.task_has_floor).and_then(|runs| runs.runs.last_mut());
-        run.map_or(&mut self.reply, |run| &mut run.dialogue.reply)
     }
 
     /// The task that a bare slot is about.

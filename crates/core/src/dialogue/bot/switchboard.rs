@@ -8,7 +8,7 @@ use super::{Bot, BotTurn, Speaker, TaskTurn};
 use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::belief::Cue;
 use crate::dialogue::finished::Concern;
-use crate::dialogue::{Dialogue, HandoffReason, Input, InputError, Opening, Turn};
+use crate::dialogue::{Dialogue, HandoffReason, Input, InputError, Opening, Transfer, Turn};
 use crate::domain::{Kind, Manner, QUALIFIER, TASK};
 use crate::task::Utterance;
 
@@ -129,6 +129,7 @@ impl<'a> Switchboard<'a> {
             seed: self.own.seed.wrapping_add(part.into()),
             learn: self.own.learn,
             time_zone: self.own.time_zone.clone(),
+            transfer: if self.own.is_taking_message() { Transfer::None } else { self.own.handoff.transfer },
             ..Opening::default()
         };
         let manager = self.bot.tasks[task].manager;
