@@ -147,7 +147,7 @@ fn a_back_end_that_is_too_slow_wrong_or_absent_gets_an_apology_and_a_handoff() {
         assert_says(&reply, "I cannot look that up");
         assert_eq!((said(&reply).as_str(), &reply["handoff"]["reason"]), ("handoff()", &json!("back_end_failed")));
     }
-    assert_eq!(server.metric("lookups_total", &["failed"]), 5.0);
+    assert_eq!(server.metric("turnwise_lookups_total", &["failed"]), 5.0);
     assert!(server.log().contains("is not a value of") && !server.log().contains("SECRET"));
 }
 

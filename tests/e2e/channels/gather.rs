@@ -226,5 +226,5 @@ fn a_caller_is_put_on_hold_for_a_slow_look_up_which_is_asked_once() {
     assert_eq!(call.last_verb()["verb"], "Redirect");
     call.verbs = twilio.verbs(&server, call.last_verb()["text"].as_str().unwrap(), json!({}));
     assert!(call.spoken().contains("9:00 am"), "{}", call.spoken());
-    assert_eq!(server.metric("lookups_total", &["answered"]), 1.0);
+    assert_eq!(server.metric("turnwise_lookups_total", &["answered"]), 1.0);
 }
