@@ -81,7 +81,10 @@ pub async fn look_up(hook: &Webhook, domain: &Domain, name: &str, question: &str
 }
 
 async fn send(hook: &Webhook, key: Option<&str>, form: &str) -> Result<Response, String> {
-    let reason = |error: reqwest::Error| error.without_url().to_string();
+    let reason = |error: reqwest::Error| match error.is_timeout() {
+        true => "it did not answer in time".to_owned(),
+        false => error.without_url().to_string(),
+    };
     let (secret, now) =
         (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
     let signature = signature(&secret, &now.to_string(), form.as_bytes()).ok_or("the secret is unusable")?;

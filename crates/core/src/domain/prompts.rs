@@ -161,7 +161,7 @@ impl Domain {
     /// The values that a back end has for a slot, in place of one that it refused.
     pub fn say_choices(&self, slot: &str, values: &[Text]) -> String {
         let spoken = Vec::from_iter(values.iter().map(|value| self.spoken(&Item::new(slot, value.clone())).value));
-        self.say_listed("choices", slot, &spoken)
+        self.say_listed("choices", slot, Vec::new(), &spoken)
     }
 
     /// What is said before an act, for the manner in which it is said.

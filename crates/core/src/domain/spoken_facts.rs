@@ -13,9 +13,10 @@ impl Domain {
         self.spoken_value("", value)
     }
 
-    /// A prompt whose value is a choice among some words.
-    pub fn say_listed(&self, prompt: &str, slot: &str, words: &[String]) -> String {
-        let act = Act::new(ActType::Confirm, [Item::unslotted(self.prompts.join(words, &self.prompts.words.either))]);
+    /// A prompt whose value is a choice among some words. The items before it are what they are `given` for.
+    pub fn say_listed(&self, prompt: &str, slot: &str, given: Vec<Item>, words: &[String]) -> String {
+        let listed = Item::unslotted(self.prompts.join(words, &self.prompts.words.either));
+        let act = Act::new(ActType::Confirm, given.into_iter().chain([listed]));
         self.render_knowing(prompt, Some(slot), &act, 0, &[])
     }
 

@@ -26,6 +26,7 @@ enum Pointer {
     Third,
     Middle,
     Last,
+    Other,
     Earlier,
     Later,
     Earliest,
@@ -52,7 +53,7 @@ fn terms(word: &Word) -> Vec<Text> {
 }
 
 impl Pointer {
-    fn pick(self, offering: &Offering, is_definite: bool) -> Option<Pick> {
+    fn pick(self, offering: &Offering, said: &Act, is_definite: bool) -> Option<Pick> {
         let shown = &offering.shown;
         let last = offering.choices.len() - 1;
         let one = match self {
@@ -61,6 +62,11 @@ impl Pointer {
             Self::Third => shown.get(2),
             Self::Middle => shown.get(1).filter(|_| shown.len() == 3),
             Self::Last => shown.last(),
+            Self::Other if !is_definite => None,
+            Self::Other => {
+                let is_other = |at: &usize| said.value_of(&offering.slot) != Some(&offering.choices[*at].value);
+                return Some(Pick::Among(shown.iter().copied().filter(is_other).collect()));
+            }
             _ if !offering.is_ordered => None,
             Self::Earliest => Some(&0),
             Self::Latest => Some(&last),
@@ -107,7 +113,7 @@ impl Understander {
             let is_meant = has_pronoun
                 || is_alone && is_asked && field.kind != FieldType::Date
                 || is_asked && !means(&|act| steers(act) || act.stated().any(|(_, value)| value != DONTCARE));
-            pointer.pick(offering, is_definite).filter(|_| is_meant)
+            pointer.pick(offering, context.said, is_definite).filter(|_| is_meant)
         });
         let may_describe = field.is_picked && (words.iter().any(is_pronoun) || is_asked && !means(&steers));
         pointed.or_else(|| {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::act::{Act, ActType, Item};
-use crate::belief::{Cue, Heard};
+use crate::belief::{Cue, Heard, revise, weight_of};
 use crate::dialogue::{Dialogue, Manager};
 use crate::domain::{Domain, Interval, Manner, Measure};
 use crate::task::{Choice, Offering, State, Utterance};
@@ -60,7 +60,7 @@ fn nearest(offering: &Offering, mut open: Vec<usize>, measure: Option<Measure>, 
 fn shortlist(domain: &Domain, slot: usize, state: &State, offering: &Offering, heard: &Heard) -> Option<Shortlist> {
     let belief = &state.belief.slots[slot];
     let measure = domain.slots[slot].field().and_then(|field| Measure::of(field.kind));
-    let is_open = |&at: &usize| crate::belief::weight_of(&belief.denied, &offering.choices[at].value) <= 0.5;
+    let is_open = |&at: &usize| weight_of(&belief.denied, &offering.choices[at].value) <= 0.5;
     let open = Vec::from_iter((0..offering.choices.len()).filter(is_open));
     let is_asked = state.said.items.iter().any(|item| item.slot.as_ref() == Some(&offering.slot));
     let says = |cue| is_asked && heard.scored.of(cue) > 0.5;
@@ -101,11 +101,31 @@ fn shortlist(domain: &Domain, slot: usize, state: &State, offering: &Offering, h
     is_outdated.then(|| Shortlist::of(spread(&open)))
 }
 
+/// A choice that we proposed is believed only until the caller says no to it.
+fn note_refusal(state: &mut State, slot: usize, heard: &Heard) {
+    let belief = &mut state.belief.slots[slot];
+    let is_checked = state.said.kind == ActType::Confirm && state.said.asked_slot() == Some(&belief.slot);
+    let is_refused = heard.scored.of(Cue::Negate) > 0.5 && heard.top().wanted().next().is_none();
+    if let Some(value) = state.said.value_of(&belief.slot).filter(|_| is_checked && is_refused) {
+        revise(&mut belief.denied, &value.into(), 2 * MOST_SHOWN, |_| 1.0);
+        belief.set(None);
+    }
+}
+
+/// The values that a slot's choices were looked up for, where the caller has yet to confirm them.
+fn unconfirmed(domain: &Domain, state: &State, slot: usize) -> Vec<Item> {
+    let sent = domain.lookups.iter().filter(|lookup| lookup.chosen == Some(slot)).flat_map(|lookup| &lookup.sends);
+    let sent = sent.filter(|&&sent| domain.slots[sent].field().is_some_and(|field| !field.is_picked));
+    let sent = sent.map(|&sent| &state.belief.slots[sent]).filter(|sent| !state.memory.form().is_confirmed(sent));
+    sent.filter_map(|sent| Some(Item::new(sent.slot.clone(), sent.firm()?.clone()))).collect()
+}
+
 /// Keeps each slot within its choices, and asks for it if the caller's turn has changed what is on offer.
 pub fn offer(domain: &Domain, state: &mut State, heard: &Heard) -> Option<Utterance> {
     domain.lookups.iter().find_map(|lookup| {
         let slot = lookup.chosen?;
         let name = &domain.slots[slot].name;
+        note_refusal(state, slot, heard);
         let is_news = state.findings.offering(name)?.shown.is_empty();
         let Shortlist { choices, apology } = shortlist(domain, slot, state, state.findings.offering(name)?, heard)?;
         state.findings.limit.take_if(|limit| limit.slot.as_ref() == Some(name));
@@ -119,10 +139,12 @@ pub fn offer(domain: &Domain, state: &mut State, heard: &Heard) -> Option<Uttera
         offering.shown = choices;
         let sentence = apology.map(|(prompt, item)| domain.say_about(prompt, [item]));
         if let [only] = offering.shown[..] {
-            let Choice { value, words, .. } = offering.choices[only].clone();
+            let Choice { value, words, columns } = offering.choices[only].clone();
             state.belief.slots[slot].set(Some(value.clone()));
-            let sentences = sentence.into_iter().chain([domain.say_listed("choices", name, &[words.into()])]);
-            let manner = Manner::Told(Vec::from_iter(sentences).join(" "));
+            // A row is too long to say twice.
+            let listed = || domain.say_listed("choices", name, unconfirmed(domain, state, slot), &[words.into()]);
+            let sentences = sentence.into_iter().chain(columns.is_empty().then(listed));
+            let manner = Manner::told(Vec::from_iter(sentences).join(" "));
             return Some(Utterance { act: Act::new(ActType::Confirm, [Item::new(name.clone(), value)]), manner });
         }
         // The form asks for the slot in its turn.
@@ -200,6 +222,8 @@ impl Manager {
         let offering = dialogue.reply.act.asked_slot().and_then(|slot| dialogue.state.findings.offering(slot));
         let Some(offering) = offering.filter(|_| !words.is_empty()) else { return question };
         let prompt = if offering.heard.len() < offering.choices.len() { "some_choices" } else { "choices" };
-        format!("{question} {}", self.domain.say_listed(prompt, &offering.slot, &words))
+        let slot = self.domain.slot_index(&offering.slot).filter(|_| dialogue.reply.act.kind == ActType::Request);
+        let given = slot.map(|slot| unconfirmed(&self.domain, &dialogue.state, slot)).unwrap_or_default();
+        format!("{question} {}", self.domain.say_listed(prompt, &offering.slot, given, &words))
     }
 }

@@ -51,7 +51,7 @@ impl Manager {
             Ok(Finding::Something { facts, offering }) => {
                 let sent = dialogue.state.values_for(domain, lookup);
                 let answered = Answered { lookup: lookup.name.clone(), sent, facts, offering };
-                let sentence = answer.sentence().unwrap_or_else(|| self.news(dialogue, lookup, &answered));
+                let sentence = answer.sentence().unwrap_or_else(|| self.news(lookup, &answered));
                 dialogue.state.findings.answers.push(answered);
                 Ok((None, Manner::told(sentence)))
             }
@@ -64,21 +64,11 @@ impl Manager {
         }
     }
 
-    /// The facts that are told. Choices for values that the caller has not confirmed say which values they are for.
-    fn news(&self, dialogue: &Dialogue, lookup: &Lookup, answered: &Answered) -> String {
-        let domain = &self.domain;
-        let state = &dialogue.state;
-        let told = Vec::from_iter(
-            items(&answered.facts).filter(|item| lookup.told.iter().any(|it| item.slot.as_ref() == Some(it))),
-        );
-        if !told.is_empty() {
-            return domain.say(&Act::new(ActType::Inform, told), &Manner::Plain, 0);
-        }
-        let sent = lookup.sends.iter().filter(|&&slot| domain.slots[slot].field().is_some());
-        let unconfirmed =
-            sent.map(|&slot| &state.belief.slots[slot]).filter(|it| !state.memory.form().is_confirmed(it));
-        let items = Vec::from_iter(unconfirmed.filter_map(|it| Some(Item::new(it.slot.clone(), it.firm()?.clone()))));
-        if items.is_empty() { String::new() } else { domain.say_about("confreq", items) }
+    /// The facts that are told, if there are any.
+    fn news(&self, lookup: &Lookup, answered: &Answered) -> String {
+        let is_told = |item: &Item| item.slot.as_ref().is_some_and(|name| lookup.told.contains(name));
+        let told = Act::new(ActType::Inform, items(&answered.facts).filter(is_told));
+        if told.items.is_empty() { String::new() } else { self.domain.say(&told, &Manner::Plain, 0) }
     }
 
     fn way_out(&self, dialogue: &mut Dialogue, lookup: &Lookup, sentence: String) -> Taken {

@@ -96,6 +96,7 @@ fn a_caller_narrows_and_browses_a_long_list() {
         "> Thursday\n~ 8:30 am, 10:00 am or 4:00 pm, among others\n> anything in the morning?\n~ 8:30 am, 9:00 am or 10:00 am
          > anything later?\n~ 1:00 pm, 3:30 pm or 4:00 pm\n> anything later?\n~ That is all\n> the earlier one\n= time=13:00
          ---\n> Thursday after 3 pm\n~ 3:30 pm or 4:00 pm\n!! exactly\n> after five\n~ nothing where the time is after 5:00 pm
+         ---\n> tomorrow afternoon\n< confirm(time=14:00)\n~ For Tuesday 5 January\n> no\n< request(time)\n~ 9:00 am or 11:30 am
          ---\n> tomorrow\n> no\n< request(date)\n~ That is all",
     );
 }
@@ -179,6 +180,8 @@ fn a_caller_picks_a_row_by_any_of_its_columns_and_hears_its_words() {
         ("the afternoon one", "V2"),
         ("not the Friday one", "V1"),
         ("the Monday one", ""),
+        ("the Friday one\n> no, the other one", "V1"),
+        ("the Friday one\n> no", "V1"),
         ("I have no idea", ""),
     ] {
         holds(&form(VISITS, ROWS), &format!("{asked}\n> {sentence}\n= visit={key}\n!! V1\n!! V2"));

@@ -54,9 +54,17 @@ impl Hearing<'_> {
         Some(Mention::new(words, Role::Value, value.referent.attribute, Some(limit)))
     }
 
-    /// "In the afternoon", when a time was asked for and none is given.
+    /// "In the afternoon", when none is given for a time that was asked for, or whose choices are about to be looked up.
     pub(super) fn period(&self) -> Option<Mention> {
-        let is_wanted = |target: &Target<'_>| target.field.kind == FieldType::Time && self.is_asked(*target);
+        let domain = self.setting.domain;
+        let is_looked_up = |target: &Target<'_>| {
+            let mut chosen = domain.lookups.iter().filter_map(|lookup| lookup.chosen);
+            chosen.any(|slot| domain.slots[slot].attribute == target.attribute)
+                && self.values_of(FieldType::Date).next().is_some()
+        };
+        let is_wanted = |target: &Target<'_>| {
+            target.field.kind == FieldType::Time && (self.is_asked(*target) || is_looked_up(target))
+        };
         let target = self.targets().find(is_wanted).filter(|&target| !self.has_value(target))?;
         let mut cursor = self.cursor(0);
         while cursor.peek().is_some() {
