@@ -204,3 +204,15 @@ fn an_identitys_help_offers_a_person_only_where_there_is_one() {
     assert!(help(Transfer::Any).contains("who you are. You can also ask for a person"));
     assert!(help(Transfer::None).contains("who you are") && !help(Transfer::None).contains("person"));
 }
+
+#[test]
+fn help_among_a_back_ends_choices_offers_a_person_only_where_there_is_one() {
+    let settings = "name = 'p'\nkind = 'form'\n[slots.date]\ntype = 'date'\n[slots.time]\ntype = 'time'
+        [lookups.free]\nsend = ['date']\nchoices = 'time'";
+    let agent = Agent::load(Folder::in_memory("p", [("domain.toml", settings.to_owned())])).unwrap();
+    let lines = ["inform(date=2027-01-05)", r#"{"lookup": {"choices": ["09:00"]}}"#, "help"];
+    for (transfer, has_person) in [(Transfer::Any, true), (Transfer::None, false)] {
+        let (text, _) = call(&agent, transfer, MONDAY, &lines);
+        assert_eq!((text.contains("start over"), text.contains("person")), (true, has_person), "{text}");
+    }
+}
