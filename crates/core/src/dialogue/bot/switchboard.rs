@@ -346,6 +346,8 @@ impl<'a> Switchboard<'a> {
                 self.lead_with(&self.bot.domain().say_prompt("dropped"));
                 return self.move_on();
             }
+            // To leave a form or an identity is not to have done it, so nothing that needs it may start.
+            ActType::Bye if manager.domain.kind != Kind::Search && !run.dialogue.is_finished() => self.say(act),
             ActType::Bye if says_goodbye || !has_form && !has_more_to_do => self.say(act),
             _ if run.dialogue.is_finished() || act.kind == ActType::Bye || is_content && has_more_to_do => {
                 run.standing = Standing::Done;

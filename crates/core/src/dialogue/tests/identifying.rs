@@ -221,3 +221,16 @@ fn simulated_callers_are_among_the_records() {
         assert!(successes >= 42.0, "{successes}");
     }
 }
+
+#[test]
+fn no_way_of_leaving_an_identity_starts_the_task_that_needs_it() {
+    let faint_goodbye = r#"> {"hypotheses": [{"act": "bye()", "score": 0.6}]}"#;
+    holds(
+        &surgery(),
+        &format!(
+            "> book me in\n{faint_goodbye}\n> no\n< bye()
+             ---\n> book me in\n> cancel()\n> yes\n< request(postcode)
+             ---\n> book me in\n> inform(book.time=10:00)\n> start(task=book)\n< request(postcode)"
+        ),
+    );
+}
