@@ -13,7 +13,10 @@ impl Service {
         step: impl Fn(&mut Dialogue) -> std::result::Result<BotTurn, InputError>,
     ) -> Result<BotTurn> {
         let has_identity = bot.tasks.iter().chain([&bot.own]).any(|it| it.manager.domain.identity.is_some());
-        // A simulated caller must not lock a real one out.
+        // A made-up caller must neither lock a real one out, nor guess without limit.
+        if has_identity && dialogue.state.findings.is_made_up {
+            dialogue.bar(true);
+        }
         let before = (has_identity && !dialogue.state.findings.is_made_up).then(|| Box::new(dialogue.clone()));
         let taken = step(dialogue)?;
         let Some(before) = before else { return Ok(taken) };

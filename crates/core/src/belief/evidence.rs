@@ -93,6 +93,8 @@ pub struct Reading {
     pub requests: SmallVec<[u32; 4]>,
     /// The side question asked.
     pub aside: Option<usize>,
+    /// A second one in the same turn.
+    pub further_aside: Option<usize>,
     /// A value that its field does not allow.
     pub disallowed: Option<Box<Item>>,
     /// A wish that the search has no slot or no value for.

@@ -62,6 +62,13 @@ impl Resolver<'_> {
     }
 
     fn act(&mut self, act: &Act) {
+        // A yes to "is it about parking?" asks that question.
+        if let Some(answer) = self.domain.answer_checked_by(self.situation.said).filter(|_| act.kind == ActType::Affirm)
+        {
+            self.reading.aside.get_or_insert(answer);
+            self.reading.add(Cue::Aside);
+            return act.items.iter().for_each(|item| _ = self.item(item, Stance::Given, false));
+        }
         let mut understood = false;
         if !matches!(act.kind, ActType::Other(_)) {
             for (position, item) in act.items.iter().enumerate() {
@@ -138,7 +145,9 @@ impl Resolver<'_> {
             (None, Some(_), _) => self.noise(|| format!("slot \"{name}\" has no value")),
             (_, None, _) => match domain.answer_index(name) {
                 Some(answer) if in_request => {
-                    self.reading.aside = Some(answer);
+                    if *self.reading.aside.get_or_insert(answer) != answer {
+                        self.reading.further_aside.get_or_insert(answer);
+                    }
                     return true;
                 }
                 _ => self.noise(|| format!("unknown slot \"{name}\"")),

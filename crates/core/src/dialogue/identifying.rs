@@ -106,16 +106,18 @@ impl Manager {
         Some(match (rules::steer(domain, dialogue, heard), domain.lookups.first()) {
             (Some(Utterance { manner: Manner::Restarted, .. }), _) => self.ask(dialogue, Manner::Restarted),
             (Some(utterance), _) => utterance,
+            // A made-up call escapes the limit on failed calls, so on a server it must not touch the records.
+            (None, lookup) if dialogue.state.findings.is_made_up && (dialogue.is_barred || lookup.is_some()) => {
+                let Some(values) = self.likeliest(&dialogue.state) else { return Some(self.ask(dialogue, manner)) };
+                let names = domain.slots.iter().map(|slot| slot.name.clone());
+                let fields = names.zip(values).chain([(identity.key.clone(), MADE_UP_KEY.into())]);
+                self.admit(identity, dialogue, MADE_UP_KEY, fields.collect())
+            }
             (None, None) => {
                 self.weigh(identity, &identity.records, dialogue, claim).unwrap_or_else(|| self.ask(dialogue, manner))
             }
             (None, Some(lookup)) => match self.likeliest(&dialogue.state).filter(|_| has_tried) {
                 None => self.ask(dialogue, manner),
-                Some(values) if dialogue.state.findings.is_made_up => {
-                    let names = domain.slots.iter().map(|slot| slot.name.clone());
-                    let fields = names.zip(values).chain([(identity.key.clone(), MADE_UP_KEY.into())]);
-                    self.admit(identity, dialogue, MADE_UP_KEY, fields.collect())
-                }
                 Some(values) => {
                     let sent = Vec::from_iter(lookup.sends.iter().map(|&slot| Some(values[slot].clone())));
                     Utterance { act: lookup.act(domain, &sent), manner: Manner::Plain }

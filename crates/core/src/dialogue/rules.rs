@@ -8,6 +8,8 @@ use crate::task::Utterance;
 
 /// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
 const SURE_GOODBYE: f32 = 0.85;
+/// A side question less sure than this is checked before it is answered.
+const SURE_ASIDE: f32 = 0.55;
 /// A turn is a miss when no more than this much of its weight means anything.
 const FAINT: f32 = 0.25;
 
@@ -21,6 +23,18 @@ fn quotable(domain: &Domain, wish: &Item) -> Item {
     if is_short && !has_secrets { wish.clone() } else { Item::default() }
 }
 
+fn aside_weight(heard: &Heard, answer: usize) -> f32 {
+    heard.readings.iter().filter(|reading| reading.aside == Some(answer)).map(|reading| reading.score).sum()
+}
+
+/// The question for a caller who may have asked a side question.
+fn check_aside(domain: &Domain, dialogue: &Dialogue, heard: &Heard) -> Option<Utterance> {
+    let answer = heard.top().aside.filter(|&answer| (FAINT..SURE_ASIDE).contains(&aside_weight(heard, answer)))?;
+    let act = Act::new(ActType::Confirm, [Item::bare(domain.answers[answer].name.clone())]);
+    // One guess is a courtesy, and a run of them would keep the caller from a person.
+    domain.answer_checked_by(&dialogue.state.said).is_none().then_some(Utterance { act, manner: Manner::Plain })
+}
+
 /// Counts misses, and says how the next act should be introduced.
 pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner {
     let is_miss = heard.scored.of(Cue::Null) >= 1.0 - FAINT;
@@ -32,7 +46,16 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
     match (&top.disallowed, top.aside) {
         _ if is_miss => Manner::Missed(dialogue.misses),
         (Some(item), _) => Manner::Disallowed(Item::clone(item)),
-        (_, Some(answer)) => Manner::Aside(domain.answers[answer].name.clone()),
+        (_, Some(answer)) if aside_weight(heard, answer) >= SURE_ASIDE => match top.further_aside {
+            Some(further) => Manner::Told(format!("{} {}", domain.answers[answer].text, domain.answers[further].text)),
+            None => Manner::Aside(domain.answers[answer].name.clone()),
+        },
+        _ if top.has(Cue::Negate)
+            && top.mentions.is_empty()
+            && domain.answer_checked_by(&dialogue.state.said).is_some() =>
+        {
+            Manner::Told(domain.say_prompt("not_about"))
+        }
         _ if top.has(Cue::Help) && dialogue.handoff.has_person => Manner::Help,
         _ if top.has(Cue::Help) => Manner::HelpAlone,
         _ if top.has(Cue::Book) && domain.fields().next().is_none() => Manner::CannotBook,
@@ -88,7 +111,7 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
             Some(dialogue.reply.manner.clone()).filter(|manner| !matches!(manner, Manner::Missed(_) | Manner::Waiting));
         return Some(Utterance { act: dialogue.reply.act.clone(), manner: manner.unwrap_or_default() });
     } else {
-        return None;
+        return check_aside(domain, dialogue, heard);
     };
     Some(Utterance::new(kind, manner))
 }

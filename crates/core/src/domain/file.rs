@@ -174,6 +174,7 @@ pub enum Phrases {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AnswerEntry {
+    pub label: Option<Text>,
     pub ask: Vec<String>,
     pub say: String,
 }

@@ -59,7 +59,7 @@ pub use tasks::{QUALIFIER, TASK, TaskSettings};
 
 use jiff::tz::TimeZone;
 
-use crate::act::Text;
+use crate::act::{Act, ActType, Item, Text};
 
 /// What an `inform` says of an empty cell.
 pub const NOT_AVAILABLE: &str = "not available";
@@ -82,6 +82,8 @@ pub struct Attribute {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub name: Text,
+    /// What follows "Is it about".
+    pub label: Text,
     pub questions: Vec<String>,
     pub text: String,
 }
@@ -159,6 +161,14 @@ impl Domain {
 
     pub fn answer_index(&self, name: &str) -> Option<usize> {
         position(&self.answers, name, |answer| &answer.name)
+    }
+
+    /// The side question that an act of ours asks whether the caller meant.
+    pub fn answer_checked_by(&self, act: &Act) -> Option<usize> {
+        match &act.items[..] {
+            [Item { slot: Some(name), value: None, .. }] if act.kind == ActType::Confirm => self.answer_index(name),
+            _ => None,
+        }
     }
 
     /// The slots that narrow a search. They come first, so their indices are slot indices.

@@ -245,7 +245,13 @@ impl Parts<'_> {
         let mut answers = Vec::new();
         for (name, entry) in in_order(&file.answers) {
             self.check_unused(name)?;
-            answers.push(Answer { name: name.get_ref().into(), questions: entry.ask.clone(), text: entry.say.clone() });
+            let label = entry.label.clone().unwrap_or_else(|| self.phrasebook.label(name.get_ref()));
+            answers.push(Answer {
+                name: name.get_ref().into(),
+                label,
+                questions: entry.ask.clone(),
+                text: entry.say.clone(),
+            });
         }
         Ok(answers)
     }

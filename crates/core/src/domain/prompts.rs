@@ -209,6 +209,9 @@ impl Domain {
             }
             _ => self.preface(manner, act),
         };
+        if let Some(answer) = self.answer_checked_by(act) {
+            return self.say_about("about", [Item::unslotted(self.answers[answer].label.clone())]);
+        }
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let is_bot = self.kind == Kind::Bot;
         let asked =

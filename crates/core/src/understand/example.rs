@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::jsonl;
 use crate::act::{Act, ActType, DONTCARE, Item, parse_acts};
-use crate::domain::{Domain, DomainError};
+use crate::domain::{Domain, DomainError, TASK};
 
 const FILE: &str = "examples.jsonl";
 const SHAPE: &str = r#"{"text": "something spicy", "act": "inform(food=thai)"}"#;
@@ -43,6 +43,15 @@ impl Example {
             examples.extend(answer.questions.iter().map(example));
         }
         Ok(examples)
+    }
+
+    /// The sentences and the label of each task that a bot offers.
+    pub(super) fn of_tasks(domain: &Domain) -> impl Iterator<Item = Self> {
+        domain.tasks.iter().filter(|task| task.is_offered).flat_map(|task| {
+            let acts = vec![Act::new(ActType::Start, [Item::new(TASK, task.name.clone())])];
+            let texts = task.sentences.iter().cloned().chain([task.label.to_string()]);
+            texts.map(move |text| Self { text, acts: acts.clone(), weight: 1.0 })
+        })
     }
 
     /// With its slots and values spelt as the domain spells them, or else what the domain lacks.

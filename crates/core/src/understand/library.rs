@@ -68,23 +68,15 @@ impl Library {
         shares(filled.collect())
     }
 
-    /// Whether it has telling words and no example has any of them: "how much is whitening" shares only its frame
-    /// with "how much is a check-up".
-    fn is_about_something_else(&self, sentence: &Sentence) -> bool {
-        let mut telling = sentence.tokens.iter().filter(|token| token.is_unknown()).peekable();
-        telling.peek().is_some() && telling.all(|token| !self.stems.contains(&token.stem))
-    }
-
-    /// By the vote of the nearest examples, and how near the winner's is.
+    /// By the vote of the nearest examples, and how near the winner's is. Side questions are left to the classifier.
     pub fn alike(&self, sentence: &Sentence, setting: &Setting<'_>) -> Option<(Vec<Meaning>, f32)> {
         let fill = |template: &Template| {
-            Some((template.fill(&sentence.mentions, setting)?, if template.implies_value() { IMPLIED } else { 1.0 }))
+            let acts =
+                template.fill(&sentence.mentions, setting).filter(|acts| !is_side_question(acts, setting.domain))?;
+            Some((acts, if template.implies_value() { IMPLIED } else { 1.0 }))
         };
         let ranked = self.engine.rank(&sentence.stems(), &SEARCH, fill);
         let (similarity, total) = (ranked.first()?.similarity, ranked.iter().map(|one| one.votes).sum::<f32>());
-        if is_side_question(&ranked[0].expression, setting.domain) && self.is_about_something_else(sentence) {
-            return None;
-        }
         let meanings = ranked.into_iter().map(|one| Meaning { acts: one.expression, weight: one.votes / total });
         Some((meanings.collect(), similarity))
     }

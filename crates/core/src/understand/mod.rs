@@ -24,6 +24,7 @@ mod settle;
 mod tasks;
 mod template;
 pub mod term;
+pub mod topics;
 mod wishes;
 pub mod words;
 
@@ -79,6 +80,9 @@ pub struct Understander {
     own: Option<Arc<Library>>,
     taught: Option<Arc<Library>>,
     tasks: Arc<tasks::TaskSentences>,
+    /// The domain's own examples that name no value of theirs, kept to fit the classifier again when it is taught.
+    whole_examples: Arc<[Example]>,
+    topics: Option<Arc<topics::Topics>>,
 }
 
 impl Understander {
@@ -95,20 +99,26 @@ impl Understander {
             own: None,
             taught: None,
             tasks: Arc::new(tasks::TaskSentences::new(domain, pack)),
+            whole_examples: Arc::new([]),
+            topics: None,
         };
         // Within its task, a sentence that asks for it is only a greeting, unless it also gives a value.
         let openers = domain.openers.iter().filter(|sentence| built_in.count_values(sentence) == 0);
         let hello = |text: &String| Example { text: text.clone(), acts: vec![Act::bare(ActType::Hello)], weight: 1.0 };
         examples.extend(openers.map(hello));
         examples.extend(Example::of_domain(domain)?);
-        Ok(Self { own: built_in.library(domain, examples), ..built_in })
+        let whole = examples.iter().filter(|example| built_in.is_whole(domain, example)).cloned();
+        let whole_examples = Example::of_tasks(domain).chain(whole).collect();
+        Ok(Self { own: built_in.library(domain, examples), whole_examples, ..built_in }.with_classifier(domain, &[]))
     }
 
     /// With these examples in place of any taught before. Those that fail [`Example::checked`] are left out.
     #[must_use]
     pub fn taught(&self, domain: &Domain, examples: &[Example]) -> Self {
-        let examples = examples.iter().filter_map(|example| example.clone().checked(domain).ok()).collect();
-        Self { taught: self.library(domain, examples), ..self.clone() }
+        let examples = Vec::from_iter(examples.iter().filter_map(|example| example.clone().checked(domain).ok()));
+        let is_unchanged = examples.is_empty() && self.taught.is_none();
+        let fitted = if is_unchanged { self.clone() } else { self.clone().with_classifier(domain, &examples) };
+        Self { taught: self.library(domain, examples), ..fitted }
     }
 
     fn library(&self, domain: &Domain, examples: Vec<Example>) -> Option<Arc<Library>> {
@@ -196,6 +206,10 @@ impl Understander {
     }
 
     fn understand_plainly(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        self.with_topics(domain, sentence, context, |text| self.understand_phrases(domain, text, context))
+    }
+
+    fn understand_phrases(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let libraries = self.libraries();
         let setting = self.setting(domain, context);
         let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };
@@ -252,11 +266,7 @@ impl Understander {
         let mut mentions = self.search_mentions(text, words, setting, context);
         if setting.in_form {
             // Examples are read without field values, so "are you open on Sunday" is matched without its date.
-            let plain = Sentence::new(words, mentions.clone());
-            let is_question = words.first().is_some_and(|first| self.pack.cues.questions.holds(first));
-            if let Some(meanings) =
-                reader.recall(&plain).or_else(|| is_question.then(|| reader.side_question(&plain))?)
-            {
+            if let Some(meanings) = reader.recall(&Sentence::new(words, mentions.clone())) {
                 return meanings;
             }
             let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));

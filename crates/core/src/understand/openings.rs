@@ -18,7 +18,7 @@ fn asks_for_words(domain: &Domain, said: &Act) -> bool {
 
 impl Understander {
     /// Whether the domain has said what these very words mean.
-    fn is_example(&self, words: &[Word]) -> bool {
+    pub(super) fn is_example(&self, words: &[Word]) -> bool {
         let sentence = Sentence::new(words, Vec::new());
         self.libraries().iter().any(|library| library.verbatim(&sentence).is_some())
     }

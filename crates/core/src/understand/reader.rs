@@ -3,7 +3,7 @@
 use super::compose::{self, Composed};
 use super::control::is_drastic;
 use super::language::Pack;
-use super::library::{Library, is_side_question};
+use super::library::Library;
 use super::meaning::{Meaning, scaled};
 use super::mention::Setting;
 use super::sentence::Sentence;
@@ -38,13 +38,6 @@ impl Reader<'_> {
     fn nearest(&self, sentence: &Sentence) -> Option<(Vec<Meaning>, f32)> {
         let votes = self.libraries.iter().rev().filter_map(|library| library.alike(sentence, &self.setting));
         votes.max_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
-    /// By the nearest examples, if they take it for one of the domain's side questions.
-    pub fn side_question(&self, sentence: &Sentence) -> Option<Vec<Meaning>> {
-        let (meanings, similarity) = self.nearest(sentence)?;
-        is_side_question(&meanings.first()?.acts, self.setting.domain)
-            .then(|| scaled(meanings, similarity.sqrt()).collect())
     }
 
     /// Where a side question is about cancelling, "I'd like to cancel" asks it, and does not end the call.

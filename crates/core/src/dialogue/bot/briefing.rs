@@ -117,7 +117,9 @@ impl Bot<'_> {
         let key = domain.key_slot().map(|slot| &domain.slots[slot].name);
         let offer = key.zip(manager.offered(dialogue)).map(|(key, name)| (key, name, is_sensitive(domain, key)));
         let data = dialogue.data.iter().map(|(key, value)| {
-            (key, value.as_str(), domain.identity.is_some() || is_sensitive(domain, key) || is_secret_anywhere(key))
+            // The person needs to know who is calling, and can look the rest of the record up.
+            let is_in_record = domain.identity.as_ref().is_some_and(|identity| identity.key != *key);
+            (key, value.as_str(), is_in_record || is_sensitive(domain, key) || is_secret_anywhere(key))
         });
         for (key, value, is_secret) in offer.into_iter().chain(data) {
             if !is_secret {

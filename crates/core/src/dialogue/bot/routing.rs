@@ -14,6 +14,9 @@ const FULL_COVERAGE: f32 = 0.8;
 const LOYALTY: f32 = 0.8;
 /// What is left of a wish that could as well be an answer to the present task. It is low enough to be checked.
 const AMBIGUOUS: f32 = 0.5;
+/// The classifier is heard only where no task has this much by its telling words, and only from the second figure on.
+const SURE_TASK: f32 = 0.9;
+const WORTH_ASKING: f32 = 0.3;
 /// Only the likeliest sentences are held against every task.
 const MOST_SENTENCES: usize = 5;
 
@@ -119,7 +122,11 @@ impl Switchboard<'_> {
                 return Wish::default();
             }
         }
-        match self.present().filter(|_| self.runs.task_has_floor) {
+        let present = self.present().filter(|_| self.runs.task_has_floor);
+        if let Some(shares) = self.by_classifier(sentence, &wish, present) {
+            return Wish { shares, also: Vec::new(), is_outright: true };
+        }
+        match present {
             Some(present) if !wish.shares.is_empty() => self.weigh_against(present, &fits, sentence, &mut wish),
             Some(present) if understander.is_request(sentence) && !self.means_something_to(present, sentence) => {
                 wish.shares = self.by_values(sentence);
@@ -128,6 +135,20 @@ impl Switchboard<'_> {
             _ => {}
         }
         wish
+    }
+
+    /// The tasks that a sentence as a whole points to, where its telling words point to none, or to another.
+    fn by_classifier(&self, sentence: &str, by_words: &Wish, present: Option<usize>) -> Option<Vec<(usize, f32)>> {
+        let is_open = by_words.also.is_empty() && by_words.shares.iter().all(|(_, share)| *share < SURE_TASK);
+        if !is_open || present.is_some_and(|present| self.means_something_to(present, sentence)) {
+            return None;
+        }
+        let odds = self.bot.own.manager.understander.task_odds(self.bot.domain(), &self.without_finds(sentence));
+        let &(best, lead) = odds.first()?;
+        let least = by_words.shares.iter().map(|(_, share)| *share).fold(WORTH_ASKING, f32::max);
+        // In the middle of a task, it is checked before the caller is taken elsewhere.
+        let scale = if present.is_some() { AMBIGUOUS } else { 1.0 };
+        (lead > least && Some(best) != present).then(|| odds.into_iter().map(|(task, it)| (task, scale * it)).collect())
     }
 
     fn means_something_to(&self, present: usize, sentence: &str) -> bool {
