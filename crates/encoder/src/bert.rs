@@ -1,16 +1,15 @@
-//! BERT's forward pass (Devlin et al. 2019), on RTen's kernels.
+//! BERT's forward pass (Devlin et al. 2019), on RTen's SIMD library.
 //!
 //! A batch is one matrix `[tokens, width]` with its sentences end to end, so nothing is padded.
 
 use std::ops::Range;
 use std::path::Path;
 
-use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_tensor::NdTensorView;
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 use serde::Deserialize;
 
+use crate::linear::{Linear, WIDEST_PANEL};
 use crate::weights::Weights;
 use crate::{CONFIG_FILE, MOST_TOKENS, ModelError, POOLING_FILE, WEIGHTS_FILE, dot, read_json};
 
@@ -40,7 +39,9 @@ impl Config {
         }
         let sizes = [self.hidden_size, self.intermediate_size, self.type_vocab_size, self.vocab_size];
         let heads_fit = self.hidden_size.is_multiple_of(self.num_attention_heads);
-        if sizes.contains(&0) || !heads_fit || self.max_position_embeddings < MOST_TOKENS {
+        let panels_fit =
+            [self.hidden_size, self.intermediate_size].iter().all(|size| size.is_multiple_of(WIDEST_PANEL));
+        if sizes.contains(&0) || !heads_fit || !panels_fit || self.max_position_embeddings < MOST_TOKENS {
             return Err("its sizes are missing, or do not fit together".to_owned());
         }
         Ok(())
@@ -52,37 +53,6 @@ impl Config {
 struct Pooling {
     pooling_mode_cls_token: bool,
     pooling_mode_mean_tokens: bool,
-}
-
-/// `x Wᵀ + b`.
-struct Linear {
-    /// `[inputs, outputs]`, laid out once for this processor's kernel.
-    weight: PackedBMatrix<f32>,
-    bias: Vec<f32>,
-    inputs: usize,
-}
-
-impl Linear {
-    /// Several layers over the same input, with their outputs side by side.
-    fn load(weights: &Weights, names: &[String], inputs: usize, outputs: usize) -> Result<Self, ModelError> {
-        let mut weight = Vec::new();
-        let mut bias = Vec::new();
-        for name in names {
-            weight.extend(weights.tensor(&format!("{name}.weight"), &[outputs, inputs])?);
-            bias.extend(weights.tensor(&format!("{name}.bias"), &[outputs])?);
-        }
-        let weight = NdTensorView::from_data([bias.len(), inputs], weight.as_slice());
-        Ok(Self { weight: GemmExecutor::<f32>::new().prepack_b(weight.transposed()), bias, inputs })
-    }
-
-    fn apply(&self, input: &[f32]) -> Result<Vec<f32>, ModelError> {
-        let rows = input.len() / self.inputs;
-        let mut output = vec![0.0; rows * self.bias.len()];
-        let input = GemmInputA::Unpacked(NdTensorView::from_data([rows, self.inputs], input));
-        let options = GemmOptions { bias: Some(BiasVector::Row(&self.bias)), ..GemmOptions::default() };
-        let product = GemmExecutor::<f32>::new().gemm(&mut output, input, GemmInputB::Packed(&self.weight), options);
-        product.map(|()| output).map_err(|error| ModelError(error.to_string()))
-    }
 }
 
 struct LayerNorm {
@@ -205,15 +175,15 @@ impl Bert {
             spans.push(start..state.len());
         }
         for layer in &self.layers {
-            let projected = layer.query_key_value.apply(&state)?;
+            let projected = layer.query_key_value.apply(&state);
             let mut context = vec![0.0; state.len()];
             for span in &spans {
                 self.attend(&projected[3 * span.start..3 * span.end], &mut context[span.clone()]);
             }
-            layer.attention_norm.add_and_apply(&mut state, &layer.attended.apply(&context)?);
-            let mut wide = layer.widen.apply(&state)?;
+            layer.attention_norm.add_and_apply(&mut state, &layer.attended.apply(&context));
+            let mut wide = layer.widen.apply(&state);
             Gelu {}.map_mut(&mut wide);
-            layer.output_norm.add_and_apply(&mut state, &layer.narrow.apply(&wide)?);
+            layer.output_norm.add_and_apply(&mut state, &layer.narrow.apply(&wide));
         }
         let pooled_rows = if self.pooling.pooling_mode_cls_token { 1 } else { MOST_TOKENS };
         let pool = |span: Range<usize>| {

@@ -4,6 +4,7 @@ mod bert;
 #[cfg(feature = "download")]
 mod download;
 mod hub;
+mod linear;
 mod tokenizer;
 mod weights;
 
