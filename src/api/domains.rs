@@ -11,7 +11,7 @@ use super::problem::Answer;
 use super::routes::Route;
 use crate::act::Text;
 use crate::assemble::Agent;
-use crate::domain::{Domain, FieldType, Kind, Language, Slot, TaskSettings};
+use crate::domain::{Domain, FieldType, Kind, Slot, TaskSettings};
 use crate::service::Overview;
 
 /// A slot's description lists no more values than this.
@@ -40,8 +40,7 @@ struct DomainView {
     #[schemars(with = "String")]
     kind: Kind,
     entity: String,
-    #[schemars(with = "String")]
-    language: Language,
+    language: String,
     rows: u64,
     slots: Vec<SlotView>,
     attributes: Vec<String>,
@@ -96,7 +95,7 @@ impl DomainView {
             name: domain.name.clone(),
             kind: domain.kind,
             entity: domain.entity.to_string(),
-            language: domain.language,
+            language: domain.language.code().into(),
             rows: domain.catalog.all().len(),
             slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
             attributes: domain.attributes.iter().map(|attribute| attribute.name.to_string()).collect(),

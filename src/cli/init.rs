@@ -8,7 +8,7 @@ use super::check::describe;
 use super::terminal::{print, read_text, write_file};
 use crate::assemble::Agent;
 use crate::authoring::{Draft, draft};
-use crate::domain::{Folder, Language, Table, identifier};
+use crate::domain::{DEFAULT_LANGUAGE, Folder, Kind, Language, Table, identifier};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub struct Args {
     /// The column that names a row [default: a guess]
     #[arg(long, value_name = "COLUMN")]
     key: Option<String>,
-    #[arg(long, default_value = "en", value_parser = ["en", "fr"])]
+    #[arg(long, default_value = DEFAULT_LANGUAGE, value_parser = Vec::from_iter(Language::bundled_names()))]
     language: String,
 }
 
@@ -34,16 +34,11 @@ pub struct Args {
 const FILLERS: [&str; 8] = ["db", "data", "list", "catalog", "catalogue", "export", "sheet1", "our"];
 
 /// `hotels` is about a `hotel`.
-fn entity_of(name: &str, language: Language) -> String {
+fn entity_of(name: &str, language: &Language) -> anyhow::Result<String> {
     let last = name
         .rsplit(['_', '-'])
         .find(|word| word.len() > 2 && word.chars().all(char::is_alphabetic) && !FILLERS.contains(word));
-    match last {
-        None => if language == Language::Fr { "lieu" } else { "place" }.to_owned(),
-        Some(word) if word.ends_with("ies") && language == Language::En => format!("{}y", &word[..word.len() - 3]),
-        Some(word) if word.ends_with("ss") => word.to_owned(),
-        Some(word) => word.strip_suffix('s').unwrap_or(word).to_owned(),
-    }
+    Ok(last.map_or_else(|| language.entity(Kind::Search), |word| Ok(language.singular(word)))?.into())
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -58,13 +53,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let telling: Vec<&str> =
         stem.split('_').filter(|word| word.is_ascii() && !word.is_empty() && !FILLERS.contains(word)).collect();
     let name = args.name.unwrap_or_else(|| if telling.is_empty() { "catalog".into() } else { telling.join("_") });
-    let language = if args.language == "fr" { Language::Fr } else { Language::En };
-    let entity = args.entity.unwrap_or_else(|| entity_of(&name.to_lowercase(), language));
+    let language = Language::bundled(&args.language)?;
+    let entity = args.entity.map_or_else(|| entity_of(&name.to_lowercase(), &language), Ok)?;
     let file = if Table::is_json(&path) { "catalog.json" } else { "catalog.csv" };
     let settings = draft(
         &Table::parse(&path, &text)?,
         &path,
-        &Draft { name: &name, entity: &entity, language, file, key: args.key.as_deref() },
+        &Draft { name: &name, entity: &entity, language: &args.language, file, key: args.key.as_deref() },
     )?;
 
     // Nothing is written unless it loads, and nothing is overwritten.

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use turnwise_core::act::{ActType, Hypothesis};
 use turnwise_core::assemble::Agent;
 use turnwise_core::dialogue::{Input, Opening};
-use turnwise_core::domain::names::Names;
+
 use turnwise_core::domain::{Folder, Language};
 use turnwise_core::simulate::{Dice, clock};
 
@@ -46,7 +46,8 @@ fn heard(detail: &str, is_spelt: bool, dice: &mut Dice) -> Input {
 }
 
 fn main() {
-    let names = Names::of(Language::En).all();
+    let language = Language::default();
+    let names = language.names().all();
     let given = Vec::from_iter(names.iter().filter(|name| name.is_given).map(|name| name.written.as_str()));
     let family = Vec::from_iter(names.iter().filter(|name| name.is_family).map(|name| name.written.as_str()));
     let mut file = String::from("id,postcode,name,born\n");

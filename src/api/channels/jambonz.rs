@@ -132,7 +132,7 @@ struct Recognizer {
 fn gather(hook: &Hook, line: &Line, question: &Question, text: Option<&str>) -> Verb {
     let settings = &line.app.channels;
     let (language, hints) =
-        (locale(settings, line.domain().language).into(), line.hints(question.task.as_deref(), Some(&question.act)));
+        (locale(settings, &line.domain().language).into(), line.hints(question.task.as_deref(), Some(&question.act)));
     Verb::Gather(Gather {
         verb: "gather",
         action_hook: hook.again(question.progress),

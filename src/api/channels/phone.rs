@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::Call;
-use super::speech::{Phrases, speakable};
+use super::speech::speakable;
 use crate::act::{Act, ActType, Hypothesis, Text};
 use crate::dialogue::{Handoff, HandoffStatus, Input, InputError};
 use crate::domain::Manner;
@@ -76,11 +76,11 @@ impl Prompt {
     /// For a call that cannot go on.
     pub fn apology(call: &Call) -> Self {
         let domain = call.line.domain();
-        let phrases = Phrases::of(domain.language);
+        let phrases = domain.channel_words();
         let handoff = call.handoff_after_failure();
         let advice = match handoff.status {
             HandoffStatus::Transfer => domain.say_prompt("handoff"),
-            HandoffStatus::Closed | HandoffStatus::Nobody => phrases.try_later.to_owned(),
+            HandoffStatus::Closed | HandoffStatus::Nobody => phrases.try_later.to_string(),
         };
         Self::new(&format!("{} {advice}", phrases.trouble), Next::HandOff(Box::new(handoff)))
     }

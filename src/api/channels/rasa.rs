@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
-use super::speech::Phrases;
+
 use crate::act::{Act, ActType, DONTCARE, Hypothesis};
 use crate::api::extract::{JsonBody, Query};
 use crate::api::operation::{Documented, JSON, Operation};
@@ -178,15 +178,15 @@ fn successor(id: &str) -> Option<String> {
 /// A button stays on the page, so it names its task in case it is pressed in another.
 fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain: &Domain) -> Vec<Button> {
     let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
-    let phrases = Phrases::of(domain.language);
+    let phrases = domain.channel_words();
     let choice = |(slot, value): (&str, &str)| {
         let offered_task = domain.task_index(value).filter(|_| task.is_none());
         let title = offered_task.map_or(value, |task| &domain.tasks[task].label);
         let slot = task.map_or_else(|| slot.to_owned(), |task| format!("{task}{QUALIFIER}{slot}"));
-        button(if value == DONTCARE { phrases.any } else { title }, &format!("/inform{}", json!({slot: value})))
+        button(if value == DONTCARE { &phrases.any } else { title }, &format!("/inform{}", json!({slot: value})))
     };
     match act.kind {
-        ActType::Confirm | ActType::Reqmore => vec![button(phrases.yes, "/affirm"), button(phrases.no, "/negate")],
+        ActType::Confirm | ActType::Reqmore => vec![button(&phrases.yes, "/affirm"), button(&phrases.no, "/negate")],
         ActType::Select => act.stated().map(choice).collect(),
         _ => {
             let slot = act.asked_slot().unwrap_or_default();
@@ -210,7 +210,8 @@ async fn message(
     let recipient = recipient
         .ok_or_else(|| ServiceError::invalid("sender", "an id that is this visitor's alone, such as a random UUID"))?;
 
-    let (sender, phrases) = (Sender::new(&line, recipient), Phrases::of(line.domain().language));
+    let sender = Sender::new(&line, recipient);
+    let phrases = line.domain().channel_words().clone();
     let mut retries = 0..MOST_RETRIES;
     let reply = loop {
         match sender.exchange(input.as_ref()).await {

@@ -1,7 +1,7 @@
 //! What the channels say for themselves, and what synthesisers and recognisers are told.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 
@@ -14,48 +14,18 @@ use crate::domain::{Domain, Language};
 const MOST_HINTS: usize = 200;
 const LONGEST_HINT: usize = 100;
 
-/// The words that are no act's, and so no prompt of a domain's.
-pub struct Phrases {
-    locale: &'static str,
-    pub yes: &'static str,
-    pub no: &'static str,
-    pub any: &'static str,
-    pub trouble: &'static str,
-    pub try_later: &'static str,
-}
-
-impl Phrases {
-    pub fn of(language: Language) -> Self {
-        match language {
-            Language::En => Self {
-                locale: "en-US",
-                yes: "Yes",
-                no: "No",
-                any: "Any",
-                trouble: "Sorry, something has gone wrong.",
-                try_later: "Please try again later.",
-            },
-            Language::Fr => Self {
-                locale: "fr-FR",
-                yes: "Oui",
-                no: "Non",
-                any: "Peu importe",
-                trouble: "Désolé, un problème est survenu.",
-                try_later: "Veuillez réessayer plus tard.",
-            },
-        }
-    }
-}
-
-/// Whether a channel's answer tells the caller that something has gone wrong.
+/// Whether a channel's answer tells the caller, in any bundled language, that something has gone wrong.
 pub fn is_apology(answer: &str) -> bool {
-    [Language::En, Language::Fr].into_iter().any(|language| answer.contains(Phrases::of(language).trouble))
+    static APOLOGIES: LazyLock<Vec<Text>> = LazyLock::new(|| {
+        let apology = |name| Some(Language::bundled(name).ok()?.channel_words().ok()?.trouble);
+        Language::bundled_names().filter_map(apology).collect()
+    });
+    APOLOGIES.iter().any(|apology| answer.contains(apology.as_str()))
 }
 
-pub fn locale(settings: &ChannelSettings, language: Language) -> &str {
-    let usual = Phrases::of(language).locale;
-    let is_of_language = |locale: &&String| locale.split('-').next() == usual.split('-').next();
-    settings.speech_locales.iter().find(is_of_language).map_or(usual, String::as_str)
+pub fn locale<'a>(settings: &'a ChannelSettings, language: &'a Language) -> &'a str {
+    let is_of_language = |locale: &&String| locale.split('-').next() == Some(language.code());
+    settings.speech_locales.iter().find(is_of_language).unwrap_or(&language.locale)
 }
 
 /// Text that can only be read out: with nothing that SSML or a media server would obey, or that XML forbids.

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use self::unfinished::{HeldBack, open_for_writing};
 use super::{KeySources, Service, compute, webhook};
 use crate::assemble::Agent;
-use crate::domain::{DomainError, Folder};
+use crate::domain::{DOMAIN_FILE, DomainError, Folder, Language};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Some programs never close a file, so one is waited for only this long after its last change.
@@ -82,13 +82,20 @@ fn stamp(path: &Path) -> Stamp {
                 ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known))
             })
     };
-    let files = walkdir::WalkDir::new(path)
-        .max_depth(DEEPEST_SOURCE)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    let files = files.filter(|file| file.file_type().is_file() && is_source(file.path()));
+    let under = |root: &Path| {
+        walkdir::WalkDir::new(root)
+            .max_depth(DEEPEST_SOURCE)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+    };
+    let mut files: Vec<_> = under(path).collect();
+    // A language's folder may be outside the domain's.
+    let settings = files.iter().filter(|file| file.file_name() == DOMAIN_FILE);
+    let languages: BTreeSet<PathBuf> = settings.filter_map(|file| Language::folder_named_in(file.path())).collect();
+    files.extend(languages.iter().flat_map(|folder| under(folder)));
+    let files = files.into_iter().filter(|file| file.file_type().is_file() && is_source(file.path()));
     files
         .filter_map(|file| file.metadata().ok().map(|about| (file.into_path(), about.len(), about.modified().ok())))
         .collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::act::Text;
-use crate::domain::{DomainError, Language, Table, fold, suggest};
+use crate::domain::{DomainError, Table, fold, suggest};
 
 const NAMES_OF_A_KEY: [&str; 6] = ["name", "title", "nom", "titre", "model", "product"];
 /// What callers ask about and never search by, however often its values repeat.
@@ -35,7 +35,7 @@ const MOST_DIGITS: usize = 5;
 pub struct Draft<'a> {
     pub name: &'a str,
     pub entity: &'a str,
-    pub language: Language,
+    pub language: &'a str,
     /// The catalog's file name beside `domain.toml`.
     pub file: &'a str,
     pub key: Option<&'a str>,
@@ -125,7 +125,7 @@ pub fn draft(table: &Table, path: &str, draft: &Draft<'_>) -> Result<String, Dom
         quoted(draft.name),
         quoted(draft.entity)
     );
-    let _ = writeln!(text, "language = \"{}\"", if draft.language == Language::Fr { "fr" } else { "en" });
+    let _ = writeln!(text, "language = \"{}\"", draft.language);
     let _ =
         writeln!(text, "\n[catalog]\nfile = {}\nkey = {} # what an offer names", quoted(draft.file), quoted(key.name));
     let _ =

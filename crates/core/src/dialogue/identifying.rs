@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::{Dialogue, HandoffReason, LookupAnswer, Manager, rules};
 use crate::act::{Act, ActType, Item, Text};
 use crate::belief::Heard;
-use crate::domain::names::Names;
 use crate::domain::{Field, FieldType, Identity, Lockout, Manner, Records, Row, Slot, fingerprint, squeeze};
 use crate::task::{Questioning, State, Utterance};
 use crate::understand::Likeness;
@@ -180,7 +179,7 @@ impl Manager {
     fn mark<'a>(&self, detail: impl Fn(usize) -> &'a str, left_out: usize) -> i64 {
         let plain = |(slot, field): (usize, &Field)| match field.kind {
             _ if slot == left_out => Text::default(),
-            FieldType::Name => squeeze(&Names::of(self.domain.language).ends(detail(slot)).concat()),
+            FieldType::Name => squeeze(&self.domain.language.names().ends(detail(slot)).concat()),
             _ => squeeze(detail(slot)),
         };
         fingerprint(&[&self.domain.name, "\n", &Vec::from_iter(self.domain.fields().map(plain)).join("\n")])

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::form_parts::{GroupEntry, When};
 use super::shape::Shape;
-use super::{DomainError, FieldType, Kind, Language, Learning, Limits, Reward, Webhook};
+use super::{DomainError, FieldType, Kind, Learning, Limits, Reward, Webhook};
 use crate::act::Text;
 
 /// `domain.toml`, kept at hand to turn spans into lines.
@@ -40,7 +40,7 @@ pub struct DomainFile {
     #[serde(default)]
     pub kind: Kind,
     pub entity: Option<Text>,
-    pub language: Option<Language>,
+    pub language: Option<Spanned<String>>,
     pub time_zone: Option<Spanned<String>>,
     pub region: Option<Spanned<String>>,
     pub catalog: Option<Spanned<CatalogEntry>>,

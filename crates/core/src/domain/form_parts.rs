@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::file::{DomainFile, Named, Scalar, SlotEntry, in_order};
 use super::parts::Parts;
-use super::spoken::truth;
+
 use super::*;
 
 const USUAL_ENTRIES: usize = 10;
@@ -34,11 +34,14 @@ pub struct GroupEntry {
 }
 
 /// A written value as its field spells it.
-fn spelt(field: &Field, written: &str) -> Result<Text, String> {
+fn spelt(language: &super::Language, field: &Field, written: &str) -> Result<Text, String> {
     let Some(choices) = &field.choices else {
         return field.canonical(written).ok_or_else(|| "expected one of its type".into());
     };
-    let flag = truth(written).filter(|_| field.kind == FieldType::YesNo).map(|is_so| if is_so { "yes" } else { "no" });
+    let flag = language
+        .truth(written)
+        .filter(|_| field.kind == FieldType::YesNo)
+        .map(|is_so| if is_so { "yes" } else { "no" });
     let id = choices.find(flag.unwrap_or(written));
     id.map(|id| choices.spelling(id).clone())
         .ok_or_else(|| suggest(written, choices.spellings().iter().take(50).map(Text::as_str)))
@@ -76,7 +79,7 @@ impl Parts<'_> {
         entry: &SlotEntry,
     ) -> Result<(), DomainError> {
         self.check_unused(name)?;
-        let (on_slots, on_facts) = file.split_conditions(&entry.when);
+        let (on_slots, on_facts) = file.split_conditions(&entry.when, self.language);
         let mut field = self.placed_field(name, entry, Place::Alone, &on_slots, Vec::new())?;
         field.when_known.extend(on_facts);
         self.push_field(self.attribute(name.get_ref(), entry), field);
@@ -105,7 +108,7 @@ impl Parts<'_> {
             let error = |hint: String| {
                 self.listing.error(default, format!("default: \"{written}\" is not a value of \"{name}\" ({hint})"))
             };
-            let value = spelt(&field, written).map_err(error)?;
+            let value = spelt(self.language, &field, written).map_err(error)?;
             if !field.allows(&value, if field.past { Date::MAX } else { Date::MIN }) {
                 return Err(error("it is out of the slot's bounds".into()));
             }
@@ -156,7 +159,7 @@ impl Parts<'_> {
             let (_, slot, field) = earlier[found];
             let value = |written: &toml::Value| {
                 let Scalar(written) = written.clone().into();
-                spelt(field, &written)
+                spelt(self.language, field, &written)
                     .map_err(|hint| error(format!("\"{written}\" is not a value of \"{name}\" ({hint})")))
             };
             let written = written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice);
@@ -241,7 +244,7 @@ impl Parts<'_> {
             }
         }
         let label = entry.label.clone().unwrap_or_else(|| self.phrasebook.label(name.get_ref()));
-        let plural = if label.ends_with('s') { label.clone() } else { format_compact!("{label}s") };
+        let plural = self.language.plural(&label);
         Ok(Group {
             name: name.get_ref().into(),
             plural: entry.plural.clone().unwrap_or(plural),

@@ -27,15 +27,26 @@ impl Domain {
                 .map_err(|_| listing.error(name, "time_zone: expected a name such as \"Europe/Paris\""))?,
             None => bot.map_or(TimeZone::UTC, |bot| bot.time_zone.clone()),
         };
-        let language = file.language.or(bot.map(|bot| bot.language)).unwrap_or_default();
-        let phrasebook = Phrasebook::of(language)?;
+        let language = match &file.language {
+            Some(name) => Language::named(name.get_ref(), &folder)?.ok_or_else(|| {
+                let hint = suggest(name.get_ref(), Language::bundled_names());
+                listing.error(
+                    name,
+                    format!("language: neither a folder with a language.toml nor a bundled language ({hint})"),
+                )
+            })?,
+            None => bot.map(|bot| bot.language.clone()).unwrap_or_default(),
+        };
+        let phrasebook = Phrasebook::of(&language)?;
         let mut rows = String::new();
         let mut outlines = vec![Outline::of_settings(listing.path.clone(), &listing.text)];
+        outlines.extend(language.outlines());
         let region =
             file.region.as_ref().map(|name| Region::named(name.get_ref()).map_err(|why| listing.error(name, why)));
         let mut parts = Parts {
             listing: &listing,
             phrasebook: &phrasebook,
+            language: &language,
             region: region.transpose()?,
             attributes: Vec::new(),
             slots: Vec::new(),
@@ -65,11 +76,14 @@ impl Domain {
 
         let desk = file.handoff.read(&listing, &time_zone, bot)?;
 
+        let own_words = language.own_files().map(|(_, text)| text);
+        let fingerprint = fingerprint(&Vec::from_iter([listing.text.as_str(), &rows].into_iter().chain(own_words)));
+
         let mut domain = Self {
             name: file.name.get_ref().clone(),
             kind: file.kind,
             entity: file.entity.clone().unwrap_or_else(|| phrasebook.entity(file.kind)),
-            language,
+            language: language.clone(),
             tasks,
             shared: file.shared,
             other_secrets: secret_facts,
@@ -82,7 +96,7 @@ impl Domain {
             answers,
             course: Course::default(),
             identity,
-            prompts: Prompts::new(&phrasebook)?,
+            prompts: Prompts::new(&phrasebook, &language)?,
             reward: file.reward,
             limits: file.limits,
             learning: file.learning,
@@ -94,7 +108,7 @@ impl Domain {
             desk,
             folder,
             outlines,
-            fingerprint: fingerprint(&[&listing.text, &rows]),
+            fingerprint,
         };
         for (name, wordings) in in_order(&file.prompts) {
             domain.override_prompt(name.get_ref(), wordings).map_err(|message| listing.error(name, message))?;

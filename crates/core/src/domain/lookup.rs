@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::file::{DomainFile, Scalar, SlotEntry, in_order};
 use super::form_parts::When;
 use super::parts::Parts;
-use super::spoken::truth;
+
 use super::{Domain, DomainError, FieldType, Kind, Place, QUALIFIER, Source, Webhook, fold, position, suggest};
 use crate::act::{Act, ActType, Item, Text};
 
@@ -83,9 +83,7 @@ pub struct FactCondition {
 
 impl FactCondition {
     pub fn holds_for(&self, value: &str) -> bool {
-        let is_same =
-            |wanted: &Text| *wanted == fold(value) || truth(wanted).is_some_and(|it| truth(value) == Some(it));
-        self.values.iter().any(is_same)
+        self.values.contains(&fold(value))
     }
 }
 
@@ -118,13 +116,17 @@ impl DomainFile {
     }
 
     /// Splits a `when` into its conditions on slots and those on facts, such as `insured` or `patient.plan`.
-    pub(super) fn split_conditions(&self, when: &When) -> (When, Vec<FactCondition>) {
+    pub(super) fn split_conditions(&self, when: &When, language: &super::Language) -> (When, Vec<FactCondition>) {
         let mut on_slots = When::new();
         let mut on_facts = Vec::new();
         for (name, written) in when {
             if name.get_ref().contains(QUALIFIER) || self.facts().any(|fact| fact == name) {
                 let written = written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice);
-                let values = written.iter().map(|value| fold(&Scalar::from(value.clone()).0)).collect();
+                let mut values: Vec<Text> = written.iter().map(|value| fold(&Scalar::from(value.clone()).0)).collect();
+                // A yes is a yes however the back end writes it.
+                let truths: Vec<bool> = values.iter().filter_map(|value| language.truth(value)).collect();
+                let is_wanted = |word: &&str| language.truth(word).is_some_and(|truth| truths.contains(&truth));
+                values.extend(language.truths().flatten().filter(is_wanted).map(fold));
                 on_facts.push(FactCondition { fact: name.get_ref().into(), values });
             } else {
                 on_slots.insert(name.clone(), written.clone());

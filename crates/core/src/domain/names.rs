@@ -1,11 +1,9 @@
 //! People's names in a language: which are common, and which sound alike.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::{Language, fold};
+use super::fold;
 use crate::act::Text;
 
 /// Names further apart than this are not mistaken for one another.
@@ -15,7 +13,7 @@ const VOWEL: f32 = 0.5;
 /// Only this much of a key is compared, which bounds the work.
 const LONGEST_KEY: usize = 20;
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NamesFile {
     sounds: Vec<(String, String)>,
@@ -69,6 +67,8 @@ pub struct Name {
     pub is_family: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(from = "NamesFile")]
 pub struct Names {
     sounds: Vec<(String, String)>,
     /// Each is the spellings of one name, where their keys do not show it.
@@ -77,21 +77,8 @@ pub struct Names {
     by_spelling: HashMap<Text, usize>,
 }
 
-static ENGLISH: LazyLock<Names> = LazyLock::new(|| Names::read(include_str!("../../config/languages/en/names.toml")));
-static FRENCH: LazyLock<Names> = LazyLock::new(|| Names::read(include_str!("../../config/languages/fr/names.toml")));
-
-impl Names {
-    pub fn of(language: Language) -> &'static Self {
-        match language {
-            Language::En => &ENGLISH,
-            Language::Fr => &FRENCH,
-        }
-    }
-
-    fn read(text: &str) -> Self {
-        #[allow(clippy::expect_used, reason = "the file is compiled in, and a test reads it")]
-        let NamesFile { sounds, spellings, given, family } =
-            toml::from_str(text).expect("the built-in names are well formed");
+impl From<NamesFile> for Names {
+    fn from(NamesFile { sounds, spellings, given, family }: NamesFile) -> Self {
         let mut names = Self { sounds, spellings, all: Vec::new(), by_spelling: HashMap::default() };
         for (list, is_given) in [(given, true), (family, false)] {
             for written in list.split_whitespace() {
@@ -110,7 +97,9 @@ impl Names {
         }
         names
     }
+}
 
+impl Names {
     pub fn key(&self, name: &str) -> Key {
         let mut key = format!("^{}$", fold(name));
         for (from, to) in &self.sounds {
@@ -162,16 +151,18 @@ impl Names {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+
+    use crate::domain::Language;
 
     #[test]
     fn names_that_sound_alike_are_told_from_those_that_do_not() {
-        let english = Names::of(Language::En);
+        let language = Language::default();
+        let english = language.names();
         for name in ["Jon", "Catherine", "Stephen", "Geoffrey", "Leigh"] {
             assert!(english.has_other_spelling(name, true), "{name}");
         }
         assert!(english.has_other_spelling("Clarke", false));
         assert!(!english.has_other_spelling("Patel", false));
-        assert!(Names::of(Language::Fr).has_other_spelling("Dupond", false));
+        assert!(Language::bundled("fr").unwrap().names().has_other_spelling("Dupond", false));
     }
 }

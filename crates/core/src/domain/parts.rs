@@ -16,6 +16,7 @@ const MOST_LENGTHS: usize = 6;
 pub(super) struct Parts<'a> {
     pub listing: &'a Listing,
     pub phrasebook: &'a Phrasebook,
+    pub language: &'a super::Language,
     pub region: Option<&'static Region>,
     pub attributes: Vec<Attribute>,
     pub slots: Vec<Slot>,

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::language::PROMPTS_FILE;
 use super::spelling::squeeze;
-use super::{DomainError, Kind, Language};
+use super::{Domain, DomainError, Kind, Language};
 use crate::act::{Op, Text};
 
 #[derive(Debug, Deserialize)]
@@ -43,6 +44,35 @@ pub(super) struct Words {
     pub months: [Text; 12],
     pub bounds: BoundWords,
     pub moments: MomentWords,
+    pub channels: ChannelWords,
+}
+
+/// What the channels say for themselves. These words are no act's, and so no prompt of a domain's.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChannelWords {
+    pub yes: Text,
+    pub no: Text,
+    pub any: Text,
+    pub trouble: Text,
+    pub try_later: Text,
+}
+
+impl Domain {
+    pub fn channel_words(&self) -> &ChannelWords {
+        &self.prompts.words.channels
+    }
+}
+
+impl Language {
+    pub fn channel_words(&self) -> Result<ChannelWords, DomainError> {
+        Ok(Phrasebook::of(self)?.words.channels)
+    }
+
+    /// What a domain of this kind is about, if it does not say.
+    pub fn entity(&self, kind: Kind) -> Result<Text, DomainError> {
+        Ok(Phrasebook::of(self)?.entity(kind))
+    }
 }
 
 /// How a moment to come is said, with `{time}` and `{date}`.
@@ -64,12 +94,8 @@ pub(super) struct BoundWords {
 }
 
 impl Phrasebook {
-    pub fn of(language: Language) -> Result<Self, DomainError> {
-        let text = match language {
-            Language::En => include_str!("../../config/languages/en/prompts.toml"),
-            Language::Fr => include_str!("../../config/languages/fr/prompts.toml"),
-        };
-        toml::from_str(text).map_err(|error| DomainError::from_toml("prompts.toml", text, &error))
+    pub fn of(language: &Language) -> Result<Self, DomainError> {
+        language.read(PROMPTS_FILE)
     }
 
     pub fn entity(&self, kind: Kind) -> Text {

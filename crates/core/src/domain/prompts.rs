@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
-use super::spoken::{Spoken, truth};
+use super::spoken::Spoken;
 use super::templates::{KNOWN, Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, DomainError, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
@@ -82,9 +82,9 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    pub(super) fn new(phrasebook: &Phrasebook) -> Result<Self, DomainError> {
-        let templates =
-            Templates::new(&phrasebook.prompts).map_err(|error| DomainError::in_file("prompts.toml", error))?;
+    pub(super) fn new(phrasebook: &Phrasebook, language: &super::Language) -> Result<Self, DomainError> {
+        let templates = Templates::new(&phrasebook.prompts)
+            .map_err(|error| DomainError::in_file(language.path_of(super::language::PROMPTS_FILE), error))?;
         Ok(Self { templates, words: phrasebook.words.clone() })
     }
 
@@ -295,7 +295,8 @@ impl Domain {
         else {
             return false;
         };
-        let is_flag = |values: &[Text]| values.len() <= 2 && values.iter().all(|value| truth(value).is_some());
+        let is_flag =
+            |values: &[Text]| values.len() <= 2 && values.iter().all(|value| self.language.truth(value).is_some());
         self.vocabulary(slot).is_some_and(|vocabulary| is_flag(vocabulary.spellings()))
             && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", self.unnumbered(&slot.name)))
     }

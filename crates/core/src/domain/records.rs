@@ -119,7 +119,7 @@ impl Records {
             })?);
         }
         records.check_keys().map_err(|(row, problem)| table.row_error(path, row, &problem))?;
-        let names = Names::of(domain.language);
+        let names = domain.language.names();
         for ((_, field), column) in domain.fields().zip(asked) {
             let values = &records.columns[column];
             let tags = Vec::from_iter((0..values.ends.len()).map(|id| Tag::of(field, names, values.value(id))));

@@ -11,12 +11,6 @@ const DATE_LENGTH: usize = "2030-01-31".len();
 const TIME_LENGTH: usize = "08:30".len();
 const MINUTES_A_DAY: f64 = 24.0 * 60.0;
 
-/// What a cell such as `yes` or `Non` says.
-pub(super) fn truth(value: &str) -> Option<bool> {
-    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
-    if is_among(["yes", "oui", "true"]) { Some(true) } else { is_among(["no", "non", "false"]).then_some(false) }
-}
-
 /// Where `words` stand whole in `text`. Both are folded.
 fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
     text.match_indices(words).map(|(at, _)| at..at + words.len()).find(|place| {
@@ -55,20 +49,21 @@ impl Domain {
             NOT_AVAILABLE => &words.unknown,
             // "It leaves at {}" has no room for "at or after".
             _ if item.op.is_some() && self.type_of(slot) != Some(FieldType::Number) => &words.stated,
-            _ => own_phrase(&fold(written)).filter(|_| item.op.is_none()).or_else(common_phrase).unwrap_or(
-                match truth(written) {
-                    Some(true) => &words.yes,
-                    Some(false) => &words.no,
-                    None if label.ends_with('s')
-                        && !label.ends_with("ss")
-                        && !label.contains(' ')
-                        && written.parse::<u8>().is_ok() =>
-                    {
-                        &words.count
-                    }
-                    None => &words.stated,
-                },
-            ),
+            _ => own_phrase(&fold(written)).filter(|_| item.op.is_none()).or_else(common_phrase).unwrap_or(match self
+                .language
+                .truth(written)
+            {
+                Some(true) => &words.yes,
+                Some(false) => &words.no,
+                None if label.ends_with('s')
+                    && !label.ends_with("ss")
+                    && !label.contains(' ')
+                    && written.parse::<u8>().is_ok() =>
+                {
+                    &words.count
+                }
+                None => &words.stated,
+            }),
         };
         let values = items.iter().map(|item| self.spoken_bound(slot, item));
         let value = values.reduce(|lower, upper| format!("{lower} {} {upper}", words.and)).unwrap_or_default();
@@ -95,7 +90,9 @@ impl Domain {
         unsaid.retain(|spoken| !take(&spoken.phrase));
         unsaid.sort_by_key(|spoken| std::cmp::Reverse(spoken.value.len()));
         // "Please say yes or no" states no value.
-        unsaid.retain(|spoken| !(take(&spoken.value) && (truth(&spoken.value).is_none() || take(spoken.label))));
+        unsaid.retain(|spoken| {
+            !(take(&spoken.value) && (self.language.truth(&spoken.value).is_none() || take(spoken.label)))
+        });
         unsaid.first()?.item.slot.as_ref()
     }
 

@@ -1,7 +1,6 @@
 //! Codes, addresses and names, said so that a listener can check every character.
 
 use super::Domain;
-use super::names::Names;
 
 /// A listener keeps about this many characters in mind.
 const GROUP: usize = 4;
@@ -36,7 +35,7 @@ impl Domain {
 
     /// A name and the letters of each part that has another common spelling, if any has.
     pub(super) fn with_spelling(&self, name: &str) -> Option<String> {
-        let names = Names::of(self.language);
+        let names = self.language.names();
         let count = name.split(' ').count();
         let is_doubtful = |&(at, part): &(usize, &str)| {
             (at == 0 && names.has_other_spelling(part, true))

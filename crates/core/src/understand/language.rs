@@ -1,10 +1,9 @@
 //! What is built in for each language: everyday words, what columns are called, and examples.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::choosing::ChoiceWords;
 use super::compose::ALONE;
@@ -64,41 +63,19 @@ pub struct Pack {
     pub examples: Engine<Template>,
 }
 
-/// A compiled-in file's path and text.
-type File = (&'static str, &'static str);
-
-macro_rules! pack {
-    ($language:expr, $code:literal) => {
-        LazyLock::new(|| Pack::load($language, pack!(@ $code, "words"), pack!(@ $code, "examples"), pack!(@ $code, "forms"), pack!(@ $code, "dictation")))
-    };
-    (@ $code:literal, $name:literal) => {
-        (concat!($code, "/", $name, ".toml"), include_str!(concat!("../../config/languages/", $code, "/", $name, ".toml")))
-    };
-}
-
-static ENGLISH: LazyLock<Result<Pack, DomainError>> = pack!(Language::En, "en");
-static FRENCH: LazyLock<Result<Pack, DomainError>> = pack!(Language::Fr, "fr");
-
-fn parse<T: DeserializeOwned>((path, text): File) -> Result<T, DomainError> {
-    toml::from_str(text).map_err(|error| DomainError::from_toml(path, text, &error))
-}
+const EXAMPLES_FILE: &str = "examples.toml";
 
 impl Pack {
-    /// Read once a process, and shared by its domains.
-    pub fn of(language: Language) -> Result<&'static Self, DomainError> {
-        let pack = match language {
-            Language::En => &*ENGLISH,
-            Language::Fr => &*FRENCH,
-        };
-        pack.as_ref()
-            .map_err(|error| DomainError { line: error.line, ..DomainError::in_file(&error.file, &error.message) })
+    /// Read once, and shared by the domains in that language.
+    pub fn of(language: &Language) -> Result<Arc<Self>, DomainError> {
+        language.indexes(|| Self::load(language))
     }
 
     pub fn synonyms_of(&self, word: &str) -> &[String] {
         self.synonyms.iter().find(|group| group.iter().any(|known| known == word)).map_or(&[], Vec::as_slice)
     }
 
-    fn load(language: Language, words: File, examples: File, forms: File, sounds: File) -> Result<Self, DomainError> {
+    fn load(language: &Language) -> Result<Self, DomainError> {
         let WordsFile {
             fillers,
             grammar,
@@ -111,9 +88,13 @@ impl Pack {
             choices,
             picks,
             tasks,
-        } = parse(words)?;
-        let sentences: BTreeMap<String, Vec<String>> = parse(examples)?;
+        } = language.read("words.toml")?;
+        let sentences: BTreeMap<String, Vec<String>> = language.read(EXAMPLES_FILE)?;
         let mut splitter = Splitter::new(language);
+        if !splitter.reads_numbers() {
+            let message = "[numbers]: expected a table of words, or a reader that text2num has";
+            return Err(DomainError::in_file(language.path_of("language.toml"), message));
+        }
         fillers.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Filler));
         grammar.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Grammar));
         common.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Common));
@@ -123,7 +104,8 @@ impl Pack {
 
         let mut associations = Vec::new();
         for (acts, sentences) in &sentences {
-            let acts = parse_acts(acts).map_err(|error| DomainError::in_file(examples.0, error))?;
+            let acts =
+                parse_acts(acts).map_err(|error| DomainError::in_file(language.path_of(EXAMPLES_FILE), error))?;
             for terms in sentences.iter().flat_map(|sentence| expand(&mut splitter, sentence)) {
                 let template = Template::free(acts.clone(), terms.iter().copied().filter_map(Role::of_term).collect());
                 associations.push((terms, template, 1.0));
@@ -135,8 +117,8 @@ impl Pack {
             synonyms,
             columns,
             negators,
-            cues: parse(forms)?,
-            sounds: parse(sounds)?,
+            cues: language.read("forms.toml")?,
+            sounds: language.read("dictation.toml")?,
             wishes,
             choices,
             picks,
@@ -178,16 +160,15 @@ mod tests {
 
     #[test]
     fn no_built_in_example_has_two_meanings() {
-        for (language, text) in [
-            (Language::En, include_str!("../../config/languages/en/examples.toml")),
-            (Language::Fr, include_str!("../../config/languages/fr/examples.toml")),
-        ] {
-            let pack = Pack::of(language).unwrap();
-            let mut splitter = Splitter::new(language);
+        for language in Language::bundled_names().map(|name| Language::bundled(name).unwrap()) {
+            let pack = Pack::of(&language).unwrap();
+            let examples: BTreeMap<String, Vec<String>> = language.read(EXAMPLES_FILE).unwrap();
+            let text = &Vec::from_iter(examples.values().flatten().cloned()).join(" ");
+            let mut splitter = Splitter::new(&language);
             for word in pack.splitter.pieces(text).flat_map(|(_, word)| pack.splitter.split(&word)) {
                 splitter.learn(&word.text, word.familiarity);
             }
-            let examples: BTreeMap<String, Vec<String>> = toml::from_str(text).unwrap();
+
             let mut unclear: Vec<&String> = examples.values().flatten().collect();
             unclear.retain(|example| expand(&mut splitter, example).iter().any(|t| pack.examples.exact(t).len() != 1));
             assert_eq!(unclear, [""; 0]);

@@ -1,6 +1,7 @@
 //! A domain's values and attributes, found by any of the ways to say them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -11,13 +12,12 @@ use super::near::NearMisses;
 use super::term::Term;
 use super::words::{Familiarity, Word};
 use crate::act::Text;
-use crate::domain::{Attribute, Domain, FieldType, Kind, Slot, Source, ValueId, Vocabulary, identifier};
+use crate::domain::{Attribute, Domain, FieldType, Kind, Slot, Source, ValueId, Vocabulary, fold, identifier};
 
 /// The most words that a value is looked for in.
 const LONGEST_PHRASE: usize = 12;
-/// How the two values of a yes/no column may be written.
-const TRUTHS: [[&str; 2]; 6] =
-    [["yes", "no"], ["1", "0"], ["true", "false"], ["y", "n"], ["oui", "non"], ["vrai", "faux"]];
+/// How a yes/no column may be written in short.
+const SHORT_TRUTHS: [[&str; 2]; 2] = [["1", "0"], ["y", "n"]];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sense {
@@ -43,7 +43,7 @@ pub struct Match<'a> {
 type Phrases = HashMap<Term, SmallVec<[Sense; 1]>>;
 
 pub struct Lexicon {
-    pack: &'static Pack,
+    pack: Arc<Pack>,
     /// By letters, spaces aside.
     spellings: Phrases,
     /// By stems. Names are left out: they do not inflect, and there may be very many.
@@ -68,12 +68,12 @@ fn enter(phrases: &mut Phrases, key: Term, sense: Sense) {
     }
 }
 
-fn truths(vocabulary: &Vocabulary) -> Option<[Text; 2]> {
-    let is_among = |pair: &&[&str; 2]| {
-        vocabulary.spellings().iter().all(|value| pair.iter().any(|truth| truth.eq_ignore_ascii_case(value)))
+fn truths(domain: &Domain, vocabulary: &Vocabulary) -> Option<[Text; 2]> {
+    let is_among = |pair: &[&str; 2]| {
+        vocabulary.spellings().iter().all(|value| pair.iter().any(|truth| fold(truth) == fold(value)))
     };
     let spelt = |truth| vocabulary.find(truth).map_or_else(|| truth.into(), |id| vocabulary.spelling(id).clone());
-    TRUTHS.iter().find(is_among).map(|pair| pair.map(spelt))
+    domain.language.truths().chain(SHORT_TRUTHS).find(is_among).map(|pair| pair.map(spelt))
 }
 
 /// Whether a value is a code, such as "AB-12" or "QXZTRB". One that differs by a letter is another thing.
@@ -88,9 +88,9 @@ fn is_named(domain: &Domain, attribute: &Attribute) -> bool {
 }
 
 impl Lexicon {
-    pub fn new(domain: &Domain, pack: &'static Pack) -> Self {
+    pub fn new(domain: &Domain, pack: &Arc<Pack>) -> Self {
         let mut lexicon = Self {
-            pack,
+            pack: Arc::clone(pack),
             spellings: Phrases::default(),
             stems: Phrases::default(),
             near: NearMisses::default(),
@@ -138,11 +138,12 @@ impl Lexicon {
     fn add_values(&mut self, domain: &Domain, slot: &Slot) {
         let Some(vocabulary) = domain.vocabulary(slot) else { return };
         let is_key = matches!(slot.source, Source::Key);
-        if !is_key && let Some(truths) = truths(vocabulary) {
+        if !is_key && let Some(truths) = truths(domain, vocabulary) {
             self.truths[slot.attribute] = Some(truths);
             return;
         }
-        let (pack, entity) = (self.pack, self.cut(&domain.entity));
+        let pack = Arc::clone(&self.pack);
+        let entity = self.cut(&domain.entity);
         // A student's answer, like the key to someone's order, is right only as it is spelt.
         let is_exact = domain.kind == Kind::Tutor || is_key && domain.is_lookup();
         let add = |lexicon: &mut Self, words: &[Text], id| {
@@ -219,7 +220,7 @@ impl Lexicon {
                 _ => "",
             };
             let name = identifier(&attribute.name).replace('_', "");
-            for column in &self.pack.columns {
+            for column in &Arc::clone(&self.pack).columns {
                 if column.names.iter().any(|known| *known == name || known == kind) {
                     for phrase in &column.called {
                         self.add(&self.cut(phrase), Sense::Attribute(index as u32), true);
@@ -248,7 +249,8 @@ impl Lexicon {
             let is_strange = word.familiarity == Familiarity::Unknown
                 && !word.is_numeric()
                 && !self.stems.contains_key(&Term::of(&word.stem));
-            is_strange.then(|| self.near.correct(&word.text)).flatten()
+            let mut spellings = [word.text.as_str()].into_iter().chain(self.pack.splitter.uninflected(&word.text));
+            is_strange.then(|| spellings.find_map(|spelling| self.near.correct(&spelling.into()))).flatten()
         };
         let corrections: SmallVec<[Option<&Text>; 16]> = words.iter().map(correct).collect();
         let mut matches = SmallVec::new();
@@ -267,12 +269,12 @@ impl Lexicon {
                     longest = Some(Match { words: start..at + 1, senses, is_near_miss: sure.is_none() });
                 }
             }
-            let homonym = self.homonyms.find(self.pack, words, start);
+            let homonym = self.homonyms.find(&self.pack, words, start);
             let longest = longest.into_iter().chain(homonym).max_by_key(|found| found.words.end).filter(|found| {
                 let is_everyday_value = found.words.len() == 1
                     && words[start].familiarity == Familiarity::Common
                     && matches!(found.senses, [Sense::Value { .. }, ..]);
-                !(is_everyday_value && control::is_inside_phrase(self.pack, words, start))
+                !(is_everyday_value && control::is_inside_phrase(&self.pack, words, start))
             });
             start = longest.as_ref().map_or(start + 1, |found| found.words.end);
             matches.extend(longest);

@@ -156,7 +156,8 @@ impl Setting<'_> {
             let mut pairs = matches[index.saturating_sub(1)..matches.len().min(index + 2)].windows(2);
             pairs.any(|pair| {
                 let between = &words[pair[0].words.end..pair[1].words.start];
-                let is_close = between.len() <= 3 && between.iter().all(|word| word.is_filler() || word.text == "is");
+                let is_close = between.len() <= 3
+                    && between.iter().all(|word| word.is_filler() || word.text == self.domain.language.grammar.copula);
                 is_close && pair.iter().any(|one| one.senses.contains(&Sense::Attribute(attribute)))
             })
         };

@@ -16,6 +16,7 @@ mod library;
 mod meaning;
 mod mention;
 mod near;
+mod numerals;
 mod openings;
 mod picking;
 mod reader;
@@ -75,7 +76,7 @@ pub struct Context<'a> {
 /// Understands the callers of one domain, which every call must pass again. Clones share the indexes.
 #[derive(Clone)]
 pub struct Understander {
-    pack: &'static Pack,
+    pack: Arc<Pack>,
     lexicon: Arc<Lexicon>,
     own: Option<Arc<Library>>,
     taught: Option<Arc<Library>>,
@@ -92,13 +93,13 @@ impl Understander {
 
     /// As if the domain's folder held these examples too.
     pub fn with_examples(domain: &Domain, mut examples: Vec<Example>) -> Result<Self, DomainError> {
-        let pack = Pack::of(domain.language)?;
+        let pack = Pack::of(&domain.language)?;
         let built_in = Self {
-            pack,
-            lexicon: Arc::new(Lexicon::new(domain, pack)),
+            lexicon: Arc::new(Lexicon::new(domain, &pack)),
             own: None,
             taught: None,
-            tasks: Arc::new(tasks::TaskSentences::new(domain, pack)),
+            tasks: Arc::new(tasks::TaskSentences::new(domain, &pack)),
+            pack,
             whole_examples: Arc::new([]),
             topics: None,
         };
@@ -176,7 +177,7 @@ impl Understander {
     pub fn unmet_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
         let key = domain.key_slot().filter(|_| !context.in_form)?;
         let libraries = self.libraries();
-        let reader = Reader { pack: self.pack, libraries: &libraries, setting: self.setting(domain, context) };
+        let reader = Reader { pack: &self.pack, libraries: &libraries, setting: self.setting(domain, context) };
         let words = self.pack.splitter.split(sentence);
         let mentions = self.search_mentions(sentence, &words, &reader.setting, context);
         let strays = Strays { reader: &reader, sentence, words: &words, mentions: &mentions };
@@ -212,7 +213,7 @@ impl Understander {
     fn understand_phrases(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let libraries = self.libraries();
         let setting = self.setting(domain, context);
-        let mut reader = Reader { pack: self.pack, libraries: &libraries, setting };
+        let mut reader = Reader { pack: &self.pack, libraries: &libraries, setting };
         let mut words = self.pack.splitter.split(sentence);
         // "More than three stars" is not three stars.
         while let Some(comparison) = self.comparison(&reader, sentence, &words) {

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use compact_str::format_compact;
 use foldhash::HashMap;
-use rust_stemmers::{Algorithm, Stemmer};
+use rust_stemmers::Stemmer;
 
+use super::numerals::Numerals;
 use crate::act::Text;
-use crate::domain::{Language, fold};
+use crate::domain::{Grammar, Language, fold};
 
 /// Words past this many are not heard, which bounds the work on any sentence.
 pub const MOST_WORDS: usize = 100;
@@ -15,6 +16,10 @@ pub const MOST_WORDS: usize = 100;
 pub const LONGEST_WORD: usize = 40;
 /// "two thousand three hundred and forty five"
 const LONGEST_NUMBER: usize = 7;
+/// The fewest letters that are left of a word without its ending, or of a compound without its head.
+const SHORTEST_ROOT: usize = 3;
+/// They make an ordinal of the figures before them: "1.º".
+const ORDINAL_INDICATORS: [char; 2] = ['º', 'ª'];
 
 /// How much a word says when no example or value accounts for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,20 +72,41 @@ pub fn written<'a>(sentence: &'a str, words: &[Word]) -> &'a str {
 }
 
 pub struct Splitter {
-    language: Language,
-    stemmer: Stemmer,
-    numbers: text2num::Language,
+    grammar: Grammar,
+    stemmer: Option<Stemmer>,
+    numerals: Numerals,
     /// The language's everyday words, stemmed once.
     familiar: HashMap<Text, (Text, Familiarity)>,
 }
 
 impl Splitter {
-    pub fn new(language: Language) -> Self {
-        let (algorithm, numbers) = match language {
-            Language::En => (Algorithm::English, text2num::Language::english()),
-            Language::Fr => (Algorithm::French, text2num::Language::french()),
-        };
-        Self { language, stemmer: Stemmer::create(algorithm), numbers, familiar: HashMap::default() }
+    pub fn new(language: &Language) -> Self {
+        let mut grammar = language.grammar.clone();
+        let lists = [&mut grammar.endings, &mut grammar.compound_heads, &mut grammar.not_compounds];
+        for list in lists {
+            list.iter_mut().for_each(|word| *word = fold(word));
+            list.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        }
+        let stemmer = grammar.stemmer.0.map(Stemmer::create);
+        Self { grammar, stemmer, numerals: Numerals::new(&language.numbers), familiar: HashMap::default() }
+    }
+
+    pub fn reads_numbers(&self) -> bool {
+        self.numerals.is_usable()
+    }
+
+    /// The word without each ending that it has, the longest ending first.
+    pub fn uninflected<'a>(&self, word: &'a str) -> impl Iterator<Item = &'a str> {
+        let roots = self.grammar.endings.iter().filter_map(|ending| word.strip_suffix(ending.as_str()));
+        roots.filter(|root| root.len() >= SHORTEST_ROOT)
+    }
+
+    /// Where the head of a compound begins in its written form: the "teil" of "Nordteil".
+    fn head_of(&self, written: &str, word: &str) -> Option<usize> {
+        let is_head = |head: &&Text| word.len() >= head.len() + SHORTEST_ROOT && word.ends_with(head.as_str());
+        let head = self.grammar.compound_heads.iter().find(is_head)?;
+        let is_whole = word.len() > LONGEST_WORD || self.grammar.not_compounds.iter().any(|whole| whole == word);
+        written.char_indices().map(|(at, _)| at).find(|&at| !is_whole && fold(&written[at..]) == *head)
     }
 
     /// Makes the words of `text` at least this familiar.
@@ -96,22 +122,27 @@ impl Splitter {
     }
 
     /// Each word's place and folded text. "9:30" and "don't" are one word, and "l'adresse" is two.
-    pub fn pieces<'a>(&self, text: &'a str) -> impl Iterator<Item = (Range<usize>, Text)> + use<'a> {
-        let elides = self.language == Language::Fr;
+    pub fn pieces(&self, text: &str) -> impl Iterator<Item = (Range<usize>, Text)> {
+        let elides = self.grammar.elides;
+        let mut head = None;
         let is_letter = |c: char| c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c);
         let mut characters = text.char_indices();
         std::iter::from_fn(move || {
+            if head.is_some() {
+                return head.take();
+            }
             let (start, mut last) = characters.find(|&(_, c)| is_letter(c) || c == '&')?;
             let mut end = start + last.len_utf8();
             if last == '&' {
-                return Some((start..end, Text::const_new(if elides { "et" } else { "and" })));
+                return Some((start..end, self.grammar.ampersand.clone()));
             }
-            let mut has_apostrophe = false;
+            let mut unsaid = None;
             for (at, c) in characters.clone() {
                 let rest = &text[at + c.len_utf8()..];
                 match c {
                     ':' | '.' | ',' | '/' | '-' if last.is_ascii_digit() && starts_with_digit(rest) => {}
-                    '\'' | '’' if !elides && rest.starts_with(is_letter) => has_apostrophe = true,
+                    '\'' | '’' if !elides && rest.starts_with(is_letter) => unsaid = Some('\''),
+                    '.' if last.is_ascii_digit() && rest.starts_with(ORDINAL_INDICATORS) => unsaid = Some('.'),
                     _ if is_letter(c) => {}
                     _ => break,
                 }
@@ -119,40 +150,43 @@ impl Splitter {
                 characters.next();
             }
             let mut word = fold(&text[start..end]);
-            if has_apostrophe {
-                word.retain(|c| c != '\'');
+            if let Some(mark) = unsaid {
+                word.retain(|c| c != mark);
+            } else if let Some(at) = self.head_of(&text[start..end], &word) {
+                head = Some((start + at..end, fold(&text[start + at..end])));
+                end = start + at;
+                word = fold(&text[start..end]);
             }
             Some((start..end, word))
         })
-    }
-
-    fn figures(&self, written: &str) -> Option<Text> {
-        // Typists leave the accent out of French ordinals.
-        let accented = written.contains("ieme").then(|| written.replace("ieme", "ième"));
-        text2num::text2digits(accented.as_deref().unwrap_or(written), &self.numbers)
-            .ok()
-            .filter(|figures| starts_with_digit(figures))
-            .map(Text::from)
     }
 
     pub fn stem(&self, word: &str) -> Text {
         match self.familiar.get(word) {
             Some((stem, _)) => stem.clone(),
             None if word.len() > LONGEST_WORD || starts_with_digit(word) => word.into(),
-            None => self.figures(word).unwrap_or_else(|| self.stemmer.stem(word).into()),
+            None => self.numerals.figures(word).unwrap_or_else(|| match &self.stemmer {
+                Some(stemmer) => stemmer.stem(word).into(),
+                None => self.uninflected(word).next().unwrap_or(word).into(),
+            }),
         }
     }
 
     pub fn split(&self, sentence: &str) -> Vec<Word> {
         let mut words: Vec<Word> = Vec::with_capacity(16);
-        for (span, text) in self.pieces(sentence).take(MOST_WORDS) {
+        for (mut span, text) in self.pieces(sentence).take(MOST_WORDS) {
             let gap = words.last().map_or("", |last| &sentence[last.span.end..span.start]);
-            let (stem, familiarity) = self.familiar.get(&text).cloned().unwrap_or_else(|| {
+            let (mut stem, familiarity) = self.familiar.get(&text).cloned().unwrap_or_else(|| {
                 // Number words are known by their accents: "zéro", "deuxième".
                 let written = Some(&sentence[span.clone()]).filter(|written| !written.is_ascii());
-                let figures = written.and_then(|written| self.figures(written));
+                let figures = written.and_then(|written| self.numerals.figures(written));
                 (figures.unwrap_or_else(|| self.stem(&text)), Familiarity::Unknown)
             });
+            let before = words.last().filter(|_| sentence[span.end..].starts_with('.'));
+            if let Some(ordinal) = before.and_then(|before| self.numerals.dotted_ordinal(&before.text, &text)) {
+                stem = ordinal;
+                span.end += 1;
+            }
             let after_pause = gap.contains([',', '.', ';', '!', '?']);
             let is_attached = !words.is_empty() && !after_pause && !gap.contains(char::is_whitespace);
             words.push(Word { span, text, stem, familiarity, after_pause, is_attached });
@@ -167,11 +201,11 @@ impl Splitter {
         while start < words.len() {
             if is_spelt(&words[start]) {
                 let continues =
-                    |word: &&Word| !word.after_pause && (is_spelt(word) || matches!(&*word.text, "and" | "et"));
+                    |word: &&Word| !word.after_pause && (is_spelt(word) || self.numerals.is_link(&word.text));
                 let run = words[start + 1..].iter().take(LONGEST_NUMBER - 1).take_while(continues).count();
                 let mut ends = (start + 1..=start + run).rev().filter(|&last| is_spelt(&words[last]));
                 let number = ends.find_map(|last| {
-                    Some((last, self.figures(&written(sentence, &words[start..=last]).replace('-', " "))?))
+                    Some((last, self.numerals.figures(&written(sentence, &words[start..=last]).replace('-', " "))?))
                 });
                 if let Some((last, figures)) = number {
                     for word in words.drain(start + 1..=last).collect::<Vec<_>>() {
@@ -190,19 +224,19 @@ impl Splitter {
 mod tests {
     use super::*;
 
-    fn stems(language: Language, sentence: &str) -> Vec<Text> {
-        Splitter::new(language).split(sentence).into_iter().map(|word| word.stem).collect()
+    fn stems(language: &str, sentence: &str) -> Vec<Text> {
+        Splitter::new(&Language::bundled(language).unwrap()).split(sentence).into_iter().map(|word| word.stem).collect()
     }
 
     #[test]
     fn times_and_contractions_stay_whole_and_elisions_do_not() {
-        assert_eq!(stems(Language::En, "Don’t, at 9:30."), ["dont", "at", "9:30"]);
-        assert_eq!(stems(Language::Fr, "l'EST"), ["l", "est"]);
+        assert_eq!(stems("en", "Don’t, at 9:30."), ["dont", "at", "9:30"]);
+        assert_eq!(stems("fr", "l'EST"), ["l", "est"]);
     }
 
     #[test]
     fn a_number_in_words_is_one_word() {
-        assert_eq!(stems(Language::En, "nine forty-five on the twenty first"), ["9", "45", "on", "the", "21st"]);
-        assert_eq!(stems(Language::Fr, "vingt et un, zéro"), ["21", "0"]);
+        assert_eq!(stems("en", "nine forty-five on the twenty first"), ["9", "45", "on", "the", "21st"]);
+        assert_eq!(stems("fr", "vingt et un, zéro"), ["21", "0"]);
     }
 }

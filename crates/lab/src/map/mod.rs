@@ -126,7 +126,7 @@ impl Reader {
                 *uses.entry(fold(word.text)).or_default() += if is_copied { 1 } else { EVERYDAY };
             }
         }
-        let splitter = Splitter::new(Language::En);
+        let splitter = Splitter::new(&Language::default());
         let words = uses.into_iter().filter(|&(_, uses)| uses >= EVERYDAY);
         Self { stems: words.map(|(word, _)| (word.clone(), Term::of(&splitter.stem(&word)))).collect(), splitter }
     }

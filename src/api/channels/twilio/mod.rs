@@ -129,13 +129,13 @@ fn hand_off(hook: &Hook, call: &Call, twiml: Draft<'_>, handoff: &Handoff) -> Tw
 pub async fn announce(hook: Hook, Body(body): Body) -> Answer<Twiml> {
     let (Call { line, .. }, form) = Form::admit(&hook, &body)?;
     let words = line.call(CHANNEL, form.get("ParentCallSid")).announcement().await;
-    Ok(Draft::new(&line.app.channels, line.domain().language).say(&words).finish())
+    Ok(Draft::new(&line.app.channels, &line.domain().language).say(&words).finish())
 }
 
 fn play(hook: &Hook, call: &Call, Prompt { text, next }: &Prompt) -> Twiml {
     let line = &call.line;
     let (domain, settings) = (line.domain(), &line.app.channels);
-    let twiml = Draft::new(settings, domain.language);
+    let twiml = Draft::new(settings, &domain.language);
     match next {
         Next::Listen(question) => twiml.gather(
             text,
@@ -154,7 +154,7 @@ pub async fn connect(hook: Hook, Query(progress): Query<Progress>, Body(body): B
     let (call, form) = Form::admit(&hook, &body)?;
     let line = &call.line;
     let domain = line.domain();
-    let twiml = Draft::new(&line.app.channels, domain.language);
+    let twiml = Draft::new(&line.app.channels, &domain.language);
     Ok(match Ending::of(form.get("HandoffData")) {
         Some(Ending::Handoff { handoff }) => hand_off(&hook, &call, twiml, &handoff),
         Some(Ending::Bye) => twiml.hang_up(),

@@ -29,7 +29,7 @@ fn element(name: &str, attributes: &[(&str, &str)], content: &str) -> String {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(settings: &'a ChannelSettings, language: Language) -> Self {
+    pub fn new(settings: &'a ChannelSettings, language: &'a Language) -> Self {
         Self { settings, locale: locale(settings, language), verbs: String::new() }
     }
 

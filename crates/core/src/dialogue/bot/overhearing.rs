@@ -7,7 +7,6 @@ use super::switchboard::Switchboard;
 use crate::act::{Hypothesis, Scale, Text};
 use crate::belief::{Cue, Heard, Mention};
 use crate::dialogue::{Input, InputError, Manager, Opening};
-use crate::domain::names::Names;
 use crate::domain::{Field, FieldType};
 
 /// How many turns are kept, and how many hypotheses of each.
@@ -101,7 +100,7 @@ impl Switchboard<'_> {
         asking.note_said(&mut dialogue, input);
         let heard = asking.hear(&dialogue, input, self.now, &mut Vec::new())?;
         // "Blood test" has the shape of a name.
-        let names = Names::of(asking.domain.language);
+        let names = asking.domain.language.names();
         let is_others_value = |mention: &Mention| {
             field(asking, mention).is_some_and(|field| field.kind == FieldType::Name)
                 && waiting.understander.count_values(&mention.value) > 0

@@ -7,7 +7,6 @@ use super::tokens::Token;
 use super::{allowed, literal};
 use crate::act::{Act, ActType, DONTCARE, Text};
 use crate::belief::{Attempt, Dictated, Weighted, weight_of};
-use crate::domain::names::Names;
 use crate::domain::shape::Shape;
 use crate::domain::{Domain, Field, FieldType};
 
@@ -67,7 +66,7 @@ impl Understander {
         sounds.tokens(&self.pack.splitter.split(&text), field.kind == FieldType::Name)
     }
 
-    pub(super) fn spellings(&self, field: &Field, dictated: &Dictated) -> Spellings<'static> {
+    pub(super) fn spellings(&self, field: &Field, dictated: &Dictated) -> Spellings<'_> {
         let mut all = Spellings::default();
         for attempt in &dictated.attempts {
             let Attempt::Spelt(texts) = attempt else { continue };
@@ -273,7 +272,7 @@ impl Taking<'_> {
         let said = Vec::from_iter(dictated.said());
         let spelt = self.understander.spellings(self.field, dictated);
         match self.field.kind {
-            FieldType::Name => NameEvidence { names: Names::of(self.domain.language), said, spelt }.decode(),
+            FieldType::Name => NameEvidence { names: self.domain.language.names(), said, spelt }.decode(),
             FieldType::Date => pooled(&said),
             _ => codes::decode(self.field, &spelt.hearings, spelt.letters.len()),
         }

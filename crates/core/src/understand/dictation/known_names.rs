@@ -49,7 +49,7 @@ pub(super) struct NameLikeness<'a> {
 }
 
 impl<'a> NameLikeness<'a> {
-    pub fn new(names: &'static Names, said: Vec<&'a Weighted>, spellings: Spellings<'a>) -> Self {
+    pub fn new(names: &'a Names, said: Vec<&'a Weighted>, spellings: Spellings<'a>) -> Self {
         let evidence = NameEvidence { names, said, spelt: spellings };
         let mut parts = evidence.parts();
         let mut spellings = evidence.spellings_by_part(&parts);

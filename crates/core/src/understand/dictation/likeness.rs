@@ -27,7 +27,7 @@ const MOST_RIVALS: usize = 3;
 /// All attempts at one detail, ready to be held against records.
 pub struct Likeness<'a> {
     field: &'a Field,
-    names: &'static Names,
+    names: &'a Names,
     dictated: &'a Dictated,
     way: Way<'a>,
 }
@@ -48,8 +48,8 @@ struct CodeLikeness<'a> {
 }
 
 impl Understander {
-    pub fn likeness<'a>(&self, domain: &Domain, field: &'a Field, dictated: &'a Dictated) -> Likeness<'a> {
-        let names = Names::of(domain.language);
+    pub fn likeness<'a>(&'a self, domain: &'a Domain, field: &'a Field, dictated: &'a Dictated) -> Likeness<'a> {
+        let names = domain.language.names();
         let spellings = self.spellings(field, dictated);
         let way = match field.kind {
             FieldType::Name => Way::Name(NameLikeness::new(names, dictated.said().collect(), spellings)),

@@ -39,7 +39,7 @@ impl Understander {
         }
 
         let libraries = self.libraries();
-        let reader = Reader { pack: self.pack, libraries: &libraries, setting: self.setting(domain, &plain) };
+        let reader = Reader { pack: &self.pack, libraries: &libraries, setting: self.setting(domain, &plain) };
         let setting = &reader.setting;
         let steers = &|words: &[Word], mentions| reader.steers(&Sentence::new(words, mentions));
         let mentions = self.mentions(&words, setting);

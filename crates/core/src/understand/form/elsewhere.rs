@@ -4,7 +4,6 @@ use super::Hearing;
 use super::cues::Cursor;
 use super::spelling::spelt;
 use crate::domain::FieldType;
-use crate::domain::names::Names;
 use crate::understand::mention::{Mention, Role};
 use crate::understand::words::{Familiarity, Word};
 
@@ -33,7 +32,7 @@ impl Hearing<'_> {
     /// Whether words that nothing announces as a name are only what is left of talk about something else.
     pub(super) fn is_other_talk(&self, found: &Mention) -> bool {
         let own = &self.words[found.words.clone()];
-        let names = Names::of(self.setting.domain.language);
+        let names = self.setting.domain.language.names();
         let is_spelt = found.words.clone().any(|at| spelt(&mut self.cursor(at), self.cues).is_some());
         if self.target_of(found).is_none_or(|target| target.field.kind != FieldType::Name) || is_spelt {
             return false;

@@ -6,7 +6,6 @@ use super::cues::Cursor;
 use super::open::LONGEST_NAME;
 use super::{Hearing, Target};
 use crate::domain::FieldType;
-use crate::domain::names::Names;
 use crate::understand::mention::{Mention, Role};
 use crate::understand::words::{Familiarity, Word};
 
@@ -112,7 +111,7 @@ impl<'a> Hearing<'a> {
 
     /// A common first name and surname, which need no capitals to show them.
     fn is_common_name(&self, words: &[Word]) -> bool {
-        let names = Names::of(self.setting.domain.language);
+        let names = self.setting.domain.language.names();
         let [first, last] = words else { return false };
         names.get(&first.text).is_some_and(|name| name.is_given)
             && names.get(&last.text).is_some_and(|name| name.is_family)
