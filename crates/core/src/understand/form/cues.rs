@@ -13,6 +13,7 @@ use crate::understand::term::Term;
 use crate::understand::words::Word;
 
 /// Phrases, each with a number; written as a table, or as a list when the numbers do not matter.
+#[derive(Default)]
 pub struct Phrases {
     values: HashMap<Term, i32>,
     most_letters: usize,
@@ -128,6 +129,11 @@ impl<'a> Cursor<'a> {
     /// Whether the next word follows without a pause.
     pub fn runs_on(self) -> bool {
         self.peek().is_some_and(|word| !word.after_pause)
+    }
+
+    /// Whether the next word is the last of a longer phrase.
+    pub fn is_at_end_of(self, phrases: &Phrases) -> bool {
+        self.words.get(..=self.at).and_then(|words| phrases.ending(words)).is_some_and(|length| length > 1)
     }
 
     /// Passes the longest of the phrases that comes next, and gives its number.

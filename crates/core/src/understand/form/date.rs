@@ -15,6 +15,9 @@ const TWO_MONTHS: usize = 62;
 /// Any day of the month falls on any weekday within this many days.
 const TWO_YEARS: usize = 730;
 
+/// "weds"
+const LONGEST_SHORT_WEEKDAY: usize = 4;
+
 /// Up to this, "the third Monday" counts Mondays.
 const WEEKS_IN_MONTH: i32 = 5;
 
@@ -226,6 +229,10 @@ impl<'a> Calendar<'a> {
     /// "tomorrow", "the next day", "Christmas Eve", "Easter 2031"
     fn by_name(&self, cursor: &mut Cursor<'_>) -> Option<Date> {
         let words = &self.cues.values;
+        // The "mañana" of "por la mañana" is no tomorrow.
+        if cursor.is_at_end_of(&self.cues.day_parts) {
+            return None;
+        }
         if let Some(days) = cursor.take(&self.cues.days) {
             return self.today.checked_add(days.days()).ok();
         }
@@ -283,7 +290,7 @@ impl<'a> Calendar<'a> {
 
     fn weekday(&self, cursor: &mut Cursor<'_>) -> Option<Weekday> {
         // "We'd" is spelt like one once its apostrophe is gone.
-        cursor.peek().filter(|word| word.span.len() == word.text.len())?;
+        cursor.peek().filter(|word| word.span.len() == word.text.len() || word.text.len() > LONGEST_SHORT_WEEKDAY)?;
         // "Sat" and "sun" are weekdays only before a number or a month.
         let short = |cursor: &mut Cursor<'_>| {
             let number = cursor.take(&self.cues.values.short_weekdays)?;

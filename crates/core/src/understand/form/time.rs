@@ -31,7 +31,8 @@ pub struct Clock {
 
 impl Clock {
     pub fn read(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
-        let mut clock = cursor.attempt(|cursor| Self::minutes_first(cursor, cues)).or_else(|| {
+        let short = cursor.attempt(|cursor| Self::short_of_hour(cursor, cues));
+        let mut clock = short.or_else(|| cursor.attempt(|cursor| Self::minutes_first(cursor, cues))).or_else(|| {
             let mut clock = Self::hour(cursor, cues)?;
             clock.is_marked |= cursor.skip(&cues.oclock);
             if clock.minutes == 0 && (cursor.runs_on() || Self::are_minutes_last(*cursor, cues)) {
@@ -67,7 +68,7 @@ impl Clock {
     /// "9", "9:30pm", "14h30", "1430", "noon"
     fn hour(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
         // The "midi" of "après-midi" is no noon.
-        let ends_day_part = cues.day_parts.ending(cursor.words.get(..=cursor.at)?).is_some_and(|length| length > 1);
+        let ends_day_part = cursor.is_at_end_of(&cues.day_parts);
         if let Some(hour) = cursor.take(&cues.hours).filter(|_| !ends_day_part) {
             // "Midnight, twelve o'clock"
             cursor.number(12..=12);
@@ -122,6 +123,13 @@ impl Clock {
             .then_some(clock)
     }
 
+    /// "halb drei", "dreiviertel acht"
+    fn short_of_hour(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
+        let minutes = cursor.take(&cues.values.short_of_hour)?;
+        let hour = Self::hour(cursor, cues).filter(|hour| hour.minutes == 0)?;
+        Some(Self { minutes: -minutes, is_marked: true, ..hour })
+    }
+
     /// "half past two", "ten to nine", "half nine"
     fn minutes_first(cursor: &mut Cursor<'_>, cues: &Cues) -> Option<Self> {
         let opens_range = cues.values.directions.ending(cursor.behind()).is_some();
@@ -139,7 +147,7 @@ impl Clock {
         if may_be_limit && !is_counted && fraction.is_none() && (is_count || minutes % 5 != 0) {
             return None;
         }
-        let hour = Self::hour(cursor, cues)?;
+        let hour = cursor.attempt(|cursor| Self::short_of_hour(cursor, cues)).or_else(|| Self::hour(cursor, cues))?;
         Some(Self { minutes: hour.minutes + sign * minutes, is_marked: true, ..hour })
     }
 

@@ -28,6 +28,9 @@ pub struct ValueWords {
     pub digit_sounds: Phrases,
 
     pub attached_meridiems: Phrases,
+    /// Minutes short of the hour that is named next: "halb drei" is half past two.
+    #[serde(default)]
+    pub short_of_hour: Phrases,
     pub meals: Phrases,
     pub military: Phrases,
     pub minute_spans: Phrases,
