@@ -11,6 +11,7 @@ mod rambling;
 mod scripts;
 mod submitting;
 
+mod topics;
 mod wishes;
 
 use rand::{RngExt, SeedableRng};
