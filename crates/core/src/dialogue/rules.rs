@@ -9,7 +9,7 @@ use crate::task::Utterance;
 /// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
 const SURE_GOODBYE: f32 = 0.85;
 /// A side question less sure than this is checked before it is answered.
-const SURE_ASIDE: f32 = 0.55;
+const SURE_ASIDE: f32 = 2.0 / 3.0;
 /// A turn is a miss when no more than this much of its weight means anything.
 const FAINT: f32 = 0.25;
 

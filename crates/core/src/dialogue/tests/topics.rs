@@ -40,7 +40,9 @@ fn a_side_question_is_known_in_other_words_and_through_mishearing() {
 
 #[test]
 fn a_question_about_something_else_gets_no_answer() {
-    for question in ["how much is colouring", "do you have a toilet", "what is the weather like", "tomorrow", "Ann Parker"] {
+    for question in
+        ["how much is colouring", "do you have a toilet", "what is the weather like", "tomorrow", "Ann Parker"]
+    {
         holds(&salon(), &format!("> tomorrow\n> {question}\n!! Park behind\n!! nine to five\n!! thirty pounds"));
     }
 }
@@ -82,6 +84,8 @@ fn what_is_taught_is_known_in_other_words_too() {
 fn a_task_is_found_without_most_of_any_one_sentence_that_asks_for_it() {
     holds(
         &crate::testing::plain_clinic(),
-        "> any chance of rescheduling\n< confirm(task=move), request(name)\n---\n> what a lovely day\n= task=".replace(", ", "|").as_str(),
+        "> any chance of rescheduling\n< confirm(task=move), request(name)\n---\n> what a lovely day\n= task="
+            .replace(", ", "|")
+            .as_str(),
     );
 }

@@ -4,13 +4,15 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::wording::{Feature, Kind, Vector, Vocabulary};
-use crate::understand::words::Familiarity;
+use super::wording::{Feature, Kind, Vector, Vocabulary, features};
+use crate::understand::words::{Familiarity, Word};
 
-const EPOCHS: usize = 20;
+const EPOCHS: usize = 40;
 const FIRST_RATE: f32 = 2.0;
 /// Each pass sees only this share of an example's features, so that no topic rests on one word.
 const KEPT: f32 = 0.3;
+/// A word with more than this share of its runs of letters in the examples is not new.
+const NEARLY: f32 = 0.75;
 
 /// A topic has weights only for the features of its own examples, so the model is no larger than they are.
 pub struct ByWords {
@@ -100,10 +102,17 @@ impl ByWords {
 
     /// Whether it has unusual words and no example has any of them: "how much is whitening" shares only its frame with
     /// "how much is a check-up".
-    pub fn is_about_something_else(&self, features: &[Feature]) -> bool {
-        let mut unusual =
-            features.iter().filter(|it| it.kind == Kind::Stem && it.familiarity == Familiarity::Unknown).peekable();
-        unusual.peek().is_some() && unusual.all(|feature| self.vocabulary.index(feature).is_none())
+    pub fn is_about_something_else(&self, words: &[Word]) -> bool {
+        // A word that is misheard or compounded still has most of its runs of letters.
+        let is_known = |word: &Word| {
+            let features = features(std::slice::from_ref(word));
+            let runs = || features.iter().filter(|it| it.kind == Kind::Letters);
+            let is_used = |feature: &&Feature| self.vocabulary.index(feature).is_some();
+            features.iter().filter(is_used).any(|it| it.kind == Kind::Stem)
+                || runs().filter(is_used).count() as f32 > NEARLY * runs().count() as f32
+        };
+        let mut unusual = words.iter().filter(|word| word.familiarity == Familiarity::Unknown).peekable();
+        unusual.peek().is_some() && !unusual.any(is_known)
     }
 
     /// Three signs, each with one value for every topic.

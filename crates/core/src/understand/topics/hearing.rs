@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Evidence, Topics, wording};
 use crate::act::{Act, ActType};
 use crate::domain::{Domain, FieldType, TASK};
+use crate::understand::lexicon::Sense;
 use crate::understand::library::is_side_question;
 use crate::understand::meaning::{Meaning, ranked, scaled};
 use crate::understand::words::{Familiarity, Word, written};
@@ -16,6 +17,8 @@ const CLAIM_POWER: i32 = 4;
 const OPEN_VALUE_CLAIM: f32 = 0.7;
 /// One sentence of several has less to go by than the whole turn, and is believed from this probability on.
 const SURE_PART: f32 = 0.75;
+/// A sentence may be this many times as likely to have a topic as it is without its values.
+const FRAME_DOUBT: f32 = 1.5;
 /// The least success with which a taught example still counts.
 const TRUSTED: f32 = 0.3;
 /// Only this many of a turn's sentences are classified by themselves.
@@ -64,11 +67,29 @@ impl Understander {
 
     /// Tasks compete with the other topics, but it is for the bot to weigh them. Nor does a mere likeness confirm or end anything.
     fn topics_of(&self, topics: &Topics, sentence: &str, words: &[Word]) -> Vec<Meaning> {
-        let mut meanings = topics.classify(sentence, words);
+        let mut meanings = topics.classify(written(sentence, words), words);
         use ActType::{Affirm, Bye, Cancel, Hello, Null, Restart, Start, Submit};
         let is_silent = |act: &Act| matches!(act.kind, Start | Hello | Null | Affirm | Bye | Cancel | Restart | Submit);
         meanings.retain(|meaning| !meaning.acts.iter().all(is_silent));
+        // "A large pepperoni" has most of the words of "how much is a large pepperoni", and none of the question.
+        if let Some(frame) = (!meanings.is_empty()).then(|| self.without_values(words)).flatten() {
+            let text = Vec::from_iter(frame.iter().map(|word| &sentence[word.span.clone()])).join(" ");
+            let by_frame = topics.classify(&text, &frame);
+            for meaning in &mut meanings {
+                let support = by_frame.iter().find(|it| it.acts == meaning.acts).map_or(0.0, |it| it.weight);
+                meaning.weight = meaning.weight.min(FRAME_DOUBT * support);
+            }
+            meanings = ranked(meanings.into_iter().filter(|meaning| meaning.weight > 0.0));
+        }
         meanings
+    }
+
+    /// Nothing if the words name none of the domain's values.
+    fn without_values(&self, words: &[Word]) -> Option<Vec<Word>> {
+        let mut values = self.lexicon.matches(words);
+        values.retain(|found| found.senses.iter().any(|sense| matches!(sense, Sense::Value { needs_cue: false, .. })));
+        let others = words.iter().enumerate().filter(|(at, _)| values.iter().all(|found| !found.words.contains(at)));
+        (!values.is_empty()).then(|| others.map(|(_, word)| word.clone()).collect())
     }
 
     /// The sentences of a turn, and the questions that are added to one after a pause or an "and".
@@ -131,7 +152,9 @@ impl Understander {
             return plain;
         }
         let rest = 1.0 - whole.iter().map(|meaning| meaning.weight).sum::<f32>();
-        ranked(scaled(plain, rest.min(lead(&whole))).chain(whole))
+        // The values in what is probably a question are not the caller's wishes.
+        let rest = if lead(&whole) > 0.5 { 0.0 } else { rest.min(lead(&whole)) };
+        ranked(scaled(plain, rest).filter(|meaning| meaning.weight > 0.0).chain(whole))
     }
 
     /// Side questions beside something else: values, a yes, or one another. Nothing if the turn has only one thing to say.
@@ -149,7 +172,7 @@ impl Understander {
         for (at, part) in parts.iter().enumerate() {
             let text = written(sentence, part);
             let asked = (at + MOST_PARTS >= parts.len())
-                .then(|| self.topics_of(topics, text, part).into_iter().next())
+                .then(|| self.topics_of(topics, sentence, part).into_iter().next())
                 .flatten();
             let is_sure = |asked: &Meaning| asked.weight > SURE_PART.max(self.claim(domain, &by_phrases(text), part));
             match asked.filter(|asked| is_side_question(&asked.acts, domain) && is_sure(asked)) {

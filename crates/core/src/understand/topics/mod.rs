@@ -18,8 +18,6 @@ use crate::act::Act;
 const MOST_EXAMPLES: usize = 100;
 /// A topic less likely than this is not worth naming.
 const LEAST_PROBABILITY: f32 = 0.05;
-/// The most that a sentence gets whose unusual words are all new. It is asked about, at best.
-const STRANGE: f32 = 0.45;
 
 pub struct Topics {
     /// What each topic means.
@@ -84,13 +82,15 @@ impl Topics {
 
     /// The likely topics of a sentence, likeliest first.
     fn classify(&self, sentence: &str, words: &[Word]) -> Vec<Meaning> {
+        if self.by_words.is_about_something_else(words) {
+            return Vec::new();
+        }
         let features = wording::features(words);
         let evidence = self.evidence_from(sentence, &features, words.len());
         let probabilities = Calibration::fitted(false).probabilities(&evidence);
-        let is_strange = self.by_words.is_about_something_else(&features);
-        let scale = if is_strange { STRANGE } else { 1.0 };
+
         let likely = self.acts.iter().zip(probabilities).filter(|(_, probability)| *probability >= LEAST_PROBABILITY);
-        let mut meanings = Vec::from_iter(likely.map(|(acts, it)| Meaning { acts: acts.clone(), weight: scale * it }));
+        let mut meanings = Vec::from_iter(likely.map(|(acts, it)| Meaning { acts: acts.clone(), weight: it }));
         meanings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         meanings
     }
