@@ -11,6 +11,7 @@ mod demo;
 mod discover;
 mod domain;
 mod draft;
+mod examples;
 mod export;
 mod fit;
 mod help;
@@ -61,6 +62,8 @@ enum Command {
     Retrain(retrain::Args),
     /// List, compare, promote and roll back policies
     Policy(policy::Args),
+    /// Write what a server was taught into the domain's folder
+    Examples(examples::Args),
     /// Bring in a log of calls
     Import(import::Args),
     /// Write the stored dialogues and transitions as JSON Lines
@@ -113,6 +116,7 @@ fn run() -> anyhow::Result<()> {
         Command::Simulate(args) => simulate::run(args),
         Command::Retrain(args) => block_on(retrain::run(args)),
         Command::Policy(args) => block_on(policy::run(args)),
+        Command::Examples(args) => block_on(examples::run(args)),
         Command::Import(args) => block_on(import::run(args)),
         Command::Export(args) => block_on(export::run(args)),
         Command::Track(args) => track::run(args),

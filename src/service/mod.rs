@@ -41,7 +41,7 @@ pub use reply::{Offered, Reply, ReplyView, TurnReply};
 pub use requests::{OutcomeReply, OutcomeRequest, StartRequest};
 pub use served::{DomainSnapshot, Served};
 pub use submissions::{FormPage, FormSearch, SubmittedForm};
-pub use teaching::LONGEST_SENTENCE;
+pub use teaching::{LONGEST_SENTENCE, id_of as sentence_id};
 pub use webhook::signature;
 
 use std::collections::BTreeMap;

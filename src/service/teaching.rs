@@ -13,7 +13,7 @@ use crate::understand::Example;
 pub const LONGEST_SENTENCE: usize = 300;
 
 /// The same for every spelling of a sentence, and small enough for JavaScript to hold.
-pub(super) fn id_of(sentence: &str) -> i64 {
+pub fn id_of(sentence: &str) -> i64 {
     (fingerprint(&[fold(sentence).trim_end_matches(['.', '?', '!', ' '])]) >> 11) as i64
 }
 

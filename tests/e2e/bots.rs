@@ -1,5 +1,6 @@
 //! Calls with several tasks, on a clinic of plain forms.
 
+mod examples;
 mod learning;
 mod transfer;
 
