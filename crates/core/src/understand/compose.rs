@@ -91,11 +91,12 @@ fn is_negated(reader: &Reader<'_>, tokens: &[Token]) -> bool {
 }
 
 /// "I am not keen on Thai" denies it, and "I don't need a person" asks for none.
-fn reversed(act: Act) -> Act {
+fn reversed(act: Act, is_booking: bool) -> Act {
     use ActType::{Ack, Affirm, Cancel, Deny, Handoff, Inform, Negate, Null, Restart, Submit};
     match act.kind {
         Inform if act.stated().any(|(_, value)| value != DONTCARE) => Act { kind: Deny, ..act },
         Affirm | Ack => Act::bare(Negate),
+        Submit if is_booking => Act::bare(Cancel),
         Cancel | Handoff | Restart | Submit => Act::bare(Null),
         _ => act,
     }
@@ -122,10 +123,16 @@ pub fn compose(reader: &Reader<'_>, sentence: &Sentence) -> Composed {
         if follows_stray && !is_negated && (is_interjection(&phrase) || is_unknown_value) {
             continue;
         }
+        // "A 2 person room" asks for no person.
+        let is_counted = before.last().is_some_and(|last| last.is_number) && !own[0].after_pause && own.len() == 1;
+        if is_counted && matches!(phrase.template.acts(), [Act { kind: ActType::Handoff, .. }]) {
+            continue;
+        }
         let Some(filled) = phrase.template.fill(mentions, &reader.setting) else { continue };
         if filled.iter().any(|act| act.kind != ActType::Null) {
             support += own.iter().map(|token| if token.is_mention { MENTION } else { 1.0 }).sum::<f32>();
-            acts.extend(filled.into_iter().map(|act| if is_negated { reversed(act) } else { act }));
+            let is_booking = reader.setting.in_form && reader.setting.domain.key_slot().is_some();
+            acts.extend(filled.into_iter().map(|act| if is_negated { reversed(act, is_booking) } else { act }));
         }
         doubt -= own.iter().map(cost).sum::<f32>();
         (end, covered) = (phrase.tokens.end, covered + own.len());

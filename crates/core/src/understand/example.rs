@@ -6,7 +6,7 @@ use super::jsonl;
 use crate::act::{Act, ActType, DONTCARE, Item, parse_acts};
 use crate::domain::{Domain, DomainError, TASK};
 
-const FILE: &str = "examples.jsonl";
+pub const EXAMPLES_FILE: &str = "examples.jsonl";
 const SHAPE: &str = r#"{"text": "something spicy", "act": "inform(food=thai)"}"#;
 
 /// A sentence and what it means. With no acts, or `null()`, it means nothing.
@@ -35,8 +35,8 @@ impl Example {
 
     /// Those in the domain's folder, and the wordings of its side questions.
     pub(super) fn of_domain(domain: &Domain) -> Result<Vec<Self>, DomainError> {
-        let text = domain.folder.read_if_present(FILE)?.unwrap_or_default();
-        let mut examples = Self::read_all(domain, &domain.folder.path_of(FILE), &text)?;
+        let text = domain.folder.read_if_present(EXAMPLES_FILE)?.unwrap_or_default();
+        let mut examples = Self::read_all(domain, &domain.folder.path_of(EXAMPLES_FILE), &text)?;
         for answer in &domain.answers {
             let acts = vec![Act::new(ActType::Request, [Item::bare(answer.name.clone())])];
             let example = |question: &String| Self { text: question.clone(), acts: acts.clone(), weight: 1.0 };

@@ -24,6 +24,8 @@ use crate::domain::{DomainError, Language};
 pub struct Column {
     pub names: Vec<String>,
     pub called: Vec<String>,
+    /// Ways to say that any value will do.
+    pub any: Option<super::form::Phrases>,
 }
 
 #[derive(Deserialize)]

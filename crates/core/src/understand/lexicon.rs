@@ -55,6 +55,8 @@ pub struct Lexicon {
     longest: usize,
     /// For each attribute that is a yes/no slot, how it spells yes and no.
     truths: Vec<Option<[Text; 2]>>,
+    /// Each search slot that a common column's `any` lifts, with that column's place in the pack.
+    lifted: Vec<(usize, usize)>,
 }
 
 fn enter(phrases: &mut Phrases, key: Term, sense: Sense) {
@@ -97,6 +99,7 @@ impl Lexicon {
             homonyms: Homonyms::default(),
             entered: Vec::new(),
             longest: 1,
+            lifted: Vec::new(),
             truths: vec![None; domain.attributes.len()],
         };
         // What the domain's author wrote comes before what is built in, and so wins.
@@ -220,8 +223,11 @@ impl Lexicon {
                 _ => "",
             };
             let name = identifier(&attribute.name).replace('_', "");
-            for column in &Arc::clone(&self.pack).columns {
+            for (place, column) in Arc::clone(&self.pack).columns.iter().enumerate() {
                 if column.names.iter().any(|known| *known == name || known == kind) {
+                    if domain.constraints().iter().any(|slot| slot.attribute == index) {
+                        self.lifted.push((index, place));
+                    }
                     for phrase in &column.called {
                         self.add(&self.cut(phrase), Sense::Attribute(index as u32), true);
                     }
@@ -236,6 +242,31 @@ impl Lexicon {
         !words[at].is_numeric()
             && words.iter().enumerate().all(is_idle)
             && self.pack.examples.exact(&[Term::of(&words[at].text)]).is_empty()
+    }
+
+    /// The search slots for which the language has a way to say "any", such as "anywhere in town".
+    pub fn lifted_by(&self) -> impl Iterator<Item = (usize, &super::form::Phrases)> {
+        self.lifted.iter().filter_map(|&(attribute, place)| Some((attribute, self.pack.columns[place].any.as_ref()?)))
+    }
+
+    /// Whether a word is a form of one of an attribute's names, whatever else it may be.
+    pub fn may_name(&self, word: &Word, attribute: usize) -> bool {
+        self.stems.get(&Term::of(&word.stem)).is_some_and(|senses| senses.contains(&Sense::Attribute(attribute as u32)))
+    }
+
+    /// The attributes that have these very words for a value.
+    pub fn holders(&self, words: &[Word]) -> SmallVec<[usize; 2]> {
+        let senses = self.spellings.get(&Term::joined(words.iter().map(|word| &word.text)));
+        let holder =
+            |sense: &Sense| if let Sense::Value { attribute, .. } = *sense { Some(attribute as usize) } else { None };
+        senses.into_iter().flatten().filter_map(holder).collect()
+    }
+
+    /// Whether words set one thing against another, as "or" and "instead of" do.
+    pub fn contrasts(&self, words: &[Word]) -> bool {
+        let cues = &self.pack.cues;
+        (1..=words.len())
+            .any(|end| [&cues.talk.negations, &cues.values.or].iter().any(|it| it.ending(&words[..end]).is_some()))
     }
 
     /// How a yes/no slot spells yes and no.

@@ -169,6 +169,7 @@ impl Setting<'_> {
         let is_contrasted = |own: u32| {
             let mut senses = matches.iter().flat_map(|other| other.senses);
             senses.any(|sense| matches!(*sense, Sense::Value { attribute, needs_cue: false, .. } if attribute == own))
+                && self.lexicon.contrasts(words)
         };
         let priority = |sense: &Sense| match *sense {
             Sense::Value { attribute, .. } | Sense::Attribute(attribute) if !self.is_heard(attribute as usize) => None,

@@ -2,6 +2,7 @@
 
 mod budget;
 mod choosing;
+mod clauses;
 mod compose;
 mod control;
 mod dictation;
@@ -9,6 +10,7 @@ pub mod engine;
 mod entries;
 mod example;
 mod form;
+mod implied;
 pub mod jsonl;
 mod language;
 mod lexicon;
@@ -30,7 +32,7 @@ mod wishes;
 pub mod words;
 
 pub use dictation::Likeness;
-pub use example::Example;
+pub use example::{EXAMPLES_FILE, Example};
 pub use meaning::{Meaning, ranked};
 pub use picking::Pick;
 pub use tasks::TaskFit;
@@ -116,7 +118,13 @@ impl Understander {
     /// With these examples in place of any taught before. Those that fail [`Example::checked`] are left out.
     #[must_use]
     pub fn taught(&self, domain: &Domain, examples: &[Example]) -> Self {
-        let examples = Vec::from_iter(examples.iter().filter_map(|example| example.clone().checked(domain).ok()));
+        let mut examples = Vec::from_iter(examples.iter().filter_map(|example| example.clone().checked(domain).ok()));
+        // One that has been written into the domain's folder counts once.
+        examples.retain(|example| {
+            let sentence = Sentence::new(&self.pack.splitter.split(&example.text), Vec::new());
+            let known = self.own.as_ref().and_then(|own| own.verbatim(&sentence));
+            !matches!(known.as_deref(), Some([only]) if only.acts == example.acts)
+        });
         let is_unchanged = examples.is_empty() && self.taught.is_none();
         let fitted = if is_unchanged { self.clone() } else { self.clone().with_classifier(domain, &examples) };
         Self { taught: self.library(domain, examples), ..fitted }
@@ -150,7 +158,10 @@ impl Understander {
         context: &Context<'_>,
     ) -> Vec<Mention> {
         let mut mentions = self.mentions(words, setting);
-        Columns { sentence, words, cues: &self.pack.cues, setting, today: context.now.date() }.add_to(&mut mentions);
+        let today = context.now.date();
+        Columns { sentence, words, cues: &self.pack.cues, wishes: &self.pack.wishes, setting, today }
+            .add_to(&mut mentions);
+        clauses::Clauses { pack: &self.pack, words, setting }.revise(&mut mentions);
         mentions
     }
 
@@ -163,12 +174,22 @@ impl Understander {
         self.taught.iter().chain(&self.own).map(Arc::as_ref).collect()
     }
 
-    /// The first comparison in a search that no example of the domain's explains.
-    fn comparison(&self, reader: &Reader<'_>, sentence: &str, words: &[Word]) -> Option<Range<usize>> {
+    /// The first comparison in a search that no typed slot takes, and no example of the domain's explains.
+    fn comparison(
+        &self,
+        reader: &Reader<'_>,
+        sentence: &str,
+        words: &[Word],
+        context: &Context<'_>,
+    ) -> Option<Range<usize>> {
         if reader.setting.in_form {
             return None;
         }
-        let found = self.pack.wishes.comparison(reader, sentence, words)?;
+        let mentions = std::cell::LazyCell::new(|| self.search_mentions(sentence, words, &reader.setting, context));
+        let is_read =
+            |it: &Mention| it.is_unsaid() || it.referent.value.as_deref().and_then(crate::act::Op::split).is_some();
+        let is_unread = |at: usize| !mentions.iter().any(|mention| mention.words.contains(&at) && is_read(mention));
+        let found = self.pack.wishes.comparison(reader, sentence, words, is_unread)?;
         reader.recall(&Sentence::new(words, self.mentions(words, &reader.setting))).is_none().then_some(found)
     }
 
@@ -185,7 +206,10 @@ impl Understander {
         if domain.is_lookup() {
             return strays.unknown_key().map(|found| Item::new(domain.slots[key].name.clone(), quoted(found)));
         }
-        self.comparison(&reader, sentence, &words).or_else(|| strays.unknown_wish()).map(quoted).map(Item::unslotted)
+        self.comparison(&reader, sentence, &words, context)
+            .or_else(|| strays.unknown_wish())
+            .map(quoted)
+            .map(Item::unslotted)
     }
 
     /// The meanings of one sentence, best first; none when it is not understood.
@@ -216,7 +240,7 @@ impl Understander {
         let mut reader = Reader { pack: &self.pack, libraries: &libraries, setting };
         let mut words = self.pack.splitter.split(sentence);
         // "More than three stars" is not three stars.
-        while let Some(comparison) = self.comparison(&reader, sentence, &words) {
+        while let Some(comparison) = self.comparison(&reader, sentence, &words, context) {
             words.drain(comparison);
         }
         let mut meanings = self.read(&reader, sentence, &words, context);
@@ -225,6 +249,11 @@ impl Understander {
         if !context.in_form && meanings.iter().any(submits) {
             reader.setting.in_form = true;
             meanings = self.read(&reader, sentence, &words, context);
+        } else if let Some(implied) = self
+            .read_as_booking(&reader, sentence, &words, context)
+            .or_else(|| self.read_against_offer(&reader, sentence, &words, context, &meanings))
+        {
+            meanings = implied;
         }
         if let Some(simpler) = self.read_about_slots(&mut reader, sentence, &words, context, &meanings) {
             meanings = simpler;

@@ -15,6 +15,7 @@ pub struct Token {
     /// Its words in the sentence.
     pub words: Range<usize>,
     pub is_mention: bool,
+    pub is_number: bool,
     /// That of its first word.
     pub familiarity: Familiarity,
     pub after_pause: bool,
@@ -59,7 +60,15 @@ impl Sentence {
                 None => (Term::of(&word.text), Term::of(&word.stem)),
             };
             let (is_mention, familiarity) = (mention.is_some(), word.familiarity);
-            tokens.push(Token { word: term, stem, words, is_mention, familiarity, after_pause });
+            tokens.push(Token {
+                word: term,
+                stem,
+                words,
+                is_mention,
+                is_number: word.is_numeric(),
+                familiarity,
+                after_pause,
+            });
             after_pause = false;
         }
         mentions.retain(|mention| mention.role != Role::Redundant);

@@ -20,10 +20,22 @@ pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) 
         }
     }
     settle_agreement(&mut acts, context.said);
-    settle_answers(&mut acts, context.said, setting);
+    keep_offer(&mut acts, context.said);
+    settle_answers(&mut acts, context, setting);
     refuse_both(&mut acts, context.said, setting.domain);
     acts.iter_mut().flat_map(|act| &mut act.items).for_each(|item| write_limit(item, setting.domain));
-    merge(acts, setting)
+    let mut acts = merge(acts, setting);
+    acts.iter_mut().for_each(|act| setting.domain.write_comparisons(&mut act.items));
+    acts
+}
+
+/// "No thanks, just the phone number" is still about the offer.
+fn keep_offer(acts: &mut Vec<Act>, said: &Act) {
+    let asks = acts.iter().any(|act| act.kind == ActType::Request);
+    let is_about_offer = |act: &Act| act.kind != ActType::Reqalts && act.stated().all(|(_, value)| value == DONTCARE);
+    if matches!(said.kind, ActType::Offer | ActType::Inform) && asks && acts.iter().all(is_about_offer) {
+        acts.retain(|act| act.kind != ActType::Negate);
+    }
 }
 
 /// "Neither" denies both values of a field that the caller was asked to choose between.
@@ -81,9 +93,18 @@ fn settle_agreement(acts: &mut Vec<Act>, said: &Act) {
 }
 
 /// Makes "yes", "no" and "any" answers to the slot that was asked for, unless the sentence gives it a value.
-fn settle_answers(acts: &mut Vec<Act>, said: &Act, setting: &Setting<'_>) {
+fn settle_answers(acts: &mut Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) {
+    let said = context.said;
     let asked = setting.domain.slots.iter().find(|slot| Some(slot.attribute) == setting.asked);
-    let is_answered = asked.is_some_and(|slot| acts.iter().any(|act| act.value_of(&slot.name).is_some()));
+    let gives = |act: &Act, slot: &str| act.value_of(slot).is_some() && (act.kind != ActType::Deny || context.in_form);
+    let is_answered = asked.is_some_and(|slot| acts.iter().any(|act| gives(act, &slot.name)));
+    // A "no" before a value that the caller has not given yet corrects nothing.
+    let is_new = |(slot, _): (&str, &str)| {
+        let slot = context.belief.zip(setting.domain.slot_index(slot));
+        slot.is_some_and(|(belief, slot)| belief.slots[slot].constraints().next().is_none())
+    };
+    let declines =
+        said.kind == ActType::Request && acts.iter().all(|act| act.kind != ActType::Deny && act.stated().all(is_new));
     let has_values = acts.iter().any(|act| act.stated().next().is_some());
     let open = asked.filter(|_| !is_answered && said.kind != ActType::Confirm);
     let answer = |is_yes: bool| {
@@ -92,6 +113,10 @@ fn settle_answers(acts: &mut Vec<Act>, said: &Act, setting: &Setting<'_>) {
             // "Do you need parking?" "No" rules nothing out.
             Some(_) if !is_yes && slot.field().is_none() => DONTCARE,
             Some([yes, no]) => (if is_yes { yes } else { no }).as_str(),
+            // "Any area in mind?" "No."
+            None if setting.domain.constraints().iter().any(|it| it.name == slot.name) && !context.in_form => {
+                (!is_yes && declines).then_some(DONTCARE)?
+            }
             None => (!is_yes && !has_values && slot.field()?.optional).then_some(DONTCARE)?,
         };
         Some(Act::new(ActType::Inform, [Item::new(slot.name.clone(), value)]))

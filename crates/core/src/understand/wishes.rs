@@ -21,9 +21,11 @@ const SHORTEST_CODE: usize = 3;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WishWords {
-    bounds_before: Phrases,
-    bounds_after: Phrases,
-    range_links: Phrases,
+    pub bounds_before: Phrases,
+    pub bounds_after: Phrases,
+    pub range_links: Phrases,
+    #[serde(default)]
+    pub second_choices: Phrases,
     determiners: Phrases,
     openers: Phrases,
     prepositions: Phrases,
@@ -48,10 +50,16 @@ impl WishWords {
         (has_sign || before.is_some() || after.is_some()).then(|| at - before.unwrap_or(0)..end)
     }
 
-    /// The first comparison, with the attribute that it is about: "more than three stars".
-    pub fn comparison(&self, reader: &Reader<'_>, sentence: &str, words: &[Word]) -> Option<Range<usize>> {
+    /// The first comparison that `is_unread`, with the attribute that it is about: "more than three stars".
+    pub fn comparison(
+        &self,
+        reader: &Reader<'_>,
+        sentence: &str,
+        words: &[Word],
+        is_unread: impl Fn(usize) -> bool,
+    ) -> Option<Range<usize>> {
         (0..words.len()).find_map(|at| {
-            let mut bound = self.bound(sentence, words, at)?;
+            let mut bound = self.bound(sentence, words, at).filter(|_| is_unread(at))?;
             let matches = reader.setting.lexicon.matches(words);
             // A catalog may have "over 18" or "5+" for a value.
             let is_value = |found: &Match<'_>| {

@@ -5,6 +5,7 @@ mod handing_off;
 mod outcomes;
 mod overhearing;
 mod references;
+mod returning;
 mod routing;
 mod runs;
 mod switchboard;

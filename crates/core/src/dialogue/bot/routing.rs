@@ -60,7 +60,7 @@ impl Switchboard<'_> {
         for (rank, (hypothesis, weight)) in ranked.into_iter().enumerate() {
             let wish = match (&hypothesis.acts, &hypothesis.text) {
                 (Some(acts), _) => self.wish_in_acts(acts),
-                (None, Some(sentence)) if rank < MOST_SENTENCES => self.wish_in_words(sentence),
+                (None, Some(sentence)) if rank < MOST_SENTENCES => self.wish_in_words(&self.without_places(sentence)),
                 _ => continue,
             };
             wish.shares.iter().for_each(|&(task, share)| wishes.odds[task] += weight * share);

@@ -59,7 +59,10 @@ impl<'a> Switchboard<'a> {
                 };
                 self.queue(&wishes.also, input)?;
                 if let Some(task) = speaking.filter(|&task| !leaves(task)) {
-                    self.answer_or_ask_again(task, input)?;
+                    match self.earlier_search_meant(task, input)? {
+                        Some(earlier) => self.go_back_to(earlier, input)?,
+                        None => self.answer_or_ask_again(task, input)?,
+                    }
                 } else if let Some(task) = self.earlier_task_meant(&wishes, input)? {
                     self.go_back_to(task, input)?;
                 } else if self.find_task(&wishes, input)? {

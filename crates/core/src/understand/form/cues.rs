@@ -108,6 +108,10 @@ pub struct Cues {
     pub talk: TalkWords,
     pub entries: EntryWords,
     pub values: ValueWords,
+    #[serde(default)]
+    pub comparisons: super::comparisons::ComparisonWords,
+    #[serde(default)]
+    pub journeys: super::journeys::JourneyWords,
 }
 
 /// A place in a sentence. It is `Copy`, so a reading that fails costs nothing to abandon.

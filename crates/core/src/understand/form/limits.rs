@@ -10,7 +10,7 @@ use crate::understand::mention::{Mention, Role};
 const NOON: i32 = 12;
 
 /// The comparison that `bounds` gives a number to.
-fn comparison(number: i32) -> Op {
+pub(super) fn comparison(number: i32) -> Op {
     match number {
         ..=-2 => Op::Below,
         -1 => Op::AtMost,

@@ -2,6 +2,7 @@
 
 mod coded;
 mod columns;
+mod comparisons;
 mod cues;
 mod date;
 mod date_digits;
@@ -9,6 +10,7 @@ mod date_parts;
 mod elsewhere;
 mod figures;
 mod fragments;
+mod journeys;
 mod keys;
 mod limits;
 mod names;
@@ -70,6 +72,7 @@ impl<'a> Hearing<'a> {
         }
         self.add(self.prose());
         self.find_coded();
+        self.find_journey();
         self.add(self.street().filter(|found| self.free_until(found.words.start) > found.words.start));
         self.find_party();
         self.find_typed();

@@ -48,7 +48,8 @@ impl Hearing<'_> {
 
     /// The answer to a question that wants free text, which may hold anything, dates too.
     pub(super) fn prose(&self) -> Option<Mention> {
-        let target = self.open_targets().find(|&target| self.is_asked(target) && self.is_prose(target))?;
+        let target = self.open_targets().find(|&target| self.is_asked(target) && self.is_prose(target));
+        let target = target.filter(|&target| !self.is_place(target))?;
         let is_correction = (1..self.words.len()).any(|at| self.cues.corrections.ending(&self.words[..at]).is_some());
         let names_another = self.mentions.iter().any(|mention| {
             mention.referent.attribute != target.attribute && self.cursor(mention.words.end).skip(&self.cues.copulas)
@@ -58,7 +59,9 @@ impl Hearing<'_> {
 
     /// An address by its shape alone, found first so that its number and its street are nothing else.
     pub(super) fn street(&self) -> Option<Mention> {
-        let target = self.open_targets().find(|&target| self.is_address(target))?;
+        let mut addresses = self.open_targets().filter(|&target| self.is_address(target));
+        let target =
+            addresses.find(|&target| !self.is_place(target) || self.is_asked(target) && !self.has_value(target))?;
         let words = self.words;
         let at_number = |start: usize| {
             let is_part = |word: &&Word| {
@@ -161,7 +164,8 @@ impl Hearing<'_> {
     pub(super) fn unannounced(&self) -> Option<Mention> {
         self.open_targets().filter(|&target| !self.has_value(target)).find_map(|target| {
             let said = self.said_value(target).filter(|_| self.context.said.kind == ActType::Confirm);
-            let Some(said) = said else { return self.is_asked(target).then(|| self.answer(target))? };
+            let is_open = self.is_asked(target) && !self.is_place(target);
+            let Some(said) = said else { return is_open.then(|| self.answer(target))? };
             let answer = self.answer(target)?;
             let is_alike = strsim::jaro(&fold(said), &fold(answer.referent.value.as_ref()?)) >= SAME_VALUE;
             let is_refusal = self.cursor(0).take(&self.cues.leads).is_some_and(|lead| lead < 0);
@@ -171,7 +175,7 @@ impl Hearing<'_> {
     }
 
     /// The first words that are no other value, no lead-in and no control phrase.
-    fn answer(&self, target: Target<'_>) -> Option<Mention> {
+    pub(super) fn answer(&self, target: Target<'_>) -> Option<Mention> {
         let again = self.fresh_start().filter(|_| !self.is_prose(target));
         // A spelling mends the name before it.
         let again = again.filter(|&start| spelt(&mut self.cursor(start), self.cues).is_none());

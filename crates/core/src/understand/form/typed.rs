@@ -45,7 +45,9 @@ impl Hearing<'_> {
             let candidates = self.targets().filter(|_| free > at).filter_map(|target| {
                 let mut cursor = start;
                 let (reading, claim) = self.read_typed(&mut cursor, target)?;
-                let claim = if self.is_named(target, at, cursor.at) { Claim::Named } else { claim? };
+                let is_named =
+                    self.is_named(target, at, cursor.at) || claim.is_some() && self.is_time_of_place(target, at);
+                let claim = if is_named { Claim::Named } else { claim? };
                 // Between fields of one type, the question and then the order of the form decide.
                 let rank = (claim == Claim::Named, cursor.at, claim, self.is_due(start, target), self.is_asked(target));
                 Some((

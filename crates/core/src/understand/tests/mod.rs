@@ -4,6 +4,7 @@ mod control;
 mod examples;
 mod forms;
 mod search;
+mod sentences;
 mod speech;
 mod values;
 
