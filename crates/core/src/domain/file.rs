@@ -65,6 +65,8 @@ pub struct DomainFile {
     pub limits: Limits,
     #[serde(default)]
     pub learning: Learning,
+    #[serde(default)]
+    pub understanding: super::understanding::UnderstandingEntry,
     pub webhook: Option<Webhook>,
     #[serde(default)]
     pub lookups: Named<super::lookup::LookupEntry>,

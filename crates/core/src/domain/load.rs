@@ -100,6 +100,8 @@ impl Domain {
             reward: file.reward,
             limits: file.limits,
             learning: file.learning,
+            encoder: file.understanding.encoder(&listing, &folder, bot)?,
+            endpoint: file.understanding.endpoint(&listing, bot)?,
             webhook,
             lookups,
             submits: file.submit.unwrap_or(true),

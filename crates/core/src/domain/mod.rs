@@ -40,6 +40,7 @@ mod status;
 mod table;
 mod tasks;
 mod templates;
+mod understanding;
 
 pub use catalog::{Catalog, Row, Rows};
 pub use course::{ANSWER, Course, Question};
@@ -62,8 +63,10 @@ pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, squeeze};
 pub use status::FormStatus;
 pub use table::Table;
 pub use tasks::{QUALIFIER, TASK, TaskSettings};
+pub use understanding::Endpoint;
 
 use jiff::tz::TimeZone;
+use turnwise_encoder::Encoder;
 
 use crate::act::{Act, ActType, Item, Text};
 
@@ -128,6 +131,10 @@ pub struct Domain {
     pub reward: Reward,
     pub limits: Limits,
     pub learning: Learning,
+    /// The sentence encoder, if the domain names one.
+    pub encoder: Option<std::sync::Arc<Encoder>>,
+    /// The language model that is asked about puzzling sentences, if any is.
+    pub endpoint: Option<Endpoint>,
     pub webhook: Option<Webhook>,
     /// What its form asks the back end in mid-call, in order.
     pub lookups: Vec<Lookup>,
