@@ -9,9 +9,10 @@ use super::terminal::print;
 use crate::act::Text;
 use crate::assemble::Agent;
 use crate::authoring::{slot_and_value, typed};
-use crate::dialogue::{Input, LookupAnswer, Opening, SubmitResult};
+use crate::dialogue::{Bot, Dialogue, Input, LookupAnswer, Opening, SubmitResult};
 
 use crate::domain::FormStatus;
+use crate::service::language_model;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +31,18 @@ pub struct Args {
     now: Option<Timestamp>,
 }
 
+fn with_second_opinion(bot: &Bot<'_>, dialogue: &Dialogue, input: Input, now: Timestamp) -> anyhow::Result<Input> {
+    let Some(question) = bot.question(dialogue, &input, now) else { return Ok(input) };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let answer = runtime.block_on(language_model::ask(&question));
+    let advised = answer.inspect_err(|error| eprintln!("  warning: the language model failed: {error}"));
+    Ok(advised.ok().flatten().unwrap_or(input))
+}
+
 pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = Agent::load(args.domain.folder_or("town")?)?;
     let back_end = args.back_end.open(&agent)?;
+    agent.with_tasks().try_for_each(|agent| language_model::check(agent.domain()))?;
     let policies = agent.start_all();
     let bot = agent.bot(&policies);
     let now = || args.now.unwrap_or_else(Timestamp::now);
@@ -65,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         } else {
             eprint!("{}", if is_interactive { "> " } else { "" });
             let Some(line) = lines.next() else { return Ok(()) };
-            typed(&line?)
+            with_second_opinion(&bot, &dialogue, typed(&line?), now())?
         };
         let mut turn = bot.turn(&mut dialogue, &input, now())?;
         bot.see_through(&mut dialogue, &*back_end, now(), &mut turn)?;

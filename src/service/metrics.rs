@@ -22,6 +22,8 @@ pub struct Metrics {
     pub(super) deliveries: IntCounterVec,
     pub(super) lookups: IntCounterVec,
     pub(super) lookup_seconds: HistogramVec,
+    pub(super) endpoint_requests: IntCounterVec,
+    pub(super) endpoint_seconds: HistogramVec,
     pub(super) late_forms: IntCounterVec,
     pub(super) stuck_forms: IntGaugeVec,
     counters: [IntCounterVec; 5],
@@ -106,6 +108,18 @@ impl Metrics {
                 "webhook_attempts_total",
                 "Attempts to deliver a form, by result",
                 &["domain", "result"],
+            )?,
+            endpoint_requests: counter(
+                "endpoint_requests_total",
+                "Turns put to a language model, by result",
+                &["domain", "result"],
+            )?,
+            endpoint_seconds: register(
+                &registry,
+                HistogramVec::new(
+                    spread("endpoint_duration_seconds", "Time that a language model takes to answer", seconds.clone()),
+                    &["domain"],
+                ),
             )?,
             lookups: counter(
                 "lookups_total",

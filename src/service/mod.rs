@@ -7,6 +7,7 @@ mod guard;
 mod history;
 pub mod insight;
 mod keys;
+pub mod language_model;
 mod learner;
 mod lineup;
 mod metrics;

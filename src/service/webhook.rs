@@ -22,14 +22,26 @@ static CLIENT: LazyLock<reqwest::Result<reqwest::Client>> = LazyLock::new(|| {
     reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()
 });
 
+pub(super) fn client() -> Result<&'static reqwest::Client, String> {
+    CLIENT.as_ref().map_err(ToString::to_string)
+}
+
+pub(super) fn is_web_url(url: &str) -> bool {
+    reqwest::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+pub(super) fn is_set(variable: &str) -> bool {
+    std::env::var(variable).is_ok_and(|value| !value.is_empty())
+}
+
 /// Says what would stop deliveries, so that it is known before the first caller.
 pub fn check(domain: &Domain) -> std::result::Result<(), crate::domain::DomainError> {
     let lookups = domain.lookups.iter().filter_map(|it| Some((format!("[lookups.{}]", it.name), it.hook.as_ref()?)));
     for (table, hook) in domain.webhook.iter().map(|hook| ("[webhook]".to_owned(), hook)).chain(lookups) {
-        if !reqwest::Url::parse(&hook.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        if !is_web_url(&hook.url) {
             return Err(domain.setting_error("url", format!("{table} url: expected an http or https URL")));
         }
-        if !std::env::var(&hook.secret_env).is_ok_and(|secret| !secret.is_empty()) {
+        if !is_set(&hook.secret_env) {
             return Err(
                 domain.setting_error("secret_env", format!("{table}: the variable {} is not set", hook.secret_env))
             );
@@ -88,8 +100,7 @@ async fn send(hook: &Webhook, key: Option<&str>, form: &str) -> Result<Response,
     let (secret, now) =
         (std::env::var(&hook.secret_env).map_err(|error| error.to_string())?, Timestamp::now().as_second());
     let signature = signature(&secret, &now.to_string(), form.as_bytes()).ok_or("the secret is unusable")?;
-    let request =
-        CLIENT.as_ref().map_err(ToString::to_string)?.post(&hook.url).timeout(hook.timeout).body(form.to_owned());
+    let request = client()?.post(&hook.url).timeout(hook.timeout).body(form.to_owned());
     let request = key.into_iter().fold(request, |request, key| request.header("idempotency-key", key));
     let mut response = request
         .header("content-type", "application/json")

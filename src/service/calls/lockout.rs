@@ -1,5 +1,6 @@
 //! Holds an identity's turns to the limit on failed calls, which all replicas share through the database.
 
+use super::models::{encoding, has_encoder};
 use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, InputError};
 use crate::service::{Result, Service};
 
@@ -12,6 +13,7 @@ impl Service {
         dialogue: &mut Dialogue,
         step: impl Fn(&mut Dialogue) -> std::result::Result<BotTurn, InputError>,
     ) -> Result<BotTurn> {
+        let step = |dialogue: &mut Dialogue| encoding(has_encoder(bot), || step(dialogue));
         let has_identity = bot.tasks.iter().chain([&bot.own]).any(|it| it.manager.domain.identity.is_some());
         // A made-up caller must neither lock a real one out, nor guess without limit.
         if has_identity && dialogue.state.findings.is_made_up {

@@ -7,6 +7,7 @@
 
 mod lockout;
 mod lookup;
+pub(super) mod models;
 mod outcome;
 mod start;
 mod submit;

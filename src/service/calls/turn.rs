@@ -123,7 +123,11 @@ impl Service {
             }
             _ => None,
         };
-        let input = from_server.as_ref().unwrap_or(input);
+        let advised = match bot.speaking_domain(&saved.dialogue).endpoint {
+            Some(_) if from_server.is_none() => Box::pin(self.second_opinion(&bot, &saved.dialogue, input)).await,
+            _ => None,
+        };
+        let input = from_server.as_ref().or(advised.as_ref()).unwrap_or(input);
         let mut kept = from_server
             .as_ref()
             .and_then(|input| input.lookup.clone())

@@ -36,7 +36,8 @@ pub struct Recognition {
 
 fn meanings(manager: &Manager, dialogue: &Dialogue, text: &str) -> Vec<Hypothesis> {
     let context = manager.context(dialogue, &dialogue.reply.act, Timestamp::now());
-    let found = manager.understander.understand(&manager.domain, text, &context);
+    let understand = || manager.understander.understand(&manager.domain, text, &context);
+    let found = crate::service::calls::models::encoding(manager.domain.encoder.is_some(), understand);
     found.into_iter().map(|meaning| Hypothesis::of_acts(meaning.acts, Some(meaning.weight.into()))).collect()
 }
 

@@ -34,6 +34,7 @@ fn load(folder: Folder) -> Result<Agent, DomainError> {
             tracing::warn!(%flaw, "a domain has a flaw");
         }
         webhook::check(domain)?;
+        super::language_model::check(domain)?;
     }
     Ok(agent)
 }

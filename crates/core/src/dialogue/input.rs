@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, Hypothesis, Scale, Text};
 
-const MOST_HYPOTHESES: usize = 100;
+pub(super) const MOST_HYPOTHESES: usize = 100;
 /// In one hypothesis, counting each act and each item.
 const MOST_PARTS: usize = 100;
 const LONGEST_TEXT: usize = Hypothesis::LONGEST_TEXT;

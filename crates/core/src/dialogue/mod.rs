@@ -16,6 +16,7 @@ mod record;
 mod released;
 mod result;
 mod rules;
+mod second_opinion;
 
 pub use bot::{Bot, BotTurn, Handoff, Known, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};
@@ -26,6 +27,7 @@ pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};
 pub use released::DialogueV1;
 pub use result::SubmitResult;
+pub use second_opinion::Question;
 
 use serde::{Deserialize, Serialize};
 

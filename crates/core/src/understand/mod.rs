@@ -20,6 +20,7 @@ mod mention;
 mod near;
 mod numerals;
 mod openings;
+mod paraphrase;
 mod picking;
 mod reader;
 mod sentence;
@@ -86,6 +87,7 @@ pub struct Understander {
     /// The domain's own examples that name no value of theirs, kept to fit the classifier again when it is taught.
     whole_examples: Arc<[Example]>,
     topics: Option<Arc<topics::Topics>>,
+    paraphrases: Option<Arc<paraphrase::Paraphrases>>,
 }
 
 impl Understander {
@@ -98,6 +100,7 @@ impl Understander {
         let pack = Pack::of(&domain.language)?;
         let built_in = Self {
             lexicon: Arc::new(Lexicon::new(domain, &pack)),
+            paraphrases: paraphrase::Paraphrases::of(domain, &pack)?,
             own: None,
             taught: None,
             tasks: Arc::new(tasks::TaskSentences::new(domain, &pack)),
@@ -193,9 +196,8 @@ impl Understander {
         reader.recall(&Sentence::new(words, self.mentions(words, &reader.setting))).is_none().then_some(found)
     }
 
-    /// What a sentence asks of a search that its meanings leave out: a key that no row has, or else the caller's own
-    /// words without a slot.
-    pub fn unmet_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
+    /// As [`Self::unmet_wish`], by the words alone.
+    fn stray_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
         let key = domain.key_slot().filter(|_| !context.in_form)?;
         let libraries = self.libraries();
         let reader = Reader { pack: &self.pack, libraries: &libraries, setting: self.setting(domain, context) };
@@ -214,6 +216,10 @@ impl Understander {
 
     /// The meanings of one sentence, best first; none when it is not understood.
     pub fn understand(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
+        self.with_paraphrase(domain, sentence, context, self.understand_words(domain, sentence, context))
+    }
+
+    fn understand_words(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let opened = self.understand_opening(domain, sentence, context);
         opened.unwrap_or_else(|| self.understand_whole(domain, sentence, context))
     }
@@ -326,7 +332,7 @@ impl Understander {
         context: &Context<'_>,
     ) -> Vec<Meaning> {
         ranked(
-            self.affordable(sentences)
+            self.encodable(domain, self.affordable(sentences))
                 .into_iter()
                 .flat_map(|(text, weight)| scaled(self.understand(domain, text, context), weight)),
         )
