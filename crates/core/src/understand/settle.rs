@@ -15,18 +15,29 @@ pub fn settle(mut acts: Vec<Act>, context: &Context<'_>, setting: &Setting<'_>) 
             // Within a form, "book it" only agrees, and "how about Friday" turns no offer down.
             ActType::Submit if context.in_form => act.kind = ActType::Ack,
             ActType::Reqalts if context.in_form && !act.items.is_empty() => act.kind = ActType::Inform,
+            // "How about Greek" in place of Thai leaves the Thai offer open to come back to.
+            ActType::Reqalts if changes_wish(act, context, setting.domain) => act.kind = ActType::Inform,
             ActType::Deny => name_denied_value(act, context.said),
             _ => {}
         }
     }
     settle_agreement(&mut acts, context.said);
     keep_offer(&mut acts, context.said);
+    // "Can you help me book it?" asks for no instructions.
+    if acts.iter().any(|act| act.kind == ActType::Submit || act.stated().any(|(_, value)| value != DONTCARE)) {
+        acts.retain(|act| act.kind != ActType::Help);
+    }
     settle_answers(&mut acts, context, setting);
     refuse_both(&mut acts, context.said, setting.domain);
     acts.iter_mut().flat_map(|act| &mut act.items).for_each(|item| write_limit(item, setting.domain));
     let mut acts = merge(acts, setting);
     acts.iter_mut().for_each(|act| setting.domain.write_comparisons(&mut act.items));
     acts
+}
+
+fn changes_wish(act: &Act, context: &Context<'_>, domain: &Domain) -> bool {
+    let believed = |slot: &str| context.belief?.slots[domain.slot_index(slot)?].firm();
+    act.stated().any(|(slot, value)| believed(slot).is_some_and(|wish| wish != value && wish != DONTCARE))
 }
 
 /// "No thanks, just the phone number" is still about the offer.
@@ -103,8 +114,8 @@ fn settle_answers(acts: &mut Vec<Act>, context: &Context<'_>, setting: &Setting<
         let slot = context.belief.zip(setting.domain.slot_index(slot));
         slot.is_some_and(|(belief, slot)| belief.slots[slot].constraints().next().is_none())
     };
-    let declines =
-        said.kind == ActType::Request && acts.iter().all(|act| act.kind != ActType::Deny && act.stated().all(is_new));
+    let declines = said.kind == ActType::Request
+        && acts.iter().all(|act| !matches!(act.kind, ActType::Deny | ActType::Bye) && act.stated().all(is_new));
     let has_values = acts.iter().any(|act| act.stated().next().is_some());
     let open = asked.filter(|_| !is_answered && said.kind != ActType::Confirm);
     let answer = |is_yes: bool| {

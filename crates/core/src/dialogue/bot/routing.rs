@@ -17,6 +17,8 @@ const AMBIGUOUS: f32 = 0.5;
 /// The classifier is heard only where no task has this much by its telling words, and only from the second figure on.
 const SURE_TASK: f32 = 0.9;
 const WORTH_ASKING: f32 = 0.3;
+/// The evidence of one everyday word, such as "town". It takes no answer away from the present task.
+const PASSING_WORD: f32 = 0.5;
 /// Only the likeliest sentences are held against every task.
 const MOST_SENTENCES: usize = 5;
 
@@ -93,7 +95,13 @@ impl Switchboard<'_> {
     }
 
     /// The likeliest meaning of a sentence to a task, or to the bot itself.
-    fn meaning(&self, task: Option<usize>, dialogue: &Dialogue, said: &Act, sentence: &str) -> Option<Meaning> {
+    pub(super) fn meaning(
+        &self,
+        task: Option<usize>,
+        dialogue: &Dialogue,
+        said: &Act,
+        sentence: &str,
+    ) -> Option<Meaning> {
         let manager = self.bot.speaker(task).manager;
         let meanings =
             manager.understander.understand(&manager.domain, sentence, &manager.context(dialogue, said, self.now));
@@ -189,7 +197,12 @@ impl Switchboard<'_> {
             .fold(0.0, f32::max);
 
         // "Yes, and I also need a taxi" has a form to submit first.
-        if said.kind == ActType::Confirm && has(ActType::Affirm) {
+        let understander = &self.bot.own.manager.understander;
+        let is_wish = |words: &str| understander.task_fits(words).iter().any(|fit| fit.coverage >= LEAST_COVERAGE);
+        let gives_value = acts.iter().flat_map(Act::stated).any(|(slot, _)| !is_open(slot));
+        if gives_value && best_other <= PASSING_WORD {
+            *wish = Wish::default();
+        } else if said.kind == ActType::Confirm && has(ActType::Affirm) || self.asks_first(present, sentence, is_wish) {
             wish.also.extend(wish.shares.drain(..).filter(|&(_, share)| share > AMBIGUOUS).map(|(task, _)| task));
         } else if fits[present].evidence >= LOYALTY * best_other || (has_items || has(ActType::Submit)) && !is_request {
             *wish = Wish::default();

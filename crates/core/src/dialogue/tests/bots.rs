@@ -189,3 +189,15 @@ fn a_lone_form_says_its_result_and_can_be_asked_for_it_again() {
         ),
     );
 }
+
+#[test]
+fn a_question_about_an_offer_is_answered_whatever_task_comes_after_it() {
+    let offered = "> inform(hotel.area=north,hotel.stars=3)\n< offer(name=\"Alder Inn\")";
+    holds(
+        &visit(),
+        &format!(
+            "{offered}\n> What is the phone number? I also need a cab.\n< inform(phone=11)
+             ---\n{offered}\n> I need somewhere to eat\n= task=diner\n> what was the phone number\n< inform(phone=11)"
+        ),
+    );
+}

@@ -15,7 +15,7 @@ use crate::understand::words::Word;
 pub struct EntryWords {
     counts: Phrases,
     pub articles: Phrases,
-    definite: Phrases,
+    pub definite: Phrases,
     pronouns: Phrases,
     that_one: Phrases,
     pub ordinals: Phrases,

@@ -107,6 +107,10 @@ impl Columns<'_> {
 
     fn read(&self, slot: &Slot, at: usize) -> Option<Found> {
         let cues = self.cues;
+        // The end of "au moins" is no minus sign.
+        if self.wishes.bounds_before.ending(&self.words[..=at]).is_some() {
+            return None;
+        }
         let mut cursor = Cursor { words: self.words, at };
         let ((value, rival), is_marked) = match slot.measure? {
             Measure::Number => ((figures::number(&mut cursor, cues, self.sentence)?, None), false),

@@ -152,6 +152,16 @@ impl Hearing<'_> {
             FieldType::Time => {
                 let has_at = cursor.skip(&cues.at);
                 let clock = Clock::read(cursor, cues)?;
+                // "The two places" and "the one in the south" count things.
+                let follows_article = start.behind().last().is_some_and(|word| cues.entries.definite.holds(word));
+                if follows_article
+                    && !has_at
+                    && !clock.is_marked
+                    && cursor.runs_on()
+                    && !self.words[start.at].is_in_figures()
+                {
+                    return None;
+                }
                 let follows_date = self.values_of(FieldType::Date).any(|date| date.words.end == start.at);
                 // Asked for an address, "at 9" is a house number.
                 let is_hinted = (follows_date && (has_at || start.runs_on())) || (has_at && !self.asks_for_text());

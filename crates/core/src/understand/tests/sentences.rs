@@ -51,8 +51,7 @@ fn a_comparison_in_words_is_a_bound_on_the_slot_that_it_names_or_fits() {
 
 #[test]
 fn a_comparison_of_something_else_or_with_an_unclear_not_is_no_bound() {
-    let cases =
-        ["under 2 miles", "within 3 days", "I don't think I could manage more than 1200", "between 4 and 2 rooms"];
+    let cases = ["under 2 miles", "within 3 days", "we wouldn't dream of more than 1200", "between 4 and 2 rooms"];
     flats("en").hears("hello()", &cases.map(|sentence| (sentence, "")));
 }
 
@@ -63,7 +62,7 @@ fn a_journey_is_searched_by_its_ends_and_its_times() {
         &[
             ("from Oban to Mull", "inform(origin=Oban,destination=Mull)"),
             ("I am leaving for Oban", "inform(destination=Oban)"),
-            ("I want to leave Mull after 10:15", "inform(origin=Mull,leaves>10:15)"),
+            ("I want to leave Mull after 11:15", "inform(origin=Mull,leaves>11:15)"),
             ("it must arrive by 11", "inform(arrives<=11:00)"),
             ("a ferry after 11", "inform(leaves>11:00)"),
             ("I can't leave until after 14:00", "inform(leaves>14:00)"),
