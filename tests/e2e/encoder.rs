@@ -113,7 +113,7 @@ fn a_paraphrase_is_understood_and_its_denial_is_not() {
     for (said, sentence, expected) in [
         ("request(pricerange)", "something that won't break the bank", "inform(pricerange=cheap)"),
         ("hello()", "you're breaking up a bit", "repeat()"),
-        ("hello()", "I've had enough of this robot", "handoff()"),
+        ("hello()", "I must be going now", "bye()"),
         ("hello()", "I don't want to be transferred", ""),
     ] {
         assert_eq!(meaning(&town, said, sentence).0, expected, "{sentence}");
@@ -136,6 +136,6 @@ fn a_server_does_not_search_by_a_paraphrased_value_before_it_is_sure() {
     let server = Server::new(&database, &["--domains", domain.root()]);
     let id = server.start("town");
     let reply = server.turn(&id, &words("something that won't break the bank")).ok();
-    assert!(reply["text"].as_str().unwrap().contains("cheap"), "{reply}");
-    assert!(["confirm", "confreq", "select"].contains(&reply["act"]["type"].as_str().unwrap()), "{reply}");
+    assert_eq!(said(&reply), "confirm(pricerange=cheap)");
+    assert!(!said(&server.turn(&id, &words("no")).ok()).contains("=cheap"));
 }

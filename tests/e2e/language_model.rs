@@ -64,8 +64,7 @@ on_both_databases! {
         let id = server.start("town");
         let turn = numbered(1, words(PUZZLE));
         let reply = server.turn(&id, &turn).ok();
-        assert!(reply["text"].as_str().unwrap().contains("cheap"), "{reply}");
-        assert!(["confirm", "confreq", "select"].contains(&reply["act"]["type"].as_str().unwrap()), "{reply}");
+        assert_eq!(said(&reply), "confirm(pricerange=cheap)");
         assert_eq!(server.turn(&id, &turn).ok(), reply);
         assert_eq!(requests.try_iter().count(), 1);
         assert_eq!(server.metric(REQUESTS, &["result=\"proposed\""]), 1.0);
@@ -157,7 +156,7 @@ fn llama_cpp_answers_within_the_list() {
     let server = serve(&database, &domain);
     // On a busy machine, the first answers may be late.
     eventually("it has answered", || {
-        server.turn(&server.start("form"), &words("absolutely enormous")).ok();
+        server.turn(&server.start("form"), &words("gigantic")).ok();
         server.metric(REQUESTS, &[]) > server.metric(REQUESTS, &["late"])
     });
     assert_eq!(server.metric(REQUESTS, &["proposed"]) + server.metric(REQUESTS, &["none"]), 1.0, "{}", server.log());

@@ -191,6 +191,7 @@ impl Manager {
                     recheck::fields(domain, &mut dialogue.state, &zone, now)
                 });
                 let demand = demand.or_else(|| rules::no_such_row(domain, dialogue, &heard, &manner));
+                let demand = demand.or_else(|| rules::check_guess(domain, dialogue, input, &heard));
                 (demand.or_else(|| self.task_demand(dialogue, &heard, &manner)), manner)
             }
         };

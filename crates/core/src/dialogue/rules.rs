@@ -1,6 +1,6 @@
 //! What is never left to the learner. With a cost on every turn, it would learn to hang up.
 
-use super::{Dialogue, HandoffReason};
+use super::{Dialogue, HandoffReason, Input};
 use crate::act::{Act, ActType, Item};
 use crate::belief::{Cue, Heard};
 use crate::domain::{Domain, Kind, Manner};
@@ -33,6 +33,26 @@ fn check_aside(domain: &Domain, dialogue: &Dialogue, heard: &Heard) -> Option<Ut
     let act = Act::new(ActType::Confirm, [Item::bare(domain.answers[answer].name.clone())]);
     // One guess is a courtesy, and a run of them would keep the caller from a person.
     domain.answer_checked_by(&dialogue.state.said).is_none().then_some(Utterance { act, manner: Manner::Plain })
+}
+
+/// The question for a value or a task that a model may only have guessed. No score is low enough to make a policy ask
+/// it, and a form's own values are read back anyway.
+pub fn check_guess(domain: &Domain, dialogue: &Dialogue, input: &Input, heard: &Heard) -> Option<Utterance> {
+    let is_bot = domain.kind == Kind::Bot;
+    let is_words = || input.hypotheses.iter().flatten().next().is_some_and(|first| first.acts.is_none());
+    let may_be_guess = match is_bot {
+        true => domain.endpoint.is_some(),
+        false => (domain.encoder.is_some() || domain.endpoint.is_some()) && is_words(),
+    };
+    if !may_be_guess || dialogue.state.memory.is_booking() {
+        return None;
+    }
+    let guess = heard.top().wanted().next()?;
+    let support: f32 = heard.readings.iter().filter(|it| it.mentions.contains(guess)).map(|it| it.score).sum();
+    let slot = &domain.slots[guess.slot];
+    let act = Act::new(ActType::Confirm, [Item::new(slot.name.clone(), guess.value.clone())]);
+    let is_plain_value = is_bot || slot.field().is_none() && slot.interval(&guess.value).is_none();
+    (support < 0.5 && is_plain_value && act != dialogue.state.said).then_some(Utterance { act, manner: Manner::Plain })
 }
 
 /// Counts misses, and says how the next act should be introduced.

@@ -23,7 +23,7 @@ const FAINT: f32 = 0.25;
 const NEAR: f32 = 0.5;
 const LEAD: f32 = 0.06;
 /// A handoff or a goodbye is hard to take back.
-const VERY_NEAR: f32 = 0.58;
+const VERY_NEAR: f32 = 0.62;
 /// Less than half, so that a value is checked.
 const VALUE_WEIGHT: f32 = 0.45;
 /// Enough to be acted on, and too little for a goodbye to go unchecked.
