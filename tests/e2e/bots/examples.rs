@@ -17,7 +17,7 @@ fn taught_examples_are_added_once_to_the_folder_of_the_bot_or_task_that_learnt_t
     teach("clinic.clinician", "knee wizard", "inform(role=physiotherapist)");
     teach("clinic.clinician", "Bone setter!", "reqalts()");
 
-    let export = || run_on(&database, &folder, &["examples", "export"]).ok();
+    let export = || run(&["examples", "export", "--domain", folder.root(), "--database", &database.url]).ok();
     assert_eq!(export().trim(), "Added 2 examples.");
     let files = || [folder.read("examples.jsonl"), folder.read("clinician/examples.jsonl")];
     let written = files();
