@@ -182,3 +182,22 @@ on_both_databases! {
         eventually("it is credited", || server.get("/v1/admin/domains/town/examples").ok()["examples"][0]["successes"] == 1);
     }
 }
+
+#[test]
+fn a_language_folder_outside_the_domain_is_followed_and_checked() {
+    let (files, _) = init(CLEAN);
+    let greeting = |words: &str| files.write("own/prompts.toml", &format!("[prompts]\nhello = ['{words}']\n"));
+    files.write("own/language.toml", "base = 'de'\n");
+    greeting("Servus.");
+    files.write("hotels/domain.toml", &files.read("hotels/domain.toml").replace("\"en\"", "'../own'"));
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--domains", files.root()]);
+    let greets = |words| server.post("/v1/dialogues", &json!({"domain": "hotels"})).text.contains(words);
+    assert!(greets("Servus."));
+    assert!(server.get("/v1/domains").text.contains(r#""language":"de""#));
+
+    greeting("Moin, moin.");
+    eventually("the new greeting is said", || greets("Moin, moin."));
+    files.write("own/language.toml", "base = 'de'\nlocale = 'nl-NL'\n");
+    assert!(run(&["check", files.root()]).refusal().contains("own/prompts.toml: it lacks prompts.about"));
+}

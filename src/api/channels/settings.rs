@@ -17,7 +17,7 @@ pub struct ChannelSettings {
     /// Dialled when a call is handed to a person, unless the domain has a number of its own
     #[arg(long, value_name = "NUMBER", value_parser = crate::domain::dialable)]
     pub(super) handoff_number: Option<String>,
-    /// For each language, the accent that is heard and spoken, such as en-GB [default: en-US,fr-FR]
+    /// For each language, the accent that is heard and spoken, such as en-GB [default: the language's own locale]
     #[arg(long, value_delimiter = ',', value_name = "TAGS")]
     pub(super) speech_locales: Vec<String>,
     /// How long a caller may stay silent after a prompt

@@ -16,6 +16,8 @@ use crate::domain::{Attribute, Domain, FieldType, Kind, Slot, Source, ValueId, V
 
 /// The most words that a value is looked for in.
 const LONGEST_PHRASE: usize = 12;
+/// From this length, one slip hardly ever makes another word.
+const LONG_WORD: usize = 11;
 /// How a yes/no column may be written in short.
 const SHORT_TRUTHS: [[&str; 2]; 2] = [["1", "0"], ["y", "n"]];
 
@@ -274,6 +276,12 @@ impl Lexicon {
         self.truths[attribute].as_ref()
     }
 
+    /// Whether a word is so long, and so near to another, that it can only be a spelling of it.
+    fn is_variant(&self, word: &Word, meant: &str) -> bool {
+        let mut spellings = [word.text.as_str()].into_iter().chain(self.pack.splitter.uninflected(&word.text));
+        meant.len() >= LONG_WORD && spellings.any(|spelling| strsim::osa_distance(spelling, meant) == 1)
+    }
+
     /// The longest phrases in `words`, left to right.
     pub fn matches(&self, words: &[Word]) -> SmallVec<[Match<'_>; 6]> {
         let correct = |word: &Word| {
@@ -296,8 +304,13 @@ impl Lexicon {
                 let inflects = at > start || word.familiarity == Familiarity::Unknown || word.is_numeric();
                 let sure = self.spellings.get(&spelt).or_else(|| self.stems.get(&stemmed).filter(|_| inflects));
                 let guessed = || (corrected != spelt).then(|| self.spellings.get(&corrected)).flatten();
-                if let Some(senses) = sure.or_else(guessed) {
-                    longest = Some(Match { words: start..at + 1, senses, is_near_miss: sure.is_none() });
+                // "In der" is no "Inder".
+                let is_idle = at > start && words[start..=at].iter().all(Word::is_filler);
+                if let Some(senses) = sure.or_else(guessed).filter(|_| !is_idle) {
+                    let is_near_miss = sure.is_none()
+                        && (start..=at)
+                            .any(|at| corrections[at].is_some_and(|meant| !self.is_variant(&words[at], meant)));
+                    longest = Some(Match { words: start..at + 1, senses, is_near_miss });
                 }
             }
             let homonym = self.homonyms.find(&self.pack, words, start);

@@ -165,9 +165,10 @@ impl Splitter {
         match self.familiar.get(word) {
             Some((stem, _)) => stem.clone(),
             None if word.len() > LONGEST_WORD || starts_with_digit(word) => word.into(),
-            None => self.numerals.figures(word).unwrap_or_else(|| match &self.stemmer {
-                Some(stemmer) => stemmer.stem(word).into(),
-                None => self.uninflected(word).next().unwrap_or(word).into(),
+            None => self.numerals.figures(word).unwrap_or_else(|| {
+                // A stemmer alone parts "modern" from "modernem".
+                let root = self.uninflected(word).next().unwrap_or(word);
+                self.stemmer.as_ref().map_or(root.into(), |stemmer| stemmer.stem(root).into())
             }),
         }
     }

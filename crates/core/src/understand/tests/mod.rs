@@ -3,6 +3,7 @@
 mod control;
 mod examples;
 mod forms;
+mod languages;
 mod search;
 mod sentences;
 mod speech;

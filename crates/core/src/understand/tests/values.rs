@@ -8,7 +8,7 @@ fn form(language: &str, slots: &str) -> Agent {
 
 /// Each answer to a lone slot, with its readings joined by " or ".
 #[track_caller]
-fn reads(language: &str, settings: &str, cases: &[(&str, &str)]) {
+pub(super) fn reads(language: &str, settings: &str, cases: &[(&str, &str)]) {
     let agent = form(language, &format!("[slots.it]\n{settings}"));
     let now = NOW.date().at(9, 0, 0, 0);
     let said = "request(it)".parse().unwrap();
