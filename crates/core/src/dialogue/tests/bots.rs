@@ -197,7 +197,7 @@ fn a_question_about_an_offer_is_answered_whatever_task_comes_after_it() {
         &visit(),
         &format!(
             "{offered}\n> What is the phone number? I also need a cab.\n< inform(phone=11)
-             ---\n{offered}\n> I need somewhere to eat\n= task=diner\n> what was the phone number\n< inform(phone=11)"
+             ---\n{offered}\n> start(task=diner)\n> inform(food=greek)\n> how many stars does it have\n< inform(stars=3)"
         ),
     );
 }

@@ -141,10 +141,11 @@ impl Columns<'_> {
             return Some(found).filter(|found| !self.ends_range(found));
         };
         let op = bounded.op?;
-        let written = |value: &Text| Interval::new(measure, Some(op), value).map(Interval::text);
+
         Some(Found {
-            value: written(&found.value)?,
-            rival: found.rival.as_ref().and_then(written),
+            value: Interval::new(measure, Some(op), &found.value)?.text(),
+            // One of "after 10 am" and "after 10 pm" holds the other, so they are no rivals for the tracker.
+            rival: None,
             is_marked: found.is_marked
                 || measure == Measure::Time && bounded.is_of_moment && self.is_whole(mentions, &found),
             bounded: Some(bounded),
