@@ -16,6 +16,11 @@ pub struct Clauses<'a> {
 
 impl Clauses<'_> {
     pub fn revise(&self, mentions: &mut Vec<Mention>) {
+        for verb in mentions.iter_mut().filter(|it| it.words.len() == 1) {
+            if self.pack.wishes.is_verb(self.words, verb.words.start) {
+                *verb = Mention::unsaid(verb.words.clone());
+            }
+        }
         if self.setting.domain.key_slot().is_none() {
             return;
         }

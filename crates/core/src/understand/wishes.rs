@@ -26,6 +26,10 @@ pub struct WishWords {
     pub range_links: Phrases,
     #[serde(default)]
     pub second_choices: Phrases,
+    #[serde(default)]
+    wishing_verbs: Phrases,
+    #[serde(default)]
+    pub subjects: Phrases,
     determiners: Phrases,
     openers: Phrases,
     prepositions: Phrases,
@@ -35,6 +39,15 @@ pub struct WishWords {
 }
 
 impl WishWords {
+    /// Whether a word that may name a value is a verb here, as in "I fancy a pizza".
+    pub fn is_verb(&self, words: &[Word], at: usize) -> bool {
+        let is_adverb = |word: &&Word| word.is_filler() && !self.determiners.holds(word);
+        let before = &words[..at - words[..at].iter().rev().take_while(is_adverb).count()];
+        let has_object = words.get(at + 1).is_some_and(|next| self.determiners.holds(next) && !next.after_pause);
+        let opens_clause = before.is_empty() || words[at].after_pause;
+        self.wishing_verbs.holds(&words[at]) && (self.subjects.ending(before).is_some() || opens_clause && has_object)
+    }
+
     /// The words that make the number at `at` a bound, with the number itself.
     fn bound(&self, sentence: &str, words: &[Word], at: usize) -> Option<Range<usize>> {
         let number = Some(&words[at]).filter(|word| word.is_numeric() && !word.is_filler())?;

@@ -345,7 +345,10 @@ impl<'a> Switchboard<'a> {
                 return self.move_on();
             }
             ActType::Bye if manner == Manner::Cancelled => {
-                run.standing = Standing::Dropped;
+                // Only the booking is called off: the offer can still be asked about, changed or booked.
+                let keeps_offer = has_form && !was_finished && manager.offered(&run.dialogue).is_some();
+                run.dialogue.state.memory.close_form();
+                run.standing = if keeps_offer { Standing::Done } else { Standing::Dropped };
                 self.lead_with(&self.bot.domain().say_prompt("dropped"));
                 return self.move_on();
             }

@@ -201,3 +201,21 @@ fn a_question_about_an_offer_is_answered_whatever_task_comes_after_it() {
         ),
     );
 }
+
+#[test]
+fn calling_off_a_booking_keeps_the_offer() {
+    for words in ["I don't need to book", "cancel the booking", "never mind"] {
+        let called_off = format!(
+            "> I need a place to stay in the north\n< offer(name=\"Alder Inn\")\n> book it\n< request(day)|confreq(day)
+             > {words}\n< reqmore()\n~ we will leave that"
+        );
+        holds(
+            &visit(),
+            &format!(
+                "{called_off}\n> what is the phone number?\n< inform(name=\"Alder Inn\",phone=11)
+                 ---\n{called_off}\n> actually, book it\n< request(day)|confreq(day)\n= task=hotel\n= area=north
+                 ---\n{called_off}\n> no\n< bye()"
+            ),
+        );
+    }
+}

@@ -129,3 +129,17 @@ fn the_only_match_is_not_offered_again_as_another() {
         "> a cheap Italian restaurant in the centre\n< offer()\n> request(phone)\n> can you suggest another one?\n< canthelp()",
     );
 }
+
+#[test]
+fn a_verb_that_is_spelt_like_a_value_gives_none() {
+    for (line, price) in [
+        ("I fancy a pizza", ""),
+        ("we really fancy Thai food", ""),
+        ("fancy a curry", ""),
+        ("I fancy something cheap", "cheap"),
+        ("I want a fancy restaurant", "expensive"),
+        ("I fancy somewhere fancy", "expensive"),
+    ] {
+        holds(&bundled("town"), &format!("> {line}\n= pricerange={price}"));
+    }
+}

@@ -18,6 +18,9 @@ use crate::belief::Belief;
 use crate::domain::Domain;
 use order::Order;
 
+/// A side question less likely than this takes no statement away from the entries.
+const LEAST_ASIDE: f32 = 0.25;
+
 impl Understander {
     pub(super) fn understand_entries(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
         let unnumbered = |item: &Item| Item {
@@ -32,8 +35,10 @@ impl Understander {
             |act: &Act| act.items.iter().any(|it| domain.answers.iter().any(|one| Some(&one.name) == it.slot.as_ref()));
         let words = self.pack.splitter.split(sentence);
         let is_question = words.first().is_some_and(|first| self.pack.cues.questions.holds(first));
-        let is_only_aside =
-            |meaning: &Meaning| meaning.acts.iter().all(is_aside) || is_question && meaning.acts.iter().any(is_aside);
+        let is_only_aside = |meaning: &Meaning| match is_question {
+            true => meaning.acts.iter().any(is_aside),
+            false => meaning.weight >= LEAST_ASIDE && meaning.acts.iter().all(is_aside),
+        };
         if whole.first().is_some_and(is_only_aside) {
             return whole;
         }
@@ -76,6 +81,8 @@ impl Understander {
         let nothing = Act::bare(ActType::Null);
         let said = if is_chatter && said.kind != ActType::Confirm { &nothing } else { &said };
         let mut others = self.understand_plainly(domain, &rest, &Context { said, ..plain });
+        // Scraps such as "should be" are a little like any question, and must not divide the turn's weight.
+        others.retain(|meaning| meaning.weight > 0.5 || !meaning.acts.iter().all(is_aside));
         let unexplained = 1.0 - others.iter().map(|meaning| meaning.weight).sum::<f32>();
         others.push(Meaning { acts: Vec::new(), weight: unexplained.max(0.0) });
         let joined = others.into_iter().map(|Meaning { mut acts, weight }| {
