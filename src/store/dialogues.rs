@@ -104,6 +104,14 @@ impl Latest {
 }
 
 impl Connection {
+    /// Each of these dialogues as it last stood, unless it is erased.
+    pub async fn last_heads(&mut self, dialogues: &[i64]) -> Result<Vec<(i64, Vec<u8>)>> {
+        let sql = "SELECT key, head FROM dialogues JOIN events ON events.dialogue = key \
+                   AND events.sequence = (SELECT max(sequence) FROM events WHERE dialogue = key) \
+                   WHERE key = ANY ($1) AND head IS NOT NULL";
+        let rows = self.rows(sql, &[super::args::Arg::List(dialogues)]).await?;
+        rows.iter().map(|row| Ok((row.get("key")?, row.get("head")?))).collect()
+    }
     pub async fn latest(&mut self, id: &str) -> Result<Option<Latest>> {
         self.row(&format!("{LATEST} WHERE id = $1"), args![id]).await?.as_ref().map(Latest::of).transpose()
     }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::CallLabels;
 use crate::assemble::Agent;
 use crate::dialogue::{self, Outcome};
 use crate::domain::Reward;
 use crate::learn::{Episode, Learner, Refusal};
-use crate::policy::PolicyFile;
+use crate::policy::{PolicyFile, Recogniser};
 use crate::service::guard::Rehearsal;
 use crate::service::saved::Verdict;
 use crate::service::verdicts::JudgedRun;
@@ -48,6 +49,8 @@ pub struct Batch {
     pub snapshot: Arc<DomainSnapshot>,
     pub policy_state: PolicyState,
     pub learner: Box<dyn Learner>,
+    recogniser: Recogniser,
+    labels: Arc<CallLabels>,
     /// The next version, if anything is learnt.
     pub info: PolicyInfo,
     pub taught: crate::learn::Update,
@@ -65,11 +68,13 @@ pub struct Batch {
 
 impl Batch {
     /// Goes on from a copy of the live policy.
-    pub fn new(snapshot: Arc<DomainSnapshot>) -> Result<Self> {
+    pub fn new(snapshot: Arc<DomainSnapshot>, labels: Arc<CallLabels>) -> Result<Self> {
         let DomainSnapshot { agent, live, policy_state, .. } = &*snapshot;
         Ok(Self {
             policy_state: policy_state.clone(),
             learner: agent.restore(&agent.save(&*live.learner)).map_err(ServiceError::Internal)?,
+            recogniser: live.learner.recogniser().cloned().unwrap_or_default(),
+            labels,
             info: PolicyInfo { origin: Origin::Online, note: String::new(), estimate: None, ..live.info.clone() },
             snapshot,
             taught: Default::default(),
@@ -85,7 +90,11 @@ impl Batch {
     /// Writes the next version, if there was anything for it to see, and puts that before the guard.
     pub fn close(&mut self, earlier: Option<Rehearsal>) -> Rehearsal {
         let snapshot = &*self.snapshot;
-        self.file = (self.info.seen > snapshot.live.info.seen).then(|| snapshot.agent.save(&*self.learner));
+        self.file = (self.info.seen > snapshot.live.info.seen).then(|| {
+            let mut file = snapshot.agent.save(&*self.learner);
+            file.recogniser = self.recogniser.clone();
+            file
+        });
         let mut rehearsal = earlier.filter(|it| it.is_of(snapshot)).unwrap_or_else(|| Rehearsal::new(snapshot));
         self.fault = guard::watch(&self.policy_state, snapshot.agent.domain())
             .or_else(|| rehearsal.fault(snapshot, &*self.learner, &self.info));
@@ -97,6 +106,7 @@ impl Batch {
         if self.policy_state.withholds(stored) {
             return;
         }
+        self.labels.teach(&mut self.recogniser, stored);
         let agent = &self.snapshot.agent;
         if stored.features != agent.layout().id {
             return self.skipped.push("other_features");

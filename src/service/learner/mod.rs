@@ -5,9 +5,11 @@
 
 mod batch;
 mod commit;
+mod labels;
 mod round;
 
 pub use batch::{assemble, fit_to_learn};
+pub use labels::CallLabels;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -93,11 +95,17 @@ impl OnlineLearner {
             true => connection.finished(name, MOST_DIALOGUES, MOST_EVENTS).await?,
             false => Vec::new(),
         };
+        let mut labels = CallLabels::default();
+        if snapshots.iter().any(|snapshot| snapshot.agent.domain().learns_recogniser()) {
+            let replayed = unseen.iter().flat_map(|(_, episodes, _)| episodes).map(|episode| episode.dialogue);
+            let dialogues = Vec::from_iter(replayed.chain(finished.iter().map(|finished| finished.dialogue)));
+            labels = CallLabels::read(&mut connection, &dialogues).await?;
+        }
         drop(connection);
         let has_more = !unseen.is_empty() || finished.len() as i64 == MOST_DIALOGUES;
         let mut rehearsals = std::mem::take(&mut self.rehearsals);
         let (mut round, rehearsals) = compute(move || {
-            let mut round = Round::new(snapshots)?;
+            let mut round = Round::new(snapshots, labels)?;
             for (place, episodes, up_to) in unseen {
                 round.batch(place)?.replay(&episodes, up_to);
             }

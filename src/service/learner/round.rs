@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::CallLabels;
 use super::batch::Batch;
 use crate::service::verdicts::{JudgedRun, judged_runs};
 use crate::service::{DomainSnapshot, Result, ServiceError};
@@ -18,6 +19,7 @@ pub const OWN: usize = 0;
 
 pub struct Round {
     members: Vec<Arc<DomainSnapshot>>,
+    labels: Arc<CallLabels>,
     /// By place among the members. The domain's own is always there, since its lease fences them all.
     pub batches: BTreeMap<usize, Batch>,
     pub finished: Vec<Finished>,
@@ -26,8 +28,9 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(members: Vec<Arc<DomainSnapshot>>) -> Result<Self> {
-        let mut round = Self { members, batches: BTreeMap::new(), finished: Vec::new(), set_aside: Vec::new() };
+    pub fn new(members: Vec<Arc<DomainSnapshot>>, labels: CallLabels) -> Result<Self> {
+        let labels = Arc::new(labels);
+        let mut round = Self { members, labels, batches: BTreeMap::new(), finished: Vec::new(), set_aside: Vec::new() };
         round.batch(OWN)?;
         Ok(round)
     }
@@ -35,7 +38,9 @@ impl Round {
     pub fn batch(&mut self, member: usize) -> Result<&mut Batch> {
         Ok(match self.batches.entry(member) {
             Entry::Occupied(batch) => batch.into_mut(),
-            Entry::Vacant(place) => place.insert(Batch::new(Arc::clone(&self.members[member]))?),
+            Entry::Vacant(place) => {
+                place.insert(Batch::new(Arc::clone(&self.members[member]), Arc::clone(&self.labels))?)
+            }
         })
     }
 

@@ -1,5 +1,6 @@
 //! Offline retraining: LSPI over the stored episodes, judged on dialogues that it was not fitted on.
 
+mod recogniser;
 mod report;
 mod spool;
 mod verdict;
@@ -141,9 +142,14 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         estimate: Some(serde_json::to_value(&comparison)?),
         ..PolicyInfo::default()
     };
-    let file = options
-        .candidate
-        .unwrap_or_else(|| PolicyFile::new(&agent.domain().learning.learner, &agent.layout().id, policy.parameters()));
+    let file = match &options.candidate {
+        Some(candidate) => candidate.clone(),
+        None => {
+            let mut file = PolicyFile::new(&agent.domain().learning.learner, &agent.layout().id, policy.parameters());
+            file.recogniser = recogniser::refit(registry, before.episodes, &options).await?;
+            file
+        }
+    };
     let objection = guard::objection(agent, &file).await?;
     let (mut connection, mut policy_state) = registry.open().await?;
     let version = connection.add_policy(registry.name(), &mut policy_state, info, &file).await?.version;

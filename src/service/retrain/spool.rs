@@ -16,7 +16,7 @@ use crate::store::EpisodeFilter;
 
 /// Half of them are one fold, and half the other. Each is read by one core at a time.
 const FILES: usize = 32;
-const PAGE: i64 = 500;
+pub const PAGE: i64 = 500;
 /// The learning curve of the report has no more points than this.
 const PERIODS: i64 = 24;
 

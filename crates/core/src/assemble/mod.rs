@@ -6,6 +6,7 @@ mod learners;
 mod options;
 #[cfg(test)]
 mod tests;
+mod with_recogniser;
 
 pub use learners::learner_names;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use self::features::Ground;
 use self::options::Options;
+use self::with_recogniser::WithRecogniser;
 use crate::belief::Tracker;
 use crate::dialogue::{Bot, Chooser, Manager, Speaker, check_played};
 use crate::domain::{Domain, DomainError, Folder, Kind};
@@ -117,11 +119,17 @@ impl Agent {
         }
         let mut learner = (self.new_learner)();
         learner.restore(&file.parameters)?;
-        Ok(learner)
+        if file.recogniser.is_empty() {
+            return Ok(learner);
+        }
+        file.recogniser.check()?;
+        Ok(Box::new(WithRecogniser { learner, recogniser: file.recogniser.clone() }))
     }
 
     pub fn save(&self, learner: &dyn Learner) -> PolicyFile {
-        PolicyFile::new(&self.domain().learning.learner, &self.layout().id, learner.parameters())
+        let mut file = PolicyFile::new(&self.domain().learning.learner, &self.layout().id, learner.parameters());
+        file.recogniser = learner.recogniser().cloned().unwrap_or_default();
+        file
     }
 }
 

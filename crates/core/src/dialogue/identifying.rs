@@ -173,6 +173,7 @@ impl Manager {
         };
         let marks = (0..self.domain.slots.len()).map(|slot| mark(row, slot)).collect();
         *claim = Some(Claim { lockout, is_admitted: true, marks });
+        self.label_admitted(dialogue, |slot| records.detail(row, slot));
         Some(self.admit(identity, dialogue, records.key(row), records.fields(row)))
     }
 

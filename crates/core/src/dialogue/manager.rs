@@ -101,6 +101,7 @@ impl Manager {
             prefill,
             data: Vec::new(),
             runs: None,
+            answers: Vec::new(),
             handoff: HandoffState { transfer: opening.transfer, ..HandoffState::default() },
             is_barred: false,
             domain: domain.fingerprint,
@@ -152,7 +153,9 @@ impl Manager {
         let correction = input.said.as_ref().filter(|_| dialogue.turn > 0).map(|said| self.correction(dialogue, said));
         let mut warnings = Vec::new();
         self.note_said(dialogue, input);
-        let mut heard = heed(self.hear(dialogue, input, now, &mut warnings)?);
+        let meant = chooser.policy.recogniser().and_then(|recogniser| self.as_meant(recogniser, dialogue, input, now));
+        let mut heard = heed(self.hear(dialogue, meant.as_ref().unwrap_or(input), now, &mut warnings)?);
+        self.keep_answer(dialogue, input, &heard);
         dialogue.turn += 1;
 
         // A form that submits nothing can be used again.
@@ -195,6 +198,7 @@ impl Manager {
                 (demand.or_else(|| self.task_demand(dialogue, &heard, &manner)), manner)
             }
         };
+        self.label_confirmed(dialogue);
         let (menu, manner) = match demand {
             Some(Utterance { act, manner }) => (
                 Menu { choices: self.task.scripted(domain, &dialogue.state, &act), acts: vec![act], preferred: 0 },

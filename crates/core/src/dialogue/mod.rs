@@ -7,6 +7,7 @@ mod finished;
 mod handoff;
 mod identifying;
 mod input;
+mod labelling;
 mod listen;
 mod lookup;
 mod manager;
@@ -73,6 +74,9 @@ pub struct Dialogue {
     is_barred: bool,
     #[serde(default)]
     handoff: handoff::HandoffState,
+    /// What was heard of dictated values, to learn the recogniser from.
+    #[serde(default)]
+    answers: Vec<labelling::Answers>,
 }
 
 /// What a turn needs from outside. The answer is the next turn's input.
@@ -95,6 +99,7 @@ impl Dialogue {
         // Starting over is no way round the limits on look-ups.
         let findings = Findings { answers: Vec::new(), limit: None, ..std::mem::take(&mut self.state.findings) };
         self.state = State { findings, memory: self.state.memory.lasting(), ..State::new(domain) };
+        self.answers.clear();
         for (name, value) in &self.prefill {
             if let Some(slot) = domain.slot_index(name) {
                 self.state.belief.slots[slot].set(domain.canonical(&domain.slots[slot], value));

@@ -37,6 +37,7 @@ impl From<DialogueV1> for Dialogue {
             prefill: Vec::new(),
             data: Vec::new(),
             runs: None,
+            answers: Vec::new(),
             is_barred: false,
             handoff: Default::default(),
         }

@@ -28,6 +28,11 @@ pub(super) struct Spoken<'a> {
 }
 
 impl Domain {
+    /// A month's name, counted from 1.
+    pub fn month_name(&self, month: u8) -> &str {
+        &self.prompts.words.months[usize::from(month) - 1]
+    }
+
     pub(super) fn spoken<'a>(&'a self, item: &'a Item) -> Spoken<'a> {
         self.spoken_together(std::slice::from_ref(item))
     }
@@ -117,7 +122,7 @@ impl Domain {
     pub(super) fn spoken_date(&self, date: Date) -> String {
         let words = &self.prompts.words;
         let weekday = &words.weekdays[date.weekday().to_monday_zero_offset() as usize];
-        let month = &words.months[date.month() as usize - 1];
+        let month = self.month_name(date.month() as u8);
         date.strftime(&words.date.replace("{weekday}", weekday).replace("{month}", month)).to_string()
     }
 

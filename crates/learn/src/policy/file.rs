@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use compact_str::CompactString;
 
+use super::Recogniser;
+
 const FORMAT: u32 = 1;
 
 /// All that a learner needs to go on exactly where it stopped.
@@ -31,6 +33,8 @@ pub struct PolicyFile {
     #[schemars(with = "String")]
     pub features: CompactString,
     pub parameters: Parameters,
+    #[serde(default, skip_serializing_if = "Recogniser::is_empty")]
+    pub recogniser: Recogniser,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +47,8 @@ pub enum PolicyFileError {
 
 impl PolicyFile {
     pub fn new(learner: &str, features: &str, parameters: Parameters) -> Self {
-        Self { format: FORMAT, learner: learner.into(), features: features.into(), parameters }
+        let recogniser = Recogniser::default();
+        Self { format: FORMAT, learner: learner.into(), features: features.into(), parameters, recogniser }
     }
 
     fn checked(read: Result<Self, impl ToString>) -> Result<Self, PolicyFileError> {
@@ -56,7 +61,12 @@ impl PolicyFile {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, PolicyFileError> {
-        Self::checked(postcard::from_bytes(bytes))
+        // The bytes end after the parameters if nothing is known of the recogniser.
+        let read = postcard::take_from_bytes(bytes).and_then(|((format, learner, features, parameters), rest)| {
+            let recogniser = if rest.is_empty() { Recogniser::default() } else { postcard::from_bytes(rest)? };
+            Ok(Self { format, learner, features, parameters, recogniser })
+        });
+        Self::checked(read)
     }
 
     pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {

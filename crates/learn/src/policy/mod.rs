@@ -8,6 +8,7 @@ mod gaussian;
 mod inputs;
 mod layout;
 mod network;
+mod recogniser;
 mod root;
 mod vector;
 
@@ -19,6 +20,7 @@ pub use gaussian::{Gaussian, triangle};
 pub use inputs::Inputs;
 pub use layout::{Layout, Names};
 pub use network::Network;
+pub use recogniser::{LabelledList, Labels, Meant, Recogniser, Sighting, WordHash};
 pub use root::Root;
 pub use vector::{TILE, add_scaled, are_sound, best, dot, vectorised, weighted_sum};
 
@@ -57,5 +59,10 @@ pub trait Policy: Send + Sync {
     /// The standard deviation of a candidate's value, or 0 for a policy that keeps none.
     fn deviation(&self, _choices: &Choices, _candidate: usize) -> f64 {
         0.0
+    }
+
+    /// What its version has learnt of the speech recogniser, if anything.
+    fn recogniser(&self) -> Option<&Recogniser> {
+        None
     }
 }

@@ -78,6 +78,10 @@ impl Runs {
         self.runs.iter_mut().map(|run| &mut run.dialogue)
     }
 
+    pub(in crate::dialogue) fn parts(&self) -> impl Iterator<Item = (u16, &Dialogue)> {
+        self.runs.iter().map(|run| (run.part, &run.dialogue))
+    }
+
     pub(super) fn speaking(&self) -> Option<&Run> {
         self.runs.last().filter(|_| self.task_has_floor)
     }

@@ -1,5 +1,6 @@
 //! Takes down codes, names and dates of birth from whole N-best lists, over as many attempts as it takes.
 
+mod alignment;
 mod attempt;
 mod codes;
 mod known_names;
@@ -8,6 +9,7 @@ mod likeness;
 mod mending;
 mod names;
 mod sounds;
+mod stand_ins;
 mod tokens;
 
 pub use likeness::Likeness;

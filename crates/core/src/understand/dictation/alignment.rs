@@ -1,0 +1,143 @@
+//! Lines a sentence up with the value that was later confirmed, to find what its stray words stood for.
+
+use jiff::civil::Date;
+
+use super::stand_ins::{Role, characters};
+use crate::act::Text;
+use crate::domain::shape::symbols;
+use crate::domain::{Field, FieldType};
+use crate::policy::{Meant, WordHash};
+use crate::understand::Understander;
+
+/// What it costs for a stray word to stand for one part or for none, and for a part to be lost, added or misheard.
+const STRAY: usize = 2;
+const MISTAKE: usize = 3;
+/// A sentence is about a value only if this many of its parts came as they are.
+const LEAST_ANCHORS: usize = 2;
+/// A word may be a month or that month's number. One with more meanings than that tells nothing.
+const MOST_MEANINGS: usize = 2;
+const ZERO: Meant = Meant::Character('0');
+
+pub struct Alignment {
+    /// 0 for a sentence that gives just the value.
+    pub cost: usize,
+    /// Each stray word, and what it may have stood for.
+    pub strays: Vec<(Text, WordHash, Vec<Meant>)>,
+}
+
+/// One character of a plain word, or the whole of another word.
+struct Piece {
+    readings: Vec<Vec<Meant>>,
+    /// What it costs as no part of the value.
+    skip: usize,
+    stray: Option<(Text, WordHash)>,
+}
+
+/// From one place in the pieces and the parts to a later one.
+struct Step {
+    to: (usize, usize),
+    cost: usize,
+    is_stand_in: bool,
+}
+
+/// The runs of parts that a caller may give a value as.
+fn ways_to_say(field: &Field, value: &str) -> Vec<Vec<Meant>> {
+    let written = |text: &str| characters(&symbols(text));
+    let Some(date) = value.parse::<Date>().ok().filter(|_| field.kind == FieldType::Date) else {
+        return vec![written(value)];
+    };
+    let figures = |format: &str| written(&date.strftime(format).to_string());
+    let mut ways = Vec::new();
+    for day in [figures("%-d"), figures("%d")] {
+        for month in [vec![Meant::Month(date.month() as u8)], figures("%-m"), figures("%m")] {
+            for year in [figures("%Y"), figures("%y")] {
+                let orders = [[&day, &month, &year], [&month, &day, &year], [&year, &month, &day]];
+                ways.extend(orders.map(|order| order.into_iter().flatten().copied().collect::<Vec<_>>()));
+            }
+        }
+    }
+    ways.sort();
+    ways.dedup();
+    ways
+}
+
+fn steps(pieces: &[Piece], parts: &[Meant], (at, part): (usize, usize)) -> Vec<Step> {
+    let step = |to, cost| Step { to, cost, is_stand_in: false };
+    let mut steps = Vec::from_iter((part < parts.len()).then(|| step((at, part + 1), MISTAKE)));
+    let Some(piece) = pieces.get(at) else { return steps };
+    steps.push(step((at + 1, part), piece.skip));
+    let fitting = piece.readings.iter().filter(|reading| parts[part..].starts_with(reading));
+    steps.extend(fitting.map(|reading| step((at + 1, part + reading.len()), 0)));
+    if part < parts.len() {
+        let is_stand_in = piece.stray.is_some();
+        steps.push(Step { to: (at + 1, part + 1), cost: if is_stand_in { STRAY } else { MISTAKE }, is_stand_in });
+    }
+    steps
+}
+
+/// The edit distance, and each piece that stands in for a part on any of the cheapest paths.
+fn cheapest(pieces: &[Piece], parts: &[Meant]) -> (usize, Vec<(usize, Meant)>) {
+    let places = || (0..=pieces.len()).flat_map(|at| (0..=parts.len()).map(move |part| (at, part)));
+    let mut left = vec![vec![0; parts.len() + 1]; pieces.len() + 1];
+    for (at, part) in places().rev() {
+        let costs = steps(pieces, parts, (at, part)).into_iter().map(|step| step.cost + left[step.to.0][step.to.1]);
+        left[at][part] = costs.min().unwrap_or(0);
+    }
+    let mut is_reached = vec![vec![false; parts.len() + 1]; pieces.len() + 1];
+    is_reached[0][0] = true;
+    let mut stand_ins = Vec::new();
+    for (at, part) in places() {
+        if !is_reached[at][part] {
+            continue;
+        }
+        for Step { to, cost, is_stand_in } in steps(pieces, parts, (at, part)) {
+            if cost + left[to.0][to.1] == left[at][part] {
+                is_reached[to.0][to.1] = true;
+                stand_ins.extend(is_stand_in.then(|| (at, parts[part])));
+            }
+        }
+    }
+    (left[0][0], stand_ins)
+}
+
+impl Understander {
+    fn pieces(&self, field: &Field, sentence: &str) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for word in self.pack.splitter.split(sentence) {
+            match self.role(field, &word) {
+                Role::Dictated { parts, .. } => {
+                    // "Fifty-five" may be written "50 5".
+                    let figures = parts.iter().rposition(|&part| part != ZERO).map_or(parts.len(), |last| last + 1);
+                    let skip = |at| if at < figures { MISTAKE } else { 0 };
+                    let piece = |(at, part)| Piece { readings: vec![vec![part]], skip: skip(at), stray: None };
+                    pieces.extend(parts.into_iter().enumerate().map(piece));
+                }
+                Role::Link { readings } => pieces.push(Piece { readings, skip: 0, stray: None }),
+                Role::Stray { hash, readings } => {
+                    pieces.push(Piece { readings, skip: STRAY, stray: Some((word.text, hash)) });
+                }
+            }
+        }
+        pieces
+    }
+
+    /// `None` if the sentence is too far from the value to have been an attempt at it.
+    pub fn align(&self, field: &Field, sentence: &str, value: &str) -> Option<Alignment> {
+        let pieces = self.pieces(field, sentence);
+        let near = |parts: Vec<Meant>| {
+            let dearest = (STRAY * parts.len().checked_sub(LEAST_ANCHORS)?).min(parts.len() + STRAY);
+            Some(cheapest(&pieces, &parts)).filter(|(cost, _)| *cost <= dearest)
+        };
+        let ways = Vec::from_iter(ways_to_say(field, value).into_iter().filter_map(near));
+        let cost = ways.iter().map(|(cost, _)| *cost).min()?;
+        let stray = |(at, piece): (usize, Piece)| {
+            let (word, hash) = piece.stray?;
+            let stand_ins = ways.iter().filter(|way| way.0 == cost).flat_map(|(_, stand_ins)| stand_ins);
+            let mut meant = Vec::from_iter(stand_ins.filter(|(of, _)| *of == at).map(|(_, meant)| *meant));
+            meant.sort();
+            meant.dedup();
+            (meant.len() <= MOST_MEANINGS).then_some((word, hash, meant))
+        };
+        Some(Alignment { cost, strays: pieces.into_iter().enumerate().filter_map(stray).collect() })
+    }
+}
