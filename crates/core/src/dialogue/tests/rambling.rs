@@ -61,7 +61,7 @@ fn a_common_name_is_kept_without_its_capitals() {
 #[test]
 fn details_outlast_a_check_of_which_task_is_meant() {
     let unsure = |start: &str| {
-        let heard = ["I need an appointment", "indeed an ointment"]
+        let heard = ["I need an appointment", "in the eden moment"]
             .map(|end| format!(r#"{{"text": "{start}{end}", "score": 0.45}}"#));
         format!("> {{\"hypotheses\": [{}]}}\n< confirm(task=book)", heard.join(","))
     };

@@ -14,7 +14,7 @@ use crate::understand::{Context, Example, Understander};
 /// A reading by phrases must account for nearly all of a sentence to outweigh a likely topic.
 const CLAIM_POWER: i32 = 4;
 /// Any words at all can be a name or free text, so a topic needs this much to take them from such a slot.
-const OPEN_VALUE_CLAIM: f32 = 0.7;
+const OPEN_VALUE_CLAIM: f32 = 0.9;
 /// One sentence of several has less to go by than the whole turn, and is believed from this probability on.
 const SURE_PART: f32 = 0.75;
 /// A sentence may be this many times as likely to have a topic as it is without its values.
