@@ -48,7 +48,9 @@ impl Understander {
             self.whole_examples.iter().chain(taught).map(|example| (example.text.as_str(), &example.acts[..]));
         let examples = Vec::from_iter(examples);
         let is_of_use = examples.iter().any(|(_, acts)| !acts.iter().all(|act| act.kind == ActType::Hello));
-        let topics = is_of_use.then(|| Topics::fit(examples.into_iter(), &self.pack.splitter)).flatten();
+        let topics = is_of_use
+            .then(|| Topics::fit(examples.into_iter(), &self.pack.splitter, domain.encoder.as_ref()))
+            .flatten();
         Self { topics: topics.map(Arc::new), ..self }
     }
     /// The classifier, with what it makes of a sentence before calibration.
