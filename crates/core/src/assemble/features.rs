@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::options::Options;
+use crate::act::Text;
 use crate::domain::{Domain, DomainError, Kind, Reward};
 use crate::learn::range;
 use crate::policy::{Gaussian, Layout, PolicyFile};
@@ -16,6 +17,12 @@ const FORM_POLICY: &str = include_str!("../../config/fitted/form.json");
 
 /// The variance of a weight that nothing is known of, where success is worth 20.
 const COLD: f64 = 10.0;
+
+/// The variance that is added for the level of all values, and for how that varies with each feature of the state.
+const LEVEL_DOUBT: f64 = 100.0;
+const SLOPE_DOUBT: f64 = 4.0;
+/// The share of the shipped covariance that is kept. The gaps between acts differ less from line to line than that says.
+const GAP_DOUBT: f64 = 0.5;
 
 const SUMMARIES: [(&str, Encoding); 4] = [
     ("summary", Encoding::Plain),
@@ -31,6 +38,8 @@ pub struct Ground {
     pub task: Arc<dyn Task>,
     /// The starting policy for the default rewards, where the features have one.
     shipped: Option<Gaussian>,
+    /// Whether that policy was fitted on simulated calls, and its doubt is left as it was shipped.
+    is_fitted: bool,
     /// The `prior_variance` that the domain sets.
     pub variance: Option<f64>,
     /// The worth of success, over its default. Settings are given for the default.
@@ -59,7 +68,8 @@ impl Ground {
             name => named(options, name)?,
         };
         let scale = f64::from(domain.reward.success / Reward::default().success);
-        Ok(Self { task, shipped, variance: prior_variance, scale, seed })
+        let is_fitted = shipped.is_some() && domain.kind != Kind::Tutor && prior_variance.is_none();
+        Ok(Self { task, shipped, is_fitted, variance: prior_variance, scale, seed })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -74,6 +84,18 @@ impl Ground {
             shipped => shipped.unwrap_or(diffuse),
         };
         start.scaled(self.scale)
+    }
+
+    /// A fitted starting policy, for a line that may be far harder or easier than the simulator's. That moves the values of
+    /// all acts alike, and a filter that is sure of their level would charge the whole change to the acts that it took.
+    pub fn start_on_any_line(&self) -> Option<Gaussian> {
+        let doubt = |name: &Text| if name.ends_with("constant") { LEVEL_DOUBT } else { SLOPE_DOUBT };
+        let doubts = self.layout().common_names().iter().map(|name| doubt(name) * self.scale * self.scale);
+        self.is_fitted.then(|| {
+            let mut start = self.start();
+            start.covariance *= GAP_DOUBT;
+            start.widened(doubts)
+        })
     }
 
     /// The variance of a value about the starting policy's, for this domain's rewards.

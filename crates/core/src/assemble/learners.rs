@@ -151,7 +151,11 @@ fn ktd(ground: &Ground, options: &mut Options<'_>, target: Target) -> Result<Bui
     let prior = prior(ground, filter_settings(options)?);
     let settings = prior.settings;
     if settings.observation == Observation::FixedPoint && !network {
-        let learner = Ktd::new(Arc::clone(&prior.policy), settings).with_target(target);
+        let learner = match ground.start_on_any_line() {
+            Some(start) => Ktd::new(Arc::new(start), settings).cautious(),
+            None => Ktd::new(Arc::clone(&prior.policy), settings),
+        };
+        let learner = learner.with_target(target);
         return Ok(Built::new(learner, Doubt::Joint, Some(prior)));
     }
     if settings.observation == Observation::FixedPoint {

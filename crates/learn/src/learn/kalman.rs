@@ -32,8 +32,8 @@ impl<'a> Draft<'a> {
         Self { base: Cow::Borrowed(belief), mean: belief.mean.to_vec(), gains: Vec::new(), update: Update::default() }
     }
 
-    /// Observes φᵀθ = `target`, with noise of variance `noise`.
-    pub fn observe(&mut self, features: Features<'_>, target: f64, noise: f64) -> Result<(), Refusal> {
+    /// Observes φᵀθ = `target`, with noise of variance `noise`. Gives the innovation in standard deviations.
+    pub fn observe(&mut self, features: Features<'_>, target: f64, noise: f64) -> Result<f64, Refusal> {
         let mut cross = vec![0.0; self.mean.len().next_multiple_of(TILE)];
         vectorised(
             #[inline(always)]
@@ -55,7 +55,7 @@ impl<'a> Draft<'a> {
         if self.gains.len() == MOST_PENDING {
             fold_in(self.base.to_mut(), &std::mem::take(&mut self.gains), None);
         }
-        Ok(())
+        Ok(innovation / spread)
     }
 
     pub fn check(self) -> Result<Revision, Refusal> {

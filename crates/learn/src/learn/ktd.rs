@@ -3,21 +3,37 @@
 use std::sync::Arc;
 
 use super::kalman::Draft;
+use super::noise::Noise;
 use super::{Episode, KtdSettings, Learner, Refusal, Target, Update};
-use crate::policy::{Appraisal, Choices, Gaussian, Occasion, Parameters, Policy, best};
+use crate::policy::{Appraisal, BOLD, CAUTIOUS, Choices, Gaussian, Occasion, Parameters, Policy, best};
 
 #[derive(Clone)]
 pub struct Ktd {
     belief: Gaussian,
     prior: Arc<Gaussian>,
     settings: KtdSettings,
+    noise: Noise,
+    boldness: f64,
     target: Target,
 }
 
 impl Ktd {
     /// KTD-Q. The other observation model is [`Unscented`](super::Unscented).
     pub fn new(prior: Arc<Gaussian>, settings: KtdSettings) -> Self {
-        Self { belief: Gaussian::clone(&prior), prior, settings, target: Target::Optimal }
+        Self {
+            belief: Gaussian::clone(&prior),
+            prior,
+            settings,
+            noise: Noise::new(settings.noise),
+            boldness: BOLD,
+            target: Target::Optimal,
+        }
+    }
+
+    /// For a prior that is a good policy already, so that callers have more to lose from a trial than to gain.
+    #[must_use]
+    pub fn cautious(self) -> Self {
+        Self { boldness: CAUTIOUS, ..self }
     }
 
     #[must_use]
@@ -26,8 +42,10 @@ impl Ktd {
     }
 
     /// Walks backwards with G = r + γ(max Q(s′,·) + λ(G′ − Q(s′,a′))); SARSA has Q(s′,a′) for the max.
-    fn observe_returns(&self, draft: &mut Draft<'_>, episode: &Episode) -> Result<(), Refusal> {
-        let KtdSettings { discount, lambda, noise, .. } = self.settings;
+    /// Gives the sum of the innovations, in standard deviations.
+    fn observe_returns(&self, draft: &mut Draft<'_>, episode: &Episode) -> Result<f64, Refusal> {
+        let KtdSettings { discount, lambda, .. } = self.settings;
+        let mut surprises = 0.0;
         let mut later_return = 0.0;
         for (step, reward, next) in episode.backwards(discount) {
             let future = next.map_or(0.0, |next| {
@@ -37,16 +55,16 @@ impl Ktd {
             });
             later_return = reward + discount * future;
             if let Some(features) = step.taken() {
-                draft.observe(features, later_return, noise)?;
+                surprises += draft.observe(features, later_return, self.noise.variance)?;
             }
         }
-        Ok(())
+        Ok(surprises)
     }
 }
 
 impl Policy for Ktd {
     fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
-        self.belief.appraise(choices, occasion)
+        self.belief.appraise_with(self.boldness, choices, occasion)
     }
 
     fn deviation(&self, choices: &Choices, candidate: usize) -> f64 {
@@ -57,16 +75,19 @@ impl Policy for Ktd {
 impl Learner for Ktd {
     fn learn(&mut self, episode: &Episode) -> Result<Update, Refusal> {
         let mut draft = Draft::new(&self.belief);
-        self.observe_returns(&mut draft, episode)?;
-        Ok(draft.check()?.apply(&mut self.belief, &self.prior, self.settings.evolution))
+        let surprises = self.observe_returns(&mut draft, episode)?;
+        let update = draft.check()?.apply(&mut self.belief, &self.prior, self.settings.evolution);
+        self.noise.observe(surprises, update.transitions);
+        Ok(update)
     }
 
     fn parameters(&self) -> Parameters {
-        self.belief.parameters()
+        Parameters { extra: self.noise.saved(), ..self.belief.parameters() }
     }
 
     fn restore(&mut self, parameters: &Parameters) -> Result<(), String> {
         self.belief = Gaussian::from_parameters(parameters, self.prior.width())?;
+        self.noise.restore(&parameters.extra);
         Ok(())
     }
 }
@@ -76,8 +97,8 @@ mod tests {
     use nalgebra::DVector;
 
     use super::*;
-    use crate::learn::Ending;
     use crate::learn::tests::two_steps;
+    use crate::learn::{Ending, Step};
     use crate::policy::Layout;
 
     fn learner(settings: KtdSettings) -> Ktd {
@@ -128,6 +149,43 @@ mod tests {
         let variances = ktd.belief.matrix().diagonal();
         assert!(variances.iter().all(|&variance| variance <= 50.0));
         assert_eq!(variances[4], 50.0, "a weight that is never observed keeps its prior");
+    }
+
+    /// Left is always taken and worth `level`, give or take `spread`. The prior has it at 12, and right at 11.
+    fn after_a_hard_line(prior: Gaussian, level: f32, spread: f32) -> Ktd {
+        let mut ktd = Ktd::new(Arc::new(prior), KtdSettings::default());
+        let layout = Layout::numbered("line", 1, &[("left", 1), ("right", 1)]);
+        let mut choices = Choices::new(vec![1.0]);
+        (0..2).for_each(|kind| choices.push(&layout, kind, [1.0]));
+        for call in 0..400 {
+            let step =
+                Step { choices: choices.clone(), chosen: Some(0), probability: Some(1.0), variant: 0, reward: 0.0 };
+            let bonus = level + if call % 2 == 0 { spread } else { -spread };
+            ktd.learn(&Episode { steps: vec![step], ending: Ending::Bonus(bonus) }).unwrap();
+        }
+        ktd
+    }
+
+    #[test]
+    fn a_hard_line_lowers_every_value_and_does_not_make_an_untried_act_look_better() {
+        let sure = Gaussian { mean: vec![11.0, 1.0, 0.0].into(), ..Gaussian::diffuse(3, 0.2) };
+        let lead = |prior| {
+            let mean = after_a_hard_line(prior, -2.0, 10.0).belief.mean;
+            mean[1] - mean[2]
+        };
+        assert!(lead(sure.clone()) < 0.0, "sure of the level, the filter blames the act");
+        assert!(lead(sure.widened([100.0])) > 0.8);
+    }
+
+    #[test]
+    fn the_noise_of_a_return_is_estimated_and_saved() {
+        let mut ktd = after_a_hard_line(Gaussian::diffuse(3, 50.0), 0.0, 10.0);
+        assert!((80.0..125.0).contains(&ktd.noise.variance), "{:?}", ktd.noise);
+        let saved = ktd.parameters();
+        ktd.restore(&Parameters { extra: Vec::new(), ..saved.clone() }).unwrap();
+        assert_eq!(ktd.noise.variance, KtdSettings::default().noise);
+        ktd.restore(&saved).unwrap();
+        assert_eq!(ktd.parameters(), saved);
     }
 
     #[test]

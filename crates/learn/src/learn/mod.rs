@@ -9,6 +9,7 @@ mod gp;
 mod kalman;
 mod ktd;
 pub mod lspi;
+mod noise;
 pub mod range;
 mod settings;
 mod swarm;

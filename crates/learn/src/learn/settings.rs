@@ -21,7 +21,7 @@ pub struct KtdSettings {
     pub discount: f64,
     /// λ
     pub lambda: f64,
-    /// The variance of a target about the true value, where success is worth 20.
+    /// The variance of a target about the true value, where success is worth 20. The default filter only starts from it.
     pub noise: f64,
     /// How far the covariance relaxes toward its prior after each dialogue.
     pub evolution: f64,
@@ -29,7 +29,7 @@ pub struct KtdSettings {
 
 impl Default for KtdSettings {
     fn default() -> Self {
-        Self { observation: Observation::FixedPoint, discount: 0.99, lambda: 0.8, noise: 16.0, evolution: 1e-3 }
+        Self { observation: Observation::FixedPoint, discount: 0.99, lambda: 0.8, noise: 16.0, evolution: 3e-4 }
     }
 }
 

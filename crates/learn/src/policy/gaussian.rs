@@ -80,6 +80,15 @@ impl Gaussian {
         Self { mean: self.mean * factor, covariance: self.covariance * (factor * factor) }
     }
 
+    /// With more doubt about each of the first weights, by these variances.
+    #[must_use]
+    pub fn widened(mut self, variances: impl IntoIterator<Item = f64>) -> Self {
+        for (index, variance) in variances.into_iter().enumerate() {
+            self.covariance[triangle(index) + index] += variance;
+        }
+        self
+    }
+
     /// product += Pφ. A feature's row holds its column as far as the diagonal, and the later rows hold the rest.
     #[inline(always)]
     pub fn add_product(&self, features: Features<'_>, product: &mut [f64]) {
@@ -121,8 +130,9 @@ impl Gaussian {
     }
 }
 
-impl Policy for Gaussian {
-    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
+impl Gaussian {
+    /// Explores as if its doubt were this share of what it is.
+    pub fn appraise_with(&self, boldness: f64, choices: &Choices, occasion: Occasion) -> Appraisal {
         let values = choices.values(self.weights());
         if !occasion.explore || values.len() == 1 {
             return Appraisal::greedy(values);
@@ -130,11 +140,17 @@ impl Policy for Gaussian {
         // The common block cancels out of a gap.
         let [_, leader] = choices.get(best(&values)).blocks();
         let of_leader = self.covariance_of(leader, leader);
-        let probabilities = by_uncertainty(&values, |candidate| {
+        let probabilities = by_uncertainty(&values, boldness, |candidate| {
             let [_, rival] = choices.get(candidate).blocks();
             (of_leader + self.covariance_of(rival, rival) - 2.0 * self.covariance_of(leader, rival)).max(0.0).sqrt()
         });
         Appraisal { values, probabilities, variant: 0 }
+    }
+}
+
+impl Policy for Gaussian {
+    fn appraise(&self, choices: &Choices, occasion: Occasion) -> Appraisal {
+        self.appraise_with(super::BOLD, choices, occasion)
     }
 
     fn deviation(&self, choices: &Choices, candidate: usize) -> f64 {

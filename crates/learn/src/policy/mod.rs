@@ -13,7 +13,7 @@ mod root;
 mod vector;
 
 pub use choices::{Choices, Features};
-pub use explore::{around, by_uncertainty, sample};
+pub use explore::{BOLD, CAUTIOUS, around, by_uncertainty, sample};
 pub use file::{Parameters, PolicyFile, PolicyFileError};
 pub use function::{Linear, QFunction, Sigma};
 pub use gaussian::{Gaussian, triangle};
