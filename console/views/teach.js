@@ -1,20 +1,22 @@
-// Teach: the sentences that were not understood, and those that have been taught.
+// Teach: the meanings that callers have shown, the sentences that were not understood, and those that have been taught.
 
 import { notation } from "../lib/acts.js";
 import { admin } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { count, moment } from "../lib/format.js";
+import { count, counted, moment } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
-import { button, card, empty, form, Notice, page, table } from "../lib/widgets.js";
+import { actCode, button, card, empty, form, Notice, page, table } from "../lib/widgets.js";
 
 /** @import { Domain, View } from "../lib/types.js" */
 /** @typedef {{text: string, count: number, at: string, dialogue: string, turn: number}} Missed */
+/** @typedef {{id: number, text: string, calls: number, rephrased_as: string | null, at: string, dialogue: string, turn: number}} Suggestion */
+/** @typedef {{act: string, calls: number, sentences: Suggestion[]}} Group */
 /** @typedef {{id: number, text: string, act: string, successes: number, failures: number}} Example */
 
 const BARE_ACTS = ["affirm", "negate", "reqalts", "repeat", "restart", "help", "thankyou", "bye", "handoff"];
 
 /** The acts that a sentence is likely to mean, to choose from. @param {Domain} domain */
-function suggestions({ slots, attributes, tasks }) {
+function likelyActs({ slots, attributes, tasks }) {
   const type = tasks ? "start" : "inform";
   const acts = [
     ...slots.flatMap(({ name, values }) => values.map((value) => ({ type, items: [{ slot: name, value }] }))),
@@ -35,11 +37,44 @@ export async function teach({ domain }) {
       await admin(...request);
       await load();
       notice.say(done);
-      lists.querySelector("input")?.focus({ preventScroll: true });
+      /** @type {HTMLElement | null} */ (lists.querySelector("input[list]"))?.focus({ preventScroll: true });
     });
 
+  /** @param {Missed | Suggestion} sentence */
+  const linkToCall = ({ at, dialogue, turn }) =>
+    h("a", { href: addressOf("call", { domain: domain.name, id: dialogue, turn }) }, moment(at));
+
+  /** @param {Group} group */
+  function suggestedGroup({ act, calls, sentences }) {
+    const ticks = sentences.map(() => h("input", { type: "checkbox", checked: true }));
+    const rows = sentences.map((sentence, index) => [
+      h("label", {}, ticks[index], " ", h("q", {}, sentence.text)),
+      count(sentence.calls),
+      sentence.rephrased_as === null ? "Yes, when asked" : h("q", {}, sentence.rephrased_as),
+      linkToCall(sentence),
+    ]);
+    /** @param {string} action @param {string} done */
+    const settle = (action, done) => () => {
+      const ids = sentences.filter((_, index) => ticks[index].checked).map(({ id }) => id);
+      if (ids.length) change(`${done} ${counted(ids.length, "sentence")}.`, domain, "POST", action, { ids });
+      else notice.say("Tick a sentence first.");
+    };
+    const buttons = [
+      button("Accept", settle("suggestions/accept", "Taught"), "primary"),
+      button("Dismiss", settle("suggestions/dismiss", "Dismissed"), "quiet"),
+    ];
+    const meaning = h("div", { class: "row" }, actCode(act), h("span", { class: "muted" }, counted(calls, "call")));
+    return h(
+      "div",
+      { class: "stack suggestion", role: "group", "aria-label": act },
+      h("div", { class: "row between" }, meaning, h("div", { class: "row" }, ...buttons)),
+      table(["Sentence", "Calls", "The caller then said", "Last heard"], rows),
+    );
+  }
+
   /** @param {Missed} missed */
-  function missedRow({ text, count: times, at, dialogue, turn }) {
+  function missedRow(missed) {
+    const { text, count: times } = missed;
     const act = h("input", {
       list: "acts",
       required: true,
@@ -48,8 +83,12 @@ export async function teach({ domain }) {
     });
     const submit = () =>
       change(`Taught: it now means ${act.value}.`, domain, "POST", "examples", { text, act: act.value });
-    const context = h("a", { href: addressOf("call", { domain: domain.name, id: dialogue, turn }) }, moment(at));
-    return [h("q", {}, text), count(times), context, form("composer", submit, act, h("button", {}, "Teach"))];
+    return [
+      h("q", {}, text),
+      count(times),
+      linkToCall(missed),
+      form("composer", submit, act, h("button", {}, "Teach")),
+    ];
   }
 
   /** @param {Example} example */
@@ -59,8 +98,9 @@ export async function teach({ domain }) {
   }
 
   async function load() {
-    /** @type {[{sentences: Missed[]}, {examples: Example[]}]} */
-    const [{ sentences }, { examples }] = await Promise.all([
+    /** @type {[{suggestions: Group[]}, {sentences: Missed[]}, {examples: Example[]}]} */
+    const [{ suggestions }, { sentences }, { examples }] = await Promise.all([
+      admin(domain, "GET", "suggestions"),
       admin(domain, "GET", "missed"),
       admin(domain, "GET", "examples"),
     ]);
@@ -70,8 +110,12 @@ export async function teach({ domain }) {
     const taught = examples.length
       ? table(["Sentence", "Meaning", "Successes", "Failures", ""], examples.map(taughtRow))
       : empty("Nothing taught yet", "A sentence that you teach is understood from the next turn on.");
+    const suggested = suggestions.length
+      ? h("div", { class: "stack wide" }, ...suggestions.map(suggestedGroup))
+      : empty("No suggestions", "When a caller puts a missed sentence another way, or agrees to a guess, it is here.");
     fill(
       lists,
+      card("Suggested", "What callers showed that they meant. Nothing is taught until you accept it", suggested),
       card("Not understood", "The commonest first", missed),
       card("Taught", "Each is trusted as far as the dialogues that use it succeed", taught),
     );
@@ -85,6 +129,6 @@ export async function teach({ domain }) {
     null,
     lists,
     notice.element,
-    suggestions(domain),
+    likelyActs(domain),
   );
 }

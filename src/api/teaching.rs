@@ -10,6 +10,7 @@ use super::problem::Answer;
 use super::respond::Created;
 use super::routes::Route;
 use crate::service::LONGEST_SENTENCE;
+use crate::service::insight::{Group, SENTENCES_IN_GROUP};
 use crate::store::StoredExample;
 
 pub fn routes() -> Vec<Route> {
@@ -23,6 +24,20 @@ pub fn routes() -> Vec<Route> {
         Route::delete("/v1/admin/domains/{name}/examples/{example}", unteach)
             .about("Teaching", "unteach", "Remove a taught sentence")
             .answers("Removed"),
+        Route::get("/v1/admin/domains/{name}/suggestions", suggestions)
+            .about("Teaching", "list_suggestions", "List the meanings that callers have shown")
+            .details(
+                "A sentence that was missed and then put another way, or a guess that got a yes, in the latest 2,000 \
+                 such turns. Up to 50 meanings, each with up to 50 sentences. None is taught until it is accepted.",
+            )
+            .answers("Those that most calls show come first"),
+        Route::post("/v1/admin/domains/{name}/suggestions/accept", accept)
+            .about("Teaching", "accept_suggestions", "Teach suggested sentences")
+            .details("If any of them is no longer suggested, none is taught.")
+            .answers("The new examples"),
+        Route::post("/v1/admin/domains/{name}/suggestions/dismiss", dismiss)
+            .about("Teaching", "dismiss_suggestions", "Never suggest these meanings for these sentences again")
+            .answers("Dismissed"),
     ]
 }
 
@@ -59,5 +74,36 @@ struct ExamplePath {
 async fn unteach(admin: Admin, Path(ExamplePath { example }): Path<ExamplePath>) -> Answer<NoContent> {
     admin.registry().unteach(example).await?;
     admin.serve_change().await?;
+    Ok(NoContent)
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Suggestions {
+    suggestions: Vec<Group>,
+}
+
+async fn suggested(admin: &Admin) -> Answer<Vec<Group>> {
+    Ok(admin.app.service.suggestions(&admin.access, &admin.served).await?)
+}
+
+async fn suggestions(admin: Admin) -> Answer<Json<Suggestions>> {
+    Ok(Json(Suggestions { suggestions: suggested(&admin).await? }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ChosenSuggestions {
+    #[schemars(length(min = 1, max = SENTENCES_IN_GROUP))]
+    ids: Vec<i64>,
+}
+
+async fn accept(admin: Admin, JsonBody(chosen): JsonBody<ChosenSuggestions>) -> Answer<Created<Json<Examples>>> {
+    let examples = admin.registry().accept(&suggested(&admin).await?, &chosen.ids).await?;
+    admin.serve_change().await?;
+    Ok(Created(Json(Examples { examples })))
+}
+
+async fn dismiss(admin: Admin, JsonBody(chosen): JsonBody<ChosenSuggestions>) -> Answer<NoContent> {
+    admin.registry().dismiss(&suggested(&admin).await?, &chosen.ids).await?;
     Ok(NoContent)
 }

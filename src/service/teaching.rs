@@ -17,6 +17,10 @@ pub fn id_of(sentence: &str) -> i64 {
     (fingerprint(&[fold(sentence).trim_end_matches(['.', '?', '!', ' '])]) >> 11) as i64
 }
 
+pub(super) fn is_teachable(sentence: &str) -> bool {
+    (1..=LONGEST_SENTENCE).contains(&sentence.trim().chars().count()) && !sentence.contains(char::is_control)
+}
+
 /// The bot, understanding these examples in place of any that it was taught before.
 pub(super) fn apply(mut agent: Agent, examples: &[StoredExample]) -> Agent {
     // How its dialogues end is no measure of a meaning: "get me the boss" always ends in a handoff.
@@ -34,7 +38,14 @@ impl Registry<'_> {
     }
 
     pub async fn teach(&self, text: &str, notation: &str) -> Result<StoredExample> {
-        if !(1..=LONGEST_SENTENCE).contains(&text.trim().chars().count()) || text.contains(char::is_control) {
+        let example = self.example(text, notation)?;
+        self.put_examples(std::slice::from_ref(&example)).await?;
+        Ok(example)
+    }
+
+    /// A sentence and its meaning, checked and ready to store.
+    pub(super) fn example(&self, text: &str, notation: &str) -> Result<StoredExample> {
+        if !is_teachable(text) {
             return Err(ServiceError::invalid(
                 "text",
                 format!("a sentence of 1 to {LONGEST_SENTENCE} characters on one line"),
@@ -44,12 +55,17 @@ impl Registry<'_> {
         let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.agent.domain());
         let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
         let act = write_acts(&acts);
-        let example = StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 };
+        Ok(StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 })
+    }
+
+    pub(super) async fn put_examples(&self, examples: &[StoredExample]) -> Result<()> {
         let (mut connection, mut policy_state) = self.open().await?;
-        connection.put_example(self.name(), &example).await?;
+        for example in examples {
+            connection.put_example(self.name(), example).await?;
+        }
         policy_state.examples += 1;
-        self.close(connection, &policy_state, &format!("taught example {}", example.id)).await?;
-        Ok(example)
+        let ids = Vec::from_iter(examples.iter().map(|example| example.id.to_string())).join(", ");
+        self.close(connection, &policy_state, &format!("taught example {ids}")).await
     }
 
     pub async fn unteach(&self, id: i64) -> Result<()> {

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::args::args;
+use super::args::{Arg, args};
+use super::connection::integers;
 use super::{Connection, Result};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -44,6 +45,16 @@ impl Connection {
             .row("DELETE FROM examples WHERE domain = $1 AND id = $2 RETURNING id", args![domain, id])
             .await?
             .is_some())
+    }
+
+    pub async fn dismiss_suggestion(&mut self, domain: &str, id: i64) -> Result<()> {
+        let sql = "INSERT INTO dismissed_suggestions (domain, id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.run(sql, args![domain, id]).await
+    }
+
+    pub async fn dismissed_among(&mut self, domain: &str, ids: &[i64]) -> Result<Vec<i64>> {
+        let sql = "SELECT id FROM dismissed_suggestions WHERE domain = $1 AND id = ANY ($2)";
+        integers(&self.rows(sql, &[domain.into(), Arg::List(ids)]).await?, "id")
     }
 
     pub async fn credit_example(&mut self, domain: &str, id: i64, successes: i64, failures: i64) -> Result<()> {

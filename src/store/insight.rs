@@ -66,7 +66,7 @@ impl Listed {
     }
 }
 
-/// A turn whose words were not understood.
+/// A turn whose words were not understood, or only guessed at.
 pub struct MissedTurn {
     pub dialogue: String,
     pub turn: i64,
@@ -74,6 +74,13 @@ pub struct MissedTurn {
     pub input: String,
     /// The dialogue after the turn.
     pub head: Vec<u8>,
+    /// If they were asked for, and the caller has spoken again.
+    pub neighbours: Option<Neighbours>,
+}
+
+pub struct Neighbours {
+    pub head_before: Vec<u8>,
+    pub next_input: String,
 }
 
 /// An episode without its steps.
@@ -122,16 +129,30 @@ impl Connection {
     }
 
     /// This domain's share of the latest missed turns, newest first.
-    pub async fn missed_turns(&mut self, domain: &str, most: i64) -> Result<Vec<MissedTurn>> {
+    pub async fn missed_turns(&mut self, domain: &str, most: i64, with_neighbours: bool) -> Result<Vec<MissedTurn>> {
+        // As subqueries they are look-ups by key, whatever the planner believes of the table.
+        let neighbour = |column: &str, step: &str| {
+            format!(
+                "(SELECT {column} FROM events WHERE $3 = 1 AND events.dialogue = own.dialogue \
+                    AND events.sequence = own.sequence {step} AND kind <= 2)"
+            )
+        };
+        let before = neighbour("events.head", "- 1");
+        let next = neighbour("coalesce(events.input, request)", "+ 1");
         let sql = format!(
-            "SELECT id, turn, at, input, head \
-             FROM (SELECT dialogue, turn, at, head, coalesce(input, request) AS input FROM events \
-                WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
-             CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND input IS NOT NULL \
-             ORDER BY at DESC, turn DESC LIMIT $2"
+            "SELECT id, turn, at, input, head, {before} AS head_before, {next} AS next_input \
+             FROM (SELECT id, missed.* \
+                FROM (SELECT dialogue, sequence, turn, at, head, coalesce(input, request) AS input FROM events \
+                    WHERE kind = 2 ORDER BY at DESC LIMIT {REACH}) AS missed \
+                CROSS JOIN dialogues WHERE key = dialogue AND domain = $1 AND input IS NOT NULL \
+                ORDER BY at DESC, turn DESC LIMIT $2) AS own \
+             ORDER BY at DESC, turn DESC"
         );
         let missed = |row: &Row| {
+            let next_input = row.get::<Option<&str>>("next_input")?.map(expand);
+            let neighbours = row.get::<Option<Vec<u8>>>("head_before")?.zip(next_input);
             Ok(MissedTurn {
+                neighbours: neighbours.map(|(head_before, next_input)| Neighbours { head_before, next_input }),
                 dialogue: row.get("id")?,
                 turn: row.get("turn")?,
                 at: timestamp(row, "at")?,
@@ -139,7 +160,7 @@ impl Connection {
                 head: row.get("head")?,
             })
         };
-        self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()
+        self.rows(&sql, args![domain, most, i64::from(with_neighbours)]).await?.iter().map(missed).collect()
     }
 
     /// The episodes with these numbers, in order.

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use super::lookup::answer_to_store;
 use super::{MOST_ATTEMPTS, WhileSlow};
 use crate::dialogue::{Effect, Input, InputError, recognisers};
-use crate::domain::Manner;
 use crate::json;
 use crate::service::cursor::Cursor;
 use crate::service::lineup::Lineup;
@@ -144,18 +143,11 @@ impl Service {
         let policy = lineup.policy(lineup.speaking(&saved.dialogue), saved).info.version;
         let reply = Reply::new(id, &bot, &saved.dialogue, policy, Some(&taken), explain)?;
 
-        let sentence = input
-            .hypotheses
-            .iter()
-            .flatten()
-            .next()
-            .filter(|top| top.acts.is_none())
-            .and_then(|top| top.text.as_deref());
+        let sentence = input.sentence();
         lineup.note_turn(saved, &taken, sentence);
         let dialogue = &saved.dialogue;
-        let is_missed = sentence.is_some_and(|sentence| !sentence.trim().is_empty())
-            && matches!(dialogue.speaking().reply.manner, Manner::Missed(_))
-            && !saved.is_made_up;
+        let is_missed =
+            sentence.is_some() && !saved.is_made_up && (dialogue.has_missed() || bot.checks_guess(dialogue, &taken));
         let form = match &input.result {
             _ if saved.is_made_up => None,
             _ if dialogue.awaits_result() => Some(Box::pin(self.submitted_form(id, &bot, saved)).await?),

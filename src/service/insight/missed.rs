@@ -16,7 +16,7 @@ use crate::service::{Registry, Result};
 use crate::store::decode;
 use crate::store::insight::MissedTurn;
 
-const TURNS_READ: i64 = 2000;
+pub(super) const TURNS_READ: i64 = 2000;
 const SENTENCES_LISTED: usize = 100;
 
 /// A sentence, with the last time that it was said.
@@ -43,12 +43,10 @@ impl Registry<'_> {
         let taught: HashSet<i64> = self.examples().await?.iter().map(|example| example.id).collect();
         let (domain, task) =
             self.name().split_once(QUALIFIER).map_or((self.name(), None), |(bot, task)| (bot, Some(task)));
-        let mut turns = self.store.read().await?.missed_turns(domain, TURNS_READ).await?;
-        // A sentence is for whoever missed it to be taught: the bot, or one task.
-        if task.is_some() || !self.agent.tasks.is_empty() {
-            turns
-                .retain(|turn| decode::<DialogueSnapshot>(&turn.head).is_ok_and(|saved| saved.dialogue.task() == task));
-        }
+        let mut turns = self.store.read().await?.missed_turns(domain, TURNS_READ, false).await?;
+        // A sentence is for whoever missed it to be taught: the bot, or one task. One that got a guess is not listed.
+        let is_own_miss = |saved: DialogueSnapshot| saved.dialogue.has_missed() && saved.dialogue.task() == task;
+        turns.retain(|turn| decode(&turn.head).is_ok_and(is_own_miss));
         let mut sentences = HashMap::default();
         for MissedTurn { dialogue, turn, at, input, .. } in turns {
             let Some(text) = top_sentence(&input) else { continue };

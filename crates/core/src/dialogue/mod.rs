@@ -19,7 +19,7 @@ mod result;
 mod rules;
 mod second_opinion;
 
-pub use bot::{Bot, BotTurn, Handoff, Known, Speaker, TaskOutcome, TaskTurn};
+pub use bot::{Bot, BotTurn, Clarification, Doubt, Handoff, Known, Sign, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};
 pub use identifying::Claim;
 pub use input::{Input, InputError, Opening};

@@ -47,12 +47,17 @@ pub fn check_guess(domain: &Domain, dialogue: &Dialogue, input: &Input, heard: &
     if !may_be_guess || dialogue.state.memory.is_booking() {
         return None;
     }
+    guess(domain, heard).filter(|act| *act != dialogue.state.said).map(|act| Utterance { act, manner: Manner::Plain })
+}
+
+/// The check of the turn's best value, if that has too little behind it to be more than a guess.
+pub fn guess(domain: &Domain, heard: &Heard) -> Option<Act> {
     let guess = heard.top().wanted().next()?;
     let support: f32 = heard.readings.iter().filter(|it| it.mentions.contains(guess)).map(|it| it.score).sum();
     let slot = &domain.slots[guess.slot];
     let act = Act::new(ActType::Confirm, [Item::new(slot.name.clone(), guess.value.clone())]);
-    let is_plain_value = is_bot || slot.field().is_none() && slot.interval(&guess.value).is_none();
-    (support < 0.5 && is_plain_value && act != dialogue.state.said).then_some(Utterance { act, manner: Manner::Plain })
+    let is_plain_value = domain.kind == Kind::Bot || slot.field().is_none() && slot.interval(&guess.value).is_none();
+    (support < 0.5 && is_plain_value).then_some(act)
 }
 
 /// Counts misses, and says how the next act should be introduced.

@@ -65,7 +65,7 @@ impl<'a> Bot<'a> {
     }
 
     /// Whether the answer to the last reply is nobody else's to hear, or to give.
-    fn is_private(&self, dialogue: &Dialogue) -> bool {
+    pub(super) fn is_private(&self, dialogue: &Dialogue) -> bool {
         let domain = self.speaking_domain(dialogue);
         let said = &dialogue.speaking().reply.act;
         // A slot that is secret in one task may be shared with another.

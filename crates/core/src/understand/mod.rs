@@ -23,6 +23,7 @@ mod openings;
 mod paraphrase;
 mod picking;
 mod reader;
+mod resemblance;
 mod sentence;
 mod settle;
 mod tasks;

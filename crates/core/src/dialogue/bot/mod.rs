@@ -1,6 +1,7 @@
 //! One line, several tasks. Each task holds a dialogue of its own, and the bot decides whose turn it is.
 
 mod briefing;
+mod clarifying;
 mod handing_off;
 mod outcomes;
 mod overhearing;
@@ -11,6 +12,7 @@ mod runs;
 mod switchboard;
 
 pub use briefing::{Handoff, Known};
+pub use clarifying::{Clarification, Doubt, Sign};
 pub use outcomes::TaskOutcome;
 pub use runs::Runs;
 
