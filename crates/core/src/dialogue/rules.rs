@@ -8,8 +8,7 @@ use crate::task::Utterance;
 
 /// A goodbye less sure than this is checked first: hanging up on a caller costs far more than a turn.
 const SURE_GOODBYE: f32 = 0.85;
-/// A side question less sure than this is checked before it is answered.
-const SURE_ASIDE: f32 = 2.0 / 3.0;
+
 /// A turn is a miss when no more than this much of its weight means anything.
 const FAINT: f32 = 0.25;
 
@@ -23,13 +22,19 @@ fn quotable(domain: &Domain, wish: &Item) -> Item {
     if is_short && !has_secrets { wish.clone() } else { Item::default() }
 }
 
+/// A side question less sure than this is checked before it is answered. An encoder's weights have caution built in.
+fn sure_aside(domain: &Domain) -> f32 {
+    if domain.encoder.is_some() { 0.5 } else { 2.0 / 3.0 }
+}
+
 fn aside_weight(heard: &Heard, answer: usize) -> f32 {
     heard.readings.iter().filter(|reading| reading.aside == Some(answer)).map(|reading| reading.score).sum()
 }
 
 /// The question for a caller who may have asked a side question.
 fn check_aside(domain: &Domain, dialogue: &Dialogue, heard: &Heard) -> Option<Utterance> {
-    let answer = heard.top().aside.filter(|&answer| (FAINT..SURE_ASIDE).contains(&aside_weight(heard, answer)))?;
+    let answer =
+        heard.top().aside.filter(|&answer| (FAINT..sure_aside(domain)).contains(&aside_weight(heard, answer)))?;
     let act = Act::new(ActType::Confirm, [Item::bare(domain.answers[answer].name.clone())]);
     // One guess is a courtesy, and a run of them would keep the caller from a person.
     domain.answer_checked_by(&dialogue.state.said).is_none().then_some(Utterance { act, manner: Manner::Plain })
@@ -71,7 +76,7 @@ pub fn manner(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Manner
     match (&top.disallowed, top.aside) {
         _ if is_miss => Manner::Missed(dialogue.misses),
         (Some(item), _) => Manner::Disallowed(Item::clone(item)),
-        (_, Some(answer)) if aside_weight(heard, answer) >= SURE_ASIDE => match top.further_aside {
+        (_, Some(answer)) if aside_weight(heard, answer) >= sure_aside(domain) => match top.further_aside {
             Some(further) => Manner::Told(format!("{} {}", domain.answers[answer].text, domain.answers[further].text)),
             None => Manner::Aside(domain.answers[answer].name.clone()),
         },
