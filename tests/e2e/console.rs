@@ -3,6 +3,7 @@
 mod browser;
 mod demo;
 mod routes;
+pub mod suggestions;
 mod views;
 
 use serde_json::Value;

@@ -161,3 +161,29 @@ fn llama_cpp_answers_within_the_list() {
     });
     assert_eq!(server.metric(REQUESTS, &["proposed"]) + server.metric(REQUESTS, &["none"]), 1.0, "{}", server.log());
 }
+
+on_both_databases! {
+    fn a_guess_that_gets_a_yes_is_suggested_unless_as_many_refuse_it(database) {
+        use crate::console::suggestions::{call, suggested};
+        let [cheap, office] = ["inform(pricerange=cheap)", "request(tourist_office)"];
+        let (port, _requests) = scripted([cheap, cheap, office, office, office].map(proposing).into());
+        let domain = Scratch::bundled("town", &settings(port, "10s"));
+        let server = serve(database, &domain);
+        for lines in [[PUZZLE, "yes"], [PUZZLE, "yes please"], ["zorblax", "yes"], ["frimble", "no"], ["frimble", "yes"]] {
+            call(&server, "town", &lines);
+        }
+        assert_eq!(suggested(&server, "town"), json!([[cheap, 2, [PUZZLE]], [office, 1, ["zorblax"]]]));
+    }
+}
+
+#[test]
+fn a_guess_at_a_task_that_gets_a_yes_is_suggested_to_the_bot() {
+    use crate::console::suggestions::{call, suggested};
+    let database = Database::sqlite();
+    let (port, _requests) = scripted(vec![proposing("start(task=move)"); 2]);
+    let domain = Scratch::copy_of("config/fixtures/clinic", &settings(port, "10s"));
+    let server = serve(&database, &domain);
+    call(&server, "clinic", &["zorblax", "yes"]);
+    call(&server, "clinic", &["frimble", "goodbye"]);
+    assert_eq!(suggested(&server, "clinic"), json!([["start(task=move)", 1, ["zorblax"]]]));
+}
