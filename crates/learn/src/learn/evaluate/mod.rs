@@ -4,6 +4,7 @@
 //! corrects it by the logged probabilities. Both are means of one term an episode, which gives their intervals.
 
 mod estimate;
+pub mod holdout;
 
 pub use estimate::{Contrast, Evaluation, Interval};
 
