@@ -3,12 +3,14 @@
 import { admin, livePolicy } from "../lib/api.js";
 import { legend, lineChart, shareChart } from "../lib/charts.js";
 import { fill, h } from "../lib/dom.js";
+import { earningsCard } from "../lib/earnings.js";
 import { count, counted, decimal, moment, percent } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
 import { thresholds } from "../lib/thresholds.js";
 import { every } from "../lib/time.js";
 import { card, empty, Notice, page, select, table } from "../lib/widgets.js";
 
+/** @import { Earnings } from "../lib/earnings.js" */
 /** @import { View } from "../lib/types.js" */
 /**
  * @typedef {{through: number, dialogues: number, at: string, policy: number, acts: Record<string, number>}
@@ -97,10 +99,11 @@ export async function learning({ domain, query, signal }) {
     notice.say("");
     if (drawn === `${version} ${dialogues_finished}`) return;
     const progress = `progress${queryOf({ last: query.get("last") })}`;
-    /** @type {[{periods: Period[]}, Parameters<typeof thresholds>[0]]} */
-    const [{ periods }, probed] = await Promise.all([
+    /** @type {[{periods: Period[]}, Parameters<typeof thresholds>[0], {earnings: Earnings[]}]} */
+    const [{ periods }, probed, { earnings }] = await Promise.all([
       admin(domain, "GET", progress),
       admin(domain, "GET", "thresholds"),
+      admin(domain, "GET", "earnings"),
     ]);
     drawn = `${version} ${dialogues_finished}`;
     details.hidden = periods.length === 0;
@@ -112,7 +115,7 @@ export async function learning({ domain, query, signal }) {
     }
     fill(lead, `Each point is the mean of about ${counted(periods[0].dialogues, "dialogue")}, exploration included.`);
     const curves = h("div", { class: "columns three" }, ...MEASURES.map((measure) => curve(periods, measure)));
-    fill(charts, curves, mix(periods), thresholds(probed));
+    fill(charts, ...earnings.map(earningsCard), curves, mix(periods), thresholds(probed));
     fill(numbers, figures(periods));
   }
 

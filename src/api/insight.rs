@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::extract::{Admin, JsonBody, Query};
 use super::problem::Answer;
 use super::routes::Route;
+use crate::service::Earnings;
 use crate::service::insight::{self, Missed, Page, Period, Recognition, Search, Speech, Threshold};
 
 pub fn routes() -> Vec<Route> {
@@ -29,6 +30,13 @@ pub fn routes() -> Vec<Route> {
                  sampled evenly: 500 dialogues for its means, and 20 for its acts.",
             )
             .answers("The oldest period first"),
+        Route::get("/v1/admin/domains/{name}/earnings", earnings)
+            .about("Insight", "earnings", "What learning has earned, against the starting policy")
+            .details(
+                "The starting policy holds a random share of the dialogues that are learnt from. The comparison covers \
+                 all of them so far, through promotions and rollbacks.",
+            )
+            .answers("One entry, or for a bot one for each task"),
         Route::get("/v1/admin/domains/{name}/thresholds", thresholds)
             .about("Insight", "thresholds", "Find the scores at which the live policy confirms")
             .details(
@@ -73,6 +81,15 @@ struct Progress {
 
 async fn progress(admin: Admin, Query(Span { last }): Query<Span>) -> Answer<Json<Progress>> {
     Ok(Json(Progress { periods: admin.registry().progress(last).await? }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct EarningsByDomain {
+    earnings: Vec<Earnings>,
+}
+
+async fn earnings(admin: Admin) -> Answer<Json<EarningsByDomain>> {
+    Ok(Json(EarningsByDomain { earnings: admin.snapshot.earnings() }))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::lot::{Holder, Lot};
 use super::saved::Arm;
 use super::{DomainSnapshot, Result, ServiceError, compute};
 use crate::assemble::Agent;
@@ -13,9 +14,7 @@ use crate::policy::PolicyFile;
 use crate::simulate::{Channel, Population, Simulation};
 use crate::store::{PolicyInfo, PolicyState, Tally, Trial};
 
-/// The watch on the live policy looks back over about 300 dialogues.
-const MEMORY: f64 = 1.0 - 1.0 / 300.0;
-/// A trial is looked at after every batch, so it takes this many standard errors to be sure.
+/// A canary's trial is looked at after every batch, so it takes this many standard errors to be sure.
 const SURE: f64 = 3.5;
 const FEWEST_CALLS: f64 = 4.0;
 
@@ -28,12 +27,6 @@ impl Tally {
             self.weight += 1.0;
             self.sum += reward;
             self.squares += reward * reward;
-        }
-    }
-
-    fn fade(&mut self) {
-        for sum in [&mut self.calls, &mut self.failures, &mut self.weight, &mut self.sum, &mut self.squares] {
-            *sum *= MEMORY;
         }
     }
 
@@ -98,19 +91,25 @@ impl Trial {
 }
 
 /// Enters a dialogue in the trials that its arm is part of.
-pub fn score(policy_state: &mut PolicyState, arm: Arm, episode: &Episode) {
+pub fn score(policy_state: &mut PolicyState, snapshot: &DomainSnapshot, arm: Arm, episode: &Episode) {
     let is_ours = episode.steps.iter().all(|step| step.probability.is_some());
     if !is_ours {
         return;
     }
-    policy_state.watch.challenger.fade();
-    policy_state.watch.control.fade();
-    match (arm, &mut policy_state.canary) {
-        (Arm::Live, canary) => {
-            policy_state.watch.challenger.add(episode);
-            canary.iter_mut().for_each(|canary| canary.trial.control.add(episode));
+    if let Arm::Drawn(lot) = arm {
+        let success = snapshot.agent.domain().reward.success.into();
+        // One that began before a promotion or a rollback says nothing of the policies that serve now.
+        if lot.baseline.version == policy_state.baseline {
+            policy_state.watch.observe(lot.against_baseline(), episode.into(), success);
         }
-        (Arm::Baseline(version), _) if version == policy_state.baseline => policy_state.watch.control.add(episode),
+        if lot.start.version == snapshot.start.info.version {
+            let mut gains = policy_state.gains_over(lot.start.version);
+            gains.observe(lot.against_start(), episode.into(), success);
+            policy_state.gains = (lot.start.version, gains);
+        }
+    }
+    match (arm, &mut policy_state.canary) {
+        (Arm::Live | Arm::Drawn(Lot { holder: Holder::Live, .. }), Some(canary)) => canary.trial.control.add(episode),
         (Arm::Canary(version), Some(canary)) if version == canary.version => canary.trial.challenger.add(episode),
         _ => {}
     }
@@ -124,9 +123,11 @@ pub fn withdraw_canary(policy_state: &mut PolicyState, reward: &Reward) -> Optio
 }
 
 /// Why the live policy should go back to the baseline, by real calls.
-pub fn watch(policy_state: &PolicyState, domain: &Domain) -> Option<String> {
-    let shortfall = policy_state.watch.shortfall(&domain.reward).filter(|_| !policy_state.frozen)?;
-    Some(format!("the live policy's {shortfall} for the baseline"))
+pub fn watch(policy_state: &PolicyState) -> Option<String> {
+    let (ours, theirs) = policy_state.watch.shortfall().filter(|_| !policy_state.frozen)?;
+    Some(format!(
+        "on the latest calls the live policy's mean reward was {ours:.1}, against {theirs:.1} for the baseline"
+    ))
 }
 
 /// Tries the live policy on simulated callers. False outcomes can make a ruined policy look good on real calls, but not here.

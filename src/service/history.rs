@@ -25,7 +25,7 @@ pub struct History<'a> {
     done: bool,
     expired: bool,
     learn: bool,
-    #[schemars(extend("enum" = ["live", "baseline", "canary"]))]
+    #[schemars(extend("enum" = ["live", "baseline", "start", "canary"]))]
     arm: &'static str,
     turn: u32,
     /// Every reply from turn 0 on, each with its `input` and its time, `at`. Where the `input` is not what the client

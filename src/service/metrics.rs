@@ -6,6 +6,8 @@ use prometheus::{
     Registry, TextEncoder, exponential_buckets, linear_buckets,
 };
 
+use super::DomainSnapshot;
+
 pub struct Metrics {
     registry: Registry,
     pub refusals: IntCounterVec,
@@ -28,7 +30,8 @@ pub struct Metrics {
     pub(super) stuck_forms: IntGaugeVec,
     counters: [IntCounterVec; 5],
     gauges: [IntGaugeVec; 3],
-    readings: [GaugeVec; 3],
+    readings: [GaugeVec; 4],
+    gains: GaugeVec,
     turn_seconds: HistogramVec,
 }
 
@@ -46,6 +49,28 @@ pub struct DomainMetrics {
     pub innovation: Gauge,
     pub uncertainty: Gauge,
     pub turn_seconds: Histogram,
+    baseline_share: Gauge,
+    gains: GaugeVec,
+}
+
+impl DomainMetrics {
+    /// Sets what follows from the policies that are served.
+    pub(super) fn show(&self, snapshot: &DomainSnapshot) {
+        self.version.set(snapshot.policy_state.live);
+        self.baseline_share.set(snapshot.baseline_share());
+        let earnings = snapshot.own_earnings();
+        for (measure, gain) in [("reward", earnings.reward), ("failed", earnings.failed), ("turns", earnings.turns)] {
+            let figures = gain.map(|gain| [gain.low, gain.value, gain.high]);
+            for (index, bound) in ["low", "estimate", "high"].into_iter().enumerate() {
+                let labels = [snapshot.agent.domain().name.as_str(), measure, bound];
+                match figures {
+                    Some(figures) => self.gains.with_label_values(&labels).set(figures[index]),
+                    // It fails only if the series is absent already.
+                    None => drop(self.gains.remove_label_values(&labels)),
+                }
+            }
+        }
+    }
 }
 
 fn register<T: Collector + Clone + 'static>(
@@ -162,7 +187,18 @@ impl Metrics {
                 reading("learner_lag_seconds", "How long the oldest dialogue of the last batch waited to be learnt")?,
                 reading("learner_innovation", "Running mean size of the gap between target and prediction")?,
                 reading("learner_uncertainty", "Running mean standard deviation of the values learnt from")?,
+                reading("baseline_share", "The share of new learning dialogues that the baseline holds")?,
             ],
+            gains: register(
+                &registry,
+                GaugeVec::new(
+                    Opts::new(
+                        "learning_gain",
+                        "The live policy's mean less the starting policy's, with its 95% interval",
+                    ),
+                    &["domain", "measure", "bound"],
+                ),
+            )?,
             turn_seconds: register(
                 &registry,
                 HistogramVec::new(
@@ -178,7 +214,8 @@ impl Metrics {
         let [dialogues, turns, expired, learnt_dialogues, learnt_transitions] =
             self.counters.each_ref().map(|all| all.with_label_values(&[name]));
         let [open, waiting, version] = self.gauges.each_ref().map(|all| all.with_label_values(&[name]));
-        let [lag, innovation, uncertainty] = self.readings.each_ref().map(|all| all.with_label_values(&[name]));
+        let [lag, innovation, uncertainty, baseline_share] =
+            self.readings.each_ref().map(|all| all.with_label_values(&[name]));
         // Series that alerts take the increase of must exist before their first event.
         for reason in ["non_finite", "indefinite", "other_features", "unreadable"] {
             self.skipped.with_label_values(&[name, reason]);
@@ -207,6 +244,8 @@ impl Metrics {
             innovation,
             uncertainty,
             turn_seconds,
+            baseline_share,
+            gains: self.gains.clone(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cursor;
+mod earnings;
 mod error;
 mod guard;
 mod history;
@@ -10,6 +11,7 @@ mod keys;
 pub mod language_model;
 mod learner;
 mod lineup;
+mod lot;
 mod metrics;
 mod overview;
 mod promotion;
@@ -31,6 +33,7 @@ mod worker;
 mod writer;
 
 pub use calls::{Start, WhileSlow};
+pub use earnings::Earnings;
 pub use error::ServiceError;
 pub use history::History;
 pub use keys::{Access, KeySources, Keys, Role};

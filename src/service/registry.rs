@@ -2,6 +2,7 @@
 
 use super::{Overview, Result, ServiceError};
 use crate::assemble::Agent;
+use crate::learn::evaluate::holdout::Watch;
 use crate::policy::PolicyFile;
 use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Trial};
 
@@ -162,6 +163,14 @@ impl<'a> Registry<'a> {
         Ok(self.store.read().await?.policies(self.name()).await?)
     }
 
+    /// The version that a policy of this learner and these features started from.
+    pub(super) async fn start_of(&self, policy: &PolicyInfo) -> Result<Option<i64>> {
+        let is_start = |info: &&PolicyInfo| {
+            info.origin == Origin::Start && info.learner == policy.learner && info.features == policy.features
+        };
+        Ok(self.list().await?.iter().find(is_start).map(|info| info.version))
+    }
+
     pub async fn audit(&self) -> Result<Vec<AuditEntry>> {
         Ok(self.store.read().await?.audit(self.name(), AUDIT_ENTRIES).await?)
     }
@@ -197,7 +206,7 @@ impl<'a> Registry<'a> {
             policy_state.freezes.retain(|freeze| freeze.episodes.end >= oldest);
             policy_state.begin_freeze(now, policy_state.episodes);
         } else if policy_state.frozen && !frozen {
-            let (live, baseline) = (policy_state.live, policy_state.baseline);
+            let PolicyState { live, baseline, watch, .. } = policy_state;
             // The first release did not note when a freeze began, but the live policy has learnt nothing since.
             if policy_state.freezes.is_empty() {
                 policy_state.begin_freeze(now, self.find(&mut connection, live).await?.0.seen);
@@ -205,6 +214,7 @@ impl<'a> Registry<'a> {
             policy_state.end_freeze(now);
             self.restore(&mut connection, &mut policy_state, live, "resumed", None).await?;
             policy_state.baseline = baseline;
+            policy_state.watch = watch;
         }
         policy_state.frozen = frozen;
         self.close(connection, &policy_state, if frozen { "froze the policy" } else { "resumed learning" }).await
@@ -230,7 +240,9 @@ impl<'a> Registry<'a> {
 }
 
 fn put_in_charge(policy_state: &mut PolicyState, version: i64) {
-    (policy_state.live, policy_state.baseline, policy_state.watch) = (version, version, Trial::default());
+    policy_state.live = version;
+    policy_state.baseline = version;
+    policy_state.watch = Watch::default();
 }
 
 pub(super) fn promote_in(policy_state: &mut PolicyState, version: i64) {

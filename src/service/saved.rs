@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lot::{Holder, Lot};
 use super::released::SnapshotV1;
 use crate::act::Text;
 use crate::dialogue::{Decision, Dialogue, Outcome};
@@ -11,16 +12,20 @@ use crate::store::Stored;
 /// Which policy holds a dialogue, from its start to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Arm {
+    /// With no draw, so it is measured against nothing.
     Live,
+    /// The first release's draw, whose odds were not kept.
     Baseline(i64),
     Canary(i64),
+    Drawn(Lot),
 }
 
 impl Arm {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Live => "live",
-            Self::Baseline(_) => "baseline",
+            Self::Live | Self::Drawn(Lot { holder: Holder::Live, .. }) => "live",
+            Self::Baseline(_) | Self::Drawn(Lot { holder: Holder::Baseline, .. }) => "baseline",
+            Self::Drawn(Lot { holder: Holder::Start, .. }) => "start",
             Self::Canary(_) => "canary",
         }
     }

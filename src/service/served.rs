@@ -6,17 +6,18 @@ use arc_swap::ArcSwap;
 use foldhash::HashSet;
 use tokio::sync::Mutex;
 
+use super::lot::{Control, Holder, Lot};
 use super::metrics::DomainMetrics;
 use super::saved::Arm;
 use super::{Metrics, Overview, Registry, Result, compute, submissions, teaching};
 use crate::assemble::Agent;
 use crate::dialogue::Dialogue;
-use crate::domain::Domain;
+use crate::domain::{Behaviour, Domain};
 use crate::learn::Learner;
 use crate::store::{PolicyInfo, PolicyState, Status, Store};
 
-/// The share of learning dialogues that the baseline holds, so that the live policy has something to be measured against.
-const BASELINE_SHARE: f64 = 0.05;
+/// The share of learning dialogues that the starting policy keeps once another is the baseline, to measure gains against.
+const START_SHARE: f64 = 0.02;
 const MOST_TAUGHT_NOTED: usize = 16;
 
 pub struct Version {
@@ -34,6 +35,9 @@ pub struct DomainSnapshot {
     pub policy_state: PolicyState,
     pub live: Arc<Version>,
     pub(super) baseline: Arc<Version>,
+    pub(super) start: Arc<Version>,
+    /// Whether the baseline is the starting policy, or a copy of it.
+    is_baseline_start: bool,
     canary: Option<Arc<Version>>,
     taught: Arc<HashSet<i64>>,
 }
@@ -44,21 +48,37 @@ impl DomainSnapshot {
         Overview::new(&self.agent, &self.policy_state, &self.live.info)
     }
 
+    /// The share of new learning dialogues that the baseline holds, apart from a canary's.
+    pub(super) fn baseline_share(&self) -> f64 {
+        let is_learning_to_act = !self.policy_state.frozen
+            && self.agent.tasks.is_empty()
+            && self.agent.domain().learning.behaviour != Behaviour::Rules;
+        if is_learning_to_act { self.policy_state.watch.baseline_share() } else { 0.0 }
+    }
+
     pub(super) fn draw_arm(&self, dialogue: &Dialogue) -> Arm {
         let draw = (dialogue.seed() >> 11) as f64 / (1_u64 << 53) as f64;
+        let canary_share = self.policy_state.canary.map_or(0.0, |canary| canary.share);
+        let baseline = Control { version: self.policy_state.baseline, share: self.baseline_share() };
+        let start =
+            Control { version: self.start.info.version, share: if self.is_baseline_start { 0.0 } else { START_SHARE } };
         match self.policy_state.canary {
             _ if !dialogue.learn => Arm::Live,
             Some(canary) if draw < canary.share => Arm::Canary(canary.version),
-            _ if draw > 1.0 - BASELINE_SHARE && !self.policy_state.frozen => Arm::Baseline(self.policy_state.baseline),
-            _ => Arm::Live,
+            _ if baseline.share == 0.0 => Arm::Live,
+            _ => Arm::Drawn(Lot::draw((draw - canary_share) / (1.0 - canary_share), baseline, start)),
         }
     }
 
     /// A dialogue whose policy has been withdrawn goes on with the live one.
     pub(super) fn policy(&self, arm: Arm) -> &Version {
         let own = match arm {
-            Arm::Live => None,
+            Arm::Live | Arm::Drawn(Lot { holder: Holder::Live, .. }) => None,
+            Arm::Drawn(Lot { holder: Holder::Start, .. }) => Some(&self.start),
             Arm::Baseline(version) => Some(&self.baseline).filter(|baseline| baseline.info.version == version),
+            Arm::Drawn(lot) if lot.baseline.version == self.baseline.info.version => Some(&self.baseline),
+            // A baseline that stood for the starting policy must do so to the dialogue's end.
+            Arm::Drawn(lot) => (lot.start.share == 0.0).then_some(&self.start),
             Arm::Canary(version) => self.canary.as_ref().filter(|canary| canary.info.version == version),
         };
         own.unwrap_or(&self.live)
@@ -78,7 +98,7 @@ impl DomainSnapshot {
         let name = agent.domain().name.clone();
         let mut versions: Vec<Arc<Version>> = earlier
             .into_iter()
-            .flat_map(|it| [&it.live, &it.baseline].into_iter().chain(&it.canary))
+            .flat_map(|it| [&it.live, &it.baseline, &it.start].into_iter().chain(&it.canary))
             .cloned()
             .collect();
         let mut version = async |number: i64| -> Result<Arc<Version>> {
@@ -100,6 +120,15 @@ impl DomainSnapshot {
             Some(canary) => Some(version(canary.version).await?),
             None => None,
         };
+        let (start, is_baseline_start) = match earlier.filter(|it| it.policy_state.baseline == policy_state.baseline) {
+            Some(earlier) => (Arc::clone(&earlier.start), earlier.is_baseline_start),
+            None => {
+                let number = Registry::new(store, &agent, "").start_of(&baseline.info).await?;
+                let start = version(number.unwrap_or(policy_state.baseline)).await?;
+                let is_same = agent.save(&*start.learner) == agent.save(&*baseline.learner);
+                (start, is_same)
+            }
+        };
         let taught = match earlier.filter(|earlier| earlier.policy_state.examples == policy_state.examples) {
             Some(earlier) => Arc::clone(&earlier.taught),
             None => {
@@ -110,7 +139,7 @@ impl DomainSnapshot {
             }
         };
         let tasks = earlier.map(|earlier| earlier.tasks.clone()).unwrap_or_default();
-        Ok(Self { agent, tasks, policy_state, live, baseline, canary, taught })
+        Ok(Self { agent, tasks, policy_state, live, baseline, start, is_baseline_start, canary, taught })
     }
 
     /// The first snapshot of a domain's files.
@@ -155,7 +184,7 @@ impl Served {
         let name: Arc<str> = agent.domain().name.as_str().into();
         let snapshot = DomainSnapshot::first(store, metrics, agent).await?;
         let metrics = metrics.of_domain(&name);
-        metrics.version.set(snapshot.policy_state.live);
+        metrics.show(&snapshot);
         Ok(Self { name, metrics, snapshot: ArcSwap::from_pointee(snapshot), revising: Mutex::new(()) })
     }
 
@@ -164,7 +193,7 @@ impl Served {
     }
 
     fn publish(&self, snapshot: DomainSnapshot) {
-        self.metrics.version.set(snapshot.policy_state.live);
+        self.metrics.show(&snapshot);
         self.snapshot.store(Arc::new(snapshot));
     }
 

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::args::args;
 use super::connection::Row;
 use super::{Connection, Result, Sensitivity, StoreError, StoredEpisode};
+use crate::learn::evaluate::holdout::{Gains, Watch};
 
-/// Weighted sums over dialogues.
+/// Sums over dialogues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tally {
@@ -55,8 +56,11 @@ pub struct PolicyState {
     /// What was live before the last promotion.
     pub previous: Option<i64>,
     pub canary: Option<Canary>,
-    /// The live policy against the baseline.
-    pub watch: Trial,
+    /// The live policy against the baseline. Release 0.1.0 keeps other sums as `watch`, and each ignores the other's.
+    #[serde(rename = "baseline_watch")]
+    pub watch: Watch,
+    /// A starting policy's version, and what live policies have gained over it. Promotions and rollbacks leave it be.
+    pub gains: (i64, Gains),
     pub frozen: bool,
     /// Oldest first. One that is still on has no end.
     pub freezes: Vec<Freeze>,
@@ -70,6 +74,11 @@ pub struct PolicyState {
 }
 
 impl PolicyState {
+    /// A change of learner or features brings another starting policy, and the count begins again.
+    pub fn gains_over(&self, start: i64) -> Gains {
+        let (version, gains) = self.gains;
+        if version == start { gains } else { Gains::default() }
+    }
     pub fn was_frozen_at(&self, time: i64) -> bool {
         self.freezes.iter().any(|freeze| freeze.time.contains(&time))
     }
@@ -198,5 +207,19 @@ impl Connection {
                 Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })
             })
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_releases_policy_state_opens_with_a_new_watch() {
+        let tally = r#"{"weight":40.5,"sum":500.0,"squares":7000.0}"#;
+        let stored = format!(r#"{{"live":9,"baseline":1,"watch":{{"challenger":{tally},"control":{tally}}}}}"#);
+        let opened: PolicyState = serde_json::from_str(&stored).unwrap();
+        assert_eq!(opened, PolicyState { live: 9, baseline: 1, ..PolicyState::default() });
+        assert!(serde_json::to_value(opened).unwrap().get("watch").is_none(), "that release would misread it");
     }
 }

@@ -14,6 +14,7 @@ mod corpora;
 mod deploy;
 mod dialogues;
 mod durability;
+mod earnings;
 mod encoder;
 mod faults;
 mod forms;

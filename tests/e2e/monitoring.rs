@@ -45,7 +45,10 @@ fn prometheus_scrapes_a_loaded_server_and_every_panel_and_alert_has_data() {
     let metrics = alerts.split(['(', ')', '[', '{', ' ']).filter(|word| word.starts_with("turnwise_"));
     let queries: Vec<String> = metrics.map(str::to_owned).chain(dashboard_queries()).collect();
     assert!(queries.len() > 30, "{queries:?}");
-    let (phone, mut calls) = (Phone::to("town"), 0..);
+    let phone = Phone::to("town");
+    // Gains have no series until the starting policy has held 30 calls.
+    phone.call_together(&server, 0..160);
+    let mut calls = 160..;
     for query in queries {
         eventually(&format!("{query} has data"), || {
             let number = calls.next().unwrap();

@@ -96,8 +96,7 @@ impl Batch {
             file
         });
         let mut rehearsal = earlier.filter(|it| it.is_of(snapshot)).unwrap_or_else(|| Rehearsal::new(snapshot));
-        self.fault = guard::watch(&self.policy_state, snapshot.agent.domain())
-            .or_else(|| rehearsal.fault(snapshot, &*self.learner, &self.info));
+        self.fault = guard::watch(&self.policy_state).or_else(|| rehearsal.fault(snapshot, &*self.learner, &self.info));
         rehearsal
     }
 
@@ -153,7 +152,7 @@ impl Batch {
         } else if let Some((episode, stored)) = assemble(run, &reward, finished.dialogue, ended)? {
             self.policy_state.episodes += 1;
             let stored = StoredEpisode { number: self.policy_state.episodes, ..stored };
-            guard::score(&mut self.policy_state, arm, &episode);
+            guard::score(&mut self.policy_state, &self.snapshot, arm, &episode);
             if !self.policy_state.frozen {
                 self.learn(&stored, Some(episode));
             }

@@ -163,6 +163,18 @@ fn learning_draws_its_curves_as_dialogues_finish() {
 }
 
 #[test]
+fn learning_says_what_it_has_earned_once_there_are_calls_enough() {
+    in_console(&[], &[], |server, browser| {
+        Phone::to("town").call_together(server, 0..8);
+        browser.open("learning?domain=town");
+        browser.await_text(".earned", "Too few calls to tell.");
+        Phone::to("town").call_together(server, 8..160);
+        browser.await_text(".earned", "No clear difference yet");
+        browser.await_text(".earned + table", "Known failures in 100 calls");
+    });
+}
+
+#[test]
 fn a_version_is_estimated_tried_promoted_and_rolled_back() {
     in_console(&[], &[], |server, browser| {
         Phone::to("town").call(server, 0..1);
