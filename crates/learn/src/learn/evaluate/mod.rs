@@ -32,6 +32,20 @@ pub enum Actor<'a> {
 }
 
 impl Actor<'_> {
+    fn value(self, step: &Step, weights: &[f64]) -> f64 {
+        step.choices.get(self.choice(step)).dot(weights)
+    }
+
+    /// The temporal difference error of each step that can be learnt from, first to last.
+    fn errors(self, episode: &Episode, weights: &[f64]) -> Vec<f64> {
+        let error = |(step, reward, next): (&Step, f64, Option<&Step>)| {
+            let target = reward + next.map_or(0.0, |next| self.value(next, weights));
+            step.taken().map_or(0.0, |taken| target - taken.dot(weights))
+        };
+        let mut errors = Vec::from_iter(episode.backwards(1.0).map(error));
+        errors.reverse();
+        errors
+    }
     fn choice(self, step: &Step) -> usize {
         match self {
             Self::Greedy(weights) => best(&step.choices.values(weights)),
@@ -85,57 +99,104 @@ struct Model<'a> {
     leverage: Vec<f64>,
     /// The mean importance weight after each step.
     mean_weights: [f64; HORIZON],
+    /// The mean squared error at each step, over all episodes that reach it, whatever their weights.
+    mean_squared_errors: [f64; HORIZON],
+}
+
+/// What one episode adds to an actor's estimates.
+struct Terms {
+    fitted: f64,
+    robust: f64,
+    /// The importance weight of the whole episode.
+    weight: f64,
+    /// The normalised weight of each step's error.
+    step_weights: Vec<f64>,
+}
+
+/// Sums over a log, by step where they are arrays.
+struct Sums {
+    starts: Vec<f64>,
+    weighted_episodes: f64,
+    weights: [f64; HORIZON],
+    steps: [f64; HORIZON],
+    squared_errors: [f64; HORIZON],
+}
+
+fn capped(step: usize) -> usize {
+    step.min(HORIZON - 1)
 }
 
 impl<'a> Model<'a> {
     fn fit(log: &dyn Log, prior: &Gaussian, settings: Settings, actor: Actor<'a>) -> Result<Self, LspiError> {
         let values = lspi::evaluate(log, prior, settings, &|step| actor.choice(step))?;
-        let zero = || (vec![0.0; prior.width()], [0.0; HORIZON], 0.0);
-        let parts = fold_log(log, zero, |(starts, weights, weighted), episode| {
-            episode.steps[0].choices.get(actor.choice(&episode.steps[0])).add_to(starts, 1.0);
+        let zero = || Sums {
+            starts: vec![0.0; prior.width()],
+            weighted_episodes: 0.0,
+            weights: [0.0; HORIZON],
+            steps: [0.0; HORIZON],
+            squared_errors: [0.0; HORIZON],
+        };
+        let parts = fold_log(log, zero, |sums, episode| {
+            episode.steps[0].choices.get(actor.choice(&episode.steps[0])).add_to(&mut sums.starts, 1.0);
+            for (index, error) in actor.errors(episode, &values.weights).into_iter().enumerate() {
+                sums.steps[capped(index)] += 1.0;
+                sums.squared_errors[capped(index)] += error * error;
+            }
             if has_probabilities(episode) {
-                *weighted += 1.0;
+                sums.weighted_episodes += 1.0;
                 let mut weight = 1.0;
-                for (index, sum) in weights.iter_mut().enumerate() {
+                for (index, sum) in sums.weights.iter_mut().enumerate() {
                     weight *= episode.steps.get(index).filter(|_| weight > 0.0).map_or(1.0, |step| actor.ratio(step));
                     *sum += weight;
                 }
             }
         })?;
-        let weighted: f64 = parts.iter().map(|part| part.2).sum();
-        let starts: Vec<f64> = (0..prior.width()).map(|index| parts.iter().map(|part| part.0[index]).sum()).collect();
+        let total = |of: &dyn Fn(&Sums) -> f64| parts.iter().map(of).sum::<f64>();
+        let weighted = total(&|part| part.weighted_episodes).max(1.0);
+        let starts: Vec<f64> = (0..prior.width()).map(|index| total(&|part| part.starts[index])).collect();
         let leverage = values.leverage(&starts)?;
         Ok(Self {
             actor,
-            mean_weights: std::array::from_fn(|index| {
-                parts.iter().map(|part| part.1[index]).sum::<f64>() / f64::max(weighted, 1.0)
+            mean_weights: std::array::from_fn(|index| total(&|part| part.weights[index]) / weighted),
+            mean_squared_errors: std::array::from_fn(|index| {
+                total(&|part| part.squared_errors[index]) / total(&|part| part.steps[index]).max(1.0)
             }),
             values,
             leverage,
         })
     }
 
-    /// The episode's term in the fitted estimate and in the robust one, and its importance weight.
-    fn terms(&self, episode: &Episode) -> (f64, f64, f64) {
-        let weights = &self.values.weights;
-        let value = |step: &Step| step.choices.get(self.actor.choice(step)).dot(weights);
-        let (mut errors, mut later_error, mut influence) = (Vec::with_capacity(episode.steps.len()), 0.0, 0.0);
-        for (step, reward, next) in episode.backwards(1.0) {
-            let taken = step.taken();
-            let error = taken.map_or(0.0, |taken| reward + next.map_or(0.0, value) - taken.dot(weights));
+    fn terms(&self, episode: &Episode) -> Terms {
+        let errors = self.actor.errors(episode, &self.values.weights);
+        let mut later_error = 0.0;
+        let mut influence = 0.0;
+        for ((step, _, next), error) in episode.backwards(1.0).zip(errors.iter().rev()) {
             let is_linked = next.is_some_and(|next| next.chosen == Some(self.actor.choice(next) as u16));
             later_error = error + if is_linked { LAMBDA * later_error } else { 0.0 };
-            influence += taken.map_or(0.0, |taken| taken.dot(&self.leverage)) * later_error;
-            errors.push(error);
+            influence += step.taken().map_or(0.0, |taken| taken.dot(&self.leverage)) * later_error;
         }
-        let (mut weight, mut correction) = (1.0, 0.0);
-        for (index, (step, error)) in episode.steps.iter().zip(errors.iter().rev()).enumerate() {
+        let mut weight = 1.0;
+        let mut step_weights = Vec::with_capacity(errors.len());
+        for (index, step) in episode.steps[..errors.len()].iter().enumerate() {
             weight *= if index < HORIZON { self.actor.ratio(step) } else { self.actor.ratio(step).min(1.0) };
-            correction += weight / self.mean_weights[index.min(HORIZON - 1)].max(f64::MIN_POSITIVE) * error;
+            step_weights.push(weight / self.mean_weights[capped(index)].max(f64::MIN_POSITIVE));
         }
-        let start = value(&episode.steps[0]);
-        (start + influence, start + correction, weight)
+        let correction: f64 = step_weights.iter().zip(&errors).map(|(weight, error)| weight * error).sum();
+        let start = self.actor.value(&episode.steps[0], &self.values.weights);
+        Terms { fitted: start + influence, robust: start + correction, weight, step_weights }
     }
+}
+
+/// What an episode's robust terms would square to, had its errors been of the usual size. The few episodes with large
+/// weights may all have gone well, and only the rest of the log shows how else they could have gone.
+fn weighted_squares(models: [&Model<'_>; 2], [ours, theirs]: [&Terms; 2]) -> [f64; 3] {
+    let mut squares = [0.0; 3];
+    for (index, (&our_weight, &their_weight)) in ours.step_weights.iter().zip(&theirs.step_weights).enumerate() {
+        let [our_error, their_error] = models.map(|model| model.mean_squared_errors[capped(index)].sqrt());
+        let pulls = with_difference(our_weight * our_error, their_weight * their_error);
+        squares.iter_mut().zip(pulls).for_each(|(sum, pull)| *sum += pull * pull);
+    }
+    squares
 }
 
 /// Estimates the undiscounted reward a dialogue of two actors, from a log that the candidate was not fitted on.
@@ -151,20 +212,22 @@ pub fn evaluate(
     let prior = Gaussian { mean: prior.mean.clone(), ..Gaussian::diffuse(prior.width(), settings.noise) };
     let (ours, theirs) = (Model::fit(log, &prior, settings, candidate)?, Model::fit(log, &prior, settings, incumbent)?);
     let parts = fold_log(log, Evaluation::default, |evaluation, episode| {
-        let ((our_fit, our_robust, weight), (their_fit, their_robust, _)) =
-            (ours.terms(episode), theirs.terms(episode));
+        let [our_terms, their_terms] = [&ours, &theirs].map(|model| model.terms(episode));
         let mut expected = [0.0; 3];
         for taken in episode.backwards(1.0).filter_map(|(step, ..)| step.taken()) {
             let pulls = with_difference(taken.dot(&ours.leverage), taken.dot(&theirs.leverage));
             expected.iter_mut().zip(pulls).for_each(|(sum, pull)| *sum += settings.noise * pull * pull);
         }
-        let add = |moments: &mut [Moments; 3], terms: [f64; 3]| {
+        let add = |moments: &mut [Moments; 3], terms: [f64; 3], expected: [f64; 3]| {
             (0..3).for_each(|which| moments[which].add(terms[which], expected[which]))
         };
-        add(&mut evaluation.fitted, with_difference(our_fit, their_fit));
+        add(&mut evaluation.fitted, with_difference(our_terms.fitted, their_terms.fitted), expected);
         if has_probabilities(episode) {
-            add(&mut evaluation.robust, with_difference(our_robust, their_robust));
-            evaluation.weights.add(weight, 0.0);
+            // The model was fitted on these same errors, and what it soaked up moves the robust estimate too.
+            let weighted = weighted_squares([&ours, &theirs], [&our_terms, &their_terms]);
+            let expected = std::array::from_fn(|which| f64::max(expected[which], weighted[which]));
+            add(&mut evaluation.robust, with_difference(our_terms.robust, their_terms.robust), expected);
+            evaluation.weights.add(our_terms.weight, 0.0);
         }
         if matches!(episode.ending, Ending::Bonus(_)) {
             evaluation.logged.add(episode.total(), 0.0);
