@@ -7,6 +7,8 @@ pub mod fit;
 mod form_caller;
 mod habits;
 mod invented;
+#[cfg(test)]
+mod learning_tests;
 mod run;
 mod search_caller;
 pub mod student;

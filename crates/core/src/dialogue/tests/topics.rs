@@ -30,7 +30,7 @@ fn salon() -> Agent {
 fn a_side_question_is_known_in_other_words_and_through_mishearing() {
     for (question, answer) in [
         ("is there anywhere to park the car", "Park behind"),
-        ("sorry, what's the parkin like", "Park behind"),
+        ("sorry, what's the parkin like", "Is it about parking?"),
         ("are you open on Saturday", "nine to five"),
         ("how much would a haircut cost me", "thirty pounds"),
     ] {

@@ -121,7 +121,7 @@ impl Understander {
         match kinds().map(|field| field.kind).next() {
             // "Are you open on Sunday" gives no date.
             Some(_) if is_question => claim.min(0.5),
-            Some(FieldType::Name | FieldType::Text) => claim.min(OPEN_VALUE_CLAIM),
+            Some(FieldType::Name | FieldType::Text) => OPEN_VALUE_CLAIM,
             _ => claim,
         }
     }
