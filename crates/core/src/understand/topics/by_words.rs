@@ -115,6 +115,12 @@ impl ByWords {
         unusual.peek().is_some() && !unusual.any(is_known)
     }
 
+    /// Whether the examples have every telling word.
+    pub fn knows_all(&self, words: &[Word]) -> bool {
+        let is_telling = |it: &&Feature| it.kind == Kind::Stem && it.familiarity > Familiarity::Grammar;
+        features(words).iter().filter(is_telling).all(|feature| self.vocabulary.index(feature).is_some())
+    }
+
     /// Three signs, each with one value for every topic.
     pub fn signs(&self, features: &[Feature]) -> [Vec<f32>; 3] {
         let vector = self.vocabulary.vector(features);

@@ -13,7 +13,7 @@ use crate::understand::{Context, Example, Understander};
 
 /// A reading by phrases must account for nearly all of a sentence to outweigh a likely topic.
 const CLAIM_POWER: i32 = 4;
-/// Any words at all can be a name or free text, so a topic needs this much to take them from such a slot.
+/// Any words at all can be free text, so a topic needs this much to take them from such a slot.
 const OPEN_VALUE_CLAIM: f32 = 0.9;
 /// One sentence of several has less to go by than the whole turn, and is believed from this probability on.
 const SURE_PART: f32 = 0.75;
@@ -121,7 +121,10 @@ impl Understander {
         match kinds().map(|field| field.kind).next() {
             // "Are you open on Sunday" gives no date.
             Some(_) if is_question => claim.min(0.5),
-            Some(FieldType::Name | FieldType::Text) => OPEN_VALUE_CLAIM,
+            // "Friday Jones" does not ask whether we open on Fridays, but "chest pain" is nobody's name.
+            Some(FieldType::Name) if self.topics.as_ref().is_some_and(|it| it.by_words.knows_all(words)) => 0.5,
+            Some(FieldType::Name) => 1.0,
+            Some(FieldType::Text) => OPEN_VALUE_CLAIM,
             _ => claim,
         }
     }
