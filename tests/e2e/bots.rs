@@ -227,3 +227,19 @@ fn a_half_written_file_of_a_task_is_not_reloaded() {
     let reasons = || server.get("/v1/domains").ok()["domains"][0]["tasks"][1]["slots"][0]["values"].to_string();
     eventually("the whole file is served", || reasons().contains("x-ray"));
 }
+
+on_both_databases! {
+    fn a_turn_that_a_bot_keeps_for_later_outlives_a_restart(database) {
+        let mut server = Server::new(database, &["--domains", &project_file(PLAIN_CLINIC)]);
+        let checking = server.start("clinic");
+        let faint = json!({"hypotheses": [{"text": "zorblax", "score": 0.55}, {"act": "start(task=move)", "score": 0.45}]});
+        assert_eq!(server.turn(&checking, &faint).ok()["act"]["type"], "confirm");
+        let named = server.start("clinic");
+        server.turn(&named, &words("my name is Ana Ruiz")).ok();
+
+        server.restart();
+        assert_eq!(server.turn(&checking, &words("yes")).ok()["task"], "patient");
+        server.turn(&named, &words("I need an appointment")).ok();
+        assert!(server.dialogue(&named)["belief"]["patient.name"]["Ana Ruiz"].as_f64() > Some(0.5));
+    }
+}

@@ -18,3 +18,17 @@ pub fn write(value: &impl Serialize) -> serde_json::Result<String> {
     serde_json::to_writer(&mut json, value)?;
     String::from_utf8(json).map_err(serde::ser::Error::custom)
 }
+
+/// Stores a field as a string of JSON. Postcard cannot read back a type that leaves fields out or has several shapes.
+pub(crate) mod embedded {
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&super::write(value).map_err(serde::ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        serde_json::from_str(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}

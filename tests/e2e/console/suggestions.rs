@@ -81,9 +81,9 @@ on_both_databases! {
     fn a_bot_is_suggested_its_tasks_and_a_task_its_values(database) {
         let server = Server::new(database, &["--domains", &project_file("config/fixtures/clinic")]);
         call(&server, "clinic", &["zorblax", "I need to move my appointment"]);
-        call(&server, "clinic", &["which doctors do you have", "frimble frimble", "a frimble physiotherapist"]);
+        (0..2).for_each(|_| drop(call(&server, "clinic", &["which doctors do you have", "frimble", "a physiotherapist"])));
         assert_eq!(suggested(&server, "clinic"), json!([["start(task=move)", 1, ["zorblax"]]]));
-        let role = json!([["inform(role=physiotherapist)", 1, ["frimble frimble"]]]);
+        let role = json!([["inform(role=physiotherapist)", 2, ["frimble"]]]);
         assert_eq!(suggested(&server, "clinic.clinician"), role);
 
         for name in ["clinic", "clinic.clinician"] {

@@ -16,6 +16,7 @@ const MOST_HYPOTHESES: usize = 5;
 /// A turn that gave details while no task was listening.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct EarlyTurn {
+    #[serde(with = "crate::json::embedded")]
     hypotheses: Vec<Hypothesis>,
     scale: Option<Scale>,
     /// Whether all of its values are for the next task and those it needs. Otherwise only those about the caller are.

@@ -36,6 +36,13 @@ pub(super) struct Run {
     pub dialogue: Dialogue,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct HeldTurn {
+    #[serde(with = "crate::json::embedded")]
+    pub hypotheses: Vec<Hypothesis>,
+    pub scale: Option<Scale>,
+}
+
 /// A run that has given way to another of the same task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Replaced {
@@ -58,7 +65,7 @@ pub struct Runs {
     /// The present task's `inform`, if that is what the lead-in says.
     pub(super) told: Option<Act>,
     /// The turn that may have asked for a task, while we check which.
-    pub(super) held: Option<(Vec<Hypothesis>, Option<Scale>)>,
+    pub(super) held: Option<HeldTurn>,
     pub(super) early: Vec<super::overhearing::EarlyTurn>,
     /// The latest value of each shared slot.
     pub(super) shared: Vec<(Text, Text)>,

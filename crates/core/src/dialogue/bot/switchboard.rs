@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::routing::Wishes;
-use super::runs::{Run, Runs, Standing};
+use super::runs::{HeldTurn, Run, Runs, Standing};
 use super::{Bot, BotTurn, Speaker, TaskTurn};
 use crate::act::{Act, ActType, Hypothesis, Item, Text};
 use crate::belief::Cue;
@@ -216,7 +216,7 @@ impl<'a> Switchboard<'a> {
         self.taken.warnings = turn.warnings;
         let says = |cue| turn.heard.scored.of(cue) > 0.5;
         let held = self.runs.held.take();
-        let as_input = |(hypotheses, scale)| Input { scale, ..Input::of(hypotheses) };
+        let as_input = |HeldTurn { hypotheses, scale }| Input { scale, ..Input::of(hypotheses) };
         let reply = &self.own.reply;
 
         if reply.act.kind == ActType::Start {
@@ -244,7 +244,8 @@ impl<'a> Switchboard<'a> {
             }
         } else {
             let is_checking = matches!(reply.act.kind, ActType::Confirm | ActType::Select);
-            let this = input.hypotheses.clone().filter(|_| has_wish).map(|hypotheses| (hypotheses, input.scale));
+            let this = input.hypotheses.clone().filter(|_| has_wish);
+            let this = this.map(|hypotheses| HeldTurn { hypotheses, scale: input.scale });
             self.runs.held = held.or(this).filter(|_| is_checking);
             if has_wish && !is_checking {
                 self.keep_details(input)?;
