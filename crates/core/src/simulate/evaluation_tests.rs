@@ -27,14 +27,14 @@ fn the_intervals_cover_the_simulators_true_value() {
         .unwrap();
         [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| contrast.unwrap().candidate)
     };
-    for (logger, rules) in [("the exploring policy", None), ("exploring rules", Some(0.2))] {
+    for (logger, rules, widest) in [("the exploring policy", None, 3.0), ("exploring rules", Some(0.2), 9.0)] {
         let trials: Vec<_> = (1..=100).map(|seed| trial(rules, seed)).collect();
-        for (index, method) in ["fitted Q", "doubly robust"].into_iter().enumerate() {
+        for (index, (method, fewest)) in [("fitted Q", 85), ("doubly robust", 93)].into_iter().enumerate() {
             let mean = |of: fn(Interval) -> f64| trials.iter().map(|trial| of(trial[index])).sum::<f64>() / 100.0;
             let covered = trials.iter().filter(|trial| (trial[index].low..trial[index].high).contains(&truth)).count();
             let (value, width) = (mean(|it| it.value), mean(|it| it.high - it.low));
             println!("{method} from {logger}: {covered} of 100 cover {truth:.2}; mean {value:.2}, width {width:.2}");
-            assert!(covered >= 85 && width < 8.0);
+            assert!(covered >= fewest && width < widest);
         }
     }
 }

@@ -20,15 +20,11 @@ impl fmt::Display for Interval {
     }
 }
 
-/// The standard errors on each side of a 95% interval.
-const ERRORS: f64 = 1.96;
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moments {
     count: f64,
     sum: f64,
     squares: f64,
-    cubes: f64,
     /// What the squares would add up to if every error had the usual size. A transition that the fit
     /// leans on is fitted closely, so its own error understates how far it could move the estimate.
     expected_squares: f64,
@@ -38,40 +34,22 @@ pub(super) struct Moments {
 
 impl Moments {
     pub fn add(&mut self, term: f64, expected_squares: f64) {
-        self.merge(Self {
-            count: 1.0,
-            sum: term,
-            squares: term * term,
-            cubes: term.powi(3),
-            expected_squares,
-            unseen: 0.0,
-        });
+        self.merge(Self { count: 1.0, sum: term, squares: term * term, expected_squares, unseen: 0.0 });
     }
 
     fn merge(&mut self, other: Self) {
         self.count += other.count;
         self.sum += other.sum;
         self.squares += other.squares;
-        self.cubes += other.cubes;
         self.expected_squares += other.expected_squares;
         self.unseen = self.unseen.max(other.unseen);
     }
 
     fn interval(&self) -> Option<Interval> {
         let value = self.sum / self.count;
-        let seen = self.squares / self.count - value * value;
-        let variance = seen.max(self.expected_squares / self.count).max(f64::MIN_POSITIVE);
-        let margin = ERRORS * (variance / (self.count - 1.0) + self.unseen).sqrt();
-        // Failures are rare and large, so a log with too few of them has a high mean and a low variance at once.
-        // The skewed side goes out by the first term of the Cornish-Fisher expansion (Johnson, 1978).
-        let third_moment = self.cubes / self.count - 3.0 * value * seen - value.powi(3);
-        let skew = (2.0 * ERRORS * ERRORS + 1.0) / 6.0 * third_moment / (variance * self.count);
-        let skew = if seen > f64::EPSILON.sqrt() { skew } else { 0.0 };
-        (self.count > 1.0).then_some(Interval {
-            value,
-            low: value - margin + skew.min(0.0),
-            high: value + margin + skew.max(0.0),
-        })
+        let variance = (self.squares / self.count - value * value).max(self.expected_squares / self.count);
+        let margin = 1.96 * (variance / (self.count - 1.0) + self.unseen).sqrt();
+        (self.count > 1.0).then_some(Interval { value, low: value - margin, high: value + margin })
     }
 }
 
