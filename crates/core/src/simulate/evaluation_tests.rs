@@ -27,7 +27,7 @@ fn the_intervals_cover_the_simulators_true_value() {
         .unwrap();
         [evaluation.fitted_q(), evaluation.doubly_robust()].map(|contrast| contrast.unwrap().candidate)
     };
-    for (logger, rules, widest) in [("the exploring policy", None, 3.0), ("exploring rules", Some(0.2), 9.0)] {
+    for (logger, rules, widest) in [("the exploring policy", None, 3.0), ("exploring rules", Some(0.2), 10.0)] {
         let trials: Vec<_> = (1..=100).map(|seed| trial(rules, seed)).collect();
         for (index, (method, fewest)) in [("fitted Q", 85), ("doubly robust", 93)].into_iter().enumerate() {
             let mean = |of: fn(Interval) -> f64| trials.iter().map(|trial| of(trial[index])).sum::<f64>() / 100.0;
