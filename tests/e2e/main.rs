@@ -28,6 +28,7 @@ mod monitoring;
 mod openapi;
 mod outcomes;
 mod privacy;
+mod recogniser;
 mod released;
 mod retraining;
 mod sockets;

@@ -51,7 +51,9 @@ impl Domain {
     fn labelling_field(&self, slot: usize) -> Option<&Field> {
         let slot = &self.slots[slot];
         let field = slot.field().filter(|field| field.is_dictated() && is_in_characters(field))?;
-        self.sensitive_slots().all(|sensitive| *sensitive != *slot.name).then_some(field)
+        // A secret code may be so short that even one character and a few bits of its hash give too much away.
+        let is_code = matches!(field.kind, FieldType::Code | FieldType::Digits);
+        (!(is_code && self.attributes[slot.attribute].sensitive)).then_some(field)
     }
 
     /// Whether its own dialogues can show anything of the recogniser.

@@ -5,6 +5,7 @@ mod comparisons;
 mod dictating;
 mod handing_off;
 mod identifying;
+mod labelling;
 mod looking_up;
 mod ordering;
 mod rambling;
