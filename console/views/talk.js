@@ -114,7 +114,10 @@ export async function talk({ domain }) {
 
   /** Stands in for the back end of a look-up that has no URL. */
   function lookUp() {
-    const answer = h("input", { "aria-label": "The back end's answer", placeholder: '{"choices": ["09:00", "11:30"]}' });
+    const answer = h("input", {
+      "aria-label": "The back end's answer",
+      placeholder: '{"choices": ["09:00", "11:30"]}',
+    });
     const send = () => act(async () => takeTurn(chat, { lookup: JSON.parse(answer.value) }));
     const fail = button("Fail", () => act(() => takeTurn(chat, { lookup: { failed: true } })));
     return form("composer", send, answer, h("button", { class: "primary" }, "Answer"), fail);

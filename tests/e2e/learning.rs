@@ -28,9 +28,11 @@ on_both_databases! {
 }
 
 #[test]
-fn poisoned_outcomes_cannot_ruin_the_live_policy_for_long() {
+fn poisoned_outcomes_cannot_ruin_even_a_hasty_learner_for_long() {
     let database = Database::sqlite();
-    let server = Server::new(&database, &[]);
+    // The default learner is too wary to be ruined in a few thousand calls.
+    let domain = Scratch::bundled("town", "[learning]\nprior_variance = 10");
+    let server = Server::new(&database, &["--domains", domain.root()]);
     let (mut liar, mut calls) = (Phone::to("town"), 0);
     liar.report = |success| Some(!success);
     while server.metric("turnwise_guard_actions_total", &["rolled_back"]) == 0.0 {

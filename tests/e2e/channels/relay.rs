@@ -181,8 +181,10 @@ fn words_that_come_before_a_prompt_is_said_do_not_answer_it() {
 #[test]
 fn our_own_timers_end_a_silence_and_a_run_of_keys() {
     let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
-    let server = serve(&database, &["--silence-seconds", "1"]);
-    let mut session = Session::dial(&twilio, &server, "town");
+    // With nothing heard, a form asks no question that one key answers.
+    let domain = desk_domain("");
+    let server = serve(&database, &["--silence-seconds", "1", "--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "desk");
     session.hear();
     session.press("12#");
     session.press("*");
