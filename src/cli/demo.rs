@@ -20,24 +20,29 @@ const ERROR_RATE: f64 = 0.25;
 const DITHERING: [&str; 5] = ["request", "confirm", "select", "reqmore", "repeat"];
 /// That weight, and the variance of every weight, where success is worth 20.
 const NAIVE_WEIGHT: f64 = 1.0;
-const NAIVE_VARIANCE: f64 = 0.2;
+const NAIVE_VARIANCE: f64 = 0.5;
 /// For each domain, so many calls at this interval: brisk while there is much to learn, then a trickle, then none.
 const PACE: [(usize, Duration); 2] = [(1000, Duration::from_millis(125)), (9000, Duration::from_secs(1))];
 /// A domain's calls in progress. On a slow machine, the next one waits.
 const LINES: usize = 4;
 
-/// The bots as the demo serves them: without webhooks, so that no simulated booking reaches a real back end.
+/// The bots as the demo serves them: without webhooks and look-up URLs, so that no simulated call reaches a real back end.
 pub fn prepare(agents: Vec<Agent>) -> anyhow::Result<Vec<Agent>> {
     agents.into_iter().map(without_webhooks).collect()
 }
 
 fn without_webhooks(agent: Agent) -> anyhow::Result<Agent> {
-    if agent.with_tasks().all(|it| it.domain().webhook.is_none()) {
+    let is_offline = |it: &Domain| it.webhook.is_none() && it.lookups.iter().all(|lookup| lookup.hook.is_none());
+    if agent.with_tasks().map(Agent::domain).all(is_offline) {
         return Ok(agent);
     }
-    let mut domain = Domain { webhook: None, ..Domain::load(agent.domain().folder.clone())? };
-    let tasks = domain.load_tasks()?.into_iter().map(|task| Agent::new(Domain { webhook: None, ..task }));
-    let mut agent = Agent::new(Domain { webhook: None, ..Domain::load(domain.folder)? })?;
+    let offline = |mut domain: Domain| {
+        domain.lookups.retain(|lookup| lookup.hook.is_none());
+        Agent::new(Domain { webhook: None, ..domain })
+    };
+    let mut domain = Domain::load(agent.domain().folder.clone())?;
+    let tasks = domain.load_tasks()?.into_iter().map(offline);
+    let mut agent = offline(Domain::load(domain.folder)?)?;
     agent.tasks = tasks.collect::<Result<_, _>>()?;
     Ok(agent)
 }

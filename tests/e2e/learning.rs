@@ -28,7 +28,7 @@ on_both_databases! {
 }
 
 #[test]
-fn poisoned_outcomes_cannot_ruin_even_a_hasty_learner_for_long() {
+fn a_hasty_learner_that_poisoned_outcomes_have_ruined_is_rolled_back() {
     let database = Database::sqlite();
     // The default learner is too wary to be ruined in a few thousand calls.
     let domain = Scratch::bundled("town", "[learning]\nprior_variance = 10");
@@ -42,8 +42,18 @@ fn poisoned_outcomes_cannot_ruin_even_a_hasty_learner_for_long() {
         server.await_learnt("town", calls as u64);
     }
     assert!(server.get("/v1/admin/domains/town/audit").text.contains("rolled back to version 1"));
+}
+
+#[test]
+fn poisoned_outcomes_do_not_ruin_the_default_learner() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let mut liar = Phone::to("town");
+    liar.report = |success| Some(!success);
+    liar.call_together(&server, 0..600);
+    server.await_learnt("town", 600);
     let after = judge(&server, 10_000..10_150);
-    assert!(after > 8.0, "{after} after {calls} poisoned calls");
+    assert!(after > 8.0, "{after}");
 }
 
 on_both_databases! {

@@ -1,6 +1,6 @@
 //! `turnwise serve --demo`.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use turnwise::assemble::Agent;
 use turnwise::dialogue::Chooser;
 use turnwise::domain::Folder;
@@ -25,15 +25,14 @@ fn the_demo_learns_from_a_naive_start_and_leaves_the_real_database_alone() {
     let learnt = || server.policy("town")["dialogues_learnt"].as_u64().unwrap();
     // Each wait is for one more call, so that a slow machine is not taken for a stuck one.
     let called = || server.metric("turnwise_dialogues_total", &[]);
-    while learnt() < 100 {
+    eventually("the naive policy has learnt from a call", || learnt() > 0);
+    let before = mean_reward(server.get("/v1/admin/domains/town/policies/2/file").ok());
+    while learnt() < 100 || mean_reward(server.weights("town")) <= before + 5.0 {
         let so_far = called();
-        assert!(so_far < 1000.0, "the calls are not being learnt from");
+        assert!(so_far < 1000.0, "the calls teach it too little");
         eventually("another call is made", || called() > so_far);
     }
-    server.post("/v1/admin/domains/town/freeze", &json!({})).ok();
-    let naive = server.get("/v1/admin/domains/town/policies/2/file").ok();
-    let (before, after) = (mean_reward(naive), mean_reward(server.weights("town")));
-    assert!(after > before + 5.0, "from {before} to {after}");
+
     assert!(server.terminate().success());
     assert!(!std::fs::exists(home.path("real.db")).unwrap());
 }
