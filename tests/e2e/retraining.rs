@@ -15,8 +15,8 @@ on_both_databases! {
         let early = run_on(database, &domain, &["retrain", "--promote"]).ok();
         assert!(early.contains("The log cannot tell") && early.contains("not promoted"), "{early}");
 
-        phone.call_together(&server, 40..1200);
-        let transitions = server.await_learnt("town", 1200)["transitions_learnt"].clone();
+        phone.call_together(&server, 40..2800);
+        let transitions = server.await_learnt("town", 2800)["transitions_learnt"].clone();
         let bad = run_on(database, &domain, &["retrain", "--promote", "--json", "--candidate", &files.path("poor.json")]).json();
         assert_eq!((&bad["promoted"], &bad["transitions"]), (&json!(false), &transitions), "{bad}");
         let poor = bad["version"].to_string();
@@ -28,13 +28,13 @@ on_both_databases! {
         let retrain = || run_on(database, &domain, &["retrain", "--promote", "--json", "--report", &files.path("report.html")]).json();
         let reports: [Value; 2] = std::thread::scope(|scope| {
             let running = [scope.spawn(retrain), scope.spawn(retrain)];
-            phone.call(&server, 1200..1260);
+            phone.call(&server, 2800..2860);
             running.map(|thread| thread.join().unwrap())
         });
         let promoted = reports.iter().find(|report| report["promoted"] == true).unwrap_or_else(|| panic!("{}", reports[0]));
         assert!(promoted["estimate"]["value"].as_f64() > promoted["estimate"]["logged"]["value"].as_f64(), "{promoted}");
         eventually("it is served", || reports.iter().any(|report| report["version"] == server.policy("town")["baseline"]));
-        server.await_learnt("town", 1260);
+        server.await_learnt("town", 2860);
         assert_eq!(files.read("report.html").matches("<svg").count(), 2);
     }
 }
