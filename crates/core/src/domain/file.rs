@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::form_parts::{GroupEntry, When};
 use super::shape::Shape;
-use super::{DomainError, FieldType, Kind, Learning, Limits, Reward, Webhook};
+use super::{DomainError, FieldType, Kind, Learning, Limits, Per, Reward, Webhook};
 use crate::act::Text;
 
 /// `domain.toml`, kept at hand to turn spans into lines.
@@ -103,6 +103,12 @@ pub struct SlotEntry {
     pub kind: Option<FieldType>,
     pub pattern: Option<Shape>,
     pub bound: Option<Limit>,
+    pub currency: Option<Text>,
+    pub per: Option<Per>,
+    pub unit: Option<Text>,
+    pub list: bool,
+    /// What cells that do not fit the type stand for.
+    pub means: Named<Scalar>,
     pub optional: bool,
     pub min: Option<Spanned<Scalar>>,
     pub max: Option<Spanned<Scalar>>,

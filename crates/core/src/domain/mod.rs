@@ -58,7 +58,7 @@ pub use phrasebook::ChannelWords;
 pub use prompts::{Manner, Prompts, Stage};
 pub use records::{Records, Tag};
 pub use settings::{Behaviour, Kind, Learning, Limits, Reward, Webhook};
-pub use slot::{Field, FieldType, Slot, Source};
+pub use slot::{Field, FieldType, Per, Slot, Source};
 pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, squeeze};
 pub use status::FormStatus;
 pub use table::Table;
@@ -74,7 +74,7 @@ use crate::act::{Act, ActType, Item, Text};
 pub const NOT_AVAILABLE: &str = "not available";
 
 /// Something that a caller can ask about or give a value for: a catalog column or a form field.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Attribute {
     pub name: Text,
     /// What prompts call it.
@@ -85,6 +85,15 @@ pub struct Attribute {
     pub phrases: Vec<(Text, Text)>,
     /// Kept out of logs, metrics and exports.
     pub sensitive: bool,
+    /// The type that its entry sets. A typed column keeps a cell that does not fit, such as `POA`, as it is written.
+    pub kind: Option<FieldType>,
+    /// The sign or code of a sum of money, such as `£`.
+    pub currency: Option<Text>,
+    pub per: Option<Per>,
+    /// What a number counts: a singular noun, or a symbol.
+    pub unit: Option<Text>,
+    /// A cell holds several values, and its row is found by each.
+    pub is_list: bool,
 }
 
 /// A side question with a fixed answer. Callers ask it as `request(name)`.

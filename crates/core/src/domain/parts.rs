@@ -36,6 +36,11 @@ impl Parts<'_> {
                 }
             },
             sensitive: entry.sensitive.unwrap_or(false),
+            kind: entry.kind,
+            currency: entry.currency.clone(),
+            per: entry.per,
+            unit: entry.unit.clone(),
+            is_list: entry.list,
         }
     }
 
@@ -109,9 +114,11 @@ impl Parts<'_> {
         let measure = entry.kind.and_then(Measure::of);
         let problem = if entry.has_field_settings() {
             "is a catalog column: optional, min, max, future, past, after and closed_on are for a form's slots"
-        } else if !is_searched && (entry.kind.is_some() || entry.bound.is_some()) {
-            "cannot have a type or a bound: those are for the [slots] of a search, other than its key"
-        } else if measure.is_none() && (entry.kind.is_some() || entry.bound.is_some()) {
+        } else if !is_searched && entry.bound.is_some() {
+            "cannot have a bound: that is for the [slots] of a search, other than its key"
+        } else if measure.is_none()
+            && (entry.kind.is_some_and(|kind| kind != FieldType::YesNo) || entry.bound.is_some())
+        {
             "needs type = \"number\", \"time\" or \"date\" to be compared, or else no type and no bound"
         } else {
             return Ok(measure);

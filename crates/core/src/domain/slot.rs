@@ -63,6 +63,34 @@ pub enum FieldType {
     Code,
 }
 
+/// What a price is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Per {
+    Hour,
+    Day,
+    Night,
+    Week,
+    Month,
+    Year,
+    Person,
+}
+
+impl Per {
+    /// As `domain.toml` writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hour => "hour",
+            Self::Day => "day",
+            Self::Night => "night",
+            Self::Week => "week",
+            Self::Month => "month",
+            Self::Year => "year",
+            Self::Person => "person",
+        }
+    }
+}
+
 /// One slot of a form.
 #[derive(Debug, Default)]
 pub struct Field {

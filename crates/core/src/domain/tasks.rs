@@ -88,6 +88,7 @@ pub(super) fn read_tasks(file: &DomainFile, parts: &mut Parts<'_>) -> Result<Vec
         aliases: Vec::new(),
         phrases: Vec::new(),
         sensitive: false,
+        ..Attribute::default()
     });
     parts.slots.push(Slot {
         name: TASK.into(),
