@@ -6,8 +6,9 @@
 const word = (text) => (/^[^\s!(),=<>"|\\]+$/.test(text) ? text : `"${text.replace(/[\\"]/g, "\\$&")}"`);
 
 /** @param {Item} item */
-export function itemNotation({ slot, value, negated, op }) {
-  const relation = negated ? `!${op ?? "="}` : (op ?? (value == null ? "" : "="));
+export function itemNotation({ slot, value, negated, op, or }) {
+  const equals = or ? "|=" : "=";
+  const relation = negated ? `!${op ?? "="}` : (op ?? (value == null ? "" : equals));
   return `${slot == null ? "" : word(slot)}${relation}${value == null ? "" : word(value)}`;
 }
 

@@ -1,7 +1,7 @@
 // The shapes of the API's answers, as far as the console reads them, and of a view.
 
 /**
- * @typedef {{slot?: string, value?: string, negated?: boolean, op?: string}} Item
+ * @typedef {{slot?: string, value?: string, negated?: boolean, op?: string, or?: boolean}} Item
  * @typedef {{type: string, items?: Item[]}} Act
  * @typedef {{act?: Act | Act[] | string, text?: string, score?: number}} Hypothesis
  * @typedef {Record<string, Record<string, number>>} Belief

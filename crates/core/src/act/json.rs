@@ -58,6 +58,9 @@ struct ItemIn {
     /// Compares with `value`, in place of being equal to it.
     #[schemars(with = "Option<String>", extend("enum" = Op::ALL.map(Some).into_iter().chain([None]).collect::<Vec<_>>()))]
     op: Option<Op>,
+    /// The value suits as well as that of the item before.
+    #[serde(default)]
+    or: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -79,6 +82,8 @@ struct ItemOut<'a> {
     negated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     op: Option<Op>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    or: bool,
 }
 
 #[derive(Serialize)]
@@ -87,9 +92,11 @@ struct ActOut<'a> {
     items: &'a [Item],
 }
 
-/// An item's stored byte: `negated` in the lowest bit, and the comparison above it.
-fn relation(negated: bool, op: Option<Op>) -> u8 {
-    op.map_or(0, |op| op as u8) << 1 | u8::from(negated)
+const OR_BIT: u8 = 1 << 4;
+
+/// An item's stored byte: `negated` in the lowest bit, the comparison in the next three, and then `or`.
+fn relation(negated: bool, op: Option<Op>, or: bool) -> u8 {
+    (u8::from(or) * OR_BIT) | op.map_or(0, |op| op as u8) << 1 | u8::from(negated)
 }
 
 impl Serialize for Item {
@@ -97,9 +104,9 @@ impl Serialize for Item {
         let slot = self.slot.as_deref();
         let value = self.value.as_deref();
         if serializer.is_human_readable() {
-            ItemOut { slot, value, negated: self.negated, op: self.op }.serialize(serializer)
+            ItemOut { slot, value, negated: self.negated, op: self.op, or: self.or }.serialize(serializer)
         } else {
-            (slot, value, relation(self.negated, self.op)).serialize(serializer)
+            (slot, value, relation(self.negated, self.op, self.or)).serialize(serializer)
         }
     }
 }
@@ -109,14 +116,18 @@ impl<'de> Deserialize<'de> for Item {
         if !deserializer.is_human_readable() {
             let (slot, value, stored): (_, _, u8) = Deserialize::deserialize(deserializer)?;
             let negated = stored & 1 == 1;
-            let op = Op::ALL.into_iter().find(|&op| relation(negated, Some(op)) == stored);
-            if relation(negated, op) != stored {
+            let or = stored & OR_BIT != 0;
+            let op = Op::ALL.into_iter().find(|&op| relation(negated, Some(op), or) == stored);
+            if relation(negated, op, or) != stored {
                 return Err(de::Error::custom("an item has an unknown comparison"));
             }
-            return Ok(Self { slot, value, negated, op });
+            return Ok(Self { slot, value, negated, op, or });
         }
-        let item = ItemIn::deserialize(deserializer)?;
-        Ok(Self { slot: item.slot, value: item.value.map(|value| value.0), negated: item.negated, op: item.op })
+        let ItemIn { slot, value, negated, op, or } = ItemIn::deserialize(deserializer)?;
+        if or && (negated || op.is_some()) {
+            return Err(de::Error::custom("an item with \"or\" is neither negated nor a comparison"));
+        }
+        Ok(Self { slot, value: value.map(|value| value.0), negated, op, or })
     }
 }
 

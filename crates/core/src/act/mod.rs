@@ -54,7 +54,7 @@ act_types! {
     Lookup "lookup",
 }
 
-/// One argument of an act: `food=thai`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.
+/// One argument of an act: `food=thai`, `food|=greek`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Item {
     pub slot: Option<Text>,
@@ -62,6 +62,8 @@ pub struct Item {
     pub negated: bool,
     /// Makes the value a bound.
     pub op: Option<Op>,
+    /// The value suits as well as that of the item before. Without this, two values of one slot are rivals.
+    pub or: bool,
 }
 
 impl Item {
@@ -113,10 +115,11 @@ impl Act {
         }
     }
 
-    /// The items one by one, except that a lower and an upper bound on one slot go together.
+    /// The items one by one, except that a lower and an upper bound on one slot go together, as do this or that.
     pub fn statements(&self) -> impl DoubleEndedIterator<Item = &[Item]> {
         self.items.chunk_by(|first, second| {
-            first.op.zip(second.op).is_some_and(|(first, second)| first.is_lower_bound() && !second.is_lower_bound())
+            let is_range = |(first, second): (Op, Op)| first.is_lower_bound() && !second.is_lower_bound();
+            (second.or || first.op.zip(second.op).is_some_and(is_range))
                 && first.slot == second.slot
                 && first.negated == second.negated
                 && self.kind != ActType::Select

@@ -81,11 +81,12 @@ impl Reader<'_> {
         let is_relation = |rest: &str| rest.starts_with('=') || rest.starts_with(COMPARISONS);
         let negated = self.rest.trim_start().strip_prefix('!').is_some_and(is_relation) && self.take("!");
         let op = Op::ALL.into_iter().find(|op| self.take(op.sign()));
-        let value = if op.is_some() || self.take("=") { self.word(&[])? } else { None };
+        let or = !negated && op.is_none() && self.take("|=");
+        let value = if op.is_some() || or || self.take("=") { self.word(&[])? } else { None };
         if slot.is_none() && value.is_none() {
             return Err(self.expected("a slot or \")\""));
         }
-        Ok(Item { slot, value, negated, op })
+        Ok(Item { slot, value, negated, op, or })
     }
 
     fn word(&mut self, signs: &[char]) -> Result<Option<Text>, NotationError> {
@@ -133,8 +134,10 @@ impl fmt::Display for Item {
         }
         if self.negated {
             f.write_char('!')?;
+        } else if self.or && self.op.is_none() {
+            f.write_char('|')?;
         }
-        if self.negated || self.op.is_some() || self.value.is_some() {
+        if self.negated || self.or || self.op.is_some() || self.value.is_some() {
             f.write_str(self.op.map_or("=", Op::sign))?;
         }
         self.value.as_ref().map_or(Ok(()), |value| write_word(f, value))
@@ -187,7 +190,8 @@ mod tests {
         #[test]
         fn a_printed_act_reads_back_the_same(items in prop::collection::vec((".*", prop::option::of(".*"), any::<bool>(), 0..8_usize), 0..4)) {
             let item = |(slot, value, negated, op): (String, Option<String>, bool, usize)| {
-                Item { slot: Some(slot.into()), value: value.map(Text::from), negated, op: Op::ALL.get(op).copied() }
+                let or = op == Op::ALL.len() && !negated;
+                Item { slot: Some(slot.into()), value: value.map(Text::from), negated, op: Op::ALL.get(op).copied(), or }
             };
             let act = Act::new(ActType::Inform, items.into_iter().map(item));
             prop_assert_eq!(act.to_string().parse(), Ok(act));

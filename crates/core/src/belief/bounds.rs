@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Belief, Cue, Heard, Mention, Reading, SlotBelief, Stance};
+use super::{Belief, Cue, Heard, Mention, Reading, SlotBelief, Stance, either};
 use crate::act::{Act, ActType};
-use crate::domain::{Bound, Domain, Interval, Slot};
+use crate::domain::{Bound, Domain, Interval, OR, Slot};
 
 /// The system's act in the belief's terms. To offer the 09:15 is to repeat "at or after 09:00", and not to contradict it.
 pub fn as_believed<'a>(domain: &Domain, belief: &Belief, said: &'a Act) -> Cow<'a, Act> {
@@ -12,6 +12,7 @@ pub fn as_believed<'a>(domain: &Domain, belief: &Belief, said: &'a Act) -> Cow<'
     if !describes_a_row(&said) {
         return said;
     }
+    either::repeat_in(domain, belief, &mut said);
     for (slot, belief) in domain.slots.iter().zip(&belief.slots).filter(|(slot, _)| slot.measure.is_some()) {
         let Some(size) = said.value_of(&slot.name).and_then(|told| slot.interval(told)?.exact()) else { continue };
         let met = belief.constraints().find(|(value, _)| slot.interval(value).is_some_and(|it| it.admits(size)));
@@ -29,7 +30,9 @@ fn describes_a_row(said: &Act) -> bool {
 
 /// Whether a caller who wants `wanted` disagrees with what was `read` to them. To add the other bound is to agree.
 pub fn contradicts(slot: &Slot, read: &str, wanted: &str) -> bool {
-    let Some((read, wanted)) = slot.interval(read).zip(slot.interval(wanted)) else { return read != wanted };
+    let Some((read, wanted)) = slot.interval(read).zip(slot.interval(wanted)) else {
+        return read != wanted && (slot.field().is_some() || wanted.split(OR).all(|option| option != read));
+    };
     match read.exact() {
         Some(size) => !wanted.admits(size),
         None => read.bounds().any(|bound| read.updated(wanted).bounds().all(|kept| kept != bound)),

@@ -3,6 +3,7 @@
 mod bounds;
 mod calibrate;
 mod dictated;
+mod either;
 mod entries;
 mod evidence;
 mod resolve;

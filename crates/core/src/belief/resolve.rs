@@ -71,9 +71,10 @@ impl Resolver<'_> {
         }
         let mut understood = false;
         if !matches!(act.kind, ActType::Other(_)) {
+            let first_statement = 1 + act.items.iter().skip(1).take_while(|item| item.or).count();
             for (position, item) in act.items.iter().enumerate() {
                 let stance = match act.kind {
-                    ActType::Deny if position == 0 => Stance::Denied,
+                    ActType::Deny if position < first_statement => Stance::Denied,
                     _ if item.negated => Stance::Denied,
                     ActType::Confirm => Stance::Checked,
                     _ => Stance::Given,
@@ -122,7 +123,7 @@ impl Resolver<'_> {
         let attribute = domain.attribute_index(name);
         let slot = attribute.and_then(|attribute| domain.slots.iter().position(|slot| slot.attribute == attribute));
         match (item.value.as_deref(), attribute, slot) {
-            (Some(value), _, Some(slot)) if self.value(slot, item.op, value, stance) => return true,
+            (Some(value), _, Some(slot)) if self.value(slot, item, value, stance) => return true,
             (Some(_), _, Some(slot)) if item.op.is_some() && domain.slots[slot].measure.is_none() => {
                 self.noise(|| format!("slot \"{name}\" cannot be compared"));
             }
@@ -170,7 +171,8 @@ impl Resolver<'_> {
         self.reading.unmet.get_or_insert_with(|| Box::new(wish));
     }
 
-    fn value(&mut self, index: usize, op: Option<Op>, written: &str, stance: Stance) -> bool {
+    fn value(&mut self, index: usize, item: &Item, written: &str, stance: Stance) -> bool {
+        let op = item.op;
         let slot = &self.domain.slots[index];
         let lifts = written.eq_ignore_ascii_case(DONTCARE);
         // A form needs one value, so a limit only narrows its question.
@@ -195,18 +197,27 @@ impl Resolver<'_> {
             Source::Field(field) if !lifts && stance != Stance::Denied && !field.allows(&value, self.today) => {
                 self.reading.disallowed = Some(Box::new(Item::new(slot.name.clone(), value)));
             }
-            _ => self.mention(Mention { slot: index, value, stance }),
+            _ if stance == Stance::Denied => {
+                for option in self.domain.options(slot, &value) {
+                    self.mention(Mention { slot: index, value: option.into(), stance }, false);
+                }
+            }
+            _ => self.mention(Mention { slot: index, value, stance }, item.or),
         }
         true
     }
 
-    /// A lower and an upper bound on one slot make one mention.
-    fn mention(&mut self, new: Mention) {
+    /// A lower and an upper bound on one slot make one mention, and so do this and, with `or`, that.
+    fn mention(&mut self, new: Mention, or: bool) {
         let slot = &self.domain.slots[new.slot];
         for known in
             self.reading.mentions.iter_mut().filter(|known| known.slot == new.slot && known.stance == new.stance)
         {
             if known.value == new.value {
+                return;
+            }
+            if or && let Some(either) = self.domain.either(slot, [known.value.as_str(), &new.value]) {
+                known.value = either;
                 return;
             }
             if let Some(range) = slot.bounds(&known.value).and_then(|known| known.joined(slot.bounds(&new.value)?)) {

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::scorer::{Contest, Scorer};
 use super::slots::{self, FIRST_VALUE, UNCAUGHT};
-use super::{Belief, Cue, Cues, Heard, Mention, Situation, SlotBelief, Stance, bounds, fade, revise, weigher};
+use super::{Belief, Cue, Cues, Heard, Mention, Situation, SlotBelief, Stance, bounds, either, fade, revise, weigher};
 use crate::act::{ActType, DONTCARE, Text};
 use crate::domain::Domain;
 
@@ -103,6 +103,7 @@ impl Tracker {
         let said = bounds::as_believed(domain, belief, situation.said);
         let situation = Situation { said: &said, ..situation };
         bounds::complete(domain, belief, heard, &said);
+        either::complete(domain, belief, heard);
 
         let contest = weigher::contest(domain, belief, heard, situation);
         onlooker.hypotheses(&contest, heard);
@@ -126,7 +127,7 @@ impl Tracker {
                 raise(&mut probabilities, FIRST_VALUE + rival, floor);
             }
             let slot = &mut belief.slots[index];
-            note_denials(slot, index, heard);
+            note_denials(domain, slot, index, heard);
             let rivals = values.into_iter().zip(probabilities[FIRST_VALUE..].iter().copied());
             slot.values = rivals.filter(|(_, p)| *p > LEAST_PROBABILITY).collect();
             slot.values.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -162,16 +163,22 @@ fn leave_name_behind(domain: &Domain, belief: &mut Belief, heard: &Heard) {
 }
 
 /// A value stays ruled out until the caller asks for it, or says that anything will do.
-fn note_denials(slot: &mut SlotBelief, index: usize, heard: &Heard) {
+fn note_denials(domain: &Domain, slot: &mut SlotBelief, index: usize, heard: &Heard) {
     for reading in &heard.readings {
         for mention in reading.mentions.iter().filter(|mention| mention.slot == index) {
             // A misheard denial can hide the right row for the whole call, so only a very clear one overrules context.
             let weight = if reading.score > 0.85 { reading.plain_weight() } else { reading.weight };
+            let options = domain.options(&domain.slots[index], &mention.value);
             match mention.stance {
-                Stance::Denied if mention.value == DONTCARE => {}
+                // The values of this or that are denied one by one.
+                Stance::Denied if mention.value == DONTCARE || options.len() > 1 => {}
                 Stance::Denied => revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| (p + weight).min(1.0)),
                 _ if mention.value == DONTCARE => fade(&mut slot.denied, 1.0 - reading.weight),
-                _ => revise(&mut slot.denied, &mention.value, MOST_VALUES, |p| p - reading.weight),
+                _ => {
+                    for option in options {
+                        revise(&mut slot.denied, &option.into(), MOST_VALUES, |p| p - reading.weight);
+                    }
+                }
             }
         }
     }

@@ -3,6 +3,7 @@
 mod bots;
 mod comparisons;
 mod dictating;
+mod either;
 mod handing_off;
 mod identifying;
 mod labelling;

@@ -1,10 +1,30 @@
-//! Comparisons between their two forms: items with an `op` in acts, and the text of one value in a belief.
+//! Wishes between their two forms: items with an `op` or an `or` in acts, and the text of one value in a belief.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Domain, Interval, Row, Rows, Slot, ValueId};
+use smallvec::SmallVec;
+
+use super::{Catalog, Domain, Interval, OR, Row, Rows, Slot, ValueId};
 use crate::act::{Act, Item, Op, Text};
+
+/// The values of a column that meet a wish: one run of ids, or one for each of this or that.
+pub struct ValueIds(SmallVec<[Range<ValueId>; 2]>);
+
+impl ValueIds {
+    pub fn contains(&self, id: ValueId) -> bool {
+        self.0.iter().any(|ids| ids.contains(&id))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Range::is_empty)
+    }
+
+    pub fn rows<'a>(&self, catalog: &'a Catalog, column: usize) -> Cow<'a, Rows> {
+        let each = self.0.iter().map(|ids| catalog.rows_with(column, ids.clone()));
+        each.reduce(|rows, more| Cow::Owned(&*rows | &*more)).unwrap_or_default()
+    }
+}
 
 impl Slot {
     /// A believed value of a typed slot.
@@ -22,14 +42,19 @@ impl Domain {
     /// What is believed of a caller who gives this value, or `None` if the slot cannot take it.
     pub fn wanted(&self, slot: &Slot, op: Option<Op>, value: &str) -> Option<Text> {
         let value = self.canonical(slot, value)?;
-        match op.or_else(|| slot.bound.filter(|_| slot.bounds(&value).is_none())) {
+        match op.or_else(|| slot.bound.filter(|_| slot.interval(&value).and_then(Interval::exact).is_some())) {
             Some(op) => Interval::new(slot.measure?, Some(op), &value).map(Interval::text),
             None => Some(value),
         }
     }
 
     /// The values of a search slot's column that meet a believed value.
-    pub fn ids_meeting(&self, slot: &Slot, value: &str) -> Option<Range<ValueId>> {
+    pub fn ids_meeting(&self, slot: &Slot, value: &str) -> Option<ValueIds> {
+        let each = self.options(slot, value).into_iter().map(|option| self.ids_of_option(slot, option));
+        each.collect::<Option<_>>().map(ValueIds)
+    }
+
+    fn ids_of_option(&self, slot: &Slot, value: &str) -> Option<Range<ValueId>> {
         match slot.measure {
             Some(_) => self.catalog.ids_within(slot.attribute, slot.interval(value)?),
             None => self.catalog.vocabulary(slot.attribute).find(value).map(|id| id..id + 1),
@@ -37,18 +62,22 @@ impl Domain {
     }
 
     pub fn rows_meeting(&self, slot: &Slot, value: &str) -> Option<Cow<'_, Rows>> {
-        Some(self.catalog.rows_with(slot.attribute, self.ids_meeting(slot, value)?))
+        Some(self.ids_meeting(slot, value)?.rows(&self.catalog, slot.attribute))
     }
 
     pub fn row_meets(&self, row: Row, slot: &Slot, value: &str) -> bool {
         let held = self.catalog.value_id(row, slot.attribute);
-        self.ids_meeting(slot, value).zip(held).is_some_and(|(ids, held)| ids.contains(&held))
+        self.ids_meeting(slot, value).zip(held).is_some_and(|(ids, held)| ids.contains(held))
     }
 
-    /// Turns each believed bound into an item with an `op`.
+    /// Turns each believed bound into an item with an `op`, and this or that into an item for each.
     pub fn write_comparisons(&self, items: &mut Vec<Item>) {
         for position in (0..items.len()).rev() {
             let item = &items[position];
+            if let Some(options) = self.options_written(item) {
+                items.splice(position..=position, options);
+                continue;
+            }
             let value = item.value.as_deref().filter(|value| Op::split(value).is_some());
             let bounds = value.and_then(|value| self.slot_of(item)?.bounds(value));
             let Some(interval) = bounds else { continue };
@@ -62,17 +91,31 @@ impl Domain {
         }
     }
 
-    /// The reverse: an act with its bounds as a belief would hold them.
+    fn options_written(&self, item: &Item) -> Option<Vec<Item>> {
+        let value = item.value.as_deref().filter(|value| value.contains(OR))?;
+        let written = |(at, option): (usize, &str)| Item {
+            value: Some(option.into()),
+            or: (item.or || at > 0) && !item.negated,
+            ..item.clone()
+        };
+        Some(self.options(self.slot_of(item)?, value).into_iter().enumerate().map(written).collect())
+    }
+
+    /// The reverse: an act with its wishes as a belief would hold them.
     pub fn read_comparisons<'a>(&self, act: &'a Act) -> Cow<'a, Act> {
-        if act.items.iter().all(|item| item.op.is_none()) {
+        if act.items.iter().all(|item| item.op.is_none() && !item.or) {
             return Cow::Borrowed(act);
         }
         let interval = |item: &Item| Interval::new(self.slot_of(item)?.measure?, item.op, item.value.as_deref()?);
         let as_believed = |items: &[Item]| {
-            let whole = items.iter().map(interval).reduce(|first, second| first?.joined(second?)).flatten();
             let first = items[0].clone();
+            let whole = if items.iter().any(|item| item.or) {
+                self.slot_of(&first).and_then(|slot| self.either(slot, items.iter().flat_map(|it| it.value.as_deref())))
+            } else {
+                items.iter().map(interval).reduce(|first, second| first?.joined(second?)).flatten().map(Interval::text)
+            };
             match whole {
-                Some(whole) => Item { value: Some(whole.text()), op: None, ..first },
+                Some(whole) => Item { value: Some(whole), op: None, or: false, ..first },
                 None => first,
             }
         };

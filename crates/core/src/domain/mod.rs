@@ -5,6 +5,7 @@ mod comparison;
 mod contact;
 mod course;
 mod desk;
+mod either;
 mod error;
 mod file;
 mod folder;
@@ -43,8 +44,10 @@ mod templates;
 mod understanding;
 
 pub use catalog::{Catalog, Row, Rows};
+pub use comparison::ValueIds;
 pub use course::{ANSWER, Course, Question};
 pub use desk::{Desk, dialable, is_sip};
+pub use either::OR;
 pub use error::{DomainError, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
@@ -222,6 +225,9 @@ impl Domain {
 
     /// A value as the domain spells it, or `None` if the slot cannot hold it.
     pub fn canonical(&self, slot: &Slot, value: &str) -> Option<Text> {
+        if self.options(slot, value).len() > 1 {
+            return self.either(slot, [value]);
+        }
         if let Some(interval) = slot.interval(value) {
             return Some(interval.text());
         }

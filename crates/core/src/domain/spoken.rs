@@ -54,24 +54,25 @@ impl Domain {
             NOT_AVAILABLE => &words.unknown,
             // "It leaves at {}" has no room for "at or after".
             _ if item.op.is_some() && self.type_of(slot) != Some(FieldType::Number) => &words.stated,
-            _ => own_phrase(&fold(written)).filter(|_| item.op.is_none()).or_else(common_phrase).unwrap_or(match self
-                .language
-                .truth(written)
-            {
-                Some(true) => &words.yes,
-                Some(false) => &words.no,
-                None if label.ends_with('s')
-                    && !label.ends_with("ss")
-                    && !label.contains(' ')
-                    && written.parse::<u8>().is_ok() =>
-                {
-                    &words.count
-                }
-                None => &words.stated,
-            }),
+            _ => own_phrase(&fold(written))
+                .filter(|_| item.op.is_none() && items.len() == 1)
+                .or_else(common_phrase)
+                .unwrap_or(match self.language.truth(written) {
+                    Some(true) => &words.yes,
+                    Some(false) => &words.no,
+                    None if label.ends_with('s')
+                        && !label.ends_with("ss")
+                        && !label.contains(' ')
+                        && written.parse::<u8>().is_ok() =>
+                    {
+                        &words.count
+                    }
+                    None => &words.stated,
+                }),
         };
         let values = items.iter().map(|item| self.spoken_bound(slot, item));
-        let value = values.reduce(|lower, upper| format!("{lower} {} {upper}", words.and)).unwrap_or_default();
+        let link = if items.iter().any(|item| item.or) { &words.either } else { &words.and };
+        let value = self.prompts.join(&Vec::from_iter(values), link);
         // The value goes in last, so that braces in it stay as they are.
         let phrase = pattern.replace("{label}", label).replace("{}", &value);
         Spoken { item, label, value, phrase }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-const SETTINGS: &str = "name = 'ferries'\nentity = 'ferry'\ncatalog = { file = 'c.csv', key = 'name' }
+pub(super) const SETTINGS: &str = "name = 'ferries'\nentity = 'ferry'\ncatalog = { file = 'c.csv', key = 'name' }
 [slots.port]
 [slots.leaves]\ntype = 'time'\nbound = 'min'\nlabel = 'departure'\naliases = ['leave']
 [slots.arrives]\ntype = 'time'\nlabel = 'arrival'\naliases = ['arrive']
@@ -10,14 +10,14 @@ const SETTINGS: &str = "name = 'ferries'\nentity = 'ferry'\ncatalog = { file = '
 [slots.decks]\ntype = 'number'
 [slots.day]\ntype = 'date'
 [form.seats]\ntype = 'number'";
-const CATALOG: &str = "name,port,leaves,arrives,fare,decks,day
+pub(super) const CATALOG: &str = "name,port,leaves,arrives,fare,decks,day
 Tern,oban,23:10,24:08,90,2.0,2027-03-09
 Gull,oban,7:00,08:00,8,1,2027-03-01
 Skua,oban,12:30,13:30,1200,3,2027-03-05
 Puffin,oban,09:15,10:15,35,2,2027-03-02
 Petrel,mull,09:05,10:00,,,";
 
-fn load(settings: String, catalog: String) -> Result<Agent, String> {
+pub(super) fn load(settings: String, catalog: String) -> Result<Agent, String> {
     let folder = Folder::in_memory("ferries", [("domain.toml", settings), ("c.csv", catalog)]);
     Agent::load(folder).map_err(|error| error.to_string())
 }
@@ -27,7 +27,7 @@ fn ferries() -> Agent {
 }
 
 /// A turn in answer to an act of the test's choosing.
-fn answer(said: &str, act: &str) -> String {
+pub(super) fn answer(said: &str, act: &str) -> String {
     format!("> {}", serde_json::json!({"said": said, "hypotheses": [{"act": act}]}))
 }
 

@@ -6,7 +6,7 @@ use super::lookup;
 use super::survey::{Odds, Prospect, Survey};
 use crate::act::{Act, ActType, DONTCARE, Item};
 use crate::belief::{Cue, weight_of};
-use crate::domain::{NOT_AVAILABLE, Row};
+use crate::domain::{NOT_AVAILABLE, OR, Row};
 use crate::task::grounding::{self, best_two, doubt, is_contested, lead};
 
 /// The most attributes that one turn reads out.
@@ -45,10 +45,11 @@ pub fn gain(odds: &Odds<'_>) -> f32 {
     if open < 0.05 || is_settled { 0.0 } else { open * 0.4_f32.powi(odds.belief.asked.into()) }
 }
 
-/// A `select` has one item for each choice, which a range does not fit.
+/// A `select` has one item for each choice, which neither a range nor this or that fits.
 fn can_select(odds: &Odds<'_>) -> bool {
     let is_range = |value: &str| odds.slot.bounds(value).is_some_and(|wanted| wanted.bounds().count() > 1);
-    is_contested(odds.belief) && !odds.belief.values.iter().take(2).any(|(value, _)| is_range(value))
+    is_contested(odds.belief)
+        && !odds.belief.values.iter().take(2).any(|(value, _)| is_range(value) || value.contains(OR))
 }
 
 pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
@@ -208,7 +209,7 @@ fn canthelp(survey: &Survey<'_>) -> Act {
         let item = |value: &crate::act::Text| Item::new(odds.belief.slot.clone(), value.clone());
         items.extend(odds.belief.firm().map(item));
         let is_bound = |value: &str| odds.slot.bounds(value).is_some();
-        let leaves_a_choice = odds.belief.firm().is_none_or(|firm| is_bound(firm));
+        let leaves_a_choice = odds.belief.firm().is_none_or(|firm| is_bound(firm) || firm.contains(OR));
         let denied = odds.belief.denied.iter().filter(|(value, p)| *p > 0.5 && leaves_a_choice && !is_bound(value));
         items.extend(denied.map(|(value, _)| item(value).negate()));
     }

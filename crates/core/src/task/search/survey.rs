@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::act::{ActType, DONTCARE, Text};
 use crate::belief::{SlotBelief, weight_of};
-use crate::domain::{Catalog, Domain, Measure, Row, Rows, Slot, ValueId};
+use crate::domain::{Catalog, Domain, Measure, Row, Rows, Slot, ValueId, ValueIds};
 use crate::task::State;
 
 /// How many matches stand for the rest, so that a large catalog costs no more than a small one.
@@ -22,7 +21,7 @@ const REFUSED: f32 = 0.8;
 
 /// The values of a column that meet one believed value.
 struct Values {
-    ids: Range<ValueId>,
+    ids: ValueIds,
     probability: f32,
     /// Kept because a range's rows take work to find.
     rows: OnceCell<Rows>,
@@ -30,7 +29,7 @@ struct Values {
 
 impl Values {
     fn holds(&self, value: Option<ValueId>) -> bool {
-        value.is_some_and(|id| self.ids.contains(&id))
+        value.is_some_and(|id| self.ids.contains(id))
     }
 
     fn is_firm(&self) -> bool {
@@ -38,7 +37,7 @@ impl Values {
     }
 
     fn rows<'a>(&'a self, catalog: &'a Catalog, column: usize) -> &'a Rows {
-        self.rows.get().unwrap_or_else(|| match catalog.rows_with(column, self.ids.clone()) {
+        self.rows.get().unwrap_or_else(|| match self.ids.rows(catalog, column) {
             Cow::Borrowed(rows) => rows,
             Cow::Owned(rows) => self.rows.get_or_init(|| rows),
         })
