@@ -293,10 +293,27 @@ impl Manager {
         let tries = state.memory.tries().zip(dialogue.reply.act.asked_slot()).map_or(0, |(tries, slot)| tries.of(slot));
         let act = self.as_said(dialogue, &dialogue.reply.act);
         let facts = Vec::from_iter(state.findings.facts(&state.belief));
-        let text = self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt.max(tries), &facts);
+        let in_full = || self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt.max(tries), &facts);
+        let text = self.in_short(dialogue, &act).unwrap_or_else(in_full);
         let text = self.with_choices(dialogue, self.with_way_to_dictate(dialogue, text));
         let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
         if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
+    }
+
+    /// Words that leave out what the caller has just heard, where there is no doubt what they follow on from.
+    fn in_short(&self, dialogue: &Dialogue, act: &Act) -> Option<String> {
+        let state = &dialogue.state;
+        let names = &state.belief.slots.get(self.domain.key_slot()?)?.values;
+        let follows_on = match act.kind {
+            ActType::Offer => state.cues.of(Cue::Reqalts) > 0.5,
+            ActType::Inform => {
+                names.iter().all(|(name, _)| act.items.first().is_some_and(|it| it.value.as_ref() == Some(name)))
+            }
+            _ => false,
+        };
+        let is_asked = |attribute: &str| state.memory.search().pending.iter().any(|(asked, _)| asked == attribute);
+        (follows_on && dialogue.reply.manner == Manner::Plain)
+            .then(|| self.domain.say_following(&state.said, act, is_asked))?
     }
 
     /// The outcome of a dialogue for which none was sent, from what the caller did alone.

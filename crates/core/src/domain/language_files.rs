@@ -12,6 +12,8 @@ use super::{DomainError, Folder};
 
 /// The one table of what is said whose keys are each language's own.
 const LABELS: &str = "labels";
+/// The lists of grammar for which a language may have no use.
+const MAY_BE_EMPTY: [&str; 3] = ["subjects", "nouns", "relatives"];
 
 /// The texts of one folder.
 pub(super) struct Layer {
@@ -116,7 +118,7 @@ fn borrow(table: &mut Table, model: &Table, key: &str) -> Option<()> {
 pub(super) fn keys_lacking(table: &Table, model: &Table) -> Vec<String> {
     let lacking = |(key, value): (&String, &Value)| match (table.get(key), value) {
         (None, _) => vec![key.clone()],
-        (Some(Value::Array(own)), _) if own.is_empty() => vec![key.clone()],
+        (Some(Value::Array(own)), _) if own.is_empty() && !MAY_BE_EMPTY.contains(&key.as_str()) => vec![key.clone()],
         (Some(Value::Table(own)), Value::Table(model)) => {
             keys_lacking(own, model).into_iter().map(|inner| format!("{key}.{inner}")).collect()
         }

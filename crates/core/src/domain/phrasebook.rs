@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::language::PROMPTS_FILE;
 use super::spelling::squeeze;
-use super::{Domain, DomainError, Kind, Language};
+use super::spoken_ways::Way;
+use super::{Domain, DomainError, Kind, Language, Per};
 use crate::act::{Op, Text};
 
 #[derive(Debug, Deserialize)]
@@ -15,6 +16,7 @@ pub(super) struct Phrasebook {
     pub prompts: BTreeMap<String, Vec<String>>,
     labels: BTreeMap<Text, Text>,
     pub words: Words,
+    pub ways: Vec<Way>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -28,21 +30,41 @@ pub(super) struct Words {
     pub either: Text,
     pub stated: Text,
     pub excluded: Text,
-    pub count: Text,
+    pub neither: Text,
+    pub ask: Text,
     pub any: Text,
     pub unknown: Text,
-    pub yes: Text,
-    pub no: Text,
+    pub whether: Text,
+    pub subjects: Vec<Text>,
+    pub nouns: Vec<Text>,
+    pub unnamed: Text,
+
+    pub modifiers: Vec<[Text; 2]>,
+    pub links: Vec<Text>,
+    pub relatives: Vec<Text>,
+    pub beside: Text,
+    pub articles: Vec<Vec<Text>>,
+    pub genders: Vec<Vec<Text>>,
+    pub units: Vec<Vec<Text>>,
+    pub small_numbers: Vec<Text>,
+    pub thousands: Text,
+    pub decimal: Text,
+    pub money: Text,
+    pub per: BTreeMap<Per, Text>,
     pub entry: Text,
     pub entries: Text,
     pub about_entry: Text,
     pub spelt: Text,
     pub signs: BTreeMap<char, Text>,
     pub date: Text,
+    pub day: Text,
+    pub first_day: Text,
     pub time: Text,
+    pub hour: Text,
     pub weekdays: [Text; 7],
     pub months: [Text; 12],
     pub bounds: BoundWords,
+    pub ranges: RangeWords,
     pub moments: MomentWords,
     pub channels: ChannelWords,
 }
@@ -89,8 +111,19 @@ pub(super) struct MomentWords {
 #[serde(deny_unknown_fields)]
 pub(super) struct BoundWords {
     pub number: BTreeMap<Op, Text>,
+    pub count: BTreeMap<Op, Text>,
+    pub amount: BTreeMap<Op, Text>,
     pub time: BTreeMap<Op, Text>,
     pub date: BTreeMap<Op, Text>,
+}
+
+/// How a range with both its ends is said, from `{}` to `{last}`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RangeWords {
+    pub number: Text,
+    pub time: Text,
+    pub date: Text,
 }
 
 impl Phrasebook {

@@ -1,12 +1,15 @@
 //! The words for each system act: built-in templates, which a domain may override.
 
+use std::sync::OnceLock;
+
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
 use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
-use super::spoken::Spoken;
+use super::spoken::{Spoken, statements};
+use super::spoken_ways::{Diction, Sort, Way};
 use super::templates::{KNOWN, Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, DomainError, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
@@ -79,13 +82,21 @@ pub enum Stage {
 pub struct Prompts {
     pub(super) templates: Templates,
     pub(super) words: Words,
+    pub(super) ways: Vec<Way>,
+    /// By attribute.
+    pub(super) dictions: OnceLock<Vec<Diction>>,
 }
 
 impl Prompts {
     pub(super) fn new(phrasebook: &Phrasebook, language: &super::Language) -> Result<Self, DomainError> {
         let templates = Templates::new(&phrasebook.prompts)
             .map_err(|error| DomainError::in_file(language.path_of(super::language::PROMPTS_FILE), error))?;
-        Ok(Self { templates, words: phrasebook.words.clone() })
+        let ways = phrasebook.ways.iter().zip(0..).map(|(way, rank)| way.prepared(rank)).collect();
+        Ok(Self { templates, words: phrasebook.words.clone(), ways, dictions: OnceLock::new() })
+    }
+
+    pub(super) fn has_own(&self) -> bool {
+        !self.templates.own.is_empty()
     }
 
     fn is_reworded(&self, prompt: &str) -> bool {
@@ -295,9 +306,7 @@ impl Domain {
         else {
             return false;
         };
-        let is_flag =
-            |values: &[Text]| values.len() <= 2 && values.iter().all(|value| self.language.truth(value).is_some());
-        self.vocabulary(slot).is_some_and(|vocabulary| is_flag(vocabulary.spellings()))
+        self.diction(&slot.name, Some(slot.attribute)).sort == Sort::YesNo
             && !self.prompts.is_reworded(&compact_str::format_compact!("request.{}", self.unnumbered(&slot.name)))
     }
 
@@ -350,9 +359,19 @@ impl Domain {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);
-        let items = || act.statements().map(|items| self.spoken_together(items));
-        let items = || Vec::from_iter(items().skip(usize::from(name.is_some()))).into_iter();
-        let describe = |Spoken { item, label, value, phrase }| {
+        let statements = statements(act);
+        let statements = &statements[usize::from(name.is_some())..];
+        let items = || statements.iter().map(|items| self.spoken_together(items));
+        let is_fact = |items: &&&[Item]| match items[0].negated {
+            true => items[0].slot.as_ref() != key,
+            false => items[0].slot.is_some() && items[0].value.is_some(),
+        };
+        let stated = || Vec::from_iter(statements.iter().filter(is_fact).map(|items| self.spoken_together(items)));
+        let are_wishes = || {
+            let mut facts = statements.iter().filter(is_fact).peekable();
+            facts.peek().is_some() && facts.all(|items| self.is_wish(&items[0]))
+        };
+        let describe = |Spoken { item, label, value, phrase, .. }| {
             context! { slot => item.slot.as_deref().unwrap_or_default(), label, value, phrase, negated => item.negated }
         };
         let value = |variable| match variable {
@@ -361,13 +380,16 @@ impl Domain {
             "name" => name.and_then(|item| item.value.as_deref()).unwrap_or_default().into(),
             "label" => items().next_back().map_or("", |spoken| spoken.label).into(),
             "value" => items().next_back().map(|spoken| spoken.value).unwrap_or_default().into(),
-            "facts" => {
-                let is_fact = |item: &Item| match item.negated {
-                    true => item.slot.as_ref() != key,
-                    false => item.slot.is_some() && item.value.is_some(),
-                };
-                self.prompts.list(&self.phrases(items().filter(|spoken| is_fact(spoken.item)).collect())).into()
+            "facts" if name.is_some() => self.about_one_row(self.phrases(stated())).into(),
+            "facts" => self.clauses(&self.phrases(stated()), &self.prompts.words.and).into(),
+            "description" => self.description(&stated()).into(),
+            "sought" => self.sought(&stated()).into(),
+            "wish" if are_wishes() => self.with_article(&self.sought(&stated())).into(),
+            "options" if are_wishes() => {
+                Value::from_iter(stated().chunks(1).map(|wish| self.with_article(&self.sought(wish))))
             }
+            "wish" | "options" => "".into(),
+            "question" => self.question(subject(act).unwrap_or_default()).into(),
             "choices" if self.kind == Kind::Bot => {
                 let labels = self.tasks.iter().filter(|task| task.is_offered).map(|task| task.label.to_string());
                 self.prompts.join(&Vec::from_iter(labels.take(MOST_TASKS_NAMED)), &self.prompts.words.either).into()
@@ -378,7 +400,8 @@ impl Domain {
                 let slot = act.asked_slot().and_then(|slot| self.slot_index(slot)).filter(is_public);
                 let values =
                     slot.and_then(|slot| self.vocabulary(&self.slots[slot])).map_or(&[][..], |it| it.spellings());
-                values[..values.len().min(3)].join(", ").into()
+                let said = values.iter().take(3).map(|it| self.spoken_value(act.asked_slot().unwrap_or_default(), it));
+                self.prompts.join(&Vec::from_iter(said), &self.prompts.words.either).into()
             }
             _ => items().map(describe).collect(),
         };

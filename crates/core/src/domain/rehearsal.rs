@@ -80,7 +80,7 @@ impl Domain {
                 .collect()
         };
         match prompt {
-            "offer" | "inform" => listing(ActType::Offer, self.sample_row(sample)),
+            "offer" | "offer_more" | "inform" | "inform_more" => listing(ActType::Offer, self.sample_row(sample)),
             "confirm" | "submit" | "canthelp" | "exhausted" => {
                 listing(ActType::Confirm, self.slots.iter().filter(|slot| slot.is_listened_for()).map(stated).collect())
             }

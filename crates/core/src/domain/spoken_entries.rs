@@ -18,7 +18,7 @@ impl Domain {
         self.prompts.words.about_entry.replace("{label}", &self.groups[group].label).replace("{}", &number.to_string())
     }
 
-    /// The facts as phrases. The entries among them become one phrase, where the first stood.
+    /// The facts as clauses. The entries among them become one phrase, where the first stood.
     pub(super) fn phrases(&self, facts: Vec<Spoken<'_>>) -> Vec<String> {
         let mut phrases = Vec::new();
         let mut entries = Vec::new();

@@ -7,7 +7,21 @@ use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
 
 use crate::act::Text;
 
-pub(super) const VARIABLES: [&str; 8] = ["entity", "name", "label", "value", "facts", "choices", "items", KNOWN];
+pub(super) const VARIABLES: [&str; 13] = [
+    "entity",
+    "name",
+    "label",
+    "value",
+    "facts",
+    "description",
+    "wish",
+    "sought",
+    "options",
+    "question",
+    "choices",
+    "items",
+    KNOWN,
+];
 /// The variable that holds what has been looked up.
 pub(super) const KNOWN: &str = "known";
 /// One unit pays for an instruction or for 64 bytes. A loop over a form's items takes a few hundred.

@@ -1,5 +1,7 @@
 //! What a builder is told of a domain that is wrong.
 
+mod wording;
+
 use super::*;
 use crate::act::{Act, Item};
 

@@ -105,8 +105,22 @@ fn an_offer_says_which_wish_it_does_not_meet() {
     holds(
         &diner(""),
         "> inform(food=greek,area=north)\n< canthelp()\n> ack()\n< offer()\n~ not quite what you asked for
-         ---\n> inform(food=greek,area!=south)\n< canthelp()\n~ the kind of food is greek and the area is not south",
+         ---\n> inform(food=greek,area!=south)\n< canthelp()\n~ no greek restaurant that is not in the south",
     );
+}
+
+#[test]
+fn what_the_caller_has_just_heard_is_not_said_again() {
+    let lines = ["inform(food=thai,area=north)", "reqalts()", "request(phone)", "inform(name=Cedar)|request(phone)"];
+    let heard = replies(&diner(""), 0, &lines[..3]);
+    assert_eq!(
+        heard,
+        ["How about Alder? It is a thai restaurant in the north.", "There is also Birch.", "The phone number is 2."]
+    );
+    let named = replies(&diner(""), 0, &[lines[0], lines[3]]);
+    assert!(named[1].contains("Cedar"), "{named:?}");
+    let own = diner("[prompts]\noffer = '{{ name }}: {{ facts }}.'\ninform = '{{ name }}: {{ value }}.'");
+    assert_eq!(replies(&own, 0, &lines[..3])[1..], ["Birch: it serves thai food and is in the north.", "Birch: 2."]);
 }
 
 #[test]
