@@ -70,7 +70,7 @@ fn alternatives_run_out_and_are_named() {
     holds(
         &diner(""),
         "> inform(food=thai,area=north)\n< offer(name=Alder)\n> reqalts()\n< offer(name=Birch)\n> reqalts()
-         < canthelp(food=thai,area=north,name!=Alder,name!=Birch)\n~ no other restaurant\n> inform(name=Alder)\n< offer(name=Alder)
+         < canthelp(food=thai,area=north,name!=Alder,name!=Birch)\n~ no other thai restaurant in the north\n> inform(name=Alder)\n< offer(name=Alder)
          ---\n> inform(food=korean,area=north)\n< canthelp(food=korean)\n> inform(food=dontcare)\n< offer(area=north)",
     );
 }

@@ -47,14 +47,14 @@ fn a_template_replaces_a_prompt_for_one_slot_or_all() {
     let say = |act: &str, attempt| domain.say(&act.parse::<Act>().unwrap(), &Manner::Plain, attempt);
     assert_eq!([say("request(area)", 0), say("request(area)", 5)], ["Where?", "Where, please?"]);
     assert_eq!(say("request(food)", 0), "What kind of food would you like?");
-    assert_eq!(say("offer(name=A,area=north)", 0), "Try A: the area is north");
+    assert_eq!(say("offer(name=A,area=north)", 0), "Try A: it is in the north");
 }
 
 const VISIT: &str = "name = 'd'\nkind = 'form'\n[slots.address]\n[slots.guests]\ntype = 'number'\n\
                      [slots.date]\ntype = 'date'\n";
 const READ_BACK: &str = "confirm(address=\"12 Mill Road\",guests=12,date=2028-01-05)";
 const IN_FULL: &str =
-    "So the address is 12 Mill Road, it has 12 guests and the date is Wednesday 5 January 2028. Is that right?";
+    "So the address is 12 Mill Road, it is for 12 guests and the date is Wednesday 5 January 2028. Is that right?";
 
 fn visit(more: &str) -> Domain {
     load(&format!("{VISIT}{more}"), "").unwrap()
@@ -98,7 +98,7 @@ fn a_value_is_heard_only_once_all_of_its_own_words_are_said() {
         domain.is_spoken_in(&Item::new(slot, value), &fold(IN_FULL.split(before).next().unwrap()), &fold(IN_FULL))
     };
     assert!(is_heard("date", "2028-01-05", "Is that") && !is_heard("date", "2028-01-05", "2028"));
-    assert!(is_heard("guests", "12", "and the") && !is_heard("guests", "12", "it has"));
+    assert!(is_heard("guests", "12", "and the") && !is_heard("guests", "12", "it is for"));
 }
 
 #[test]

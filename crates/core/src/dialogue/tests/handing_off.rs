@@ -66,7 +66,7 @@ fn a_french_caller_is_told_in_french() {
     let (text, handoff) = call(&agent, Transfer::Any, SATURDAY, &["je voudrais parler à quelqu'un"]);
     assert_eq!(
         text,
-        "Désolé, aucun conseiller n'est disponible avant le mardi 12 janvier 2027 à 9 h 00. Merci. Au revoir."
+        "Désolé, aucun conseiller n'est disponible avant le mardi 12 janvier 2027 à 9 h. Merci. Au revoir."
     );
     assert_eq!([&handoff["summary"], &handoff["opens"]], ["L'appelant demande un conseiller.", "2027-01-12T09:00:00Z"]);
 }

@@ -55,7 +55,7 @@ fn a_wish_that_cannot_be_searched_for_is_named() {
         ("a hotel with seven stars", "cannot search for \"seven stars\""),
         ("a hotel under 1,400", "cannot search for \"under 1,400\""),
         ("what is the address of the Golden Wyvern", "cannot search for \"Golden Wyvern\""),
-        ("inform(food=martian,area=north)", "no place where it serves martian food"),
+        ("inform(food=martian,area=north)", "no martian place"),
         ("inform(colour=red,area=north)", "cannot search for \"red\""),
     ] {
         holds(&bundled("town"), &format!("> {line}\n~ {words}"));
