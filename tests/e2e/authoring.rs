@@ -30,7 +30,7 @@ fn init_gives_one_talking_bot_however_the_catalog_was_saved() {
     )
     .ok();
     assert!(
-        talk.contains("How about Alder?") && talk.contains("the phone number is 01") && talk.ends_with("[bye()]\n"),
+        talk.contains("How about Alder?") && talk.contains("The phone number is 01") && talk.ends_with("[bye()]\n"),
         "{talk}"
     );
 

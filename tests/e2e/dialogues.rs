@@ -16,7 +16,7 @@ on_both_databases! {
         assert_eq!(offer["warnings"], json!([]));
         let answer = server.turn(id, &act("request(phone)")).ok();
         assert_eq!((&answer["act"]["type"], &answer["act"]["items"][0]), (&json!("inform"), &offer["act"]["items"][0]));
-        assert!(answer["text"].as_str().unwrap().contains("the phone number is 01632"), "{answer}");
+        assert!(answer["text"].as_str().unwrap().contains("The phone number is 01632"), "{answer}");
         assert_eq!(server.turn(id, &act("bye()")).ok()["done"], true);
         server.turn(id, &act("hello()")).problem(409, "dialogue_ended");
 
