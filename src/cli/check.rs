@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::domain::DomainArgs;
 use super::terminal::print;
 use crate::assemble::Agent;
+use crate::authoring::misfits;
 use crate::domain::Folder;
 
 #[derive(clap::Args)]
@@ -35,6 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         {
             Ok((flaws, agent)) if flaws.is_empty() => {
                 agent.with_tasks().map(describe).try_for_each(print)?;
+                agent.with_tasks().flat_map(|it| misfits(it.domain())).for_each(|line| eprintln!("  {line}"));
                 continue;
             }
             Ok((flaws, _)) => flaws,

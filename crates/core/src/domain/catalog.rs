@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use roaring::RoaringBitmap;
 
+use super::cells::{Cell, listed};
 use super::range_index::RangeIndex;
 use super::{Domain, DomainError, Interval, Measure, Table, ValueId, Vocabulary};
 use crate::act::Text;
@@ -19,10 +20,30 @@ const EMPTY: ValueId = ValueId::MAX;
 struct Column {
     vocabulary: Vocabulary,
     cells: Vec<ValueId>,
-    /// The rows that hold each value; built for the columns that callers search by.
+    /// The rows that hold each value that has no size; built for the columns that callers search by.
     index: Vec<Rows>,
-    /// In place of that, for a typed column.
+    /// For a typed column's other values.
     ranges: Option<RangeIndex>,
+    /// How many values have a size. They come first, in rising order.
+    sized: ValueId,
+    /// Set if cells list several values. `cells` are then places in this, and not in the vocabulary.
+    lists: Option<Vec<List>>,
+}
+
+#[derive(Debug)]
+struct List {
+    text: Text,
+    values: Vec<ValueId>,
+}
+
+impl Column {
+    fn values(&self, row: Row) -> &[ValueId] {
+        match (&self.cells[row as usize], &self.lists) {
+            (&EMPTY, _) => &[],
+            (&place, Some(lists)) => &lists[place as usize].values,
+            (id, None) => std::slice::from_ref(id),
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -55,39 +76,58 @@ impl Catalog {
         &mut self.columns[column].vocabulary
     }
 
-    /// Gives a column a type. Its values, with those `listed`, take their one written form and are numbered in rising
-    /// order. Fails with the first row whose cell is not of the type, and that cell.
-    pub(super) fn order_by(&mut self, column: usize, measure: Measure, listed: Vec<f64>) -> Result<(), (usize, Text)> {
+    /// Replaces each of a column's values by the cell at its place in `read`. Any further cells are values that no row has.
+    pub(super) fn retype(&mut self, column: usize, read: &[Cell], measure: Option<Measure>) {
         let column = &mut self.columns[column];
-        let size = |(id, cell): (ValueId, &Text)| {
-            let row = || column.cells.iter().take_while(|&&other| other != id).count();
-            measure.read(cell).ok_or_else(|| (row(), cell.clone()))
-        };
-        let by_old_id: Vec<f64> = (0..).zip(column.vocabulary.spellings()).map(size).collect::<Result<_, _>>()?;
-        let mut sizes = [&by_old_id[..], &listed].concat();
+        let mut sizes: Vec<f64> = read.iter().filter_map(Cell::size).collect();
         sizes.sort_by(f64::total_cmp);
         sizes.dedup();
-        column.vocabulary = Vocabulary::default();
-        for &size in &sizes {
-            column.vocabulary.add(&measure.write(size));
+        let mut vocabulary = Vocabulary::default();
+        for value in sizes.iter().filter_map(|&size| Cell::Size(size).value(measure)) {
+            vocabulary.add(&value);
         }
+        let new_id = |cell: &Cell| match cell {
+            Cell::Size(size) => sizes.partition_point(|other| other < size) as ValueId,
+            Cell::Text(text) => vocabulary.add(text),
+            Cell::Unknown => EMPTY,
+        };
+        let new_ids: Vec<ValueId> = read.iter().map(new_id).collect();
         for id in column.cells.iter_mut().filter(|id| **id != EMPTY) {
-            *id = sizes.partition_point(|&size| size < by_old_id[*id as usize]) as ValueId;
+            *id = new_ids[*id as usize];
         }
-        column.ranges = Some(RangeIndex::new(sizes, &column.cells));
-        Ok(())
+        column.vocabulary = vocabulary;
+        column.sized = sizes.len() as ValueId;
+        column.ranges = measure.map(|_| RangeIndex::new(sizes, &column.cells));
     }
 
-    /// Makes a column searchable, unless its type has. Its vocabulary must be complete.
+    /// Makes each part of a column's cells a value of its own, as `read` takes it.
+    pub(super) fn split(&mut self, column: usize, read: impl Fn(&str) -> Cell) {
+        let column = &mut self.columns[column];
+        let whole = std::mem::take(&mut column.vocabulary);
+        let list = |text: &Text| {
+            let values = listed(text).filter_map(|part| read(part).value(None));
+            List { text: text.clone(), values: values.map(|value| column.vocabulary.add(&value)).collect() }
+        };
+        column.lists = Some(whole.spellings().iter().map(list).collect());
+    }
+
+    /// Makes a column searchable. Its vocabulary must be complete.
     pub(super) fn build_index(&mut self, column: usize) {
         let column = &mut self.columns[column];
-        if column.ranges.is_some() {
-            return;
+        let mut index = vec![Rows::new(); column.vocabulary.spellings().len() - column.sized as usize];
+        for row in 0..column.cells.len() as Row {
+            for place in column.values(row).iter().filter_map(|id| id.checked_sub(column.sized)) {
+                index[place as usize].insert(row);
+            }
         }
-        column.index = vec![Rows::new(); column.vocabulary.spellings().len()];
-        for (row, &id) in (0..).zip(&column.cells).filter(|(_, id)| **id != EMPTY) {
-            column.index[id as usize].insert(row);
-        }
+        column.index = index;
+    }
+
+    /// How many rows have each of a column's values.
+    pub(super) fn counts(&self, column: usize) -> Vec<usize> {
+        let mut counts = vec![0; self.vocabulary(column).spellings().len()];
+        self.all.iter().flat_map(|row| self.value_ids(row, column)).for_each(|&id| counts[id as usize] += 1);
+        counts
     }
 
     pub fn all(&self) -> &Rows {
@@ -107,24 +147,33 @@ impl Catalog {
         &self.columns[column].vocabulary
     }
 
-    pub fn value_id(&self, row: Row, column: usize) -> Option<ValueId> {
-        Some(self.columns[column].cells[row as usize]).filter(|&id| id != EMPTY)
+    /// A cell's values, of which only a list has more than one.
+    pub fn value_ids(&self, row: Row, column: usize) -> &[ValueId] {
+        self.columns[column].values(row)
     }
 
+    /// The first of them.
+    pub fn value_id(&self, row: Row, column: usize) -> Option<ValueId> {
+        self.value_ids(row, column).first().copied()
+    }
+
+    /// A cell as it is said: all of a list, and in a typed column what does not fit as it is written.
     pub fn value(&self, row: Row, column: usize) -> Option<&Text> {
-        self.value_id(row, column).map(|id| self.vocabulary(column).spelling(id))
+        let id = self.value_id(row, column)?;
+        let Column { vocabulary, cells, lists, .. } = &self.columns[column];
+        Some(lists.as_ref().map_or_else(|| vocabulary.spelling(id), |lists| &lists[cells[row as usize] as usize].text))
     }
 
     pub fn name(&self, row: Row) -> &Text {
         self.vocabulary(self.key).spelling(self.columns[self.key].cells[row as usize])
     }
 
-    /// The rows with some values of a searchable column: a range of them if it is typed, and otherwise one.
+    /// The rows with some values of a searchable column: a range of those that have a size, or one other.
     pub fn rows_with(&self, column: usize, ids: Range<ValueId>) -> Cow<'_, Rows> {
         let column = &self.columns[column];
         match &column.ranges {
-            Some(ranges) => Cow::Owned(ranges.rows(ids)),
-            None => Cow::Borrowed(&column.index[ids.start as usize]),
+            Some(ranges) if ids.end <= column.sized => Cow::Owned(ranges.rows(ids)),
+            _ => Cow::Borrowed(&column.index[(ids.start - column.sized) as usize]),
         }
     }
 

@@ -55,8 +55,8 @@ impl Domain {
     }
 
     fn ids_of_option(&self, slot: &Slot, value: &str) -> Option<Range<ValueId>> {
-        match slot.measure {
-            Some(_) => self.catalog.ids_within(slot.attribute, slot.interval(value)?),
+        match slot.interval(value) {
+            Some(interval) => self.catalog.ids_within(slot.attribute, interval),
             None => self.catalog.vocabulary(slot.attribute).find(value).map(|id| id..id + 1),
         }
     }
@@ -66,8 +66,8 @@ impl Domain {
     }
 
     pub fn row_meets(&self, row: Row, slot: &Slot, value: &str) -> bool {
-        let held = self.catalog.value_id(row, slot.attribute);
-        self.ids_meeting(slot, value).zip(held).is_some_and(|(ids, held)| ids.contains(held))
+        let held = self.catalog.value_ids(row, slot.attribute);
+        self.ids_meeting(slot, value).is_some_and(|ids| held.iter().any(|&id| ids.contains(id)))
     }
 
     /// Turns each believed bound into an item with an `op`, and this or that into an item for each.

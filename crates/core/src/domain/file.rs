@@ -87,12 +87,17 @@ pub struct DomainFile {
 #[serde(deny_unknown_fields)]
 pub struct CatalogEntry {
     pub file: Spanned<String>,
+    pub sheet: Option<String>,
     pub key: Spanned<String>,
+    /// The column that tells apart rows with the same key.
+    pub reference: Option<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SlotEntry {
+    /// The catalog's heading, if it is not the entry's name.
+    pub column: Option<Spanned<String>>,
     pub label: Option<Text>,
     pub aliases: Vec<Text>,
     pub say: Option<Phrases>,

@@ -2,15 +2,19 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use include_dir::{Dir, include_dir};
 
-use super::DomainError;
 use super::error::suggest;
+use super::{DomainError, Table};
 
 pub const DOMAIN_FILE: &str = "domain.toml";
+/// How many bytes of a table, from its first that is not ASCII, show its encoding.
+const ENCODING_SAMPLE: usize = 1 << 16;
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/domains");
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +25,26 @@ pub enum Folder {
 
 /// Text from UTF-8, or from UTF-16 with a byte-order mark.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, DomainError> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    decode_as(encoding_rs::UTF_8, file, bytes)
+}
+
+/// Text from a spreadsheet program, which on Windows saves in the system's own encoding.
+pub(super) fn decode_saved(file: &str, bytes: &[u8]) -> Result<String, DomainError> {
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + ENCODING_SAMPLE)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == bytes.len());
+    // The hint favours the encoding of Western Europe and the Americas, where the bundled languages are written.
+    decode_as(detector.guess(Some(b"uk"), Utf8Detection::Allow), file, bytes)
+}
+
+pub fn read_at_most(path: &Path, most: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode_as(encoding: &'static Encoding, file: &str, bytes: &[u8]) -> Result<String, DomainError> {
+    let (text, _, malformed) = encoding.decode(bytes);
     match text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
         Some(at) => Err(DomainError::at_offset(file, &text, at, "this is not UTF-8 text; save the file as UTF-8")),
         None => Ok(text.into_owned()),
@@ -30,7 +53,11 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, DomainError> {
 
 impl Folder {
     pub fn in_memory<'a>(name: &str, files: impl IntoIterator<Item = (&'a str, String)>) -> Self {
-        let files = files.into_iter().map(|(file, text)| (file.to_owned(), Cow::Owned(text.into_bytes())));
+        Self::of_bytes(name, files.into_iter().map(|(file, text)| (file, text.into_bytes())))
+    }
+
+    pub fn of_bytes<'a>(name: &str, files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Self {
+        let files = files.into_iter().map(|(file, bytes)| (file.to_owned(), Cow::Owned(bytes)));
         Self::Memory { name: name.to_owned(), files: files.collect() }
     }
 
@@ -88,16 +115,25 @@ impl Folder {
         Path::new(&self.to_string()).join(file).display().to_string()
     }
 
-    pub fn read_if_present(&self, file: &str) -> Result<Option<String>, DomainError> {
-        let bytes = match self {
-            Self::Memory { files, .. } => files.get(file).map(|bytes| Cow::Borrowed(&**bytes)),
-            Self::Disk(root) => match std::fs::read(root.join(file)) {
-                Ok(bytes) => Some(Cow::Owned(bytes)),
-                Err(error) if error.kind() == ErrorKind::NotFound => None,
-                Err(error) => return Err(DomainError::in_file(self.path_of(file), error)),
+    fn bytes(&self, file: &str, most: u64) -> Result<Option<Cow<'_, [u8]>>, DomainError> {
+        match self {
+            Self::Memory { files, .. } => Ok(files.get(file).map(|bytes| Cow::Borrowed(&**bytes))),
+            Self::Disk(root) => match read_at_most(&root.join(file), most) {
+                Ok(bytes) => Ok(Some(Cow::Owned(bytes))),
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+                Err(error) => Err(DomainError::in_file(self.path_of(file), error)),
             },
-        };
-        bytes.map(|bytes| decode(&self.path_of(file), &bytes)).transpose()
+        }
+    }
+
+    pub fn read_if_present(&self, file: &str) -> Result<Option<String>, DomainError> {
+        self.bytes(file, u64::MAX)?.map(|bytes| decode(&self.path_of(file), &bytes)).transpose()
+    }
+
+    /// A table and its text, if there is such a file.
+    pub(super) fn table(&self, file: &str, sheet: Option<&str>) -> Result<Option<(Table, String)>, DomainError> {
+        let bytes = self.bytes(file, Table::most_bytes(file))?;
+        bytes.map(|bytes| Table::read(&self.path_of(file), &bytes, sheet)).transpose()
     }
 
     pub fn read(&self, file: &str) -> Result<String, DomainError> {

@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::file::{DomainFile, Listing, SlotEntry, in_order};
 use super::parts::Parts;
-use super::{Domain, DomainError, Kind, Lookup, Outline, Records, Table, WayOut};
+use super::{Domain, DomainError, Kind, Lookup, Records, WayOut};
 use crate::act::Text;
 use crate::belief::MOST_ATTEMPTS;
 
@@ -22,6 +22,7 @@ const LONGEST_WINDOW: Duration = Duration::from_hours(365 * 24);
 #[serde(deny_unknown_fields)]
 pub struct RecordsEntry {
     file: Option<Spanned<String>>,
+    sheet: Option<String>,
     lookup: Option<Spanned<String>>,
     key: Spanned<String>,
     tries: Option<u8>,
@@ -118,15 +119,12 @@ impl Domain {
     pub(super) fn load_records(&mut self, entry: &RecordsEntry, listing: &Listing) -> Result<(), DomainError> {
         let Some(file) = &entry.file else { return self.check_lookup_of_records(entry, listing) };
         let path = self.folder.path_of(file.get_ref());
-        let text = self.folder.read_if_present(file.get_ref())?;
-        let text = text.ok_or_else(|| listing.error(file, format!("there is no file {path}")))?;
-        if !Table::is_json(&path) {
-            self.outlines.push(Outline::of_catalog(path.clone(), &text));
-        }
+        let read = self.folder.table(file.get_ref(), entry.sheet.as_deref())?;
+        let (table, text) = read.ok_or_else(|| listing.error(file, format!("there is no file {path}")))?;
+        self.outlines.extend(table.outline(&text));
         self.fingerprint = super::fingerprint(&[&listing.text, &text]);
-        let table = Table::parse(&path, &text)?;
         drop(text);
-        let records = Records::of_file(self, entry.key.get_ref(), &table, &path)?;
+        let records = Records::of_file(self, entry.key.get_ref(), &table)?;
         if let Some(identity) = &mut self.identity {
             identity.records = records;
         }

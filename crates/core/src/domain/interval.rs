@@ -32,7 +32,7 @@ impl Measure {
         }
     }
 
-    pub(super) fn example(self) -> &'static str {
+    pub fn example(self) -> &'static str {
         match self {
             Self::Number => "a number such as 1400",
             Self::Time => "a time such as 08:30",

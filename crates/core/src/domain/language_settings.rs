@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::cells::SheetWords;
 use super::fold;
 use crate::act::Text;
 
@@ -21,6 +22,8 @@ pub struct LanguageSettings {
     pub singulars: Vec<[Text; 2]>,
     pub grammar: Grammar,
     pub numbers: NumberWords,
+    #[serde(default)]
+    pub sheets: SheetWords,
 }
 
 #[derive(Clone, Debug, Deserialize)]

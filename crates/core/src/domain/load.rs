@@ -55,14 +55,12 @@ impl Domain {
         let catalog = match &file.catalog {
             Some(entry) => {
                 let name = &entry.get_ref().file;
-                rows = folder.read_if_present(name.get_ref())?.ok_or_else(|| {
+                let table;
+                (table, rows) = folder.table(name.get_ref(), entry.get_ref().sheet.as_deref())?.ok_or_else(|| {
                     listing.error(name, format!("there is no file {}", folder.path_of(name.get_ref())))
                 })?;
-                // JSON that is cut does not parse.
-                if !Table::is_json(name.get_ref()) {
-                    outlines.push(Outline::of_catalog(folder.path_of(name.get_ref()), &rows));
-                }
-                parts.add_catalog(&file, entry.get_ref(), &folder.path_of(name.get_ref()), &rows)?
+                outlines.extend(table.outline(&rows));
+                parts.add_catalog(&file, entry.get_ref(), table)?
             }
             None => Catalog::default(),
         };

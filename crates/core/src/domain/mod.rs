@@ -1,6 +1,8 @@
 //! A domain: what a bot talks about, read from a folder and checked once.
 
 mod catalog;
+pub mod cells;
+mod columns;
 mod comparison;
 mod contact;
 mod course;
@@ -46,6 +48,7 @@ mod table;
 mod tasks;
 mod templates;
 mod understanding;
+mod workbook;
 
 pub use catalog::{Catalog, Row, Rows};
 pub use comparison::ValueIds;
@@ -53,7 +56,7 @@ pub use course::{ANSWER, Course, Question};
 pub use desk::{Desk, dialable, is_sip};
 pub use either::OR;
 pub use error::{DomainError, suggest};
-pub use folder::{DOMAIN_FILE, Folder, decode};
+pub use folder::{DOMAIN_FILE, Folder, decode, read_at_most};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
 pub use identity::{Identity, Lockout};
 pub use interval::{Bound, Interval, Measure};

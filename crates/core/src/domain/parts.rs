@@ -3,11 +3,10 @@
 use toml::Spanned;
 
 use super::contact::PHONE_DIGITS;
-use super::file::{CatalogEntry, DomainFile, Limit, Listing, Phrases, Scalar, SlotEntry, in_order};
+use super::file::{DomainFile, Listing, Phrases, Scalar, SlotEntry, in_order};
 use super::phrasebook::Phrasebook;
 use super::shape::{LONGEST_CODE, Region, Shape};
 use super::*;
-use crate::act::Op;
 
 /// Digits whose length is freer than this have no shape to go by.
 const MOST_LENGTHS: usize = 6;
@@ -44,102 +43,7 @@ impl Parts<'_> {
         }
     }
 
-    pub fn add_catalog(
-        &mut self,
-        file: &DomainFile,
-        entry: &CatalogEntry,
-        path: &str,
-        text: &str,
-    ) -> Result<Catalog, DomainError> {
-        let table = Table::parse(path, text)?;
-        let listing = self.listing;
-        let column_of = |role: &str, name: &Spanned<String>| {
-            position(&table.headings, name.get_ref(), |heading| heading).ok_or_else(|| {
-                let hint = suggest(name.get_ref(), table.headings.iter().map(Text::as_str));
-                listing.error(name, format!("{role} \"{name}\" is not a column of {} ({hint})", entry.file))
-            })
-        };
-        let key = column_of("key", &entry.key)?;
-        if let Some(row) = table.column(key).position(Text::is_empty) {
-            return Err(table.row_error(path, row, &format!("has no \"{}\", which an offer needs", entry.key)));
-        }
-        let mut catalog = Catalog::new(&table, key);
-        self.attributes = table.headings.iter().map(|name| self.attribute(name, &SlotEntry::default())).collect();
-        self.attributes[key].name = entry.key.get_ref().into();
-
-        let mut described = Vec::new();
-        for (role, entries) in [("slot", &file.slots), ("column", &file.columns)] {
-            for (name, settings) in in_order(entries) {
-                let column = column_of(role, name)?;
-                if described.contains(&column) {
-                    return Err(listing.error(name, format!("the column \"{name}\" is described twice")));
-                }
-                let is_searched = role == "slot" && column != key;
-                let measure = self.measure(name, settings, is_searched)?;
-                if let Some(measure) = measure {
-                    let listed = self.listed_sizes(name, settings, measure)?;
-                    catalog.order_by(column, measure, listed).map_err(|(row, cell)| {
-                        let message =
-                            format!("has \"{cell}\" for \"{name}\"; expected {}, or an empty cell", measure.example());
-                        table.row_error(path, row, &message)
-                    })?;
-                }
-                described.push(column);
-                self.attributes[column] = self.attribute(name.get_ref(), settings);
-                match measure {
-                    Some(_) => self.add_synonyms(catalog.vocabulary_mut(column), settings)?,
-                    None => self.add_values(catalog.vocabulary_mut(column), settings)?,
-                }
-                if is_searched {
-                    catalog.build_index(column);
-                    let bound = settings.bound.map(|limit| match limit {
-                        Limit::Min => Op::AtLeast,
-                        Limit::Max => Op::AtMost,
-                    });
-                    self.slots.push(Slot { measure, bound, ..self.slot(column, Source::Column) });
-                }
-            }
-        }
-        self.add_slot(key, Source::Key);
-        Ok(catalog)
-    }
-
-    /// The type of a catalog column, once its settings are found to suit one.
-    fn measure(
-        &self,
-        name: &Spanned<String>,
-        entry: &SlotEntry,
-        is_searched: bool,
-    ) -> Result<Option<Measure>, DomainError> {
-        let measure = entry.kind.and_then(Measure::of);
-        let problem = if entry.has_field_settings() {
-            "is a catalog column: optional, min, max, future, past, after and closed_on are for a form's slots"
-        } else if !is_searched && entry.bound.is_some() {
-            "cannot have a bound: that is for the [slots] of a search, other than its key"
-        } else if measure.is_none()
-            && (entry.kind.is_some_and(|kind| kind != FieldType::YesNo) || entry.bound.is_some())
-        {
-            "needs type = \"number\", \"time\" or \"date\" to be compared, or else no type and no bound"
-        } else {
-            return Ok(measure);
-        };
-        Err(self.listing.error(name, format!("\"{name}\" {problem}")))
-    }
-
-    fn listed_sizes(
-        &self,
-        name: &Spanned<String>,
-        entry: &SlotEntry,
-        measure: Measure,
-    ) -> Result<Vec<f64>, DomainError> {
-        let size = |Scalar(value): &Scalar| {
-            let message = || format!("slot \"{name}\" lists \"{value}\"; expected {}", measure.example());
-            measure.read(value).ok_or_else(|| self.listing.error(name, message()))
-        };
-        entry.values.iter().map(size).collect()
-    }
-
-    fn slot(&self, attribute: usize, source: Source) -> Slot {
+    pub fn slot(&self, attribute: usize, source: Source) -> Slot {
         Slot { name: self.attributes[attribute].name.clone(), attribute, source, measure: None, bound: None }
     }
 
@@ -147,14 +51,14 @@ impl Parts<'_> {
         self.slots.push(self.slot(attribute, source));
     }
 
-    fn add_values(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
+    pub fn add_values(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
         for Scalar(value) in entry.values.iter().filter(|value| !value.0.is_empty()) {
             vocabulary.add(value);
         }
         self.add_synonyms(vocabulary, entry)
     }
 
-    fn add_synonyms(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
+    pub fn add_synonyms(&self, vocabulary: &mut Vocabulary, entry: &SlotEntry) -> Result<(), DomainError> {
         for (value, synonyms) in in_order(&entry.synonyms) {
             let Some(id) = vocabulary.find(value.get_ref()) else {
                 let hint = suggest(value.get_ref(), vocabulary.spellings().iter().take(50).map(Text::as_str));
@@ -183,6 +87,9 @@ impl Parts<'_> {
             return Err(self
                 .listing
                 .error(name, format!("slot \"{name}\": bound is for a search; a form has min and max")));
+        }
+        if entry.list || entry.column.is_some() || !entry.means.is_empty() {
+            return Err(self.listing.error(name, format!("slot \"{name}\": column, list and means are for a catalog")));
         }
         let has_values = !entry.values.is_empty();
         let kind = entry.kind.unwrap_or(if has_values { FieldType::Choice } else { FieldType::Text });

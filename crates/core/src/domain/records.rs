@@ -80,22 +80,21 @@ pub struct Records {
 }
 
 impl Records {
-    pub(super) fn of_file(domain: &Domain, key: &str, table: &Table, path: &str) -> Result<Self, DomainError> {
-        Self::new(domain, key, table, path, None)
+    pub(super) fn of_file(domain: &Domain, key: &str, table: &Table) -> Result<Self, DomainError> {
+        Self::new(domain, key, table, None)
     }
 
     /// The candidates that a look-up found, as a JSON list. A cell that cannot be read is taken as unknown.
     pub fn of_rows(domain: &Domain, key: &str, rows: &str) -> Result<Self, DomainError> {
-        let path = "rows.json";
-        Self::new(domain, key, &Table::parse(path, rows)?, path, Some(""))
+        Self::new(domain, key, &Table::parse("rows.json", rows)?, Some(""))
     }
 
     /// `unread` takes the place of a cell that cannot be read. No error quotes a cell, since errors are logged.
-    fn new(domain: &Domain, key: &str, table: &Table, path: &str, unread: Option<&str>) -> Result<Self, DomainError> {
+    fn new(domain: &Domain, key: &str, table: &Table, unread: Option<&str>) -> Result<Self, DomainError> {
         let column_of = |role: &str, name: &str| {
             position(&table.headings, name, |heading| heading).ok_or_else(|| {
                 let hint = suggest(name, table.headings.iter().map(Text::as_str));
-                DomainError::in_file(path, format!("there is no column for the {role} \"{name}\" ({hint})"))
+                DomainError::in_file(&table.file, format!("there is no column for the {role} \"{name}\" ({hint})"))
             })
         };
         let mut records = Self { headings: table.headings.clone(), key: column_of("key", key)?, ..Self::default() };
@@ -115,10 +114,10 @@ impl Records {
                 let expected = slot.and_then(|slot| slot.field()).map_or("", saved::expected);
                 let heading = &records.headings[column];
                 let message = format!("has a \"{heading}\" that cannot be read; expected {expected}, or an empty cell");
-                table.row_error(path, row, &message)
+                table.row_error(row, &message)
             })?);
         }
-        records.check_keys().map_err(|(row, problem)| table.row_error(path, row, &problem))?;
+        records.check_keys().map_err(|(row, problem)| table.row_error(row, &problem))?;
         let names = domain.language.names();
         for ((_, field), column) in domain.fields().zip(asked) {
             let values = &records.columns[column];

@@ -2,11 +2,9 @@
 
 use jiff::civil::Date;
 
+use super::cells::WrittenDate;
 use super::{Domain, Field, FieldType, Slot, fold};
 use crate::act::Text;
-
-/// The fewest letters of a month's name that are taken for it.
-const SHORTEST_MONTH: usize = 3;
 
 /// A cell in its slot's one written form.
 pub(super) fn read(domain: &Domain, slot: &Slot, cell: &str) -> Option<Text> {
@@ -37,21 +35,7 @@ pub(super) fn expected(field: &Field) -> &'static str {
 
 /// A year of two digits is refused, and so is an order of day and month that would be a guess.
 fn date(domain: &Domain, field: &Field, cell: &str) -> Option<Date> {
-    let cell = fold(cell);
-    let mut parts = cell.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-    let parts = [parts.next()?, parts.next()?, parts.next()?];
-    let named = |part: &str| {
-        let months = (1..).zip(&domain.prompts.words.months);
-        let mut fitting = months.filter(|(_, name)| part.len() >= SHORTEST_MONTH && fold(name).starts_with(part));
-        fitting.next().filter(|_| fitting.next().is_none()).map(|(number, _)| number)
-    };
-    let [year, month, day] = match parts {
-        [year, ..] if year.len() == 4 && named(year).is_none() => parts,
-        [month, day, year] if named(month).is_some() => [year, month, day],
-        [day, month, year] if named(month).is_some() || !field.region?.month_first => [year, month, day],
-        [month, day, year] => [year, month, day],
-    };
-    let day = day.trim_end_matches(char::is_alphabetic).parse().ok()?;
-    let month = named(month).or_else(|| month.parse().ok())?;
-    Date::new(year.parse().ok().filter(|_| year.len() == 4)?, month, day).ok()
+    let months = domain.prompts.words.months.each_ref().map(|name| fold(name));
+    let date = WrittenDate::parse(cell, &months, &domain.language.sheets).filter(|date| date.has_whole_year)?;
+    if date.is_order_shown || !field.region?.month_first { date.day_first } else { date.month_first }
 }

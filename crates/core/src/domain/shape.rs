@@ -151,6 +151,9 @@ pub struct Region {
     /// Whether 01/02 is January the 2nd.
     #[serde(default)]
     pub month_first: bool,
+    /// Whether 1.050 is over a thousand.
+    #[serde(default)]
+    pub decimal_comma: bool,
 }
 
 static REGIONS: LazyLock<Result<BTreeMap<Text, Region>, toml::de::Error>> =

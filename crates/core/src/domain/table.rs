@@ -1,48 +1,114 @@
-//! A catalog file, CSV or JSON, as named columns of text.
+//! A catalog file, CSV, JSON or a workbook, as named columns of text.
 
+use compact_str::format_compact;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
 
-use super::DomainError;
-use super::spelling::{identifier, squeeze};
+use super::cells::WrittenNumber;
+use super::folder::decode_saved;
+use super::spelling::{fold, identifier, squeeze};
+use super::{DomainError, Outline, workbook};
 use crate::act::Text;
 
 /// How many rows are looked at to find the delimiter and the header.
 const SAMPLE_ROWS: usize = 30;
+const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
+const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 const TOTALS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "totalgeneral", "somme"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Table {
+    /// As messages name it.
+    pub file: String,
     pub headings: Vec<Text>,
+    /// The headings as they are written.
+    pub titles: Vec<Text>,
     /// Row after row, one cell a heading; an empty cell is unknown.
     cells: Vec<Text>,
-    /// Where each row starts: its line in CSV, its position in JSON.
+    /// Where each row starts: its line in CSV, its row in a workbook, its position in JSON.
     pub places: Vec<usize>,
     /// Set if the file seems to stop in the middle of its last row.
     pub cut_row: Option<DomainError>,
+    /// Of a workbook: the sheet that was read, then the others.
+    pub sheets: Vec<String>,
+    /// The cells that the file stores as fractions, and not as text.
+    fractions: HashSet<Text>,
 }
 
 impl Table {
+    /// Reads a file by its ending, and gives its text too. Only a workbook has a `sheet`.
+    pub fn read(file: &str, bytes: &[u8], sheet: Option<&str>) -> Result<(Self, String), DomainError> {
+        if !Self::is_workbook(file) {
+            if sheet.is_some() || ending(file) == "numbers" {
+                return Err(DomainError::in_file(file, "expected a workbook that is saved as .xlsx, .xls or .ods"));
+            }
+            let text = decode_saved(file, bytes)?;
+            return Ok((Self::parse(file, &text)?, text));
+        }
+        let sheet = workbook::read(bytes, sheet).map_err(|why| DomainError::in_file(file, why))?;
+        let table = from_csv(file, &sheet.text, b"\t")?.named(file)?;
+        Ok((Self { sheets: sheet.names, fractions: sheet.fractions, ..table }, sheet.text))
+    }
+
     /// Reads `text` as JSON or CSV, by the ending of `file`.
     pub fn parse(file: &str, text: &str) -> Result<Self, DomainError> {
-        let table = if Self::is_json(file) { from_json(file, text)? } else { from_csv(file, text)? };
-        if table.places.is_empty() {
+        if Self::is_json(file) { from_json(file, text)? } else { from_csv(file, text, &DELIMITERS)? }.named(file)
+    }
+
+    fn named(self, file: &str) -> Result<Self, DomainError> {
+        if self.places.is_empty() {
             return Err(DomainError::in_file(file, "the catalog has no rows"));
         }
-        Ok(table)
+        Ok(Self { file: file.into(), ..self })
     }
 
-    pub fn is_json(file: &str) -> bool {
-        file.to_ascii_lowercase().ends_with(".json")
+    fn is_json(file: &str) -> bool {
+        ending(file) == "json"
     }
 
-    /// An error in one row of the table that was read from `file`.
-    pub(super) fn row_error(&self, file: &str, row: usize, message: &str) -> DomainError {
-        match Self::is_json(file) {
-            true => DomainError::in_file(file, format!("object {} {message}", self.places[row])),
-            false => DomainError::at_line(file, self.places[row], format!("this row {message}")),
+    fn is_workbook(file: &str) -> bool {
+        WORKBOOKS.contains(&ending(file).as_str())
+    }
+
+    /// The ending that a copy of this file needs, to be read in the same way.
+    pub fn ending_for(file: &str) -> String {
+        if Self::is_json(file) || Self::is_workbook(file) { ending(file) } else { "csv".into() }
+    }
+
+    /// How much of a file to read: of a workbook, enough to know that it is too large.
+    pub fn most_bytes(file: &str) -> u64 {
+        if Self::is_workbook(file) { workbook::MOST_BYTES as u64 + 1 } else { u64::MAX }
+    }
+
+    /// What a reload compares, if the table came from CSV. JSON or a workbook that is cut does not parse.
+    pub(super) fn outline(&self, text: &str) -> Option<Outline> {
+        (Self::ending_for(&self.file) == "csv").then(|| Outline::of_catalog(self.file.clone(), text))
+    }
+
+    pub(super) fn row_error(&self, row: usize, message: &str) -> DomainError {
+        match Self::is_json(&self.file) {
+            true => DomainError::in_file(&self.file, format!("object {} {message}", self.places[row])),
+            false => DomainError::at_line(&self.file, self.places[row], format!("this row {message}")),
         }
+    }
+
+    pub(super) fn is_stored_fraction(&self, cell: &str) -> bool {
+        self.fractions.contains(cell)
+    }
+
+    /// Adds its reference to each key that several rows have. Gives each such key as it was, and as it now is.
+    pub(super) fn tell_apart(&mut self, key: usize, reference: usize) -> Vec<(Text, Text)> {
+        let mut counts: HashMap<Text, usize> = HashMap::default();
+        self.column(key).for_each(|name| *counts.entry(fold(name)).or_default() += 1);
+        let rows = self.cells.chunks_mut(self.headings.len());
+        let repeated = rows.filter(|row| counts[&fold(&row[key])] > 1 && !row[reference].is_empty());
+        let rename = |row: &mut [Text]| {
+            let own = format_compact!("{} ({})", row[key], row[reference]);
+            (std::mem::replace(&mut row[key], own.clone()), own)
+        };
+        repeated.map(rename).collect()
     }
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = &Text> {
@@ -53,7 +119,7 @@ impl Table {
     fn ends_in_totals(&self) -> bool {
         let Some(above) = self.places.len().checked_sub(1).filter(|&above| above > 1) else { return false };
         let last = &self.cells[above * self.headings.len()..];
-        let number = |cell: &Text| cell.parse::<f64>().ok();
+        let number = |cell: &Text| WrittenNumber::parse(cell)?.readings.any();
         let is_sum = |(column, cell): (usize, &Text)| {
             let sum: f64 = self.column(column).take(above).filter_map(number).sum();
             number(cell).is_some_and(|total| (total - sum).abs() < 0.005)
@@ -62,8 +128,12 @@ impl Table {
     }
 }
 
+fn ending(file: &str) -> String {
+    file.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).unwrap_or_default()
+}
+
 /// A cell without stray spaces or line breaks. The usual marks for "not known" leave it empty.
-fn tidy(cell: &str) -> Text {
+pub(super) fn tidy(cell: &str) -> Text {
     let mut tidy = Text::default();
     for word in cell.split_whitespace() {
         tidy.extend([if tidy.is_empty() { "" } else { " " }, word]);
@@ -79,8 +149,14 @@ fn filled(record: &csv::StringRecord) -> usize {
     record.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
+/// Whether a record would be a header for rows of this width, if it did not lack a heading. Pandas leaves out the first.
+fn lacks_a_heading(record: &csv::StringRecord, width: usize) -> bool {
+    let is_empty = |column| record.get(column).is_none_or(|cell| cell.trim().is_empty());
+    filled(record) + 1 == width && !is_empty(width - 1) && width > if is_empty(0) { 2 } else { 3 }
+}
+
 /// The delimiter under which the most rows are as wide as a header, and that header's record number.
-fn find_header(text: &str) -> (u8, usize) {
+fn find_header(text: &str, delimiters: &[u8]) -> (u8, usize) {
     let layout = |delimiter: u8| {
         let sample: Vec<_> = csv_reader(text, delimiter).into_records().take(SAMPLE_ROWS).flatten().collect();
         let mut widths: Vec<usize> = sample.iter().map(filled).filter(|&width| width > 0).collect();
@@ -88,16 +164,18 @@ fn find_header(text: &str) -> (u8, usize) {
         let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
         // A title or a note above the table fills fewer cells than the rows do.
         let header = sample.iter().position(|record| filled(record) >= usual.max(1)).unwrap_or(0);
+        let is_header = |&above: &usize| lacks_a_heading(&sample[above], usual) && sample[header].get(0) != Some("");
+        let header = header.checked_sub(1).filter(is_header).unwrap_or(header);
         let width = sample.get(header).map_or(0, csv::StringRecord::len);
         let even_rows = sample.iter().skip(header).filter(|record| width > 1 && record.len() == width).count();
         ((even_rows, usual), delimiter, header)
     };
-    let best = [b'|', b'\t', b';', b','].map(layout).into_iter().max_by_key(|(evenness, ..)| *evenness);
+    let best = delimiters.iter().copied().map(layout).max_by_key(|(evenness, ..)| *evenness);
     best.map_or((b',', 0), |(_, delimiter, header)| (delimiter, header))
 }
 
-fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
-    let (delimiter, header_number) = find_header(text);
+fn from_csv(file: &str, text: &str, delimiters: &[u8]) -> Result<Table, DomainError> {
+    let (delimiter, header_number) = find_header(text, delimiters);
     let mut reader = csv_reader(text, delimiter);
     let mut record = csv::StringRecord::new();
     // Counted here because the reader's own line numbers lag behind blank lines and CRLF.
@@ -123,11 +201,12 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
     }
     let header: Vec<Text> = record.iter().map(|heading| identifier(heading.trim())).collect();
     let mut table = Table::default();
-    for heading in header.iter().filter(|heading| !heading.is_empty()) {
+    for (heading, title) in header.iter().zip(&record).filter(|(heading, _)| !heading.is_empty()) {
         if table.headings.iter().any(|earlier| squeeze(earlier) == squeeze(heading)) {
             return Err(DomainError::at_line(file, header_line, format!("two columns are called \"{heading}\"")));
         }
         table.headings.push(heading.clone());
+        table.titles.push(tidy(title));
     }
 
     let mut short_rows = Vec::new();
@@ -139,15 +218,16 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
         }
         for column in 0..header.len().max(record.len()) {
             let cell = tidy(record.get(column).unwrap_or_default());
+            let is_row_number = || column == 0 && cell.parse::<u64>().is_ok();
             if header.get(column).is_some_and(|heading| !heading.is_empty()) {
                 table.cells.push(cell);
-            } else if !cell.is_empty() {
-                let message = format!(
-                    "\"{cell}\" is in column {}, which has no heading on line {header_line}; add one, or put quotes \
-                     round a value that holds a {:?}",
-                    column + 1,
-                    char::from(delimiter)
-                );
+            } else if !cell.is_empty() && !is_row_number() {
+                let place = column + 1;
+                let mut message =
+                    format!("\"{cell}\" is in column {place}, which has no heading on line {header_line}; add one");
+                if !Table::is_workbook(file) {
+                    message += &format!(", or put quotes round a value that holds a {:?}", char::from(delimiter));
+                }
                 return Err(DomainError::at_line(file, line, message));
             }
         }
@@ -174,7 +254,10 @@ fn from_csv(file: &str, text: &str) -> Result<Table, DomainError> {
 }
 
 /// One JSON object, with its keys in the file's order.
-struct Record(Vec<(Text, Text)>);
+struct Record {
+    cells: Vec<(Text, Text)>,
+    fractions: Vec<Text>,
+}
 
 impl<'de> Deserialize<'de> for Record {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -188,10 +271,12 @@ impl<'de> Deserialize<'de> for Record {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
                 let mut cells = Vec::new();
+                let mut fractions = Vec::new();
                 while let Some((key, value)) = map.next_entry::<Text, Value>()? {
+                    fractions.extend(value.is_f64().then(|| json_cell(&value)));
                     cells.push((identifier(&key), json_cell(&value)));
                 }
-                Ok(Record(cells))
+                Ok(Record { cells, fractions })
             }
         }
         deserializer.deserialize_map(Entries)
@@ -218,12 +303,14 @@ fn from_json(file: &str, text: &str) -> Result<Table, DomainError> {
     let records: Vec<Record> = serde_json::from_str(text)
         .map_err(|error| DomainError::at_line(file, error.line(), format!("expected a list of objects: {error}")))?;
     let mut table = Table::default();
-    for (heading, _) in records.iter().flat_map(|record| &record.0) {
+    for (heading, _) in records.iter().flat_map(|record| &record.cells) {
         if !table.headings.contains(heading) {
             table.headings.push(heading.clone());
         }
     }
-    for (index, Record(cells)) in records.iter().enumerate().filter(|(_, record)| !record.0.is_empty()) {
+    table.titles = table.headings.clone();
+    table.fractions = records.iter().flat_map(|record| &record.fractions).cloned().collect();
+    for (index, Record { cells, .. }) in records.iter().enumerate().filter(|(_, record)| !record.cells.is_empty()) {
         let cell = |heading| cells.iter().find(|(key, _)| key == heading).map(|(_, cell)| cell.clone());
         table.cells.extend(table.headings.iter().map(|heading| cell(heading).unwrap_or_default()));
         table.places.push(index + 1);
@@ -247,6 +334,7 @@ mod tests {
             "Name;Price Range;AREA\r\nAlder;low, mostly;north\r\nBirch;high;\r\n",
             "Our venues,,\n,,\nname,price_range,area\n\n Alder ,\"low,  mostly\",north\n,,\nBirch,high\n",
             "```csv\nname,price_range,area\nAlder,\"low, mostly\",north\nBirch,high,\n```\n",
+            ",name,price_range,area\n0,Alder,\"low, mostly\",north\n1,Birch,high,\n",
             "sep=;\n;name;price_range;area;\n;Alder;low, mostly;north;\n;Birch;high;;\n",
             "name\tprice_range\tarea\nAlder\tlow, mostly\tnorth\nname\tprice_range\tarea\nBirch\thigh\t\n",
         ] {
@@ -276,6 +364,7 @@ mod tests {
         let error = |text| Table::parse("c.csv", text).unwrap_err().to_string();
         assert!(error("name,area\r\nA,north\r\n\r\nB,south\r\nC,1, High St\r\n").starts_with("c.csv:5: \"High St\""));
         assert!(error("name,area\nA,\"north\nB,south\n").starts_with("c.csv:2: a quote opens"));
+        assert!(error("name,,area,food\nA,1,north,thai\nB,2,south,thai\n").contains("no heading on line 1"));
         assert!(error("name,Name\nA,B\n").starts_with("c.csv:1: two columns"));
         assert_eq!(error("name,area\n"), "c.csv: the catalog has no rows");
     }

@@ -148,8 +148,8 @@ fn a_bare_value_in_words_is_a_limit_where_the_slot_says_so() {
 #[test]
 fn a_cell_or_a_setting_that_does_not_fit_the_type_is_named_by_its_line() {
     let error = |settings: String, catalog: String| load(settings, catalog).err().unwrap();
-    let cell = error(SETTINGS.into(), CATALOG.replace("1200", "POA"));
-    assert!(cell.contains("c.csv:4: this row has \"POA\" for \"fare\"; expected a number"), "{cell}");
+    let cell = error(SETTINGS.replace("[slots.port]", "[slots.port]\ntype = 'number'"), CATALOG.into());
+    assert!(cell.contains("c.csv:2: this row has") && cell.contains("expected a number"), "{cell}");
     let setting = error(SETTINGS.replace("[slots.port]", "[slots.port]\nbound = 'max'"), CATALOG.into());
     assert!(setting.contains("domain.toml:4: \"port\" needs type"), "{setting}");
 }

@@ -244,7 +244,7 @@ impl<'a> Describer<'a> {
             act.value_of(&odds.belief.slot).is_some() || earlier.is_some_and(|offer| offer.has_told(&odds.belief.slot))
         };
         let unheard = slots.iter().filter(|odds| odds.not_said < 0.99 && !is_heard(odds));
-        let suit: f32 = unheard.map(|odds| odds.suit(domain.catalog.value_id(prospect.row, odds.column))).product();
+        let suit: f32 = unheard.map(|odds| odds.suit(odds.held(&domain.catalog, prospect.row))).product();
         (1.0 - suit, self.survey.exposure(prospect.row, is_heard))
     }
 

@@ -63,6 +63,16 @@ pub struct Odds<'a> {
 }
 
 impl Odds<'_> {
+    /// A row's value. Of a list, it is the one that bears most on what the caller has said.
+    pub fn held(&self, catalog: &Catalog, row: Row) -> Option<ValueId> {
+        let ids = catalog.value_ids(row, self.column);
+        if ids.len() < 2 {
+            return ids.first().copied();
+        }
+        let mut spoken_of = self.ruled_out().chain(&self.wanted);
+        spoken_of.find_map(|values| ids.iter().copied().find(|&id| values.holds(Some(id)))).or(Some(ids[0]))
+    }
+
     pub fn suit(&self, value: Option<ValueId>) -> f32 {
         let among = |all: &[Values]| {
             all.iter().filter(|values| values.holds(value)).map(|values| values.probability).sum::<f32>()
@@ -298,7 +308,7 @@ impl<'a> Survey<'a> {
             named.suit > 0.5 && weight_of(&self.state.memory.search().replaced, catalog.name(named.row)) > 0.0
         };
         let Some(Prospect { row, .. }) = self.named.filter(was_replaced) else { return };
-        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|firm| !firm.holds(catalog.value_id(row, odds.column)));
+        let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|firm| !firm.holds(odds.held(catalog, row)));
         if self.slots.iter().any(lacks) && self.state.said.kind != ActType::Canthelp {
             self.slots.iter_mut().for_each(|odds| odds.blocks = lacks(odds));
             (self.is_torn, self.matches, self.declined_matches) = (true, 0, Rows::new());
@@ -316,7 +326,7 @@ impl<'a> Survey<'a> {
 
     pub fn prospect(&self, row: Row) -> Prospect {
         let (catalog, names) = (&self.domain.catalog, self.names());
-        let by_constraints: f32 = self.slots.iter().map(|odds| odds.suit(catalog.value_id(row, odds.column))).product();
+        let by_constraints: f32 = self.slots.iter().map(|odds| odds.suit(odds.held(catalog, row))).product();
         let name = catalog.name(row);
         let by_name: f32 = names.constraints().map(|(_, p)| p).sum();
         // The small term lets constraints choose among the branches of a named chain.
