@@ -34,7 +34,7 @@ struct Row {
 
 fn row() -> impl Strategy<Value = Row> {
     let styles = (any::<bool>(), any::<bool>(), select(&AROUND_RENTS[..]), 0..2 * DATES.len());
-    (800..2000_u32, select(&[0, 0, 0, 50, 99][..]), 0..365, styles).prop_map(
+    (800..2000_u32, select(&[0, 0, 0, 50, 99][..]), 0..365_i32, styles).prop_map(
         |(whole, cents, days, (is_grouped, has_decimals, around, date_style))| {
             let day = date(2027, 1, 1) + days.days();
             Row { cents: whole * 100 + cents, day, is_grouped, has_decimals, around, date_style }
