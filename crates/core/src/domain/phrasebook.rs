@@ -28,6 +28,7 @@ pub(super) struct Words {
     pub form_task: Text,
     pub and: Text,
     pub either: Text,
+    pub but: Text,
     pub stated: Text,
     pub excluded: Text,
     pub neither: Text,

@@ -380,7 +380,7 @@ impl Domain {
             "name" => name.and_then(|item| item.value.as_deref()).unwrap_or_default().into(),
             "label" => items().next_back().map_or("", |spoken| spoken.label).into(),
             "value" => items().next_back().map(|spoken| spoken.value).unwrap_or_default().into(),
-            "facts" if name.is_some() => self.about_one_row(self.phrases(stated())).into(),
+            "facts" if name.is_some() => self.facts_of_row(&stated()).into(),
             "facts" => self.clauses(&self.phrases(stated()), &self.prompts.words.and).into(),
             "description" => self.description(&stated()).into(),
             "sought" => self.sought(&stated()).into(),

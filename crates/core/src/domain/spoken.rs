@@ -255,6 +255,7 @@ impl Domain {
                 "label" => text += &diction.label,
                 "the" => text += diction.the.as_ref().unwrap_or(&diction.label),
                 "stem" => text += stem,
+                "entity" => text += &self.entity,
                 "a" => text += self.prompts.words.article(value),
                 _ => text.extend(["{", hole, "}"]),
             }

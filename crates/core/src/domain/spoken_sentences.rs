@@ -18,6 +18,10 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     text.strip_prefix(word)?.strip_prefix(' ')
 }
 
+fn is_unknown(fact: &Spoken<'_>) -> bool {
+    fact.item.value.as_deref() == Some(NOT_AVAILABLE)
+}
+
 impl Words {
     /// The indefinite article that goes before some words.
     pub fn article(&self, words: &str) -> &str {
@@ -114,7 +118,7 @@ impl Domain {
         let is_attached = |after: &str| words.split_lead(after).0.is_none_or(|lead| lead < words.links.len());
         for fact in facts {
             match words.part(fact) {
-                _ if !self.is_wish(fact.item) => clauses.push(fact.phrase.clone()),
+                _ if is_unknown(fact) => {}
                 Part::Before(rank, word) => phrase.before.push((rank, word)),
                 Part::Noun if phrase.noun.is_none() => phrase.noun = Some(fact.value.clone()),
                 Part::After(after) if is_attached(&after) => phrase.after.push(after),
@@ -122,21 +126,33 @@ impl Domain {
             }
         }
         if phrase.noun.is_none() && phrase.before.is_empty() {
-            return self.about_one_row(facts.iter().map(|fact| fact.phrase.clone()).collect());
+            return self.facts_of_row(facts);
         }
         // The builder's "they are a" is kept.
         let named = facts.iter().find(|fact| matches!(words.part(fact), Part::Noun));
         let is_own = |start: &&Text| named.is_none_or(|fact| after_word(&fact.phrase, start).is_some());
         let start = words.nouns.iter().find(is_own).and_then(|start| start.rsplit_once(' ')).unwrap_or_default().0;
         clauses.insert(0, format!("{start} {}", self.with_article(&self.noun_phrase(phrase))));
-        self.about_one_row(clauses)
+        self.about_one_row(clauses, facts)
     }
 
-    /// Clauses that share a subject are put together, ahead of the rest.
-    pub(super) fn about_one_row(&self, mut clauses: Vec<String>) -> String {
+    /// The same in clauses alone.
+    pub(super) fn facts_of_row(&self, facts: &[Spoken<'_>]) -> String {
+        let known = facts.iter().filter(|fact| !is_unknown(fact));
+        self.about_one_row(known.map(|fact| fact.phrase.clone()).collect(), facts)
+    }
+
+    /// Clauses that share a subject are put together. What is not known of `facts` comes last.
+    fn about_one_row(&self, mut known: Vec<String>, facts: &[Spoken<'_>]) -> String {
         let words = &self.prompts.words;
-        clauses.sort_by_key(|clause| words.split_subject(clause).0.unwrap_or(usize::MAX));
-        self.clauses(&clauses, &words.and)
+        known.sort_by_key(|clause| words.split_subject(clause).0.unwrap_or(usize::MAX));
+        let known = self.clauses(&known, &words.and);
+        let unknown = facts.iter().filter(|fact| is_unknown(fact)).map(|fact| fact.phrase.clone());
+        match self.prompts.list(&Vec::from_iter(unknown)) {
+            unknown if known.is_empty() => unknown,
+            unknown if unknown.is_empty() => known,
+            unknown => format!("{known}, {} {unknown}", words.but),
+        }
     }
 
     fn noun_phrase(&self, NounPhrase { mut before, noun, mut after }: NounPhrase) -> String {

@@ -185,8 +185,7 @@ impl Domain {
             if way.of.is_some_and(|of| of != scope) || needs_article && the.is_none() {
                 return None;
             }
-            let by_name =
-                |name: &Text| stem(name, label).or_else(|| stem(name, &attribute.name).filter(|_| !name.contains('*')));
+            let by_name = |name: &Text| stem(name, label);
             let stem = if way.names.is_empty() { Some(label) } else { way.names.iter().find_map(by_name) };
             Some((number, stem?.into()))
         };

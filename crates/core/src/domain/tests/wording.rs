@@ -58,6 +58,10 @@ fn a_cell_that_is_empty_or_does_not_fit_is_said_to_be_so() {
                 "inform(name=A,rent=POA,bedrooms=Studio,furnished=Part)",
                 "A is a studio and is partly furnished, and the rent is on application.",
             ),
+            (
+                "inform(name=A,parking=\"not available\",bedrooms=2)",
+                "A has two bedrooms, but I do not know whether it has parking.",
+            ),
             ("inform(name=A,rent=Sealed)", "For A, the entry for rent says Sealed."),
         ],
     );
@@ -104,6 +108,14 @@ fn a_question_suits_its_slot() {
 }
 
 #[test]
+fn a_builders_label_counts_for_more_than_the_slots_name() {
+    let slots = "[slots.people]\ntype = 'number'\nlabel = 'number of people'\n\
+                 [slots.date]\ntype = 'date'\nlabel = 'date of birth'";
+    let form = load(&format!("name = 'd'\nkind = 'form'\n{slots}"), "").unwrap();
+    assert_says(&form, &[("request(people)", "How many people?"), ("request(date)", "What is your date of birth?")]);
+}
+
+#[test]
 fn a_builders_phrases_are_kept_and_joined() {
     let slots = "[slots.kind]\nsay = 'it is a {}'\n[slots.food]\nsay = 'it serves {} food'\n\
                  [slots.area]\nsay = 'it is in the {}'\n[slots.band]\nsay = { low = 'it is cheap' }\n\
@@ -145,7 +157,7 @@ fn each_language_has_its_own_sentences_numbers_and_dates() {
         &[
             (
                 OFFER,
-                "Je vous propose Flat 2 : il y a deux chambres, c'est dans le secteur Riverside, non meublé et disponible à partir du 1er mars 2027, et cela coûte 1 050 € par mois.",
+                "Je vous propose Flat 2 : il y a deux chambres, cela coûte 1 050 € par mois, et c'est dans le secteur Riverside, non meublé et disponible à partir du 1er mars 2027.",
             ),
             (
                 WISHES,
@@ -158,7 +170,7 @@ fn each_language_has_its_own_sentences_numbers_and_dates() {
         &[
             (
                 OFFER,
-                "Wie wäre es mit Flat 2? Es kostet 1.050 € im Monat, hat zwei Zimmer, liegt in Riverside, ist unmöbliert und ist ab dem 1. März 2027 frei.",
+                "Wie wäre es mit Flat 2? Es ist unmöbliert und ab dem 1. März 2027 frei, und es kostet 1.050 € im Monat, hat zwei Zimmer und liegt in Riverside.",
             ),
             ("confirm(bedrooms>=2)", "Also mit mindestens zwei Zimmern. Stimmt das?"),
             ("confirm(bedrooms=1)", "Also mit 1 Zimmer. Stimmt das?"),
@@ -169,7 +181,7 @@ fn each_language_has_its_own_sentences_numbers_and_dates() {
         &[
             (
                 OFFER,
-                "Le propongo Flat 2. Tiene dos dormitorios, está en Riverside, sin amueblar y disponible desde el 1 de marzo de 2027, y cuesta 1.050 € al mes.",
+                "Le propongo Flat 2. Tiene dos dormitorios, cuesta 1.050 € al mes, y está en Riverside, sin amueblar y disponible desde el 1 de marzo de 2027.",
             ),
             ("confirm(available<2027-03-01)", "Entonces, busca algo disponible antes del 1 de marzo de 2027. ¿Es así?"),
         ],
