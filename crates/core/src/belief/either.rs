@@ -14,10 +14,16 @@ fn believed<'a>(domain: &'a Domain, belief: &'a Belief) -> impl Iterator<Item = 
     })
 }
 
-/// To describe a row in the north is to repeat "north or south", and not to contradict it.
+/// To describe a row in the north is to repeat "north or south", as "garden, parking" repeats "parking".
 pub fn repeat_in(domain: &Domain, belief: &Belief, described: &mut Cow<'_, Act>) {
-    for (_, slot, value) in believed(domain, belief) {
-        if described.value_of(&slot.name).is_some_and(|told| domain.options(slot, value).contains(&told)) {
+    for (slot, belief) in domain.constraints().iter().zip(&belief.slots) {
+        let Some((value, _)) = belief.constraints().next() else { continue };
+        let meets = |told: &str| {
+            let options = domain.options(slot, value);
+            domain.values_in(slot, told).iter().any(|held| options.contains(&held.as_str()))
+        };
+        let may_differ = value.contains(OR) || domain.attributes[slot.attribute].is_list;
+        if may_differ && described.value_of(&slot.name).is_some_and(meets) {
             let about_slot = described.to_mut().items.iter_mut().filter(|item| item.slot.as_ref() == Some(&slot.name));
             about_slot.for_each(|item| item.value = Some(value.clone()));
         }

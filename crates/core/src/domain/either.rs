@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::cells::listed;
 use super::{Domain, Slot, Source};
 use crate::act::{DONTCARE, Text};
 
@@ -20,6 +21,14 @@ impl Domain {
         match value.contains(OR) && matches!(slot.source, Source::Column) && !is_one_cell() {
             true => value.split(OR).collect(),
             false => smallvec![value],
+        }
+    }
+
+    /// The values in a cell as it is said, of which only a list has more than one.
+    pub fn values_in(&self, slot: &Slot, cell: &str) -> SmallVec<[Text; 2]> {
+        match self.attributes[slot.attribute].is_list {
+            true => listed(cell).filter_map(|part| self.canonical(slot, part)).collect(),
+            false => smallvec![cell.into()],
         }
     }
 

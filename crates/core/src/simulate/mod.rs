@@ -9,6 +9,9 @@ mod habits;
 mod invented;
 #[cfg(test)]
 mod learning_tests;
+mod limits;
+#[cfg(test)]
+mod limits_tests;
 mod run;
 mod search_caller;
 pub mod student;

@@ -4,7 +4,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::habits::{Temper, correction};
-use super::wishes::{Wish, any_value, draw_wishes, matching};
+use super::limits::{meets, takings_back};
+use super::wishes::{Wish, any_value, any_wish, draw_wishes, matching};
 use super::{Caller, Dice, Habits};
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
 use crate::domain::Domain;
@@ -63,6 +64,10 @@ impl<'a> SearchCaller<'a> {
         Item::new(self.name_of(self.wishes[wish].slot).clone(), self.wishes[wish].value.clone())
     }
 
+    fn suits(&self, wish: &Wish, cell: &str) -> bool {
+        meets(self.domain, &self.domain.slots[wish.slot], &wish.value, cell)
+    }
+
     fn untold(&self) -> Option<usize> {
         self.wishes.iter().position(|wish| !wish.is_told)
     }
@@ -80,8 +85,8 @@ impl<'a> SearchCaller<'a> {
             .filter(|_| act.kind == ActType::Inform && dice.random_bool(0.08))
             .map(|wish| &self.wishes[wish])
         {
-            let unwanted =
-                Some(any_value(self.domain, wish.slot, dice)).filter(|value| wish.matters() && *value != wish.value);
+            let unwanted = Some(any_value(self.domain, wish.slot, dice))
+                .filter(|value| wish.matters() && !self.suits(wish, value));
             act.items.extend(unwanted.map(|value| Item::new(self.name_of(wish.slot).clone(), value).negate()));
         }
         act
@@ -125,7 +130,8 @@ impl<'a> SearchCaller<'a> {
         let (slot, wrong, wish) = said.stated().find_map(|(slot, value)| {
             let wish = self.wish_for(slot);
             let is_wrong = match wish.map(|wish| &self.wishes[wish]).filter(|wish| wish.matters()) {
-                Some(wish) => wish.value != value,
+                Some(wish) if is_claim => wish.value != value,
+                Some(wish) => !self.suits(wish, value),
                 None => is_claim && value != DONTCARE,
             };
             is_wrong.then_some((slot, value, wish))
@@ -141,7 +147,13 @@ impl<'a> SearchCaller<'a> {
             return Some(Act::bare(ActType::Negate));
         }
         let right = wish.and_then(|wish| self.tell(wish).value).unwrap_or_else(|| DONTCARE.into());
-        let correction = correction(slot, wrong, &right, dice);
+        let spare = wish.map(|wish| takings_back(&self.domain.slots[self.wishes[wish].slot], wrong, &right));
+        let mut correction = correction(slot, wrong, &right, dice);
+        // Only the first item of a `deny` is denied, and a range has two.
+        if wrong.starts_with(['<', '>']) && correction.kind == ActType::Deny {
+            correction = Act::new(ActType::Negate, correction.items.pop());
+        }
+        correction.items.extend(spare.unwrap_or_default());
         Some(self.volunteer(correction, dice))
     }
 
@@ -173,7 +185,7 @@ impl<'a> SearchCaller<'a> {
     /// Replaces a wish by another value or by indifference.
     fn change(&mut self, wish: usize, dice: &mut Dice) {
         let slot = self.wishes[wish].slot;
-        let value = if dice.random_bool(0.55) { DONTCARE.into() } else { any_value(self.domain, slot, dice) };
+        let value = if dice.random_bool(0.55) { DONTCARE.into() } else { any_wish(self.domain, slot, dice) };
         self.wishes[wish] = Wish { slot, value, is_told: true, is_assured: false };
     }
 
@@ -313,14 +325,21 @@ impl<'a> SearchCaller<'a> {
 
 impl Caller for SearchCaller<'_> {
     fn respond(&mut self, said: &Act, dice: &mut Dice) -> Act {
+        // They think in whole wishes, and speak in comparisons.
+        let said = &*self.domain.read_comparisons(said);
         self.last = if self.temper.snaps_at(said) { Act::bare(ActType::Bye) } else { self.react(said, dice) };
-        self.last.clone()
+        let mut spoken = self.last.clone();
+        self.domain.write_comparisons(&mut spoken.items);
+        spoken
     }
 
     fn satisfaction(&self) -> f32 {
         let suits = |name: &Text| {
-            let rows = matching(self.domain, &self.wishes);
-            self.domain.catalog.rows_named(name).iter().any(|&row| rows.contains(row))
+            let catalog = &self.domain.catalog;
+            let has = |row, wish: &Wish| {
+                catalog.value(row, self.domain.slots[wish.slot].attribute).is_some_and(|cell| self.suits(wish, cell))
+            };
+            catalog.rows_named(name).iter().any(|&row| self.wishes.iter().all(|wish| !wish.matters() || has(row, wish)))
         };
         f32::from(
             self.is_resigned

@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
+use super::limits::wish_around;
 use super::{Dice, Habits};
 use crate::act::{DONTCARE, Text};
 use crate::domain::{Domain, Row, Rows};
@@ -37,6 +38,10 @@ pub fn any_value(domain: &Domain, slot: usize, dice: &mut Dice) -> Text {
     values.choose(dice).cloned().unwrap_or_else(|| DONTCARE.into())
 }
 
+pub fn any_wish(domain: &Domain, slot: usize, dice: &mut Dice) -> Text {
+    wish_around(domain, &domain.slots[slot], any_value(domain, slot, dice), dice)
+}
+
 fn from_a_row(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wish> {
     let catalog = &domain.catalog;
     let row: Row = dice.random_range(0..catalog.all().len() as Row);
@@ -51,8 +56,7 @@ fn from_a_row(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wish> {
         catalog
             .value(row, domain.slots[slot].attribute)
             .filter(|_| dice.random_bool(0.85))
-            .cloned()
-            .unwrap_or_else(|| DONTCARE.into())
+            .map_or_else(|| DONTCARE.into(), |value| wish_around(domain, &domain.slots[slot], value.clone(), dice))
     };
     slots.into_iter().map(|slot| wish(slot, value(slot, dice))).collect()
 }
@@ -65,7 +69,7 @@ pub fn draw_wishes(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wis
         }
     }
     if dice.random_bool(habits.unrealistic) {
-        wishes[0].value = any_value(domain, wishes[0].slot, dice);
+        wishes[0].value = any_wish(domain, wishes[0].slot, dice);
     }
     wishes
 }

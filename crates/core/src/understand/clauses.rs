@@ -1,10 +1,14 @@
-//! Revises what a search's long turn mentions by how its clauses run: second choices, "from" and "to", and verbs.
+//! Revises what a search's long turn mentions by how its clauses run: "or", second choices, "from" and "to", and verbs.
+
+mod options;
 
 use super::form::{Cursor, Phrases};
 use super::language::Pack;
 use super::mention::{Mention, Role, Setting};
+use super::term::Term;
 use super::words::Word;
 use crate::act::DONTCARE;
+use crate::belief::Belief;
 use crate::domain::{Measure, fold};
 
 /// The words of one turn.
@@ -12,6 +16,7 @@ pub struct Clauses<'a> {
     pub pack: &'a Pack,
     pub words: &'a [Word],
     pub setting: &'a Setting<'a>,
+    pub belief: Option<&'a Belief>,
 }
 
 impl Clauses<'_> {
@@ -24,12 +29,40 @@ impl Clauses<'_> {
         if self.setting.domain.key_slot().is_none() {
             return;
         }
+        self.read_opposites(mentions);
         mentions.sort_by_key(|mention| mention.words.start);
         mentions.iter_mut().for_each(|mention| self.direct(mention));
         self.drop_verbs(mentions);
         if !self.setting.in_form {
             self.drop_second_choices(mentions);
+            self.join_options(mentions);
             self.lift_slots(mentions);
+        }
+        // "A flat to rent" does not ask for the rent.
+        for name in mentions.iter_mut().filter(|it| it.role == Role::Slot && it.words.len() == 1) {
+            if self.pack.cues.comparisons.idioms.ending(&self.words[..name.words.end]).is_some() {
+                *name = Mention::unsaid(name.words.clone());
+            }
+        }
+    }
+
+    /// "Unfurnished" is the no of a yes/no slot called "furnished".
+    fn read_opposites(&self, mentions: &mut Vec<Mention>) {
+        let lexicon = self.setting.lexicon;
+        for attribute in self.setting.domain.constraints().iter().map(|slot| slot.attribute) {
+            let Some([_, no]) = lexicon.truths(attribute) else { continue };
+            for (at, word) in self.words.iter().enumerate() {
+                let prefixes = self.pack.cues.comparisons.opposite_prefixes.iter();
+                let mut roots = prefixes.filter_map(|prefix| word.text.strip_prefix(prefix.as_str()));
+                let is_name = |root: &str| {
+                    lexicon.is_name_of(Term::of(root), attribute)
+                        || lexicon.may_name(&Word { stem: self.pack.splitter.stem(root), ..word.clone() }, attribute)
+                };
+                if roots.any(is_name) {
+                    mentions.retain(|mention| !mention.words.contains(&at));
+                    mentions.push(Mention::new(at..at + 1, Role::Value, attribute, Some(no.clone())));
+                }
+            }
         }
     }
 

@@ -72,9 +72,12 @@ fn enter(phrases: &mut Phrases, key: Term, sense: Sense) {
     }
 }
 
-fn truths(domain: &Domain, vocabulary: &Vocabulary) -> Option<[Text; 2]> {
+/// How a column spells yes and no. One that is `declared` to hold them may hold other values too.
+fn truths(domain: &Domain, vocabulary: &Vocabulary, is_declared: bool) -> Option<[Text; 2]> {
     let is_among = |pair: &[&str; 2]| {
-        vocabulary.spellings().iter().all(|value| pair.iter().any(|truth| fold(truth) == fold(value)))
+        let is_truth = |value: &Text| pair.iter().any(|truth| fold(truth) == fold(value));
+        let mut values = vocabulary.spellings().iter();
+        if is_declared { values.any(is_truth) } else { values.all(is_truth) }
     };
     let spelt = |truth| vocabulary.find(truth).map_or_else(|| truth.into(), |id| vocabulary.spelling(id).clone());
     domain.language.truths().chain(SHORT_TRUTHS).find(is_among).map(|pair| pair.map(spelt))
@@ -106,7 +109,8 @@ impl Lexicon {
         };
         // What the domain's author wrote comes before what is built in, and so wins.
         for (index, attribute) in (0..).zip(&domain.attributes).filter(|(_, it)| is_named(domain, it)) {
-            for name in [&attribute.name, &attribute.label].into_iter().chain(&attribute.aliases) {
+            for name in [&attribute.name, &attribute.label].into_iter().chain(&attribute.aliases).chain(&attribute.unit)
+            {
                 lexicon.add(&lexicon.cut(name), Sense::Attribute(index), true);
             }
         }
@@ -143,8 +147,10 @@ impl Lexicon {
     fn add_values(&mut self, domain: &Domain, slot: &Slot) {
         let Some(vocabulary) = domain.vocabulary(slot) else { return };
         let is_key = matches!(slot.source, Source::Key);
-        if !is_key && let Some(truths) = truths(domain, vocabulary) {
-            self.truths[slot.attribute] = Some(truths);
+        let is_declared = domain.attributes[slot.attribute].kind == Some(FieldType::YesNo);
+        let truths = truths(domain, vocabulary, is_declared).filter(|_| !is_key);
+        self.truths[slot.attribute].clone_from(&truths);
+        if truths.is_some() && (!is_declared || slot.field().is_some()) {
             return;
         }
         let pack = Arc::clone(&self.pack);
@@ -161,6 +167,7 @@ impl Lexicon {
         };
         // In the catalog's order, so that the same value wins a shared short form on every run.
         let mut forms: Vec<(ValueId, &str)> = vocabulary.forms().map(|(form, id)| (id, form)).collect();
+        forms.retain(|&(id, _)| !truths.as_ref().is_some_and(|truths| truths.contains(vocabulary.spelling(id))));
         forms.sort_unstable();
         let mut short_forms = Vec::new();
         for (id, form) in forms {
@@ -216,13 +223,15 @@ impl Lexicon {
     }
 
     fn add_common_column_names(&mut self, domain: &Domain) {
+        let price = domain.attributes.iter().position(|attribute| attribute.currency.is_some());
         for (index, attribute) in domain.attributes.iter().enumerate().filter(|(_, it)| is_named(domain, it)) {
             let field = domain.slots.iter().find(|slot| slot.attribute == index).and_then(Slot::field);
             let kind = match field.map(|field| field.kind) {
                 Some(FieldType::Name) => "name",
                 Some(FieldType::Date) => "date",
                 Some(FieldType::Time) => "time",
-                _ => "",
+                _ if price == Some(index) => "money",
+                _ => attribute.unit.as_deref().unwrap_or_default(),
             };
             let name = identifier(&attribute.name).replace('_', "");
             for (place, column) in Arc::clone(&self.pack).columns.iter().enumerate() {
@@ -254,6 +263,11 @@ impl Lexicon {
     /// Whether a word is a form of one of an attribute's names, whatever else it may be.
     pub fn may_name(&self, word: &Word, attribute: usize) -> bool {
         self.stems.get(&Term::of(&word.stem)).is_some_and(|senses| senses.contains(&Sense::Attribute(attribute as u32)))
+    }
+
+    /// Whether some letters spell one of an attribute's names.
+    pub fn is_name_of(&self, letters: Term, attribute: usize) -> bool {
+        self.spellings.get(&letters).is_some_and(|senses| senses.contains(&Sense::Attribute(attribute as u32)))
     }
 
     /// The attributes that have these very words for a value.

@@ -31,7 +31,7 @@ pub fn contested(likelier: Vec<Meaning>, rival: Option<Vec<Meaning>>) -> Vec<Mea
     }
 }
 
-/// "Thai or Greek" as two meanings. The later value is the likelier, since callers also correct themselves.
+/// "Thai, Greek" as two meanings. The later value is the likelier, since callers also correct themselves.
 /// Both values stay in one meaning for a slot that `is_asked_about`.
 pub fn alternatives(meaning: Meaning, is_asked_about: impl Fn(&str) -> bool) -> impl Iterator<Item = Meaning> {
     let given = |at: usize| match &meaning.acts[at] {

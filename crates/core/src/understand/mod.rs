@@ -165,7 +165,7 @@ impl Understander {
         let today = context.now.date();
         Columns { sentence, words, cues: &self.pack.cues, wishes: &self.pack.wishes, setting, today }
             .add_to(&mut mentions);
-        clauses::Clauses { pack: &self.pack, words, setting }.revise(&mut mentions);
+        clauses::Clauses { pack: &self.pack, words, setting, belief: context.belief }.revise(&mut mentions);
         mentions
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::form::Phrases;
+use super::form::{ComparisonWords, Cursor, Phrases, is_priced};
 use super::lexicon::{Match, Sense};
 use super::mention::{Mention, Role};
 use super::reader::Reader;
@@ -49,18 +49,35 @@ impl WishWords {
     }
 
     /// The words that make the number at `at` a bound, with the number itself.
-    fn bound(&self, sentence: &str, words: &[Word], at: usize) -> Option<Range<usize>> {
+    fn bound(
+        &self,
+        reader: &Reader<'_>,
+        sentence: &str,
+        words: &[Word],
+        at: usize,
+        is_unread: impl Fn(usize) -> bool,
+    ) -> Option<Range<usize>> {
+        let own = &reader.pack.cues.comparisons;
         let number = Some(&words[at]).filter(|word| word.is_numeric() && !word.is_filler())?;
         let has_sign =
             sentence[..number.span.start].trim_end_matches([' ', '=', '£', '$', '€']).ends_with(['<', '>', '≤', '≥'])
                 || sentence[number.span.end..].starts_with('+');
-        let before = self.bounds_before.ending(&words[..at]).filter(|_| !number.after_pause);
+        let lead = own.lead(words, at);
+        let before = self.bounds_before.ending(&words[..lead]).filter(|_| lead < at || !number.after_pause);
+        let before = before.filter(|_| own.idioms.ending(&words[..lead]).is_none()).map(|count| count + at - lead);
         let after = (at + 2..=words.len().min(at + BOUND_REACH))
             .find(|&end| self.bounds_after.ending(&words[at + 1..end]).is_some_and(|count| end - count <= at + 2));
+        // In "2 bedrooms, max 900", the bound is the next number's.
+        let after = after.filter(|&end| is_unread(end - 1));
         let has_second =
             matches!(&words[at + 1..], [link, other, ..] if self.range_links.holds(link) && other.is_numeric());
-        let end = after.unwrap_or(if has_second { at + 3 } else { at + 1 });
-        (has_sign || before.is_some() || after.is_some()).then(|| at - before.unwrap_or(0)..end)
+        let mut end = Cursor { words, at: after.unwrap_or(if has_second { at + 3 } else { at + 1 }) };
+        // Where prices are searched, every price is a bound.
+        let domain = reader.setting.domain;
+        let is_price = domain.constraints().iter().any(|slot| is_priced(&domain.attributes[slot.attribute]))
+            && (own.price_after(sentence, &mut end).is_said()
+                || ComparisonWords::price_before(sentence, number).is_said());
+        (has_sign || is_price || before.is_some() || after.is_some()).then(|| at - before.unwrap_or(0)..end.at)
     }
 
     /// The first comparison that `is_unread`, with the attribute that it is about: "more than three stars".
@@ -72,7 +89,7 @@ impl WishWords {
         is_unread: impl Fn(usize) -> bool,
     ) -> Option<Range<usize>> {
         (0..words.len()).find_map(|at| {
-            let mut bound = self.bound(sentence, words, at).filter(|_| is_unread(at))?;
+            let mut bound = self.bound(reader, sentence, words, at, &is_unread).filter(|_| is_unread(at))?;
             let matches = reader.setting.lexicon.matches(words);
             // A catalog may have "over 18" or "5+" for a value.
             let is_value = |found: &Match<'_>| {

@@ -52,7 +52,7 @@ fn a_wish_that_cannot_be_searched_for_is_named() {
         ("I want Martian food in the north", "cannot search for \"Martian food\""),
         ("a hotel with a swimming pool", "cannot search for \"swimming pool\""),
         ("a cafe near the airport", "cannot search for \"airport\""),
-        ("a hotel with seven stars", "cannot search for \"seven stars\""),
+        ("a hotel with seven stars", "with seven stars"),
         ("a hotel under 1,400", "cannot search for \"under 1,400\""),
         ("what is the address of the Golden Wyvern", "cannot search for \"Golden Wyvern\""),
         ("inform(food=martian,area=north)", "no martian place"),
@@ -72,11 +72,21 @@ fn a_lone_value_that_no_row_has_gets_a_canthelp_and_the_search_goes_on() {
 }
 
 #[test]
-fn a_bound_is_not_believed_as_a_value() {
-    for bound in
-        ["more than three stars", "3 stars or more", "between 2 and 4 stars", "a rating of at least 3", "3+ stars"]
-    {
-        holds(&bundled("town"), &format!("> a hotel with {bound}\n~ cannot search for\n= stars=\n= kind=hotel"));
+fn a_bound_is_believed_where_its_slot_is_typed_and_is_never_a_value() {
+    let settings =
+        "name = 'inns'\nentity = 'inn'\ncatalog = { file = 'c.csv', key = 'name' }\n[slots.kind]\n[slots.stars]";
+    let catalog = "name,kind,stars\nAsh,hotel,2\nElm,hotel,3\nOak,hostel,4";
+    let untyped = super::comparisons::load(settings.into(), catalog.into()).unwrap();
+    for (bound, believed) in [
+        ("more than three stars", ">3"),
+        ("more than, um, three stars", ">3"),
+        ("3 stars or more", ">=3"),
+        ("between 2 and 4 stars", ">=2,<=4"),
+        ("a rating of at least 3", ">=3"),
+        ("3+ stars", ">=3"),
+    ] {
+        holds(&bundled("town"), &format!("> a hotel with {bound}\n= stars={believed}\n= kind=hotel"));
+        holds(&untyped, &format!("> a hotel with {bound}\n~ cannot search for\n= stars=\n= kind=hotel"));
     }
 }
 

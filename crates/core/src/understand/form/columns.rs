@@ -4,19 +4,17 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::comparisons::{Bounded, CURRENCY_SIGNS};
+use super::amounts::{Price, is_priced};
+use super::comparisons::Bounded;
 use super::cues::{Cues, Cursor};
 use super::date::Calendar;
-use super::figures;
+use super::stretches::range_of;
 use super::time::Clock;
 use crate::act::{Op, Text};
-use crate::domain::{Field, Interval, Measure, Slot, fold};
+use crate::domain::{Field, Interval, Measure, OR, Slot};
 use crate::understand::mention::{Mention, Referent, Role, Setting};
 use crate::understand::wishes::WishWords;
 use crate::understand::words::{Familiarity, Word};
-
-/// A bound that names no slot may be for one whose column has a number within this factor of it.
-const LIKE_SIZE: f64 = 3.0;
 
 /// One sentence being searched for them.
 pub struct Columns<'a> {
@@ -29,14 +27,35 @@ pub struct Columns<'a> {
 }
 
 /// A value of some type as it was said.
+#[derive(Clone, Default)]
 pub(super) struct Found {
     pub words: Range<usize>,
     /// As a belief would hold it, with any bounds.
-    value: Text,
-    rival: Option<Text>,
+    pub value: Text,
+    pub rival: Option<Text>,
+    /// Where it ends, if it is a stretch in one word: "2-3", "March".
+    pub last: Option<Text>,
+    /// What would do as well: the three of "two or three".
+    pub options: Vec<Text>,
     /// Whether its wording leaves no doubt of its type: "at 9", but not "9".
-    is_marked: bool,
-    bounded: Option<Bounded>,
+    pub is_marked: bool,
+    /// Whether the slot's name is written on to it: "2bed".
+    pub has_unit: bool,
+    /// "1200ish"
+    pub is_rough: bool,
+    pub price: Price,
+    pub bounded: Option<Bounded>,
+}
+
+impl Found {
+    pub fn new(words: Range<usize>, value: Text) -> Self {
+        Self { words, value, ..Self::default() }
+    }
+
+    /// The first number in it.
+    fn size(&self, slot: &Slot) -> Option<f64> {
+        Some(slot.interval(self.value.split(OR).next()?)?.bounds().next()?.size)
+    }
 }
 
 /// Why a value would be for a slot, weakest first.
@@ -69,7 +88,7 @@ impl Columns<'_> {
         while at < self.words.len() {
             let mut claims = Vec::from_iter(typed.clone().filter_map(|slot| {
                 let found = self.read(slot, at).filter(|found| !self.cuts_into(mentions, found))?;
-                let found = self.with_bounds(mentions, slot, found)?;
+                let found = self.converted(mentions, slot, self.with_bounds(mentions, slot, found)?)?;
                 Some((self.claim(mentions, slot, &found)?, slot, found))
             }));
             claims.sort_by_key(|(claim, _, found)| (*claim, found.words.end));
@@ -105,15 +124,26 @@ impl Columns<'_> {
         mentions.push(Mention { rival, ..Mention::new(words, Role::Value, attribute, Some(found.value)) });
     }
 
-    fn read(&self, slot: &Slot, at: usize) -> Option<Found> {
+    pub(super) fn read(&self, slot: &Slot, at: usize) -> Option<Found> {
         let cues = self.cues;
         // The end of "au moins" is no minus sign.
         if self.wishes.bounds_before.ending(&self.words[..=at]).is_some() {
             return None;
         }
         let mut cursor = Cursor { words: self.words, at };
+        // "un" is an article far more often than a number.
+        let is_article = |words: &Range<usize>| self.words[words.clone()].iter().all(Word::is_filler);
         let ((value, rival), is_marked) = match slot.measure? {
-            Measure::Number => ((figures::number(&mut cursor, cues, self.sentence)?, None), false),
+            Measure::Number => {
+                let counts = |found: &Found| {
+                    let mut next = Cursor { words: self.words, at: found.words.end };
+                    let is_unit = |word: &Word| self.setting.lexicon.may_name(word, slot.attribute);
+                    self.setting.domain.attributes[slot.attribute].unit.is_some()
+                        && (next.peek().is_some_and(is_unit)
+                            || next.skip(&cues.values.or) && next.peek().is_some_and(Word::is_numeric))
+                };
+                return self.amount(slot, at).filter(|found| !is_article(&found.words) || counts(found));
+            }
             Measure::Time => {
                 let has_at = cursor.skip(&cues.at);
                 let clock = Clock::read(&mut cursor, cues)?;
@@ -122,13 +152,11 @@ impl Columns<'_> {
             Measure::Date => {
                 let is_asked = self.setting.asked == Some(slot.attribute);
                 let calendar = Calendar::new(cues, self.today, is_asked);
-                let (date, rival) = calendar.read(&mut cursor)?;
+                let Some((date, rival)) = calendar.read(&mut cursor) else { return self.month(at) };
                 ((date.to_string().into(), rival.map(|date| date.to_string().into())), true)
             }
         };
-        // "un" is an article far more often than a number.
-        let is_article = self.words[at..cursor.at].iter().all(Word::is_filler);
-        (!is_article).then_some(Found { words: at..cursor.at, value, rival, is_marked, bounded: None })
+        Some(Found { rival, is_marked, ..Found::new(at..cursor.at, value) }).filter(|found| !is_article(&found.words))
     }
 
     /// The value as the bound or the range that its neighbours make it. `None` if that cannot be worked out.
@@ -137,13 +165,13 @@ impl Columns<'_> {
         if let Some(far_end) = self.far_end(slot, &found) {
             return self.range(measure, &found, &far_end);
         }
+        let found = if measure == Measure::Number { self.with_options(slot, found) } else { found };
         let Some(bounded) = self.bounded(mentions, slot, &found) else {
-            return Some(found).filter(|found| !self.ends_range(found));
+            return self.unbounded(slot, found).filter(|found| !self.ends_range(found));
         };
-        let op = bounded.op?;
 
         Some(Found {
-            value: Interval::new(measure, Some(op), &found.value)?.text(),
+            value: limit(measure, bounded.op?, &found)?,
             // One of "after 10 am" and "after 10 pm" holds the other, so they are no rivals for the tracker.
             rival: None,
             is_marked: found.is_marked
@@ -153,41 +181,30 @@ impl Columns<'_> {
         })
     }
 
-    /// The second value in "between 2 and 4", "from 2 to 4" or "2 to 4".
-    fn far_end(&self, slot: &Slot, found: &Found) -> Option<Found> {
-        let values = &self.cues.values;
-        let is_between = values.between.ending(&self.words[..found.words.start]).is_some();
-        let mut cursor = Cursor { words: self.words, at: found.words.end };
-        cursor.skip(&self.cues.comparisons.currencies);
-        cursor.take(if is_between { &self.wishes.range_links } else { &values.ranges })?;
-        let is_change = self.words[..found.words.start].iter().any(|word| values.moves.holds(word));
-        cursor.peek().filter(|_| !is_change).and_then(|_| self.read(slot, cursor.at))
-    }
-
-    /// Whether it is what is left of a range that could not be read.
-    fn ends_range(&self, found: &Found) -> bool {
-        matches!(&self.words[..found.words.start], [before @ .., first, link]
-            if first.is_numeric() && self.wishes.range_links.holds(link) && self.cues.values.between.ending(before).is_some())
-    }
-
-    fn range(&self, measure: Measure, from: &Found, to: &Found) -> Option<Found> {
-        let ends = |found: &Found, op| {
-            let readings = [Some(&found.value), found.rival.as_ref()].into_iter().flatten();
-            Vec::from_iter(readings.filter_map(|value| Interval::new(measure, Some(op), value)))
+    /// A value with no word of comparison. A price is the most that the caller will pay.
+    fn unbounded(&self, slot: &Slot, found: Found) -> Option<Found> {
+        let measure = slot.measure?;
+        let domain = self.setting.domain;
+        let implied = slot.bound.or(is_priced(&domain.attributes[slot.attribute]).then_some(Op::AtMost));
+        let value = match (&found.last, implied) {
+            (Some(_), Some(op)) if measure == Measure::Date => limit(measure, op, &found)?,
+            (Some(last), _) => {
+                let end = |op, value| Interval::new(measure, Some(op), value);
+                let value = range_of(end(Op::AtLeast, &found.value)?, end(Op::AtMost, last)?)?.text();
+                let bounded = Bounded { op: None, words: found.words.clone(), is_of_moment: false, negation: None };
+                return Some(Found { value, bounded: Some(bounded), ..found });
+            }
+            (None, Some(op)) if !found.options.is_empty() => limit(measure, op, &found)?,
+            _ if !found.options.is_empty() => {
+                domain.either(slot, found.options.iter().chain([&found.value]).map(Text::as_str))?
+            }
+            _ => match self.roughly(slot, &found) {
+                Some(rough) => return Some(rough),
+                None if slot.bound.is_none() && implied.is_some() => limit(measure, Op::AtMost, &found)?,
+                None => return Some(found),
+            },
         };
-        let uppers = ends(to, Op::AtMost);
-        let lowers = ends(from, Op::AtLeast);
-        let ranges = uppers.iter().flat_map(|&upper| lowers.iter().filter_map(move |&lower| range_of(lower, upper)));
-        // "Between 8 and 10 pm" is the evening's 8.
-        let width = |range: &Interval| range.bounds().map(|bound| bound.size).reduce(|lower, upper| upper - lower);
-        let range = ranges.min_by(|a, b| width(a).unwrap_or_default().total_cmp(&width(b).unwrap_or_default()))?;
-        let before = &self.words[..from.words.start];
-        let lead = self.cues.values.between.ending(before).or_else(|| self.cues.talk.from.ending(before));
-        let words = from.words.start - lead.unwrap_or(0)..to.words.end;
-        let is_marked = from.is_marked || to.is_marked;
-        let bounded = Bounded { op: None, words, is_of_moment: is_marked, negation: None };
-        let words = from.words.start..to.words.end;
-        Some(Found { words, value: range.text(), rival: None, is_marked, bounded: Some(bounded) })
+        Some(Found { value, ..found })
     }
 
     /// Whether the words belong to a value of an untyped slot, such as the name "Pier 4" or the day "Monday".
@@ -200,6 +217,8 @@ impl Columns<'_> {
 
     fn claim(&self, mentions: &[Mention], slot: &Slot, found: &Found) -> Option<Claim> {
         let naming = match slot.measure? {
+            Measure::Number if self.is_price_of_other(slot, found) => return None,
+            Measure::Number if found.has_unit => Some(Claim::Unit),
             Measure::Number => self.naming_of_number(mentions, slot, found),
             _ => self.naming_of_moment(mentions, slot, found),
         };
@@ -257,7 +276,13 @@ impl Columns<'_> {
         let is_idle = |word: &Word| word.is_filler() || self.cues.comparisons.currencies.holds(word);
         let ends_phrase = self.words[end..].iter().take_while(|word| !word.after_pause).all(is_idle);
         let is_count = self.cues.quantity.ending(&self.words[..found.words.start]).is_some();
-        self.setting.asked == Some(slot.attribute) && (found.is_marked || ends_phrase && !is_count)
+        // "How many bedrooms?" "Under 1,400."
+        let suits_other = || {
+            let mut slots = self.setting.domain.slots.iter();
+            let size = found.size(slot).filter(|_| slot.measure == Some(Measure::Number) && !found.price.is_said());
+            size.is_some_and(|size| !self.has_like(slot, size) && slots.any(|other| self.has_like(other, size)))
+        };
+        self.setting.asked == Some(slot.attribute) && (found.is_marked || ends_phrase && !is_count && !suits_other())
     }
 
     /// Whether no noun follows that the number counts: "under 900 in Leith", but not "under 5 miles".
@@ -267,44 +292,58 @@ impl Columns<'_> {
         let mut next = Cursor { words: self.words, at: end };
         next.peek().is_none_or(|word| word.after_pause || word.familiarity <= Familiarity::Grammar)
             || mentions.iter().any(|mention| mention.role == Role::Value && mention.words.start == end)
-            || [&own.currencies, &own.clause_links, &self.wishes.bounds_after, &self.cues.talk.from]
-                .into_iter()
-                .any(|phrases| next.skip(phrases))
+            || mentions.iter().any(|mention| mention.role == Role::Feature && mention.words.start == end)
+            || [
+                &own.refusals,
+                &own.about_after,
+                &own.negations,
+                &own.clause_links,
+                &self.wishes.bounds_after,
+                &self.cues.talk.from,
+            ]
+            .into_iter()
+            .any(|phrases| next.skip(phrases))
     }
 
-    fn is_money(&self, found: &Found) -> bool {
-        let first = &self.words[found.words.start];
-        let mut after = Cursor { words: self.words, at: found.words.end };
-        self.sentence[..first.span.start].trim_end().ends_with(CURRENCY_SIGNS)
-            || self.sentence[self.words[found.words.end - 1].span.end..].trim_start().starts_with('€')
-            || after.skip(&self.cues.comparisons.currencies)
+    /// Whether a bare number can only be a price: it is paid, or is a clause by itself.
+    fn is_offered_sum(&self, slot: &Slot, found: &Found) -> bool {
+        let clause = (0..=found.words.start).rfind(|&at| self.words[at].after_pause).unwrap_or(0);
+        let before = &self.words[clause..found.words.start];
+        let is_alone = before.iter().all(Word::is_filler)
+            && self.words[found.words.end..].iter().take_while(|word| !word.after_pause).all(Word::is_filler);
+        is_priced(&self.setting.domain.attributes[slot.attribute])
+            && (is_alone || before.iter().any(|word| self.cues.comparisons.paying.holds(word)))
     }
 
-    /// The claim to a bound that names no slot: "under 1,400", "something after nine".
+    /// The claim to a value that names no slot: "under 1,400", "£900", "something after nine".
     fn guess(&self, mentions: &[Mention], slot: &Slot, found: &Found) -> Option<Claim> {
-        let bounded = found.bounded.as_ref()?;
         let domain = self.setting.domain;
+        let bounded = found.bounded.as_ref();
         if slot.measure != Some(Measure::Number) {
-            let is_its_side = bounded.op.zip(slot.bound).is_some_and(|(a, b)| a.is_lower_bound() == b.is_lower_bound());
+            let op = if found.last.is_some() { bounded.and_then(|it| it.op) } else { bounded?.op };
+            let is_its_side = op.zip(slot.bound).is_some_and(|(a, b)| a.is_lower_bound() == b.is_lower_bound());
             return found.is_marked.then_some(if is_its_side { Claim::Hinted } else { Claim::Plausible });
         }
-        if self.is_money(found) {
-            let name = fold(&domain.attributes[slot.attribute].name);
-            let is_price = self.cues.comparisons.money_fields.iter().any(|part| name.contains(part.as_str()));
-            return is_price.then_some(Claim::Hinted);
+        let has_like = self.has_like(slot, found.size(slot)?);
+        if found.price.is_said() && self.holds_money(slot) {
+            let is_priced = is_priced(&domain.attributes[slot.attribute]);
+            return (is_priced || bounded.is_some()).then_some(if has_like { Claim::Hinted } else { Claim::Plausible });
         }
-        let size = slot.interval(&found.value)?.bounds().next()?.size;
-        let end = |op, size: f64| Interval::new(Measure::Number, Some(op), &Measure::Number.write(size));
-        let near = end(Op::AtLeast, size / LIKE_SIZE)?.joined(end(Op::AtMost, size * LIKE_SIZE)?)?;
-        let has_like = domain.ids_meeting(slot, &near.text()).is_some_and(|ids| !ids.is_empty());
+        let start = bounded.map_or(found.words.start, |bounded| bounded.words.start);
         // "For at least 4" counts people.
-        let is_count = self.cues.quantity.ending(&self.words[..bounded.words.start]).is_some()
+        let is_count = self.cues.quantity.ending(&self.words[..start]).is_some()
+            && !self.holds_money(slot)
             && domain.fields().any(|(_, field)| field.kind == Measure::Number.field_type());
-        (has_like && !is_count && !bounded.is_of_moment && self.is_whole(mentions, found)).then_some(Claim::Plausible)
+        let is_wish = bounded.map_or_else(|| self.is_offered_sum(slot, found), |bounded| !bounded.is_of_moment);
+        (has_like && is_wish && !is_count && !found.price.is_said() && self.is_whole(mentions, found))
+            .then_some(Claim::Plausible)
     }
 }
 
-/// Two bounds as one range, if there is room between them.
-fn range_of(first: Interval, second: Interval) -> Option<Interval> {
-    first.joined(second).filter(|range| first.updated(second) == *range)
+/// A find as one bound. Of several values, that is the one that lets most through, and of a stretch, its proper end.
+fn limit(measure: Measure, op: Op, found: &Found) -> Option<Text> {
+    let last = found.last.as_ref().filter(|_| matches!(op, Op::AtMost | Op::Above));
+    let sizes = found.options.iter().chain(last.or(Some(&found.value))).filter_map(|value| measure.read(value));
+    let size = sizes.reduce(if op.is_lower_bound() { f64::min } else { f64::max })?;
+    Interval::new(measure, Some(op), &measure.write(size)).map(Interval::text)
 }

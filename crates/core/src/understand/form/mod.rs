@@ -1,5 +1,6 @@
 //! The values of a form's fields, which no catalog lists. Once found they are mentions like any other.
 
+mod amounts;
 mod coded;
 mod columns;
 mod comparisons;
@@ -18,13 +19,16 @@ mod open;
 mod party;
 mod revise;
 mod spelling;
+mod stretches;
 mod talk;
 mod time;
 mod typed;
 mod value_words;
 mod writing;
 
+pub use amounts::is_priced;
 pub use columns::Columns;
+pub use comparisons::ComparisonWords;
 pub use cues::{Cues, Cursor, Phrases};
 pub use keys::read_keys;
 pub(super) use spelling::capitalised;

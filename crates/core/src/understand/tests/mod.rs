@@ -4,6 +4,7 @@ mod control;
 mod examples;
 mod forms;
 mod languages;
+mod limits;
 mod search;
 mod sentences;
 mod speech;
