@@ -61,7 +61,8 @@ fn as_key(column: &Guess, rows: usize, words: &SheetWords) -> impl Ord {
         column.filled == rows,
         is_sayable && tells_apart,
         column.kind.is_none() && tells_apart,
-        !column.is_called(&words.addresses),
+        10 * column.values.len() >= 9 * rows && !column.is_called(&words.addresses),
+        column.is_called(&words.addresses),
         4 * column.values.len() / rows,
     )
 }
