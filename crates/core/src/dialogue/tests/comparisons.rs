@@ -59,7 +59,7 @@ fn bounds_combine_and_are_replaced_and_lifted() {
     holds(
         &ferries(),
         "> inform(fare>=10)\n> inform(fare<90)\n= fare=>=10,<90\n< offer(name=Puffin)\n> inform(fare<30)\n< canthelp(fare>=10,fare<30)
-         ~ the fare is at least 10 and less than 30\n> inform(fare>100)\n= fare=>100\n< offer(name=Skua)
+         ~ for at least 10 and less than 30\n> inform(fare>100)\n= fare=>100\n< offer(name=Skua)
          > inform(fare=dontcare)\n= fare=dontcare
          ---\n> inform(decks<3)|inform(decks>1)\n= decks=>1,<3\n> inform(decks=3.0)\n= decks=3\n> inform(decks<=5)\n= decks=<=5",
     );
@@ -109,10 +109,10 @@ fn any_value_of_the_type_is_taken_and_an_empty_cell_meets_no_bound() {
     holds(
         &ferries(),
         "> inform(decks=7)\n< canthelp(decks=7)\n---\n> inform(leaves=23:30)\n< canthelp(leaves>=23:30)\n~ at or after 11:30 pm
-         ---\n> inform(port=mull,decks>=0)\n< canthelp(port=mull,decks>=0)\n~ it has at least 0 decks",
+         ---\n> inform(port=mull,decks>=0)\n< canthelp(port=mull,decks>=0)\n~ with at least 0 decks",
     );
     let french = load(format!("language = 'fr'\n{SETTINGS}"), CATALOG.into()).unwrap();
-    holds(&french, "> inform(decks>=4)\n~ au moins 4\n---\n> inform(day>2027-04-01)\n~ après le jeudi 1 avril 2027");
+    holds(&french, "> inform(decks>=4)\n~ au moins 4\n---\n> inform(day>2027-04-01)\n~ après le 1er avril 2027");
 }
 
 #[test]
