@@ -154,3 +154,15 @@ fn a_csv_file_from_excel_on_windows_keeps_its_letters() {
         assert_eq!(Table::read("c.csv", &bytes, None).unwrap().1, text);
     }
 }
+
+#[test]
+fn a_yes_no_column_is_heard_by_its_name_though_some_cells_are_neither() {
+    let files = [("domain.toml", flats().0.settings), ("c.csv", FLATS.to_owned())];
+    let agent = crate::assemble::Agent::load(Folder::in_memory("", files)).unwrap();
+    let script = "> a furnished studio\n= furnished=yes\n= bedrooms=Studio\n---\n> not furnished\n= furnished=no\n\
+                  ---\n> any part of town\n= furnished=";
+    let now = "2027-01-04T12:00:00Z".parse().unwrap();
+    for outcome in Script::parse("script", script).unwrap().run(&agent.bot(&agent.start_all()), now) {
+        assert_eq!(outcome.err().map(|failure| failure.to_string()), None);
+    }
+}
