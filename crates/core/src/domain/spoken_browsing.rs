@@ -10,6 +10,12 @@ impl Domain {
         self.say_listed(if has_more { "some_choices" } else { "choices" }, slot, Vec::new(), &spoken)
     }
 
+    /// How many rows meet these wishes.
+    pub fn say_count(&self, count: u64, wishes: Vec<Item>) -> String {
+        let prompt = if wishes.is_empty() { "count_all" } else { "count" };
+        self.say_about(prompt, wishes.into_iter().chain([Item::unslotted(count.to_string())]))
+    }
+
     /// The two ends of a typed slot.
     pub fn say_span(&self, slot: &str, lowest: &Text, highest: &Text) -> String {
         match lowest == highest {

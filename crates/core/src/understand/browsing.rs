@@ -93,7 +93,7 @@ impl Finder<'_> {
         self.words[end..].iter().take_while(|word| !word.after_pause).all(Word::is_filler)
     }
 
-    /// The first word from `at` on that is no filler, or that begins a mention.
+    /// The first word from `at` on that is no filler.
     fn next_telling(&self, at: usize) -> Option<usize> {
         (at..self.words.len()).find(|&at| !self.words[at].is_filler())
     }
@@ -172,7 +172,7 @@ impl Finder<'_> {
             let end = (2..self.words.len()).filter(is_pronoun).find(|&at| self.ends_clause(at + 1))?;
             let article = (end.saturating_sub(LONGEST_DESCRIPTION + 1)..end - 1)
                 .rfind(|&at| self.known.articles.holds(&self.words[at]))?;
-            let is_telling = |at| self.words[at].is_numeric() || self.mention_at(at).is_some();
+            let is_telling = |at: usize| self.words[at].is_numeric() || self.mention_at(at).is_some();
             ((article + 1..end).any(is_telling) && !self.is_negated(article)).then_some(end..end + 1)
         };
         let cuts = leading.or_else(trailing)?.filter(is_pronoun).map(|at| at..at + 1).collect();

@@ -101,7 +101,7 @@ fn a_booking_is_for_the_offer_that_the_caller_means() {
 fn a_caller_hears_how_many_there_are_and_of_what_kinds() {
     holds(
         &flats(),
-        "> how many flats do you have\n~ 5 flats\n> how many are there in riverside\n~ 2 flats
+        "> how many flats do you have\n~ 5 to choose\n> how many are there in riverside\n~ in Riverside, I have 2
          ---\n> inform(bedrooms=2)\n> which areas do you have\n< request(area)\n~ Riverside or Docklands\n! Old Town
          ---\n> {\"said\": \"request(rent)\", \"hypotheses\": [{\"text\": \"what are the options\"}]}\n~ £900\n~ £1,900
          ---\n> the cheapest\n> how many bedrooms does it have\n< inform(bedrooms=1)",
@@ -135,7 +135,7 @@ fn callers_browse_in_every_language() {
         ("es", ["el más barato", "otra opción", "prefiero el primero", "cuántos hay"]),
     ] {
         let birch = "< offer(address=\"Birch Court\")";
-        let script = format!("> {cheapest}\n{birch}\n> {another}\n< offer(rent=1100)\n> {first}\n{birch}\n> {how_many}\n~ 5 ");
+        let script = format!("> {cheapest}\n{birch}\n> {another}\n< offer(rent=1100)\n> {first}\n{birch}\n> {how_many}\n~ 5");
         holds(&load(&format!("language = '{language}'\n{SETTINGS}"), CATALOG), &script);
     }
 }

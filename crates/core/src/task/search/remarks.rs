@@ -46,11 +46,9 @@ fn answer(domain: &Domain, state: &State, heard: &Heard) -> Option<String> {
 fn count(survey: &Survey<'_>) -> Option<String> {
     let count = survey.meeting(|_| true).len();
     let domain = survey.domain;
-    let entity = if count == 1 { domain.entity.clone() } else { domain.language.plural(&domain.entity) };
-    let mut items = Vec::from_iter(survey.slots.iter().flat_map(|odds| odds.wishes()));
-    domain.write_comparisons(&mut items);
-    items.push(Item::unslotted(format!("{count} {entity}")));
-    (count > 0).then(|| domain.say_about("count", items))
+    let mut wishes = Vec::from_iter(survey.slots.iter().flat_map(|odds| odds.wishes()));
+    domain.write_comparisons(&mut wishes);
+    (count > 0).then(|| domain.say_count(count, wishes))
 }
 
 /// The values of a slot among the rows that meet the other wishes.
