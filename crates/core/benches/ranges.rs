@@ -42,7 +42,8 @@ fn main() {
             let size = dice.random_range(20..150);
             let rent = dice.random_range(500..2200);
             let wishes = format!("rent>={rent},rent<={},size>={size},size<={}", rent + 800, size + 50);
-            let words = format!("the cheapest with rent between {rent} and {}, size from {size} to {}", rent + 800, size + 50);
+            let words =
+                format!("the cheapest with rent between {rent} and {}, size from {size} to {}", rent + 800, size + 50);
             let calls = [vec![format!("inform({wishes})|sort(rent=lowest)"), "reqalts()".into()], vec![words]];
             let mut micros = micros.iter_mut();
             for lines in calls {
@@ -58,7 +59,11 @@ fn main() {
         }
         for (name, mut micros) in ["from acts", "the next offer", "from words"].into_iter().zip(micros) {
             micros.sort_by(f64::total_cmp);
-            println!("{rows:>9} rows, {name}: median {:.0} µs, p99 {:.0} µs", micros[CALLS / 2], micros[CALLS * 99 / 100]);
+            println!(
+                "{rows:>9} rows, {name}: median {:.0} µs, p99 {:.0} µs",
+                micros[CALLS / 2],
+                micros[CALLS * 99 / 100]
+            );
         }
     }
 }

@@ -51,7 +51,7 @@ act_types! {
     Repeat "repeat", Restart "restart", Help "help", Ack "ack", Thankyou "thankyou", Bye "bye",
     Silence "silence", Handoff "handoff", Cancel "cancel", Select "select", Confreq "confreq",
     Offer "offer", Canthelp "canthelp", Submit "submit", Start "start", Wait "wait",
-    Lookup "lookup",
+    Lookup "lookup", Sort "sort", Count "count", List "list", Recall "recall",
 }
 
 /// One argument of an act: `food=thai`, `food|=greek`, `area!=north`, `rent<=1400`, `phone` or `=dontcare`.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::act::{Act, Item, Text};
+use crate::domain::Browse;
 
 /// What a hypothesis does, apart from the values that it names.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +100,9 @@ pub struct Reading {
     pub disallowed: Option<Box<Item>>,
     /// A wish that the search has no slot or no value for.
     pub unmet: Option<Box<Item>>,
+    pub browse: Option<Browse>,
+    /// Whether Turnwise understood it itself, so that the caller is known to hear its words.
+    pub is_from_words: bool,
     /// Whether it names a value that was believed already.
     pub repeats: bool,
     pub names_offer: bool,
@@ -116,6 +120,18 @@ impl Reading {
     /// A wish that cannot be searched for, and nothing else.
     pub fn of_unmet(wish: Item, score: f32) -> Self {
         Self { unmet: Some(Box::new(wish)), ..Self::nothing(score) }
+    }
+
+    /// A request to browse, and nothing else.
+    pub fn of_browsing(browse: Browse, score: f32) -> Self {
+        let mut reading = Self { score, ..Self::default() };
+        reading.ask(browse);
+        reading
+    }
+
+    pub(super) fn ask(&mut self, browse: Browse) {
+        self.browse = Some(browse);
+        self.add(if matches!(browse, Browse::Count | Browse::List(_)) { Cue::Aside } else { Cue::Inform });
     }
 
     pub(super) fn add(&mut self, cue: Cue) {
@@ -209,6 +225,13 @@ impl Heard {
     /// The reading with the best score, which may be "none of these".
     pub fn likeliest(&self) -> &Reading {
         self.readings.last().filter(|none| none.score > self.top().score).unwrap_or(self.top())
+    }
+
+    /// What the caller, more likely than not, asks for in browsing.
+    pub fn browse(&self) -> Option<Browse> {
+        let browse = self.top().browse?;
+        let agreeing = self.readings.iter().filter(|reading| reading.browse == Some(browse));
+        (agreeing.map(|reading| reading.score).sum::<f32>() > 0.5).then_some(browse)
     }
 
     /// The weight of the readings for which `holds`.

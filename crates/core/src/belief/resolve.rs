@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Cue, Mention, Reading, Situation, Stance, bounds};
 use crate::act::{Act, ActType, DONTCARE, Item, Op};
-use crate::domain::{Domain, Field, FieldType, Source, fold};
+use crate::domain::{Browse, Domain, Field, FieldType, Source, fold};
 
 /// A reply names no more than this many pieces of noise.
 const MOST_WARNINGS: usize = 8;
@@ -68,6 +68,12 @@ impl Resolver<'_> {
             self.reading.aside.get_or_insert(answer);
             self.reading.add(Cue::Aside);
             return act.items.iter().for_each(|item| _ = self.item(item, Stance::Given, false));
+        }
+        if Browse::is_meant_by(act) {
+            return match Browse::of(self.domain, act) {
+                Some(browse) => self.reading.ask(browse),
+                None => self.noise(|| format!("this domain cannot do that \"{}\"", act.kind.name())),
+            };
         }
         let mut understood = false;
         if !matches!(act.kind, ActType::Other(_)) {

@@ -131,7 +131,11 @@ impl Manager {
             let keyed = picked.unwrap_or_else(|| self.understander.understand_keys(domain, keys, &context));
             alone = ranked(alone.into_iter().chain(keyed));
         }
-        let of_words = |meaning: &Meaning| read(&meaning.acts, meaning.weight, &mut Vec::new());
+        let of_words = |meaning: &Meaning| {
+            let mut reading: Reading = read(&meaning.acts, meaning.weight, &mut Vec::new());
+            reading.is_from_words = true;
+            reading
+        };
         readings.extend(alone.iter().map(of_words));
         readings.extend(self.unmet_wishes(sentences, &context));
         Ok(Heard {
@@ -187,6 +191,7 @@ impl Manager {
     pub fn note_heard(&self, dialogue: &mut Dialogue, heard: &mut Heard) {
         let state = &mut dialogue.state;
         lookup::keep_limit(&self.domain, state, heard);
+        crate::task::browsing::settle(&self.domain, state, heard);
         let identity = self.domain.identity.as_ref();
         identity.inspect(|identity| crate::task::Questioning::note_known(identity, state));
         // A refused value leaves all as it was, though it costs an identity's caller a try.

@@ -14,7 +14,7 @@ use crate::belief::{Cue, Heard, Tracker};
 use crate::domain::{Behaviour, Domain, Kind, Manner, Stage};
 use crate::learn::Step;
 use crate::policy::{Appraisal, Occasion, Policy, around, sample};
-use crate::task::{Menu, State, Task, Utterance, shortfall};
+use crate::task::{Menu, State, Task, Utterance, remarks};
 use crate::understand::Understander;
 
 /// A domain with the parts that hold its dialogues. Cloning it is cheap.
@@ -186,6 +186,7 @@ impl Manager {
             None => {
                 self.note_heard(dialogue, &mut heard);
                 let manner = rules::manner(domain, dialogue, &heard);
+                let manner = remarks::before(domain, &dialogue.state, &heard, manner);
                 let manner = self.facts_asked_for(dialogue, &heard).unwrap_or(manner);
                 let manner = recheck::offer(domain, &mut dialogue.state).unwrap_or(manner);
                 let demand = rules::steer(domain, dialogue, &heard).or_else(|| {
@@ -296,8 +297,7 @@ impl Manager {
         let in_full = || self.domain.say_at(stage, &act, &dialogue.reply.manner, dialogue.attempt.max(tries), &facts);
         let text = self.in_short(dialogue, &act).unwrap_or_else(in_full);
         let text = self.with_choices(dialogue, self.with_way_to_dictate(dialogue, text));
-        let lacking = shortfall(&self.domain, state, &dialogue.reply.act);
-        if lacking.is_empty() { text } else { format!("{text} {}", self.domain.say_shortfall(lacking)) }
+        remarks::after(&self.domain, state, &dialogue.reply, text)
     }
 
     /// Words that leave out what the caller has just heard, where there is no doubt what they follow on from.

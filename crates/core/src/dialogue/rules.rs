@@ -117,7 +117,8 @@ pub fn steer(domain: &Domain, dialogue: &mut Dialogue, heard: &Heard) -> Option<
     // "Yes, thanks, bye" to a read-back still has a form to submit, and "cancel that, it's 14" only corrects.
     let is_yes =
         says(Cue::Affirm) && said.kind == ActType::Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
-    let has_more = is_yes || !heard.top().mentions.is_empty() || !heard.top().requests.is_empty();
+    let top = heard.top();
+    let has_more = is_yes || !top.mentions.is_empty() || !top.requests.is_empty() || top.browse.is_some();
     let (kind, manner) = if dialogue.turn >= domain.limits.turns {
         (dialogue.hand_off(HandoffReason::TooManyTurns), Manner::Plain)
     } else if says(Cue::Handoff) {

@@ -1,6 +1,7 @@
 //! Whole dialogues through the turn function, one scenario each.
 
 mod bots;
+mod browsing;
 mod comparisons;
 mod dictating;
 mod either;

@@ -48,9 +48,8 @@ impl Browse {
 
     /// `None` if the domain cannot do it.
     pub fn of(domain: &Domain, act: &Act) -> Option<Self> {
-        let searched = |item: &Item| {
-            domain.slot_index(item.slot.as_deref()?).filter(|&slot| slot < domain.constraints().len())
-        };
+        let searched =
+            |item: &Item| domain.slot_index(item.slot.as_deref()?).filter(|&slot| slot < domain.constraints().len());
         let end = |item: &Item, names: [&str; 2]| {
             let slot = searched(item).filter(|&slot| domain.slots[slot].measure.is_some())?;
             Some(End { slot, is_highest: names.iter().position(|name| item.value.as_deref() == Some(name))? == 1 })
@@ -67,7 +66,9 @@ impl Browse {
             (ActType::List, []) => Some(Self::List(None)),
             (ActType::List, [item]) => searched(item).map(|slot| Self::List(Some(slot))),
             (ActType::Recall, []) => Some(Self::Recall(Earlier::Described)),
-            (ActType::Recall, [item]) => end(item, ENDS).map(Earlier::Nearest).or_else(|| place(item)).map(Self::Recall),
+            (ActType::Recall, [item]) => {
+                end(item, ENDS).map(Earlier::Nearest).or_else(|| place(item)).map(Self::Recall)
+            }
             _ => None,
         }
     }

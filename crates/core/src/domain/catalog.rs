@@ -187,6 +187,17 @@ impl Catalog {
         self.value_id(ranges.extreme(rows, ranges.ids(interval), interval.lower.is_none())?, column)
     }
 
+    /// The lowest value of a typed column that `rows` have, or the highest.
+    pub fn extreme(&self, column: usize, rows: &Rows, is_highest: bool) -> Option<ValueId> {
+        let ranges = self.columns[column].ranges.as_ref()?;
+        self.value_id(ranges.extreme(rows, ranges.all(), is_highest)?, column)
+    }
+
+    /// How many of `rows` have a value that fits a typed column's type.
+    pub fn count_sortable(&self, column: usize, rows: &Rows) -> u64 {
+        self.columns[column].ranges.as_ref().map_or(0, |ranges| ranges.rows(ranges.all()).intersection_len(rows))
+    }
+
     /// Every row of that name: a chain has one for each branch.
     pub fn rows_named(&self, name: &str) -> &[Row] {
         let Some(Column { vocabulary, cells, .. }) = self.columns.get(self.key) else { return &[] };

@@ -138,6 +138,16 @@ impl Interval {
         if has_room && self.exact().is_none() { both } else { newer }
     }
 
+    /// All that lies on the far side of one of its bounds.
+    #[must_use]
+    pub fn beyond(self, bound: Bound) -> Self {
+        let side = |op| Some(Bound { op, ..bound });
+        match bound.op.is_lower_bound() {
+            true => Self { lower: None, upper: side(Op::AtMost), ..self },
+            false => Self { lower: side(Op::AtLeast), upper: None, ..self },
+        }
+    }
+
     /// What is left without the bounds for which `is_dropped` holds.
     pub fn without(self, is_dropped: impl Fn(Bound) -> bool) -> Option<Self> {
         let kept = |bound: Option<Bound>| bound.filter(|&bound| !is_dropped(bound));

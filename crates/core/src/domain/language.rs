@@ -18,8 +18,16 @@ pub const DEFAULT_LANGUAGE: &str = "en";
 pub(super) const SETTINGS_FILE: &str = "language.toml";
 pub(super) const PROMPTS_FILE: &str = "prompts.toml";
 const NAMES_FILE: &str = "names.toml";
-pub(super) const FILES: [&str; 7] =
-    [SETTINGS_FILE, PROMPTS_FILE, NAMES_FILE, "words.toml", "examples.toml", "forms.toml", "dictation.toml"];
+pub(super) const FILES: [&str; 8] = [
+    SETTINGS_FILE,
+    PROMPTS_FILE,
+    NAMES_FILE,
+    "words.toml",
+    "examples.toml",
+    "forms.toml",
+    "dictation.toml",
+    "browsing.toml",
+];
 
 static FOLDERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/config/languages");
 static BUNDLED: LazyLock<Vec<OnceLock<Result<Language, DomainError>>>> =

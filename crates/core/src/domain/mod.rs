@@ -1,5 +1,6 @@
 //! A domain: what a bot talks about, read from a folder and checked once.
 
+mod browse;
 mod catalog;
 pub mod cells;
 mod columns;
@@ -36,6 +37,7 @@ pub mod shape;
 mod slot;
 mod spelling;
 mod spoken;
+mod spoken_browsing;
 mod spoken_codes;
 mod spoken_entries;
 mod spoken_facts;
@@ -50,6 +52,7 @@ mod templates;
 mod understanding;
 mod workbook;
 
+pub use browse::{Browse, Earlier, End};
 pub use catalog::{Catalog, Row, Rows};
 pub use comparison::ValueIds;
 pub use course::{ANSWER, Course, Question};

@@ -50,6 +50,10 @@ impl RangeIndex {
         start as ValueId..end.max(start) as ValueId
     }
 
+    pub fn all(&self) -> Range<ValueId> {
+        0..self.sizes.len() as ValueId
+    }
+
     fn positions(&self, ids: Range<ValueId>) -> Range<usize> {
         self.starts[ids.start as usize] as usize..self.starts[ids.end as usize] as usize
     }

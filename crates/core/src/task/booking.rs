@@ -1,9 +1,9 @@
 //! A search that leads into a form: find a restaurant, then book it.
 
 use super::{Form, Menu, Search, State, Task, Utterance};
-use crate::act::{Act, ActType, Item};
-use crate::belief::{Cue, Heard};
-use crate::domain::{Domain, Manner};
+use crate::act::{Act, ActType, DONTCARE, Item};
+use crate::belief::{Cue, Heard, Mention, Stance};
+use crate::domain::{Browse, Domain, Manner};
 use crate::policy::{Choices, Gaussian, Layout};
 
 /// Its weights are both tasks' common blocks, then both tasks' kinds.
@@ -72,6 +72,31 @@ fn name_offer(domain: &Domain, state: &State, act: &mut Act) {
     }
 }
 
+/// Whether the offer that stands is what the caller means, once it is the earlier one that they name, if any.
+fn settle_offer(domain: &Domain, state: &mut State, heard: &Heard) -> bool {
+    let top = heard.top();
+    let memory = state.memory.search();
+    let named = top.wanted().find(|wanted| Some(wanted.slot) == domain.key_slot()).filter(|_| top.score > 0.5);
+    match named.map(|named| named.value.as_str()) {
+        Some(name) if memory.offered() == Some(name) => true,
+        Some(name) if memory.browsing.has_shown(name) => {
+            state.memory.close_form();
+            state.memory.search_mut().turn_to(name);
+            true
+        }
+        Some(_) => false,
+        None => {
+            let row = memory.offer.as_ref().and_then(|offer| offer.row(domain));
+            let mut wishes = top.mentions.iter().filter(|it| it.slot < domain.constraints().len() && top.score > 0.5);
+            let is_met = |wish: &Mention| {
+                let has = row.is_some_and(|row| domain.row_meets(row, &domain.slots[wish.slot], &wish.value));
+                wish.value == DONTCARE || has != (wish.stance == Stance::Denied)
+            };
+            wishes.all(is_met) && !matches!(heard.browse(), Some(Browse::Sort(_) | Browse::Recall(_)))
+        }
+    }
+}
+
 impl Task for Booking {
     fn layout(&self) -> &Layout {
         &self.layout
@@ -90,7 +115,11 @@ impl Task for Booking {
         };
         let refuses_offer =
             top.score > 0.5 && top.mentions.iter().any(|mention| Some(mention.slot) == domain.key_slot());
-        if cue(Cue::Reqalts) || (refuses_offer || names(false)) && !cue(Cue::Book) {
+        let turns_away = match cue(Cue::Book) {
+            true => !settle_offer(domain, state, heard),
+            false => refuses_offer || names(false) || matches!(heard.browse(), Some(Browse::Sort(_))),
+        };
+        if cue(Cue::Reqalts) || turns_away {
             state.memory.close_form();
         } else if state.memory.search().offer.is_some()
             && (cue(Cue::Book) || is_invited && cue(Cue::Affirm) || names(true))

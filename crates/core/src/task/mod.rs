@@ -23,7 +23,7 @@ pub use identity::{Questioning, Tries};
 pub use memory::Memory;
 pub use reception::Reception;
 pub use released::StateV1;
-pub use search::{Search, SearchMemory, shortfall};
+pub use search::{Search, SearchMemory, browsing, remarks};
 pub use summary::{Encoding, Summary};
 
 use serde::{Deserialize, Serialize};

@@ -188,7 +188,8 @@ impl Finder<'_> {
             self.toward(found.clone(), slot, degree, name.words.end)
         });
         let scaled = self.known.scales.iter().flat_map(|scale| {
-            self.all(&scale.words).filter_map(|(found, degree)| self.toward(found.clone(), self.slot_on(scale)?, degree, found.end))
+            self.all(&scale.words)
+                .filter_map(|(found, degree)| self.toward(found.clone(), self.slot_on(scale)?, degree, found.end))
         });
         named.chain(scaled).next()
     }
@@ -206,11 +207,14 @@ impl Finder<'_> {
         let noun = self.noun_at(end);
         let has_article = self.is_before(found.start, &self.known.articles);
         let is_in_time = self.domain.slots[slot].measure != Some(Measure::Number);
-        let is_alone = (0..self.words.len()).all(|at| found.contains(&at) || self.words[at].familiarity <= Familiarity::Grammar);
+        let is_alone =
+            (0..self.words.len()).all(|at| found.contains(&at) || self.words[at].familiarity <= Familiarity::Grammar);
         let browse = match degree {
             -2 | 2 => Browse::Sort(toward),
             _ if has_article && noun.is_some() => Browse::Recall(Earlier::Nearest(toward)),
-            _ if !is_in_time || is_alone || noun.is_some() || self.is_before(found.start, &self.known.leads) => Browse::Step(toward),
+            _ if !is_in_time || is_alone || noun.is_some() || self.is_before(found.start, &self.known.leads) => {
+                Browse::Step(toward)
+            }
             _ => return None,
         };
         // As a number, "one" would be a wish.
@@ -226,9 +230,14 @@ impl Finder<'_> {
         let thing = self.words.get(question.end).is_some_and(|word| self.known.things.holds(word));
         let counts_rows = |at: usize| match self.mention_at(at) {
             Some(mention) => matches!(mention.role, Role::Value | Role::Feature | Role::Redundant),
-            None => self.words[at].is_numeric() || self.words[at].familiarity <= Familiarity::Grammar || there_are.iter().any(|it| it.contains(&at)),
+            None => {
+                self.words[at].is_numeric()
+                    || self.words[at].familiarity <= Familiarity::Grammar
+                    || there_are.iter().any(|it| it.contains(&at))
+            }
         };
-        let is_about_offer = self.words[question.end..].iter().any(|word| word.text == self.known.stand_in) && there_are.is_empty();
+        let is_about_offer =
+            self.words[question.end..].iter().any(|word| word.text == self.known.stand_in) && there_are.is_empty();
         let is_count = (thing || self.next_telling(question.end).is_none_or(counts_rows)) && !is_about_offer;
         let question = question.start..question.end + usize::from(thing);
         is_count.then(|| Found { browse: Browse::Count, cuts: [question].into_iter().chain(there_are).collect() })
@@ -237,11 +246,14 @@ impl Finder<'_> {
     /// "Which areas do you have", and "what are the options" after a question.
     fn list(&self) -> Option<Found> {
         let is_asking = matches!(self.context.said.kind, ActType::Request | ActType::Confreq);
-        if let Some(options) = self.ranges(&self.known.options).find(|it| is_asking && self.ends_clause(it.end) && it.start <= 1) {
+        if let Some(options) =
+            self.ranges(&self.known.options).find(|it| is_asking && self.ends_clause(it.end) && it.start <= 1)
+        {
             return Some(Found { browse: Browse::List(None), cuts: vec![options] });
         }
         let which = self.ranges(&self.known.which).next()?;
-        let there_are = self.ranges(&self.known.there_are).filter(|found| found.start > which.end).max_by_key(Range::len)?;
+        let there_are =
+            self.ranges(&self.known.there_are).filter(|found| found.start > which.end).max_by_key(Range::len)?;
         let mut between = which.end..there_are.start;
         let slot = between.clone().rev().find_map(|at| self.slot_of(self.mention_at(at)?));
         let is_list = slot.is_some() || between.any(|at| self.known.things.holds(&self.words[at]));
@@ -269,7 +281,8 @@ impl Understander {
         let finder = Finder { domain, pack: &self.pack, known, context, words: &words, mentions: &|| &mentions };
         let Found { browse, cuts } = finder.find()?;
         // A row may be called "The Last One".
-        let is_name = |it: &Mention| it.role == Role::Value && it.words.len() > 1 && cuts.iter().any(|cut| it.overlaps(cut));
+        let is_name =
+            |it: &Mention| it.role == Role::Value && it.words.len() > 1 && cuts.iter().any(|cut| it.overlaps(cut));
         if self.is_example(&words) || mentions.iter().any(is_name) {
             return None;
         }
@@ -298,10 +311,14 @@ impl Understander {
         understand: impl Fn(&str) -> Vec<Meaning>,
     ) -> Vec<Meaning> {
         let whole = understand(sentence);
-        let is_aside = |act: &Act| act.items.iter().any(|it| it.slot.as_deref().and_then(|slot| domain.answer_index(slot)).is_some());
+        let is_aside = |act: &Act| {
+            act.items.iter().any(|it| it.slot.as_deref().and_then(|slot| domain.answer_index(slot)).is_some())
+        };
         let is_other = |act: &Act| act.kind == ActType::Restart || is_aside(act);
         let is_settled = whole.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_other));
-        let Some((browse, rest)) = self.browsing(domain, sentence, context).filter(|_| !is_settled) else { return whole };
+        let Some((browse, rest)) = self.browsing(domain, sentence, context).filter(|_| !is_settled) else {
+            return whole;
+        };
         let mut meanings = understand(&rest);
         let unexplained = 1.0 - meanings.iter().map(|meaning| meaning.weight).sum::<f32>();
         // "The one in" says nothing by itself.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::jsonl;
 use crate::act::{Act, ActType, DONTCARE, Item, parse_acts};
-use crate::domain::{Domain, DomainError, TASK};
+use crate::domain::{Browse, Domain, DomainError, TASK};
 
 pub const EXAMPLES_FILE: &str = "examples.jsonl";
 const SHAPE: &str = r#"{"text": "something spicy", "act": "inform(food=thai)"}"#;
@@ -62,6 +62,10 @@ impl Example {
         for act in &mut self.acts {
             if let ActType::Other(name) = &act.kind {
                 return Err(format!("act: \"{name}\" is not an act type; expected one such as inform or request"));
+            }
+            if Browse::is_meant_by(act) {
+                Browse::of(domain, act).ok_or_else(|| format!("act: this domain cannot do {act}"))?;
+                continue;
             }
             act.items.iter_mut().try_for_each(|item| respell(item, domain)).map_err(|why| format!("act: {why}"))?;
         }

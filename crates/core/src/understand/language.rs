@@ -58,6 +58,7 @@ pub struct Pack {
     pub wishes: WishWords,
     pub choices: ChoiceWords,
     pub picks: super::picking::PickWords,
+    pub browsing: super::browsing::BrowseWords,
     pub tasks: super::tasks::TaskCues,
     /// The words that alone cancel or restart a call.
     pub drastic_words: Vec<Word>,
@@ -125,6 +126,7 @@ impl Pack {
             choices,
             picks,
             tasks,
+            browsing: language.read("browsing.toml")?,
             drastic_words: Vec::new(),
             examples: Engine::new(associations),
         };

@@ -1,5 +1,6 @@
 //! Words to N-best acts, by example. `docs/understanding.md` is the manual.
 
+mod browsing;
 mod budget;
 mod choosing;
 mod clauses;
@@ -238,7 +239,9 @@ impl Understander {
     }
 
     fn understand_plainly(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {
-        self.with_topics(domain, sentence, context, |text| self.understand_phrases(domain, text, context))
+        self.with_browsing(domain, sentence, context, |text| {
+            self.with_topics(domain, text, context, |text| self.understand_phrases(domain, text, context))
+        })
     }
 
     fn understand_phrases(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Vec<Meaning> {

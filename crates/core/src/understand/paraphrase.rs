@@ -186,6 +186,10 @@ impl Understander {
     /// words without a slot.
     pub fn unmet_wish(&self, domain: &Domain, sentence: &str, context: &Context<'_>) -> Option<Item> {
         let wish = self.stray_wish(domain, sentence, context)?;
+        let wish = match self.browsing(domain, sentence, context) {
+            Some((_, rest)) => self.stray_wish(domain, &rest, context)?,
+            None => wish,
+        };
         let is_paraphrase = self.paraphrases.is_some()
             && self.understand_words(domain, sentence, context) != self.understand(domain, sentence, context);
         (!is_paraphrase).then_some(wish)

@@ -39,7 +39,7 @@ pub struct PickWords {
     pointers: HashMap<Text, Pointer>,
     /// "The later" is one of them, and "later" asks for others.
     articles: Vec<Text>,
-    negations: Vec<Text>,
+    pub negations: Vec<Text>,
     morning: Vec<Text>,
     afternoon: Vec<Text>,
 }

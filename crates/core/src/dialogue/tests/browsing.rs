@@ -18,7 +18,8 @@ Birch Court,900,1,Old Town,2027-02-01,2
 Cedar Lodge,1100,3,Old Town,2027-04-01,3
 Damson Yard,1900,4,Riverside,2027-01-20,4
 Elm Mews,1500,2,Docklands,2027-05-01,5";
-const THREE_OFFERS: &str = "> the cheapest\n> what else is there\n> what else is there\n< offer(address=\"Alder House\")";
+const THREE_OFFERS: &str =
+    "> the cheapest\n> what else is there\n> what else is there\n< offer(address=\"Alder House\")";
 
 fn load(settings: &str, catalog: &str) -> Agent {
     Agent::load(Folder::in_memory("flats", [("domain.toml", settings.into()), ("c.csv", catalog.into())])).unwrap()
@@ -81,7 +82,9 @@ fn a_caller_points_at_an_earlier_offer() {
 #[test]
 fn a_booking_is_for_the_offer_that_the_caller_means() {
     let books = |words: &str, address: &str| {
-        format!("{THREE_OFFERS}\n> {words}\n< request(name)\n> inform(name=\"Ana Ruiz\")\n< confirm(address=\"{address}\")")
+        format!(
+            "{THREE_OFFERS}\n> {words}\n< request(name)\n> inform(name=\"Ana Ruiz\")\n< confirm(address=\"{address}\")"
+        )
     };
     holds(&flats(), &books("book a viewing for the first one", "Birch Court"));
     holds(&flats(), &books("book cedar lodge", "Cedar Lodge"));
@@ -104,7 +107,7 @@ fn a_caller_hears_how_many_there_are_and_of_what_kinds() {
         "> how many flats do you have\n~ 5 to choose\n> how many are there in riverside\n~ in Riverside, I have 2
          ---\n> inform(bedrooms=2)\n> which areas do you have\n< request(area)\n~ Riverside or Docklands\n! Old Town
          ---\n> {\"said\": \"request(rent)\", \"hypotheses\": [{\"text\": \"what are the options\"}]}\n~ £900\n~ £1,900
-         ---\n> the cheapest\n> how many bedrooms does it have\n< inform(bedrooms=1)",
+         ---\n> the cheapest\n> how many bedrooms does it have\n< inform(bedrooms=1)\n> how many are there\n< reqmore()\n~ 5",
     );
 }
 
@@ -123,7 +126,10 @@ fn with_no_match_the_nearest_is_named_and_can_be_taken() {
 
 #[test]
 fn a_private_table_cannot_be_browsed() {
-    let orders = load("name = 'orders'\ncatalog = { file = 'c.csv', key = 'ref' }\n[slots.ref]", "ref,status\nA100,sent\nA200,lost");
+    let orders = load(
+        "name = 'orders'\ncatalog = { file = 'c.csv', key = 'ref' }\n[slots.ref]",
+        "ref,status\nA100,sent\nA200,lost",
+    );
     holds(&orders, "> count()\n> how many orders are there\n> recall(=1)\n> list(ref)\n!! 2 \n!! A100");
 }
 
@@ -135,7 +141,8 @@ fn callers_browse_in_every_language() {
         ("es", ["el más barato", "otra opción", "prefiero el primero", "cuántos hay"]),
     ] {
         let birch = "< offer(address=\"Birch Court\")";
-        let script = format!("> {cheapest}\n{birch}\n> {another}\n< offer(rent=1100)\n> {first}\n{birch}\n> {how_many}\n~ 5");
+        let script =
+            format!("> {cheapest}\n{birch}\n> {another}\n< offer(rent=1100)\n> {first}\n{birch}\n> {how_many}\n~ 5");
         holds(&load(&format!("language = '{language}'\n{SETTINGS}"), CATALOG), &script);
     }
 }

@@ -92,7 +92,8 @@ fn wish(slot: usize, value: Text) -> Mention {
 
 /// Whether a plain hypothesis takes up what was just named.
 fn goes_on(reading: &Reading) -> bool {
-    let takes_up = reading.has(Cue::Affirm) || reading.has(Cue::Book) || reading.is_from_words && reading.has(Cue::Request);
+    let takes_up =
+        reading.has(Cue::Affirm) || reading.has(Cue::Book) || reading.is_from_words && reading.has(Cue::Request);
     takes_up && reading.score > 0.5 && reading.mentions.is_empty() && reading.browse.is_none()
 }
 
@@ -152,7 +153,8 @@ fn pointed_at<'a>(domain: &Domain, state: &'a State, reading: &Reading, earlier:
                 // "The £1,050 one" costs that, though a bare price is a limit elsewhere.
                 let limit = slot.bounds(&mention.value).and_then(|it| it.bounds().find(|it| Some(it.op) == slot.bound));
                 let value = limit.zip(slot.measure).map(|(limit, measure)| measure.write(limit.size));
-                domain.row_meets(row, slot, value.as_ref().unwrap_or(&mention.value)) != (mention.stance == Stance::Denied)
+                domain.row_meets(row, slot, value.as_ref().unwrap_or(&mention.value))
+                    != (mention.stance == Stance::Denied)
             };
             let fits = |name: &&Text| rows(name).any(|row| told().all(|mention| has(row, mention)));
             told().next().and(shown.iter().rfind(fits))
@@ -169,6 +171,7 @@ pub(super) fn plan(survey: &Survey<'_>, heard: &Heard) -> Option<Plan> {
         Some(Browse::List(slot)) => super::remarks::listed_slot(survey.domain, survey.state, slot).map(Plan::Request),
         Some(Browse::Sort(_) | Browse::Step(_)) if survey.matches == 0 => Some(Plan::Canthelp),
         Some(Browse::Sort(_) | Browse::Step(_)) => Some(Plan::Offer(survey.best)),
+        Some(Browse::Count) if survey.matches > 0 && survey.standing == Some(survey.best) => Some(Plan::Reqmore),
         Some(Browse::Recall(_)) if is_named => survey.named.map(if has_question { Plan::Inform } else { Plan::Offer }),
         _ => None,
     }

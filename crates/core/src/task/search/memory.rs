@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::browsing::Browsing;
 use crate::act::{Act, ActType, Text};
 use crate::belief::{Cue, Heard, Reading, Stance, Weighted, fade, revise};
 use crate::domain::{Domain, Row};
@@ -58,12 +59,21 @@ pub struct SearchMemory {
     pub invitations: u8,
     pub offers: u8,
     pub canthelps: u8,
+    pub browsing: Browsing,
 }
 
 impl SearchMemory {
     /// The name of the offer that stands.
     pub fn offered(&self) -> Option<&str> {
         self.offer.as_ref().map(|offer| offer.name.as_str())
+    }
+
+    /// Makes the row of this name the offer that stands, with nothing told of it yet.
+    pub fn turn_to(&mut self, name: &str) {
+        self.offers = self.offers.saturating_add(1);
+        self.browsing.note_shown(name);
+        let old = self.offer.replace(Offer { name: name.into(), told: Vec::new(), taken_up: 0.0 });
+        old.inspect(|old| revise(&mut self.replaced, &old.name, MOST_QUESTIONS, |_| 1.0));
     }
 
     pub(super) fn note_said(&mut self, domain: &Domain, said: &Act) {
@@ -80,10 +90,9 @@ impl SearchMemory {
             offer.name == name && !attributes().any(differs)
         };
         if !self.offer.as_ref().is_some_and(is_same) {
-            self.offers = self.offers.saturating_add(1);
-            self.offer.take().inspect(|old| revise(&mut self.replaced, &old.name, MOST_QUESTIONS, |_| 1.0));
+            self.turn_to(name);
         }
-        let offer = self.offer.get_or_insert_with(|| Offer { name: name.into(), told: Vec::new(), taken_up: 0.0 });
+        let Some(offer) = &mut self.offer else { return };
         for (attribute, value) in attributes().filter(|(attribute, _)| domain.attribute_index(attribute).is_some()) {
             self.pending.retain(|(asked, _)| asked != attribute);
             if !offer.has_told(attribute) {

@@ -1,22 +1,24 @@
 //! Finding the caller a row of a catalog.
 
+pub mod browsing;
 mod features;
 mod lookup;
 mod memory;
 mod plan;
+pub mod remarks;
 mod shortfall;
 mod survey;
 
 pub use memory::{Offer, SearchMemory};
-pub use shortfall::shortfall;
+pub(super) use shortfall::shortfall;
 
 use self::features::Describer;
 use self::plan::Plan;
 use self::survey::Survey;
-use super::{Menu, State, Task};
+use super::{Menu, State, Task, Utterance};
 use crate::act::Act;
 use crate::belief::Heard;
-use crate::domain::Domain;
+use crate::domain::{Domain, Manner};
 use crate::policy::{Choices, Layout};
 
 pub struct Search {
@@ -52,6 +54,11 @@ impl Task for Search {
         if domain.is_lookup() && !state.memory.is_booking() {
             lookup::note_heard(domain, state, heard);
         }
+    }
+
+    fn demand(&self, domain: &Domain, state: &State, heard: &Heard) -> Option<Utterance> {
+        let survey = heard.browse().map(|_| Survey::new(domain, state))?;
+        Some(Utterance { act: browsing::plan(&survey, heard)?.act(&survey), manner: Manner::Plain })
     }
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {

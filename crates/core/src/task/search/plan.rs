@@ -6,7 +6,7 @@ use super::lookup;
 use super::survey::{Odds, Prospect, Survey};
 use crate::act::{Act, ActType, DONTCARE, Item};
 use crate::belief::{Cue, weight_of};
-use crate::domain::{NOT_AVAILABLE, OR, Row};
+use crate::domain::{Domain, NOT_AVAILABLE, OR, Row};
 use crate::task::grounding::{self, best_two, doubt, is_contested, lead};
 
 /// The most attributes that one turn reads out.
@@ -14,6 +14,8 @@ const MOST_ATTRIBUTES: usize = 5;
 /// A question this likely is answered along with the others: a spare answer costs less than a turn.
 pub const WORTH_ANSWERING: f32 = 0.12;
 const MOST_INVITATIONS: u8 = 4;
+/// The value that offers are sorted by needs saying as much as a sure wish does.
+const SORTED_NEED: f32 = 4.0;
 
 /// An act before it is put into items. Numbers are slot indices.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +61,9 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     let (slots, beliefs) = (&survey.slots, &survey.state.belief.slots);
     let mut plans = SmallVec::new();
 
-    let (memory, to_ask) = (survey.state.memory.search(), best_two(slots.iter().map(gain).enumerate()));
+    let memory = survey.state.memory.search();
+    // An order picks one row, so there is nothing left to ask.
+    let to_ask = if survey.order.is_some() { [None; 2] } else { best_two(slots.iter().map(gain).enumerate()) };
     let subject = survey.named.filter(|named| named.suit > 0.5).or(survey.standing);
     let answerable = subject.filter(|_| survey.pending() > WORTH_ANSWERING && !survey.is_torn);
     plans.extend(answerable.map(Plan::Inform));
@@ -188,7 +192,8 @@ fn read_out(survey: &Survey<'_>, kind: ActType, row: Row) -> Act {
             let untold = 0.05 + 0.4 * odds.not_said * (1.0 - odds.commonness(value));
             4.0 * at_stake.max(0.0) + if is_news { untold } else { 0.01 }
         });
-        question + as_slot
+        let is_sorted_by = survey.order.is_some_and(|order| domain.slots[order.slot].attribute == column);
+        question + as_slot + if is_sorted_by { SORTED_NEED } else { 0.0 }
     };
     let columns = (0..domain.catalog.width()).filter(|&column| column != domain.catalog.key());
     let mut needs: SmallVec<[(usize, f32); 16]> =
@@ -196,22 +201,19 @@ fn read_out(survey: &Survey<'_>, kind: ActType, row: Row) -> Act {
     needs.sort_by(|a, b| b.1.total_cmp(&a.1));
     needs.truncate(MOST_ATTRIBUTES);
     needs.sort_by_key(|(column, _)| *column);
-    let item = |column: usize| {
-        let value = domain.catalog.value(row, column).cloned().unwrap_or_else(|| NOT_AVAILABLE.into());
-        Item::new(domain.attributes[column].name.clone(), value)
-    };
-    Act::new(kind, [domain.catalog.key()].into_iter().chain(needs.iter().map(|(column, _)| *column)).map(item))
+    let columns = [domain.catalog.key()].into_iter().chain(needs.iter().map(|(column, _)| *column));
+    Act::new(kind, columns.map(|column| cell(domain, row, column)))
+}
+
+pub(super) fn cell(domain: &Domain, row: Row, column: usize) -> Item {
+    let value = domain.catalog.value(row, column).cloned().unwrap_or_else(|| NOT_AVAILABLE.into());
+    Item::new(domain.attributes[column].name.clone(), value)
 }
 
 fn canthelp(survey: &Survey<'_>) -> Act {
     let mut items = Vec::new();
     for odds in survey.slots.iter().filter(|odds| odds.blocks || !survey.declined_matches.is_empty()) {
-        let item = |value: &crate::act::Text| Item::new(odds.belief.slot.clone(), value.clone());
-        items.extend(odds.belief.firm().map(item));
-        let is_bound = |value: &str| odds.slot.bounds(value).is_some();
-        let leaves_a_choice = odds.belief.firm().is_none_or(|firm| is_bound(firm) || firm.contains(OR));
-        let denied = odds.belief.denied.iter().filter(|(value, p)| *p > 0.5 && leaves_a_choice && !is_bound(value));
-        items.extend(denied.map(|(value, _)| item(value).negate()));
+        items.extend(odds.wishes());
     }
     let catalog = &survey.domain.catalog;
     if survey.is_torn {

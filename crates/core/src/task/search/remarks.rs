@@ -62,7 +62,9 @@ fn values(survey: &Survey<'_>, index: usize) -> String {
         let [lowest, highest] = [lowest, highest].map(|id| vocabulary.spelling(id));
         return domain.say_span(&slot.name, lowest, highest);
     }
-    let counted = (0..).zip(vocabulary.spellings()).map(|(id, value)| (catalog.rows_with(slot.attribute, id..id + 1).intersection_len(rows), value));
+    let counted = (0..)
+        .zip(vocabulary.spellings())
+        .map(|(id, value)| (catalog.rows_with(slot.attribute, id..id + 1).intersection_len(rows), value));
     let mut counted = Vec::from_iter(counted.filter(|(count, _)| *count > 0).take(MOST_COUNTED));
     counted.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
     let commonest = Vec::from_iter(counted.iter().take(MOST_LISTED).map(|(_, value)| (*value).clone()));
@@ -74,7 +76,8 @@ pub(super) fn nearest(domain: &Domain, state: &State) -> Option<Row> {
     let is_said = domain.can_be_browsed() && !domain.rewords("canthelp") && !domain.rewords("unmet");
     let survey = is_said.then(|| Survey::new(domain, state))?;
     let is_blocked = survey.matches == 0 && survey.declined_matches.is_empty() && !survey.is_torn;
-    (is_blocked && !survey.is_refused(survey.best.row)).then_some(survey.best.row)
+    let is_news = survey.standing.is_none_or(|standing| standing.row != survey.best.row);
+    (is_blocked && is_news && !survey.is_refused(survey.best.row)).then_some(survey.best.row)
 }
 
 /// `text`, the words of `reply`, with all that a search has to add.
@@ -82,12 +85,17 @@ pub fn after(domain: &Domain, state: &State, reply: &Utterance, text: String) ->
     let Utterance { act, manner } = reply;
     match act.kind {
         ActType::Canthelp if let Some(row) = nearest(domain, state) => {
-            let sentences = [domain.preface(manner, act), domain.say_about("unmet", act.items.clone()), in_the_way(domain, state, row)];
+            let sentences = [
+                domain.preface(manner, act),
+                domain.say_about("unmet", act.items.clone()),
+                in_the_way(domain, state, row),
+            ];
             sentences.join(" ").trim_start().into()
         }
         ActType::Offer => {
             let lacking = shortfall(domain, state, act);
-            let remark = if lacking.is_empty() { on_order(domain, state, act) } else { Some(domain.say_shortfall(lacking)) };
+            let remark =
+                if lacking.is_empty() { on_order(domain, state, act) } else { Some(domain.say_shortfall(lacking)) };
             remark.map_or_else(|| text.clone(), |remark| format!("{text} {remark}"))
         }
         _ => text,
@@ -100,7 +108,8 @@ fn in_the_way(domain: &Domain, state: &State, row: Row) -> String {
     let mut offer = Plan::Offer(survey.prospect(row)).act(&survey);
     let lacking = shortfall(domain, state, &offer);
     offer.items.truncate(1);
-    for slot in domain.constraints().iter().filter(|slot| lacking.iter().any(|it| it.slot.as_ref() == Some(&slot.name))) {
+    for slot in domain.constraints().iter().filter(|slot| lacking.iter().any(|it| it.slot.as_ref() == Some(&slot.name)))
+    {
         offer.items.push(super::plan::cell(domain, row, slot.attribute));
     }
     domain.say_nearest(offer.items)
@@ -109,6 +118,10 @@ fn in_the_way(domain: &Domain, state: &State, row: Row) -> String {
 /// That an offer is the cheapest, if it was asked for and is so.
 fn on_order(domain: &Domain, state: &State, offer: &Act) -> Option<String> {
     let End { slot, is_highest } = state.memory.search().browsing.order(domain)?;
+    // It is said of a new search, and not of each equal that follows.
+    if state.cues.of(Cue::Inform) <= 0.5 {
+        return None;
+    }
     let (slot, catalog) = (&domain.slots[slot], &domain.catalog);
     let survey = Survey::new(domain, state);
     let rows = survey.meeting(|_| true);

@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use crate::act::{ActType, DONTCARE, Text};
+use crate::act::{ActType, DONTCARE, Item, Text};
 use crate::belief::{SlotBelief, weight_of};
-use crate::domain::{Catalog, Domain, Measure, Row, Rows, Slot, ValueId, ValueIds};
+use crate::domain::{Catalog, Domain, End, Measure, OR, Row, Rows, Slot, ValueId, ValueIds};
 use crate::task::State;
 
 /// How many matches stand for the rest, so that a large catalog costs no more than a small one.
@@ -85,6 +85,22 @@ impl Odds<'_> {
         self.sample.iter().filter(|&&id| id == value.unwrap_or(ValueId::MAX)).count() as f32 / SAMPLE as f32
     }
 
+    /// What is firmly wanted or ruled out, as a belief holds it.
+    pub fn wishes(&self) -> impl Iterator<Item = Item> {
+        let item = |value: &Text| Item::new(self.belief.slot.clone(), value.clone());
+        let is_bound = |value: &str| self.slot.bounds(value).is_some();
+        let leaves_a_choice = self.belief.firm().is_none_or(|firm| is_bound(firm) || firm.contains(OR));
+        let denied =
+            self.belief.denied.iter().filter(move |(value, p)| *p > 0.5 && leaves_a_choice && !is_bound(value));
+        self.belief.firm().map(item).into_iter().chain(denied.map(move |(value, _)| item(value).negate()))
+    }
+
+    /// How readily a caller gives way when not every wish can be met: on a price first, then on any other bound.
+    fn give(&self) -> u8 {
+        let is_bound = self.belief.firm().is_some_and(|firm| self.slot.bounds(firm).is_some());
+        u8::from(is_bound) + u8::from(is_bound && self.slot.bound.is_some())
+    }
+
     fn firm(&self) -> Option<&Values> {
         self.wanted.first().filter(|wanted| wanted.is_firm())
     }
@@ -118,6 +134,8 @@ pub struct Survey<'a> {
     pub is_torn: bool,
     /// A slot that has not come up, and that tells apart the rows at the wanted time, as the day does in a timetable.
     pub tie_breaker: Option<usize>,
+    /// The end of a typed slot that the caller wants offers from.
+    pub order: Option<End>,
 }
 
 impl<'a> Survey<'a> {
@@ -158,6 +176,7 @@ impl<'a> Survey<'a> {
             named: None,
             is_torn: false,
             tie_breaker: None,
+            order: state.memory.search().browsing.order(domain),
         };
         let declined = state.memory.search().declined.iter().filter(|(_, p)| *p > 0.5);
         let declined: Rows = declined.flat_map(|(name, _)| catalog.rows_named(name)).collect();
@@ -168,7 +187,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The rows that meet the firm constraints of the slots for which `counts` holds.
-    fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'_, Rows> {
+    pub fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'_, Rows> {
         let catalog = &self.domain.catalog;
         let slots = || self.slots.iter().enumerate().filter(|(slot, _)| counts(*slot)).map(|(_, odds)| odds);
         let mut firm = slots().filter_map(|odds| Some(odds.firm()?.rows(catalog, odds.column)));
@@ -224,7 +243,10 @@ impl<'a> Survey<'a> {
             }
         };
         let (strong, weak) = order.split_at(order.partition_point(|&slot| self.strength(slot) > 0.5));
-        strong.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
+        let mut bounded =
+            SmallVec::<[usize; 4]>::from_iter(strong.iter().copied().filter(|&it| self.slots[it].give() > 0));
+        bounded.sort_by_key(|&slot| self.slots[slot].give());
+        strong.iter().filter(|slot| !bounded.contains(slot)).for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
         for odds in &self.slots {
             for denied in odds.ruled_out() {
                 let rest = &*rows - denied.rows(catalog, odds.column);
@@ -233,11 +255,19 @@ impl<'a> Survey<'a> {
                 }
             }
         }
+        for odds in bounded.iter().map(|&slot| &self.slots[slot]) {
+            match self.nearest_outside(odds, &rows) {
+                Some(id) => *rows.to_mut() &= &*catalog.rows_with(odds.column, id..id + 1),
+                None => narrow(&mut rows, odds),
+            }
+        }
         let sample = spread(&rows);
         for odds in &mut self.slots {
             odds.sample = sample.map(|row| catalog.value_id(row, odds.column).unwrap_or(ValueId::MAX));
             odds.split = 1.0 - odds.sample.iter().map(|&id| odds.commonness(Some(id))).sum::<f32>() / SAMPLE as f32;
         }
+        // "The cheapest" is the cheapest of what is surely wanted.
+        let weak = if self.order.is_some() { &[] } else { weak };
         weak.iter().for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
 
         let nearest = self.nearest(&rows);
@@ -248,7 +278,7 @@ impl<'a> Survey<'a> {
         let is_as_sampled = weak.is_empty() && nearest.is_none();
         let mut finalists: SmallVec<[Row; SAMPLE]> = if is_as_sampled { sample } else { spread(&rows) }.into();
         finalists.dedup();
-        self.tie_breaker = nearest.and_then(|_| self.telling_apart(&finalists));
+        self.tie_breaker = nearest.filter(|_| self.order.is_none()).and_then(|_| self.telling_apart(&finalists));
         self.best = self.likeliest(finalists).unwrap_or(self.best);
         self.named = self.named_row();
         self.best = self.named.filter(|named| named.suit > self.best.suit).unwrap_or(self.best);
@@ -268,8 +298,26 @@ impl<'a> Survey<'a> {
         self.best = self.standing.filter(is_kept).unwrap_or(self.best);
     }
 
-    /// The column of the first firm bound on a time or a date, and the value among `rows` that is nearest to it.
+    /// Where none of `rows` is within a slot's firm bound, their value that comes closest to it.
+    fn nearest_outside(&self, odds: &Odds<'_>, rows: &Rows) -> Option<ValueId> {
+        let catalog = &self.domain.catalog;
+        let bounds = odds.slot.bounds(odds.belief.firm()?)?;
+        if self.matches > 0 || !rows.is_disjoint(odds.firm()?.rows(catalog, odds.column)) {
+            return None;
+        }
+        let beyond = bounds.bounds().filter_map(|bound| {
+            let id = catalog.nearest(odds.column, bounds.beyond(bound), rows)?;
+            Some((id, (bounds.measure.read(catalog.vocabulary(odds.column).spelling(id))? - bound.size).abs()))
+        });
+        beyond.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
+    }
+
+    /// The value among `rows` that comes first in the caller's order, or else nearest to a bound on a time or a date.
     fn nearest(&self, rows: &Rows) -> Option<(usize, ValueId)> {
+        if let Some(End { slot, is_highest }) = self.order {
+            let column = self.slots[slot].column;
+            return Some((column, self.domain.catalog.extreme(column, rows, is_highest)?));
+        }
         self.slots.iter().filter(|odds| matches!(odds.slot.measure, Some(Measure::Time | Measure::Date))).find_map(
             |odds| {
                 let bounds = odds.slot.bounds(odds.belief.firm()?)?;
@@ -304,6 +352,9 @@ impl<'a> Survey<'a> {
 
     fn check_named(&mut self) {
         let catalog = &self.domain.catalog;
+        if self.state.memory.search().browsing.has_gone_back {
+            return;
+        }
         let was_replaced = |named: &Prospect| {
             named.suit > 0.5 && weight_of(&self.state.memory.search().replaced, catalog.name(named.row)) > 0.0
         };

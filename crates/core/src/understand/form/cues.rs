@@ -50,10 +50,15 @@ impl Phrases {
 
     /// How many of the last of `words` are one of the phrases.
     pub fn ending(&self, words: &[Word]) -> Option<usize> {
-        let is_held = |count: &usize| {
-            self.values.contains_key(&Term::joined(words[words.len() - count..].iter().map(|word| &word.text)))
-        };
-        (1..=words.len().min(4)).rev().find(is_held)
+        self.value_ending(words).map(|(count, _)| count)
+    }
+
+    /// The same, with that phrase's number.
+    pub fn value_ending(&self, words: &[Word]) -> Option<(usize, i32)> {
+        (1..=words.len().min(4)).rev().find_map(|count| {
+            let phrase = Term::joined(words[words.len() - count..].iter().map(|word| &word.text));
+            Some((count, *self.values.get(&phrase)?))
+        })
     }
 }
 
