@@ -1,8 +1,9 @@
 //! "Thai or Greek" as one mention, so that whatever is said of it is said of both.
 
 use super::Clauses;
-use crate::act::Text;
+use crate::act::{DONTCARE, Text};
 use crate::domain::Slot;
+use crate::understand::form::Cursor;
 use crate::understand::mention::{Mention, Role};
 use crate::understand::term::Term;
 use crate::understand::words::{Familiarity, Word};
@@ -55,6 +56,14 @@ impl Clauses<'_> {
 
     pub(super) fn join_options(&self, mentions: &mut Vec<Mention>) {
         mentions.sort_by_key(|mention| mention.words.start);
+        for feature in mentions.iter_mut().filter(|it| it.role == Role::Feature) {
+            let mut after = Cursor { words: self.words, at: feature.words.end };
+            let is_asking = self.words[0].text == self.setting.domain.language.grammar.copula;
+            if after.skip(&self.pack.cues.comparisons.or_not) && !after.runs_on() && !is_asking {
+                let words = feature.words.start..after.at;
+                *feature = Mention::new(words, Role::Value, feature.referent.attribute, Some(DONTCARE.into()));
+            }
+        }
         // From the end, so that a comma knows whether its list has an "or".
         let mut later: Option<(usize, bool)> = None;
         for at in (0..mentions.len()).rev() {

@@ -185,7 +185,8 @@ impl Columns<'_> {
     fn unbounded(&self, slot: &Slot, found: Found) -> Option<Found> {
         let measure = slot.measure?;
         let domain = self.setting.domain;
-        let implied = slot.bound.or(is_priced(&domain.attributes[slot.attribute]).then_some(Op::AtMost));
+        let is_priced = is_priced(&domain.attributes[slot.attribute]);
+        let implied = slot.bound.or(is_priced.then_some(Op::AtMost));
         let value = match (&found.last, implied) {
             (Some(_), Some(op)) if measure == Measure::Date => limit(measure, op, &found)?,
             (Some(last), _) => {
@@ -200,7 +201,7 @@ impl Columns<'_> {
             }
             _ => match self.roughly(slot, &found) {
                 Some(rough) => return Some(rough),
-                None if slot.bound.is_none() && implied.is_some() => limit(measure, Op::AtMost, &found)?,
+                None if is_priced => limit(measure, implied?, &found)?,
                 None => return Some(found),
             },
         };
@@ -295,6 +296,7 @@ impl Columns<'_> {
             || mentions.iter().any(|mention| mention.role == Role::Feature && mention.words.start == end)
             || [
                 &own.refusals,
+                &own.asides,
                 &own.about_after,
                 &own.negations,
                 &own.clause_links,

@@ -36,6 +36,8 @@ pub struct ComparisonWords {
     pub plus: Phrases,
     pub refusals: Phrases,
     pub before_months: Phrases,
+    pub month_edges: Phrases,
+    pub or_not: Phrases,
     pub also: Phrases,
     pub idioms: Phrases,
     pub opposite_prefixes: Vec<String>,

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::columns::{Columns, Found};
 use super::comparisons::{Bounded, CURRENCY_SIGNS};
 use super::cues::Cursor;
-use crate::act::Op;
+use crate::act::{Op, Text};
 use crate::domain::{Bound, Interval, Measure, Slot};
 
 /// How far "about" reaches on each side: a share of a number, minutes, and days.
@@ -33,16 +33,24 @@ impl Columns<'_> {
     /// A month without a day, from its first day to its last. It needs a word before it, since "may" is also a verb.
     pub(super) fn month(&self, at: usize) -> Option<Found> {
         let cues = self.cues;
-        let word = Some(&self.words[at]).filter(|word| word.text.len() > LONGEST_SHORT_MONTH && !word.is_numeric())?;
+        let mut cursor = Cursor { words: self.words, at };
+        let edge = cursor.take(&cues.comparisons.month_edges);
+        let word = cursor.word(Some).filter(|word| word.text.len() > LONGEST_SHORT_MONTH && !word.is_numeric())?;
         let month = i8::try_from(cues.months.get(&word.text)?).ok()?;
         let leads = [&cues.comparisons.before_months, &cues.comparisons.deadlines, &cues.talk.bounds];
-        leads.into_iter().chain([&self.wishes.bounds_before]).find_map(|phrases| phrases.ending(&self.words[..at]))?;
-        let mut cursor = Cursor { words: self.words, at: at + 1 };
+        let has_lead =
+            leads.into_iter().chain([&self.wishes.bounds_before]).any(|it| it.ending(&self.words[..at]).is_some());
+        (has_lead || edge.is_some()).then_some(())?;
         let year = cursor.number(1900..=2200).and_then(|year| i16::try_from(year).ok());
         let first =
             Date::new(year.unwrap_or(self.today.year() + i16::from(month < self.today.month())), month, 1).ok()?;
-        let found = Found::new(at..cursor.at, first.to_string().into());
-        Some(Found { last: Some(first.last_of_month().to_string().into()), is_marked: true, ..found })
+        let [first, last] = [first, first.last_of_month()].map(|day| Text::from(day.to_string()));
+        let (value, last) = match edge {
+            None => (first, Some(last)),
+            Some(0) => (first, None),
+            Some(_) => (last, None),
+        };
+        Some(Found { last, is_marked: true, ..Found::new(at..cursor.at, value) })
     }
 
     /// The second value in "between 2 and 4", "from 2 to 4", "2 to 4" or "£900 - £1,200".

@@ -54,6 +54,9 @@ fn a_bound_is_for_the_slot_that_its_currency_period_unit_or_size_points_at() {
          two bedrooms at least, 1400 a month => inform(rent<=1400,bedrooms>=2)
          2 bedrooms, max 1400 a month => inform(rent<=1400,bedrooms=2)
          2 bedrooms, minimum rent of 900 => inform(rent>=900,bedrooms=2)
+         1400 is my limit => inform(rent<=1400)
+         under 1400 ideally => inform(rent<1400)
+         by the end of January => inform(available_from<=2027-01-31)
          my budget is £1,200 => inform(rent<=1200)
          I can pay 1300 => inform(rent<=1300)
          the most I can pay is 1300 => inform(rent<=1300)
@@ -73,6 +76,19 @@ fn a_bound_is_for_the_slot_that_its_currency_period_unit_or_size_points_at() {
         "under 1400 => inform(rent<1400)\n two => inform(bedrooms=2)\n two or three => inform(bedrooms=2,bedrooms|=3)",
     );
     means(&english(), "request(rent)", "1400 => inform(rent<=1400)\n how about 1200 => reqalts(rent<=1200)");
+}
+
+#[test]
+fn a_bare_price_is_a_limit_on_the_side_that_its_slot_says() {
+    for (bound, sign) in [("max", "<="), ("min", ">=")] {
+        let settings = format!(
+            "name = 'jobs'\nentity = 'job'\ncatalog = {{ file = 'c.csv', key = 'ref' }}
+            [slots.wage]\ntype = 'number'\ncurrency = '£'\nper = 'month'\nbound = '{bound}'"
+        );
+        let files = [("domain.toml", settings), ("c.csv", "ref,wage\nA1,900\nA2,1500".to_owned())];
+        let agent = Agent::of(Domain::load(Folder::in_memory("jobs", files)).unwrap());
+        means(&agent, "hello()", &format!("£1,300 => inform(wage{sign}1300)\n300 a week => inform(wage{sign}1300)"));
+    }
 }
 
 #[test]
@@ -144,6 +160,7 @@ fn a_yes_or_no_column_is_asked_for_by_its_name() {
         "furnished => inform(furnished=yes)
          an unfurnished flat with parking => inform(furnished=no,parking=yes)
          not furnished => inform(furnished=no)
+         I don't mind if it's furnished or not => inform(furnished=dontcare)
          non-furnished => inform(furnished=no)
          partly furnished => inform(furnished=Part)
          furnished or part furnished => inform(furnished=Part,furnished|=yes)",
