@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Catalog, Domain, Interval, OR, Row, Rows, Slot, ValueId};
+use super::{Catalog, Domain, Interval, Measure, OR, Row, Rows, Slot, ValueId};
 use crate::act::{Act, Item, Op, Text};
 
 /// The values of a column that meet a wish: one run of ids, or one for each of this or that.
@@ -51,7 +51,13 @@ impl Domain {
     /// The values of a search slot's column that meet a believed value.
     pub fn ids_meeting(&self, slot: &Slot, value: &str) -> Option<ValueIds> {
         let each = self.options(slot, value).into_iter().map(|option| self.ids_of_option(slot, option));
-        each.collect::<Option<_>>().map(ValueIds)
+        let mut ids: SmallVec<_> = each.collect::<Option<_>>()?;
+        // What can be had at once can be had by any date.
+        if slot.measure == Some(Measure::Date) && slot.interval(value).is_some_and(|wanted| wanted.lower.is_none()) {
+            let known = self.catalog.vocabulary(slot.attribute);
+            ids.extend(self.language.sheets.at_once.iter().filter_map(|word| known.find(word)).map(|id| id..id + 1));
+        }
+        Some(ValueIds(ids))
     }
 
     fn ids_of_option(&self, slot: &Slot, value: &str) -> Option<Range<ValueId>> {

@@ -194,3 +194,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_is_free_now_is_free_by_any_date() {
+    holds(
+        &load(SETTINGS, &format!("{CATALOG}\nFir Close,2000,2,Riverside,ASAP,6")),
+        "> inform(available<2027-01-10)\n< offer(address=\"Fir Close\")\n---\n> inform(available>2027-06-01)\n< canthelp()",
+    );
+}

@@ -22,6 +22,7 @@ pub struct SheetWords {
     pub before_per: Vec<Text>,
     pub in_dates: Vec<Text>,
     pub in_times: Vec<Text>,
+    pub at_once: Vec<Text>,
     pub idle_in_headings: Vec<Text>,
     pub idle_in_values: Vec<Text>,
     pub names: Vec<Text>,
