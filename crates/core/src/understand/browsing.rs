@@ -209,18 +209,26 @@ impl Finder<'_> {
         let is_in_time = self.domain.slots[slot].measure != Some(Measure::Number);
         let is_alone =
             (0..self.words.len()).all(|at| found.contains(&at) || self.words[at].familiarity <= Familiarity::Grammar);
+        let follows_name =
+            || found.start > 0 && self.mention_at(found.start - 1).and_then(|it| self.slot_of(it)) == Some(slot);
         let browse = match degree {
             -2 | 2 => Browse::Sort(toward),
             _ if has_article && noun.is_some() => Browse::Recall(Earlier::Nearest(toward)),
-            _ if !is_in_time || is_alone || noun.is_some() || self.is_before(found.start, &self.known.leads) => {
+            _ if !is_in_time
+                || is_alone
+                || follows_name()
+                || noun.is_some()
+                || self.is_before(found.start, &self.known.leads) =>
+            {
                 Browse::Step(toward)
             }
             _ => return None,
         };
         // As a number, "one" would be a wish.
         let pronoun = noun.filter(|_| self.known.pronouns.holds(&self.words[end]));
+        let start = found.start - usize::from(has_article || follows_name());
         let end = than.map(|than| than.end).or(pronoun).unwrap_or(end);
-        Some(Found { browse, cuts: Vec::from_iter([found.start - usize::from(has_article)..end]) })
+        Some(Found { browse, cuts: Vec::from_iter([start..end]) })
     }
 
     /// "How many flats are there", but not "how many bedrooms does it have".

@@ -53,6 +53,8 @@ pub struct Pack {
     pub columns: Vec<Column>,
     /// Words that reverse the phrase after them, where no example says what they do.
     pub negators: Vec<Term>,
+    /// The first of them.
+    pub negator: Option<Word>,
     pub cues: Cues,
     pub sounds: super::dictation::Sounds,
     pub wishes: WishWords,
@@ -103,6 +105,7 @@ impl Pack {
         common.split_whitespace().for_each(|word| splitter.learn(word, Familiarity::Common));
 
         splitter.learn(&negators, Familiarity::Common);
+        let negator = splitter.split(&negators).into_iter().next();
         let negators = splitter.pieces(&negators).map(|(_, word)| Term::of(&word)).collect();
 
         let mut associations = Vec::new();
@@ -120,6 +123,7 @@ impl Pack {
             synonyms,
             columns,
             negators,
+            negator,
             cues: language.read("forms.toml")?,
             sounds: language.read("dictation.toml")?,
             wishes,

@@ -249,6 +249,9 @@ impl Understander {
         let setting = self.setting(domain, context);
         let mut reader = Reader { pack: &self.pack, libraries: &libraries, setting };
         let mut words = self.pack.splitter.split(sentence);
+        if let Some(negator) = self.pack.negator.as_ref().filter(|_| !context.in_form) {
+            self.pack.wishes.mark_negations(&mut words, negator);
+        }
         // "More than three stars" is not three stars.
         while let Some(comparison) = self.comparison(&reader, sentence, &words, context) {
             words.drain(comparison);

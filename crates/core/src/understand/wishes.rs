@@ -30,6 +30,8 @@ pub struct WishWords {
     wishing_verbs: Phrases,
     #[serde(default)]
     pub subjects: Phrases,
+    #[serde(default)]
+    ruling_out: Phrases,
     determiners: Phrases,
     openers: Phrases,
     prepositions: Phrases,
@@ -46,6 +48,16 @@ impl WishWords {
         let has_object = words.get(at + 1).is_some_and(|next| self.determiners.holds(next) && !next.after_pause);
         let opens_clause = before.is_empty() || words[at].after_pause;
         self.wishing_verbs.holds(&words[at]) && (self.subjects.ending(before).is_some() || opens_clause && has_object)
+    }
+
+    /// Puts `negator` in place of each word for "no" that runs on into a phrase and so means "not".
+    pub fn mark_negations(&self, words: &mut [Word], negator: &Word) {
+        for end in 2..=words.len() {
+            if self.ruling_out.ending(&words[..end]) == Some(2) && !words[end - 1].after_pause {
+                let Word { span, after_pause, .. } = words[end - 2].clone();
+                words[end - 2] = Word { span, after_pause, ..negator.clone() };
+            }
+        }
     }
 
     /// The words that make the number at `at` a bound, with the number itself.

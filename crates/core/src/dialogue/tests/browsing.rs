@@ -51,7 +51,8 @@ fn a_comparative_is_measured_from_the_offer() {
          > anything cheaper than that\n< canthelp(rent<900)
          ---\n> inform(address=\"Cedar Lodge\")\n> that's too small\n< offer(bedrooms=4)
          ---\n> inform(address=\"Cedar Lodge\")\n> cheaper than 1400\n= rent=<1400
-         ---\n> inform(address=\"Cedar Lodge\")\n> thanks, I will ring back later\n= available=",
+         ---\n> inform(address=\"Cedar Lodge\")\n> thanks, I will ring back later\n= available=
+         > is there anything available sooner\n= available=<2027-04-01",
     );
 }
 
@@ -88,7 +89,7 @@ fn a_booking_is_for_the_offer_that_the_caller_means() {
     };
     holds(&flats(), &books("book a viewing for the first one", "Birch Court"));
     holds(&flats(), &books("book cedar lodge", "Cedar Lodge"));
-    holds(&flats(), &books("book it", "Alder House"));
+    holds(&flats(), &books("can I arrange a viewing", "Alder House"));
     holds(
         &flats(),
         &format!(
@@ -145,6 +146,14 @@ fn callers_browse_in_every_language() {
             format!("> {cheapest}\n{birch}\n> {another}\n< offer(rent=1100)\n> {first}\n{birch}\n> {how_many}\n~ 5");
         holds(&load(&format!("language = '{language}'\n{SETTINGS}"), CATALOG), &script);
     }
+}
+
+#[test]
+fn a_spanish_no_that_runs_on_rules_a_place_out() {
+    holds(
+        &load(&format!("language = 'es'\n{SETTINGS}"), CATALOG),
+        "> no en Riverside\n= area=\n> cuántos hay\n~ 3 opciones\n---\n> no, en Riverside\n= area=Riverside",
+    );
 }
 
 const OPS: [Op; 4] = [Op::Below, Op::AtMost, Op::Above, Op::AtLeast];

@@ -57,8 +57,8 @@ fn a_new_language_needs_only_its_own_number_words_and_no_stemmer() {
     let settings = "locale = 'cy-GB'\ntruths = []\nplurals = []\nsingulars = []
         grammar = { stemmer = '', elides = false, ampersand = 'a', copula = 'yw' }
         numbers.words = { un = 1, dau = 2, tri = 3, deg = 10, ddeg = 10, 'dau ddeg' = 20, cant = 100, mil = 1000 }";
-    let copied =
-        ["prompts.toml", "names.toml", "words.toml", "forms.toml", "dictation.toml"].map(|it| (it, english(it)));
+    let copied = ["prompts.toml", "names.toml", "words.toml", "forms.toml", "dictation.toml", "browsing.toml"]
+        .map(|it| (it, english(it)));
     let mut files =
         vec![("language.toml", settings), ("examples.toml", "'inform($1)' = ['{value}']\n'bye()' = ['hwyl']")];
     files.extend(copied.iter().map(|(file, text)| (*file, text.as_str())));
