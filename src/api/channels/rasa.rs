@@ -75,13 +75,13 @@ struct BotMessage {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "RasaCustom")]
-struct Custom {
-    handoff: Handoff,
+pub(super) struct Custom {
+    pub handoff: Handoff,
 }
 
 impl Custom {
     /// A visitor's own browser is not told what the back end sent, nor the desk's number.
-    fn of(handoff: Handoff, line: &Line) -> Self {
+    pub fn of(handoff: Handoff, line: &Line) -> Self {
         let Handoff { reason, status, opens, .. } = handoff;
         let for_visitor = Handoff { reason, status, opens, ..Handoff::default() };
         Self { handoff: if line.access.is_public() { for_visitor } else { handoff } }
@@ -90,7 +90,7 @@ impl Custom {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "RasaButton")]
-struct Button {
+pub(super) struct Button {
     title: String,
     payload: String,
 }
@@ -176,7 +176,7 @@ fn successor(id: &str) -> Option<String> {
 }
 
 /// A button stays on the page, so it names its task in case it is pressed in another.
-fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain: &Domain) -> Vec<Button> {
+pub(super) fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain: &Domain) -> Vec<Button> {
     let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
     let phrases = domain.channel_words();
     let choice = |(slot, value): (&str, &str)| {

@@ -67,7 +67,7 @@ pub use language::{DEFAULT_LANGUAGE, Language};
 pub use language_settings::{Grammar, LanguageSettings, NumberWords};
 pub use lookup::{FactCondition, Lookup, RowFormat, WayOut};
 pub use outline::{Cut, Outline};
-pub use phrasebook::ChannelWords;
+pub use phrasebook::{ChannelWords, WidgetWords};
 pub use prompts::{Manner, Prompts, Stage};
 pub use records::{Records, Tag};
 pub use settings::{Behaviour, Kind, Learning, Limits, Reward, Webhook};

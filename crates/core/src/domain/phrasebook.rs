@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::language::PROMPTS_FILE;
 use super::spelling::squeeze;
@@ -79,6 +79,24 @@ pub struct ChannelWords {
     pub any: Text,
     pub trouble: Text,
     pub try_later: Text,
+    pub widget: WidgetWords,
+}
+
+/// The chat widget's labels and notices.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct WidgetWords {
+    title: Text,
+    close: Text,
+    message: Text,
+    send: Text,
+    you: Text,
+    bot: Text,
+    restart: Text,
+    ended: Text,
+    no_answer: Text,
+    retry: Text,
+    too_fast: Text,
 }
 
 impl Domain {
