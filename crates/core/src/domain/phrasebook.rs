@@ -79,6 +79,7 @@ pub struct ChannelWords {
     pub any: Text,
     pub trouble: Text,
     pub try_later: Text,
+    pub go_ahead: Text,
     pub widget: WidgetWords,
 }
 
