@@ -96,7 +96,7 @@ impl DomainView {
             kind: domain.kind,
             entity: domain.entity.to_string(),
             language: domain.language.code().into(),
-            rows: domain.catalog.all().len(),
+            rows: domain.catalog.height() as u64,
             slots: domain.slots.iter().map(|slot| SlotView::of(domain, slot)).collect(),
             attributes: domain.attributes.iter().map(|attribute| attribute.name.to_string()).collect(),
             has_webhook: domain.has_back_end(),

@@ -51,14 +51,8 @@ impl Support {
 
 /// The rows that meet what is firmly believed of the other slots.
 fn rows_meeting_others(domain: &Domain, belief: &Belief, slot: usize) -> Option<Rows> {
-    let mut firm = domain
-        .constraints()
-        .iter()
-        .zip(&belief.slots)
-        .enumerate()
-        .filter_map(|(other, (of, belief))| domain.rows_meeting(of, belief.firm().filter(|_| other != slot)?));
-    let first = firm.next()?.into_owned();
-    Some(firm.fold(first, |rows, more| rows & &*more))
+    let slots = domain.constraints().iter().zip(&belief.slots).enumerate().filter(|(other, _)| *other != slot);
+    domain.rows_meeting_all(slots.filter_map(|(_, (of, belief))| Some((of, belief.firm()?))))
 }
 
 /// The contest for a slot and the values in it, or `None` when the turn has no bearing on the slot.
@@ -159,7 +153,7 @@ pub fn contest(
         let by_rule = earlier * kept * (1.0 - acts.denied.max(no)).max(0.0) + acts.weight.max(yes);
         let (mut features, by_rule) = rival(FIRST_VALUE + usize::from(value == DONTCARE), earlier, by_rule);
         let rows = is_column.then(|| domain.rows_meeting(slot, value)).flatten();
-        let rows = rows.as_deref();
+        let rows = rows.as_ref();
         let fits_others = rows
             .zip(others.as_ref().filter(|others| !others.is_empty()))
             .map(|(rows, others)| !rows.is_disjoint(others));
@@ -181,7 +175,7 @@ pub fn contest(
             no,
             f32::from(is_spoken && said.kind == ActType::Canthelp),
             super::weight_of(&before.denied, value),
-            rows.map_or(0.0, |rows| (rows.len() as f32 / domain.catalog.all().len() as f32).sqrt()),
+            rows.map_or(0.0, |rows| (rows.count() as f32 / domain.catalog.height() as f32).sqrt()),
             f32::from(rows.is_some_and(Rows::is_empty)),
             f32::from(fits_others == Some(true)),
             f32::from(fits_others == Some(false)),

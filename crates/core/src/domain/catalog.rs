@@ -1,18 +1,11 @@
 //! The rows that a search runs over, stored by column and indexed by value.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use roaring::RoaringBitmap;
-
 use super::cells::{Cell, listed};
-use super::range_index::RangeIndex;
-use super::{Domain, DomainError, Interval, Measure, Table, ValueId, Vocabulary};
+use super::row_index::RowIndex;
+use super::{Domain, DomainError, Interval, Measure, Row, Rows, Table, ValueId, Vocabulary};
 use crate::act::Text;
-
-/// A row's position. It is valid for one loaded catalog, so it is never stored.
-pub type Row = u32;
-pub type Rows = RoaringBitmap;
 
 const EMPTY: ValueId = ValueId::MAX;
 
@@ -20,12 +13,10 @@ const EMPTY: ValueId = ValueId::MAX;
 struct Column {
     vocabulary: Vocabulary,
     cells: Vec<ValueId>,
-    /// The rows that hold each value that has no size; built for the columns that callers search by.
-    index: Vec<Rows>,
-    /// For a typed column's other values.
-    ranges: Option<RangeIndex>,
-    /// How many values have a size. They come first, in rising order.
-    sized: ValueId,
+    /// Built for the columns that callers search by.
+    index: RowIndex,
+    /// Set for a typed column. The values that have a size come first, in rising order.
+    sizes: Option<Vec<f64>>,
     /// Set if cells list several values. `cells` are then places in this, and not in the vocabulary.
     lists: Option<Vec<List>>,
 }
@@ -67,7 +58,7 @@ impl Catalog {
         };
         let columns: Vec<Column> = (0..table.headings.len()).map(column).collect();
         let mut by_key: Vec<Row> = (0..table.places.len() as Row).collect();
-        let all = by_key.iter().collect();
+        let all = by_key.iter().copied().collect();
         by_key.sort_by_key(|&row| columns[key].cells[row as usize]);
         Self { columns, key, by_key, all, cut_row: table.cut_row.clone() }
     }
@@ -96,8 +87,7 @@ impl Catalog {
             *id = new_ids[*id as usize];
         }
         column.vocabulary = vocabulary;
-        column.sized = sizes.len() as ValueId;
-        column.ranges = measure.map(|_| RangeIndex::new(sizes, &column.cells));
+        column.sizes = measure.map(|_| sizes);
     }
 
     /// Makes each part of a column's cells a value of its own, as `read` takes it.
@@ -114,13 +104,9 @@ impl Catalog {
     /// Makes a column searchable. Its vocabulary must be complete.
     pub(super) fn build_index(&mut self, column: usize) {
         let column = &mut self.columns[column];
-        let mut index = vec![Rows::new(); column.vocabulary.spellings().len() - column.sized as usize];
-        for row in 0..column.cells.len() as Row {
-            for place in column.values(row).iter().filter_map(|id| id.checked_sub(column.sized)) {
-                index[place as usize].insert(row);
-            }
-        }
-        column.index = index;
+        let height = column.cells.len();
+        let cells = (0..height as Row).flat_map(|row| column.values(row).iter().map(move |&id| (id, row)));
+        column.index = RowIndex::new(height, column.vocabulary.spellings().len(), cells.collect());
     }
 
     /// How many rows have each of a column's values.
@@ -132,6 +118,10 @@ impl Catalog {
 
     pub fn all(&self) -> &Rows {
         &self.all
+    }
+
+    pub fn height(&self) -> usize {
+        self.by_key.len()
     }
 
     pub fn width(&self) -> usize {
@@ -169,33 +159,41 @@ impl Catalog {
     }
 
     /// The rows with some values of a searchable column: a range of those that have a size, or one other.
-    pub fn rows_with(&self, column: usize, ids: Range<ValueId>) -> Cow<'_, Rows> {
-        let column = &self.columns[column];
-        match &column.ranges {
-            Some(ranges) if ids.end <= column.sized => Cow::Owned(ranges.rows(ids)),
-            _ => Cow::Borrowed(&column.index[(ids.start - column.sized) as usize]),
-        }
+    pub fn rows_with(&self, column: usize, ids: Range<ValueId>) -> Rows {
+        self.columns[column].index.rows(ids)
     }
 
-    pub(super) fn ids_within(&self, column: usize, interval: Interval) -> Option<Range<ValueId>> {
-        Some(self.columns[column].ranges.as_ref()?.ids(interval))
+    /// How many of `rows` have one value of a searchable column.
+    pub fn count_with(&self, column: usize, id: ValueId, rows: &Rows) -> usize {
+        self.columns[column].index.listed(id..id + 1).iter().filter(|&&row| rows.contains(row)).count()
+    }
+
+    pub(super) fn ids_within(&self, column: usize, wanted: Interval) -> Option<Range<ValueId>> {
+        let sizes = self.columns[column].sizes.as_ref()?;
+        let start = sizes.partition_point(|&size| wanted.lower.is_some_and(|it| !it.op.holds(size, it.size)));
+        let end = sizes.partition_point(|&size| wanted.upper.is_none_or(|it| it.op.holds(size, it.size)));
+        Some(start as ValueId..end.max(start) as ValueId)
+    }
+
+    fn sized_ids(&self, column: usize) -> Option<Range<ValueId>> {
+        Some(0..self.columns[column].sizes.as_ref()?.len() as ValueId)
     }
 
     /// Of the values that `rows` have within an interval, the nearest to its lower bound, or else to its upper one.
     pub fn nearest(&self, column: usize, interval: Interval, rows: &Rows) -> Option<ValueId> {
-        let ranges = self.columns[column].ranges.as_ref()?;
-        self.value_id(ranges.extreme(rows, ranges.ids(interval), interval.lower.is_none())?, column)
+        let ids = self.ids_within(column, interval)?;
+        self.value_id(self.columns[column].index.extreme(rows, ids, interval.lower.is_none())?, column)
     }
 
     /// The lowest value of a typed column that `rows` have, or the highest.
     pub fn extreme(&self, column: usize, rows: &Rows, is_highest: bool) -> Option<ValueId> {
-        let ranges = self.columns[column].ranges.as_ref()?;
-        self.value_id(ranges.extreme(rows, ranges.all(), is_highest)?, column)
+        self.value_id(self.columns[column].index.extreme(rows, self.sized_ids(column)?, is_highest)?, column)
     }
 
-    /// How many of `rows` have a value that fits a typed column's type.
-    pub fn count_sortable(&self, column: usize, rows: &Rows) -> u64 {
-        self.columns[column].ranges.as_ref().map_or(0, |ranges| ranges.rows(ranges.all()).intersection_len(rows))
+    /// Those of `rows` that have no value to sort by in a typed column.
+    pub fn unsortable(&self, column: usize, mut rows: Rows) -> Rows {
+        rows -= &self.rows_with(column, self.sized_ids(column).unwrap_or_default());
+        rows
     }
 
     /// Every row of that name: a chain has one for each branch.

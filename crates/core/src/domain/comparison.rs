@@ -20,9 +20,11 @@ impl ValueIds {
         self.0.iter().all(Range::is_empty)
     }
 
-    pub fn rows<'a>(&self, catalog: &'a Catalog, column: usize) -> Cow<'a, Rows> {
-        let each = self.0.iter().map(|ids| catalog.rows_with(column, ids.clone()));
-        each.reduce(|rows, more| Cow::Owned(&*rows | &*more)).unwrap_or_default()
+    pub fn rows(&self, catalog: &Catalog, column: usize) -> Rows {
+        let mut each = self.0.iter().map(|ids| catalog.rows_with(column, ids.clone()));
+        let mut rows = each.next().unwrap_or_default();
+        each.for_each(|more| rows |= &more);
+        rows
     }
 }
 
@@ -67,8 +69,16 @@ impl Domain {
         }
     }
 
-    pub fn rows_meeting(&self, slot: &Slot, value: &str) -> Option<Cow<'_, Rows>> {
+    pub fn rows_meeting(&self, slot: &Slot, value: &str) -> Option<Rows> {
         Some(self.ids_meeting(slot, value)?.rows(&self.catalog, slot.attribute))
+    }
+
+    /// The rows that meet each of some believed values, if there are any values.
+    pub fn rows_meeting_all<'a>(&self, wishes: impl Iterator<Item = (&'a Slot, &'a Text)>) -> Option<Rows> {
+        let mut each = wishes.filter_map(|(slot, value)| self.rows_meeting(slot, value));
+        let mut rows = each.next()?;
+        each.for_each(|more| rows &= &more);
+        Some(rows)
     }
 
     pub fn row_meets(&self, row: Row, slot: &Slot, value: &str) -> bool {

@@ -104,7 +104,7 @@ impl Domain {
     /// A row of the catalog, with its key first.
     fn sample_row(&self, sample: usize) -> Vec<Item> {
         let catalog = &self.catalog;
-        let Some(row) = (sample as u64).checked_rem(catalog.all().len()) else { return Vec::new() };
+        let Some(row) = sample.checked_rem(catalog.height()) else { return Vec::new() };
         let mut columns: Vec<usize> = (0..catalog.width()).collect();
         columns.sort_by_key(|&column| column != catalog.key());
         let cell = |column: usize| {

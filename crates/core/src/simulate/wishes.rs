@@ -24,13 +24,15 @@ impl Wish {
 
 pub fn matching(domain: &Domain, wishes: &[Wish]) -> Rows {
     let catalog = &domain.catalog;
-    wishes.iter().filter(|wish| wish.matters()).fold(catalog.all().clone(), |rows, wish| {
+    let mut rows = catalog.all().clone();
+    for wish in wishes.iter().filter(|wish| wish.matters()) {
         let slot = &domain.slots[wish.slot];
-        if slot.attribute == catalog.key() {
-            return rows & catalog.rows_named(&wish.value).iter().collect::<Rows>();
-        }
-        domain.rows_meeting(slot, &wish.value).map_or_else(Rows::new, |meeting| rows & &*meeting)
-    })
+        rows &= &match slot.attribute == catalog.key() {
+            true => catalog.rows_named(&wish.value).iter().copied().collect(),
+            false => domain.rows_meeting(slot, &wish.value).unwrap_or_default(),
+        };
+    }
+    rows
 }
 
 pub fn any_value(domain: &Domain, slot: usize, dice: &mut Dice) -> Text {
@@ -44,7 +46,7 @@ pub fn any_wish(domain: &Domain, slot: usize, dice: &mut Dice) -> Text {
 
 fn from_a_row(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wish> {
     let catalog = &domain.catalog;
-    let row: Row = dice.random_range(0..catalog.all().len() as Row);
+    let row: Row = dice.random_range(0..catalog.height() as Row);
     let wish = |slot, value| Wish { slot, value, is_told: false, is_assured: false };
     if dice.random_bool(habits.by_name) || domain.constraints().is_empty() {
         return vec![wish(domain.constraints().len(), catalog.name(row).clone())];
@@ -64,7 +66,7 @@ fn from_a_row(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wish> {
 pub fn draw_wishes(domain: &Domain, habits: &Habits, dice: &mut Dice) -> Vec<Wish> {
     let mut wishes = from_a_row(domain, habits, dice);
     for _ in 0..if dice.random_bool(habits.picky) { 4 } else { 0 } {
-        if matching(domain, &wishes).len() > 4 {
+        if matching(domain, &wishes).count() > 4 {
             wishes = from_a_row(domain, habits, dice);
         }
     }

@@ -9,7 +9,7 @@ use super::features::names;
 use super::{Menu, Search, State, Task};
 use crate::act::{Act, ActType};
 use crate::belief::{Belief, Cue, Heard, Reading};
-use crate::domain::{Domain, Rows};
+use crate::domain::Domain;
 use crate::policy::{Choices, Layout, Names};
 
 /// The summary acts. A search may ask for or check either of two slots; `-next` is the less urgent.
@@ -171,19 +171,14 @@ fn status(domain: &Domain, state: &State, acts: &[Act]) -> Status {
     let catalog = &domain.catalog;
     let key = &domain.attributes[catalog.key()].name;
     let is_new_offer = |act: &Act| act.kind == ActType::Offer && act.value_of(key) != state.memory.search().offered();
-    let firm = domain
-        .constraints()
-        .iter()
-        .zip(&state.belief.slots)
-        .filter_map(|(slot, belief)| domain.rows_meeting(slot, belief.firm()?));
-    let matches =
-        firm.fold(None, |rows: Option<Rows>, more| Some(rows.map_or_else(|| Rows::clone(&more), |rows| rows & &*more)));
+    let slots = domain.constraints().iter().zip(&state.belief.slots);
+    let matches = domain.rows_meeting_all(slots.filter_map(|(slot, belief)| Some((slot, belief.firm()?))));
     match (state.memory.search().offer.as_ref().filter(|_| !acts.iter().any(is_new_offer)), matches) {
         _ if acts.iter().any(|act| act.kind == ActType::Canthelp) => Status::NoMatch,
         (Some(offer), _) if offer.taken_up > 0.5 => Status::TakenUp,
         (Some(_), _) => Status::Offered,
         (None, None) => Status::Initial,
-        (None, Some(rows)) if rows.len() > FEW => Status::Many,
+        (None, Some(rows)) if rows.count() > FEW => Status::Many,
         (None, Some(_)) => Status::Few,
     }
 }

@@ -1,7 +1,8 @@
 //! The features of a search's candidates. None names a slot or a value, so one policy serves every catalog.
 
+use super::odds::Odds;
 use super::plan::{Plan, gain};
-use super::survey::{Odds, Prospect, Survey};
+use super::survey::{Prospect, Survey};
 use crate::act::{Act, ActType};
 use crate::belief::Cue;
 use crate::policy::{Choices, Layout};

@@ -4,6 +4,7 @@ pub mod browsing;
 mod features;
 mod lookup;
 mod memory;
+mod odds;
 mod plan;
 pub mod remarks;
 mod shortfall;

@@ -3,7 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::lookup;
-use super::survey::{Odds, Prospect, Survey};
+use super::odds::Odds;
+use super::survey::{Prospect, Survey};
 use crate::act::{Act, ActType, DONTCARE, Item};
 use crate::belief::{Cue, weight_of};
 use crate::domain::{Domain, NOT_AVAILABLE, OR, Row};
@@ -219,7 +220,7 @@ fn canthelp(survey: &Survey<'_>) -> Act {
     if survey.is_torn {
         items.splice(..0, grounding::leading(&survey.state.belief.slots[survey.slots.len()]));
     }
-    for row in &survey.declined_matches {
+    for &row in &survey.declined_matches {
         let item = Item::new(survey.domain.attributes[catalog.key()].name.clone(), catalog.name(row).clone()).negate();
         if !items.contains(&item) {
             items.push(item);

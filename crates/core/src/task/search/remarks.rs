@@ -1,5 +1,6 @@
 //! What a search says around its act: how many rows match, which values there are, and what is nearest.
 
+use super::odds::{self, Odds};
 use super::plan::Plan;
 use super::shortfall;
 use super::survey::Survey;
@@ -44,7 +45,7 @@ fn answer(domain: &Domain, state: &State, heard: &Heard) -> Option<String> {
 
 /// The wishes are said with it, so that it is true even if one was misheard.
 fn count(survey: &Survey<'_>) -> Option<String> {
-    let count = survey.meeting(|_| true).len();
+    let count = survey.meeting(|_| true).count();
     let domain = survey.domain;
     let mut wishes = Vec::from_iter(survey.slots.iter().flat_map(|odds| odds.wishes()));
     domain.write_comparisons(&mut wishes);
@@ -62,9 +63,8 @@ fn values(survey: &Survey<'_>, index: usize) -> String {
         let [lowest, highest] = [lowest, highest].map(|id| vocabulary.spelling(id));
         return domain.say_span(&slot.name, lowest, highest);
     }
-    let counted = (0..)
-        .zip(vocabulary.spellings())
-        .map(|(id, value)| (catalog.rows_with(slot.attribute, id..id + 1).intersection_len(rows), value));
+    let counted =
+        (0..).zip(vocabulary.spellings()).map(|(id, value)| (catalog.count_with(slot.attribute, id, rows), value));
     let mut counted = Vec::from_iter(counted.filter(|(count, _)| *count > 0).take(MOST_COUNTED));
     counted.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
     let commonest = Vec::from_iter(counted.iter().take(MOST_LISTED).map(|(_, value)| (*value).clone()));
@@ -123,10 +123,10 @@ fn on_order(domain: &Domain, state: &State, offer: &Act) -> Option<String> {
         return None;
     }
     let (slot, catalog) = (&domain.slots[slot], &domain.catalog);
-    let survey = Survey::new(domain, state);
-    let rows = survey.meeting(|_| true);
+    let rows = odds::meeting(catalog, &Odds::of_each_slot(domain, state), |_| true);
+    let count = rows.count();
     let extreme = catalog.vocabulary(slot.attribute).spelling(catalog.extreme(slot.attribute, &rows, is_highest)?);
-    offer.value_of(&slot.name).filter(|told| told == extreme && rows.len() > 1)?;
+    offer.value_of(&slot.name).filter(|told| told == extreme && count > 1)?;
     let prompts = match slot.measure? {
         Measure::Number if domain.attributes[slot.attribute].currency.is_some() => ["none_cheaper", "none_dearer"],
         Measure::Number => ["none_lower", "none_higher"],
@@ -134,6 +134,6 @@ fn on_order(domain: &Domain, state: &State, offer: &Act) -> Option<String> {
     };
     let about = |prompt| domain.say_about(prompt, [Item::bare(slot.name.clone())]);
     let claim = about(prompts[usize::from(is_highest)]);
-    let unsorted = rows.len() - catalog.count_sortable(slot.attribute, &rows);
-    Some(if unsorted * FEW_UNSORTED > rows.len() { format!("{claim} {}", about("some_unsorted")) } else { claim })
+    let unsorted = catalog.unsortable(slot.attribute, rows).count();
+    Some(if unsorted * FEW_UNSORTED > count { format!("{claim} {}", about("some_unsorted")) } else { claim })
 }

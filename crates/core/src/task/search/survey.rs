@@ -1,114 +1,17 @@
 //! The belief held up against the catalog: what matches, which row is best, and what is left to find out.
 
-use std::borrow::Cow;
-use std::cell::OnceCell;
-
 use smallvec::SmallVec;
 
-use crate::act::{ActType, DONTCARE, Item, Text};
+use super::odds::{self, Odds, SAMPLE};
+use crate::act::ActType;
 use crate::belief::{SlotBelief, weight_of};
-use crate::domain::{Catalog, Domain, End, Measure, OR, Row, Rows, Slot, ValueId, ValueIds};
+use crate::domain::{Domain, End, Measure, Row, Rows, ValueId};
 use crate::task::State;
 
-/// How many matches stand for the rest, so that a large catalog costs no more than a small one.
-const SAMPLE: usize = 16;
-/// The chance that a row happens to have a value that we did not catch.
-const LUCK: f32 = 0.15;
 /// The standing offer is kept unless another row is this much likelier to suit.
 const LOYALTY: f32 = 1.15;
 /// A row turned down less surely than this may be offered again, in case we misheard.
 const REFUSED: f32 = 0.8;
-
-/// The values of a column that meet one believed value.
-struct Values {
-    ids: ValueIds,
-    probability: f32,
-    /// Kept because a range's rows take work to find.
-    rows: OnceCell<Rows>,
-}
-
-impl Values {
-    fn holds(&self, value: Option<ValueId>) -> bool {
-        value.is_some_and(|id| self.ids.contains(id))
-    }
-
-    fn is_firm(&self) -> bool {
-        self.probability > 0.5
-    }
-
-    fn rows<'a>(&'a self, catalog: &'a Catalog, column: usize) -> &'a Rows {
-        self.rows.get().unwrap_or_else(|| match self.ids.rows(catalog, column) {
-            Cow::Borrowed(rows) => rows,
-            Cow::Owned(rows) => self.rows.get_or_init(|| rows),
-        })
-    }
-}
-
-/// One constraint slot.
-pub struct Odds<'a> {
-    pub slot: &'a Slot,
-    pub belief: &'a SlotBelief,
-    pub column: usize,
-    pub not_said: f32,
-    /// The probability that any value suits.
-    free: f32,
-    wanted: SmallVec<[Values; 4]>,
-    denied: SmallVec<[Values; 2]>,
-    /// The slot's value in each sampled match.
-    sample: [ValueId; SAMPLE],
-    /// The chance that two matches differ in this slot.
-    pub split: f32,
-    /// Whether its firm value is among those that together match nothing.
-    pub blocks: bool,
-}
-
-impl Odds<'_> {
-    /// A row's value. Of a list, it is the one that bears most on what the caller has said.
-    pub fn held(&self, catalog: &Catalog, row: Row) -> Option<ValueId> {
-        let ids = catalog.value_ids(row, self.column);
-        if ids.len() < 2 {
-            return ids.first().copied();
-        }
-        let mut spoken_of = self.ruled_out().chain(&self.wanted);
-        spoken_of.find_map(|values| ids.iter().copied().find(|&id| values.holds(Some(id)))).or(Some(ids[0]))
-    }
-
-    pub fn suit(&self, value: Option<ValueId>) -> f32 {
-        let among = |all: &[Values]| {
-            all.iter().filter(|values| values.holds(value)).map(|values| values.probability).sum::<f32>()
-        };
-        (self.free + among(&self.wanted)) * (1.0 - among(&self.denied))
-    }
-
-    /// The share of the matches that have this value.
-    pub fn commonness(&self, value: Option<ValueId>) -> f32 {
-        self.sample.iter().filter(|&&id| id == value.unwrap_or(ValueId::MAX)).count() as f32 / SAMPLE as f32
-    }
-
-    /// What is firmly wanted or ruled out, as a belief holds it.
-    pub fn wishes(&self) -> impl Iterator<Item = Item> {
-        let item = |value: &Text| Item::new(self.belief.slot.clone(), value.clone());
-        let is_bound = |value: &str| self.slot.bounds(value).is_some();
-        let leaves_a_choice = self.belief.firm().is_none_or(|firm| is_bound(firm) || firm.contains(OR));
-        let denied =
-            self.belief.denied.iter().filter(move |(value, p)| *p > 0.5 && leaves_a_choice && !is_bound(value));
-        self.belief.firm().map(item).into_iter().chain(denied.map(move |(value, _)| item(value).negate()))
-    }
-
-    /// How readily a caller gives way when not every wish can be met: on a price first, then on any other bound.
-    fn give(&self) -> u8 {
-        let is_bound = self.belief.firm().is_some_and(|firm| self.slot.bounds(firm).is_some());
-        u8::from(is_bound) + u8::from(is_bound && self.slot.bound.is_some())
-    }
-
-    fn firm(&self) -> Option<&Values> {
-        self.wanted.first().filter(|wanted| wanted.is_firm())
-    }
-
-    fn ruled_out(&self) -> impl Iterator<Item = &Values> {
-        self.denied.iter().filter(|denied| denied.is_firm())
-    }
-}
 
 /// A row that could be offered.
 #[derive(Clone, Copy, PartialEq)]
@@ -125,7 +28,7 @@ pub struct Survey<'a> {
     /// How many rows meet the firm constraints and have not been turned down.
     pub matches: u64,
     /// The rows that meet the firm constraints but were turned down.
-    pub declined_matches: Rows,
+    pub declined_matches: Vec<Row>,
     pub best: Prospect,
     pub standing: Option<Prospect>,
     /// The row that the caller most probably asked for by name, and that probability.
@@ -141,36 +44,12 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(domain: &'a Domain, state: &'a State) -> Self {
         let catalog = &domain.catalog;
-        let odds = |(slot, belief): (&'a Slot, &'a SlotBelief)| {
-            let values = |(value, p): &(Text, f32)| {
-                Some(Values { ids: domain.ids_meeting(slot, value)?, probability: *p, rows: OnceCell::new() })
-            };
-            let not_said = belief.not_said();
-            Odds {
-                slot,
-                belief,
-                column: slot.attribute,
-                not_said,
-                free: not_said + belief.probability(DONTCARE) + LUCK * belief.uncaught,
-                wanted: belief.constraints().filter_map(values).collect(),
-                // To deny a bound is to take it back, and not to ask for its opposite.
-                denied: belief
-                    .denied
-                    .iter()
-                    .filter(|(value, _)| slot.bounds(value).is_none())
-                    .filter_map(values)
-                    .collect(),
-                sample: [0; SAMPLE],
-                split: 0.0,
-                blocks: false,
-            }
-        };
         let mut survey = Self {
             domain,
             state,
-            slots: domain.constraints().iter().zip(&state.belief.slots).map(odds).collect(),
+            slots: Odds::of_each_slot(domain, state),
             matches: 0,
-            declined_matches: Rows::new(),
+            declined_matches: Vec::new(),
             best: Prospect { row: 0, suit: 0.0 },
             standing: None,
             named: None,
@@ -179,7 +58,9 @@ impl<'a> Survey<'a> {
             order: state.memory.search().browsing.order(domain),
         };
         let declined = state.memory.search().declined.iter().filter(|(_, p)| *p > 0.5);
-        let declined: Rows = declined.flat_map(|(name, _)| catalog.rows_named(name)).collect();
+        let mut declined = Vec::from_iter(declined.flat_map(|(name, _)| catalog.rows_named(name)).copied());
+        declined.sort_unstable();
+        declined.dedup();
         survey.count_matches(&declined);
         survey.choose(&declined);
         survey.check_named();
@@ -187,29 +68,19 @@ impl<'a> Survey<'a> {
     }
 
     /// The rows that meet the firm constraints of the slots for which `counts` holds.
-    pub fn meeting(&self, counts: impl Fn(usize) -> bool) -> Cow<'_, Rows> {
-        let catalog = &self.domain.catalog;
-        let slots = || self.slots.iter().enumerate().filter(|(slot, _)| counts(*slot)).map(|(_, odds)| odds);
-        let mut firm = slots().filter_map(|odds| Some(odds.firm()?.rows(catalog, odds.column)));
-        let first = Cow::Borrowed(firm.next().unwrap_or(catalog.all()));
-        let mut rows = firm.fold(first, |rows, more| Cow::Owned(&*rows & more));
-        for odds in slots() {
-            for denied in odds.ruled_out() {
-                *rows.to_mut() -= denied.rows(catalog, odds.column);
-            }
-        }
-        rows
+    pub fn meeting(&self, counts: impl Fn(usize) -> bool) -> Rows {
+        odds::meeting(&self.domain.catalog, &self.slots, counts)
     }
 
-    fn count_matches(&mut self, declined: &Rows) {
+    fn count_matches(&mut self, declined: &[Row]) {
         let meeting = self.meeting(|_| true);
-        let count = meeting.len();
-        self.declined_matches = declined & &*meeting;
-        self.matches = count - self.declined_matches.len();
+        let count = meeting.count();
+        self.declined_matches = declined.iter().copied().filter(|&row| meeting.contains(row)).collect();
+        self.matches = count - self.declined_matches.len() as u64;
         if count == 0 {
             // Name no more constraints than it takes to match nothing, dropping the surest first.
             let mut order: SmallVec<[usize; 16]> = (0..self.slots.len()).collect();
-            order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
+            order.sort_by(|&a, &b| self.slots[b].strength().total_cmp(&self.slots[a].strength()));
             self.slots
                 .iter_mut()
                 .for_each(|odds| odds.blocks = odds.firm().is_some() || odds.ruled_out().next().is_some());
@@ -220,48 +91,43 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// How many times likelier a row is to suit for having the slot's leading value.
-    fn strength(&self, slot: usize) -> f32 {
-        let odds = &self.slots[slot];
-        odds.wanted.first().map_or(0.0, |wanted| wanted.probability / (odds.free + 1e-3))
-    }
-
     /// Narrows the catalog by each believed value in turn, strongest first, passing over any that would leave nothing.
-    fn choose(&mut self, declined: &Rows) {
+    fn choose(&mut self, declined: &[Row]) {
         let catalog = &self.domain.catalog;
-        let mut rows = Cow::Borrowed(catalog.all());
-        if !declined.is_empty() && declined.len() < rows.len() {
-            *rows.to_mut() -= declined;
+        let mut rows = catalog.all().clone();
+        if declined.len() < catalog.height() {
+            rows.remove(declined);
         }
         let mut order: SmallVec<[usize; 16]> =
             (0..self.slots.len()).filter(|&slot| !self.slots[slot].wanted.is_empty()).collect();
-        order.sort_by(|&a, &b| self.strength(b).total_cmp(&self.strength(a)));
-        let narrow = |rows: &mut Cow<'_, Rows>, odds: &Odds<'_>| {
-            let mut narrowed = odds.wanted.iter().map(|wanted| &**rows & wanted.rows(catalog, odds.column));
-            if let Some(narrowed) = narrowed.find(|rows| !rows.is_empty()) {
-                *rows = Cow::Owned(narrowed);
+        order.sort_by(|&a, &b| self.slots[b].strength().total_cmp(&self.slots[a].strength()));
+        let narrow = |rows: &mut Rows, odds: &Odds<'_>| {
+            let mut wanted = odds.wanted.iter().map(|wanted| wanted.rows(catalog, odds.column));
+            if let Some(wanted) = wanted.find(|wanted| !wanted.is_disjoint(rows)) {
+                *rows &= wanted;
             }
         };
-        let (strong, weak) = order.split_at(order.partition_point(|&slot| self.strength(slot) > 0.5));
+        let (strong, weak) = order.split_at(order.partition_point(|&slot| self.slots[slot].strength() > 0.5));
         let mut bounded =
             SmallVec::<[usize; 4]>::from_iter(strong.iter().copied().filter(|&it| self.slots[it].give() > 0));
         bounded.sort_by_key(|&slot| self.slots[slot].give());
         strong.iter().filter(|slot| !bounded.contains(slot)).for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
         for odds in &self.slots {
             for denied in odds.ruled_out() {
-                let rest = &*rows - denied.rows(catalog, odds.column);
+                let mut rest = rows.clone();
+                rest -= denied.rows(catalog, odds.column);
                 if !rest.is_empty() {
-                    rows = Cow::Owned(rest);
+                    rows = rest;
                 }
             }
         }
         for odds in bounded.iter().map(|&slot| &self.slots[slot]) {
             match self.nearest_outside(odds, &rows) {
-                Some(id) => *rows.to_mut() &= &*catalog.rows_with(odds.column, id..id + 1),
+                Some(id) => rows &= &catalog.rows_with(odds.column, id..id + 1),
                 None => narrow(&mut rows, odds),
             }
         }
-        let sample = spread(&rows);
+        let sample = rows.spread::<SAMPLE>();
         for odds in &mut self.slots {
             odds.sample = sample.map(|row| catalog.value_id(row, odds.column).unwrap_or(ValueId::MAX));
             odds.split = 1.0 - odds.sample.iter().map(|&id| odds.commonness(Some(id))).sum::<f32>() / SAMPLE as f32;
@@ -272,11 +138,12 @@ impl<'a> Survey<'a> {
 
         let nearest = self.nearest(&rows);
         if let Some((column, id)) = nearest {
-            *rows.to_mut() &= &*catalog.rows_with(column, id..id + 1);
+            rows &= &catalog.rows_with(column, id..id + 1);
         }
 
         let is_as_sampled = weak.is_empty() && nearest.is_none();
-        let mut finalists: SmallVec<[Row; SAMPLE]> = if is_as_sampled { sample } else { spread(&rows) }.into();
+        let mut finalists: SmallVec<[Row; SAMPLE]> =
+            if is_as_sampled { sample } else { rows.spread::<SAMPLE>() }.into();
         finalists.dedup();
         self.tie_breaker = nearest.filter(|_| self.order.is_none()).and_then(|_| self.telling_apart(&finalists));
         self.best = self.likeliest(finalists).unwrap_or(self.best);
@@ -362,7 +229,7 @@ impl<'a> Survey<'a> {
         let lacks = |odds: &Odds<'_>| odds.firm().is_some_and(|firm| !firm.holds(odds.held(catalog, row)));
         if self.slots.iter().any(lacks) && self.state.said.kind != ActType::Canthelp {
             self.slots.iter_mut().for_each(|odds| odds.blocks = lacks(odds));
-            (self.is_torn, self.matches, self.declined_matches) = (true, 0, Rows::new());
+            (self.is_torn, self.matches, self.declined_matches) = (true, 0, Vec::new());
         }
     }
 
@@ -398,10 +265,4 @@ impl<'a> Survey<'a> {
     pub fn pending(&self) -> f32 {
         self.state.memory.search().pending.iter().map(|(_, p)| *p).fold(0.0, f32::max)
     }
-}
-
-/// Rows at even steps through a set that is not empty; a small set's rows repeat.
-fn spread(rows: &Rows) -> [Row; SAMPLE] {
-    let count = rows.len() as usize;
-    std::array::from_fn(|n| rows.select((n * count / SAMPLE) as u32).unwrap_or(0))
 }
