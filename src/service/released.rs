@@ -15,6 +15,9 @@ use crate::service::saved::{Arm, DialogueSnapshot, Expiry, LearningRecord, Sourc
 use crate::service::{Result, ServiceError, submissions};
 use crate::store::EventKind;
 
+/// The bundled `town` as it was released. It had no sensitive slot, and its files are gone once the program is replaced.
+pub const TOWN_FINGERPRINT: u64 = 0x00b7_01ad_80aa_5afd;
+
 #[derive(Deserialize)]
 pub struct SnapshotV1 {
     dialogue: DialogueV1,

@@ -8,6 +8,7 @@ use crate::act::{Act, Hypothesis};
 use crate::corpus::{Call, Exchange};
 use crate::dialogue::{Input, SubmitResult};
 use crate::domain::Domain;
+use crate::service::released::TOWN_FINGERPRINT;
 use crate::service::{Reply, Result, ServiceError, StartRequest};
 use crate::store::{Archived, Sensitivity, Store};
 
@@ -87,7 +88,7 @@ impl Exporter {
         if self.trusts_unknown || record.is_some_and(|record| record.covers(started_at)) {
             return false;
         }
-        let seen = [Some(self.version), record.map(|record| record.first_version)];
+        let seen = [Some(self.version), Some(TOWN_FINGERPRINT), record.map(|record| record.first_version)];
         !events.iter().all(|event| seen.contains(&Some(event.state.0.dialogue.domain_fingerprint())))
     }
 
