@@ -1,5 +1,7 @@
 //! Other recognisers' and understanders' output, taken unchanged.
 
+mod deepgram;
+mod duckling;
 mod intents;
 mod lex;
 pub mod rasa;
@@ -43,10 +45,10 @@ impl Recognised {
     pub fn hypotheses(&self) -> Result<Vec<Hypothesis>, InputError> {
         let mut hypotheses = match self.source {
             Source::Rasa => rasa::parsed(read(&self.output)?),
-            Source::Lex => lex::interpreted(read(&self.output)?),
+            Source::Lex => lex::interpreted(read(&*lex::unpacked(&self.output)?)?),
             Source::Google => speech::google(&self.output)?,
-            Source::Azure => speech::azure(read(&self.output)?),
-            Source::Deepgram => speech::deepgram(&self.output)?,
+            Source::Azure => speech::azure(read(&self.output)?)?,
+            Source::Deepgram => deepgram::heard(&self.output)?,
         };
         hypotheses.truncate(MOST_KEPT);
         Ok(hypotheses)

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::duckling;
 use super::intents::{Intent, readings};
 use crate::act::{Hypothesis, Item, Score};
 
@@ -31,6 +32,17 @@ struct Entity {
     entity: String,
     #[serde(default)]
     value: Value,
+    /// Only Duckling gives it.
+    additional_info: Option<Value>,
+}
+
+impl Entity {
+    fn items(&self) -> Vec<Item> {
+        match &self.additional_info {
+            Some(reading) if self.entity == duckling::ENTITY => duckling::items(reading),
+            _ => items(&self.entity, &self.value),
+        }
+    }
 }
 
 fn items(slot: &str, value: &Value) -> Vec<Item> {
@@ -49,7 +61,7 @@ fn items(slot: &str, value: &Value) -> Vec<Item> {
 }
 
 pub(super) fn parsed(parse: Parse) -> Vec<Hypothesis> {
-    let items: Vec<Item> = parse.entities.iter().flatten().flat_map(|it| items(&it.entity, &it.value)).collect();
+    let items: Vec<Item> = parse.entities.iter().flatten().flat_map(Entity::items).collect();
     let ranking = parse.intent_ranking.filter(|ranking| !ranking.is_empty()).unwrap_or_else(|| vec![parse.intent]);
     let mut intents: Vec<Intent<'_>> = ranking
         .iter()

@@ -1,4 +1,4 @@
-//! Speech recognisers' lists of sentences: Google's, Azure's and Deepgram's.
+//! Speech recognisers' lists of sentences, and Google's and Azure's shapes of them.
 
 use foldhash::HashSet;
 use serde::Deserialize;
@@ -12,12 +12,16 @@ use crate::domain::identifier;
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object with a transcript and a confidence")]
-struct Alternative {
-    transcript: String,
-    confidence: Option<Score>,
+pub struct Alternative {
+    pub transcript: String,
+    pub confidence: Option<Score>,
 }
 
 impl Alternative {
+    fn is_blank(&self) -> bool {
+        self.transcript.trim().is_empty()
+    }
+
     /// Zero is how a score is left unset.
     fn score(&self) -> Option<f64> {
         self.confidence.map(|score| score.0).filter(|&score| score > 0.0)
@@ -27,14 +31,43 @@ impl Alternative {
 /// One stretch of an utterance, with its best alternative first.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object with alternatives")]
-struct Piece {
-    alternatives: Vec<Alternative>,
+pub struct Piece {
+    pub alternatives: Vec<Alternative>,
+    #[serde(alias = "isFinal")]
+    pub is_final: Option<bool>,
+    /// Only an interim result has it. Protocol buffers leave out an `is_final` that is false.
+    pub stability: Option<f64>,
+    #[serde(rename = "channelTag", alias = "channel_tag")]
+    pub channel: Option<u32>,
+}
+
+impl Piece {
+    pub fn is_interim(&self) -> bool {
+        self.is_final.map_or(self.stability.is_some(), |is_final| !is_final)
+    }
+
+    /// Where the best guess is that nothing was said, those below it are guesses at noise.
+    fn has_words(&self) -> bool {
+        self.alternatives.first().is_some_and(|best| !best.is_blank())
+    }
+}
+
+/// What one speaker has finished saying.
+pub fn utterance(pieces: Vec<Piece>) -> Result<Vec<Hypothesis>, InputError> {
+    let (interim, mut settled): (Vec<Piece>, Vec<Piece>) = pieces.into_iter().partition(Piece::is_interim);
+    if settled.is_empty() && interim.iter().any(Piece::has_words) {
+        return Err(InputError::at("recognised.output", "a final result, since an interim one is not yet a turn"));
+    }
+    settled.retain(Piece::has_words);
+    if settled.windows(2).any(|pair| pair[0].channel != pair[1].channel) {
+        return Err(InputError::at("recognised.output", "the results of one audio channel, the caller's"));
+    }
+    Ok(join(settled))
 }
 
 /// The best of each piece in a row, then each sentence that differs from that in one piece, without repeats.
 fn join(mut pieces: Vec<Piece>) -> Vec<Hypothesis> {
-    pieces.iter_mut().for_each(|piece| piece.alternatives.retain(|it| !it.transcript.trim().is_empty()));
-    pieces.retain(|piece| !piece.alternatives.is_empty());
+    pieces.iter_mut().for_each(|piece| piece.alternatives.retain(|it| !it.is_blank()));
     let sentence = |(varied, rank): (usize, usize)| {
         let chosen = pieces.iter().enumerate().map(|(at, it)| &it.alternatives[if at == varied { rank } else { 0 }]);
         let words: Vec<&str> = chosen.clone().map(|alternative| alternative.transcript.trim()).collect();
@@ -63,28 +96,39 @@ pub fn google(output: &Value) -> Result<Vec<Hypothesis>, InputError> {
     if output.as_object().is_some_and(|fields| fields.keys().all(is_bookkeeping)) {
         return Ok(Vec::new());
     }
-    Ok(join(read::<Response>(output)?.results))
+    utterance(read::<Response>(output)?.results)
 }
 
+/// The aliases are the names as jambonz passes them on.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", expecting = "a result of Azure's speech service")]
 pub struct Azure {
     /// It marks the shape as Azure's. Any status but success comes without words, and so is silence.
-    #[serde(rename = "RecognitionStatus")]
+    #[serde(rename = "RecognitionStatus", alias = "recognition_status")]
     _status: IgnoredAny,
+    #[serde(alias = "n_best")]
     n_best: Option<Vec<AzureAlternative>>,
+    #[serde(alias = "display_text")]
     display_text: Option<String>,
+    /// An interim result has it in place of those two.
+    text: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", expecting = "an object with a Confidence and a Display")]
 struct AzureAlternative {
+    #[serde(alias = "confidence")]
     confidence: Option<Score>,
+    #[serde(alias = "display")]
     display: Option<String>,
+    #[serde(alias = "lexical")]
     lexical: Option<String>,
 }
 
-pub fn azure(result: Azure) -> Vec<Hypothesis> {
+pub fn azure(result: Azure) -> Result<Vec<Hypothesis>, InputError> {
+    if result.text.is_some() && result.n_best.is_none() && result.display_text.is_none() {
+        return Err(InputError::at("recognised.output.Text", "DisplayText or NBest, which only a final result has"));
+    }
     let listed = result.n_best.into_iter().flatten().map(|it| Alternative {
         transcript: it.display.filter(|words| !words.is_empty()).or(it.lexical).unwrap_or_default(),
         confidence: it.confidence,
@@ -93,41 +137,9 @@ pub fn azure(result: Azure) -> Vec<Hypothesis> {
     if alternatives.is_empty() {
         alternatives.extend(result.display_text.map(|transcript| Alternative { transcript, confidence: None }));
     }
-    alternatives.sort_by(|a, b| b.score().unwrap_or(0.0).total_cmp(&a.score().unwrap_or(0.0)));
-    join(vec![Piece { alternatives }])
-}
-
-/// One message that ends a turn, a list of all the messages of a turn, or the answer for a recording.
-pub fn deepgram(output: &Value) -> Result<Vec<Hypothesis>, InputError> {
-    #[derive(Deserialize)]
-    #[serde(expecting = "a result of Deepgram's, or a list of them")]
-    struct Segment {
-        channel: Piece,
-        is_final: Option<bool>,
-        speech_final: Option<bool>,
+    // Azure's own choice comes first. If that is silence, it stays there.
+    if !alternatives.first().is_some_and(Alternative::is_blank) {
+        alternatives.sort_by(|a, b| b.score().unwrap_or(0.0).total_cmp(&a.score().unwrap_or(0.0)));
     }
-    #[derive(Deserialize)]
-    struct Recording {
-        results: Channels,
-    }
-    #[derive(Deserialize)]
-    struct Channels {
-        channels: Vec<Piece>,
-    }
-    if let Some(messages) = output.as_array() {
-        // Other types of message, such as UtteranceEnd, hold no words. Nulls keep the rest in their places.
-        let has_words = |message: &Value| message.get("type").is_none_or(|kind| kind == "Results");
-        let results = messages.iter().map(|it| if has_words(it) { it.clone() } else { Value::Null }).collect();
-        let segments = read::<Vec<Option<Segment>>>(&results)?.into_iter().flatten();
-        return Ok(join(segments.filter(|it| it.is_final != Some(false)).map(|it| it.channel).collect()));
-    }
-    if output.get("results").is_some_and(Value::is_object) {
-        return Ok(join(read::<Recording>(output)?.results.channels.into_iter().take(1).collect()));
-    }
-    let segment: Segment = read(output)?;
-    if segment.speech_final.or(segment.is_final) == Some(false) {
-        let expected = "true; a segment need not end the turn, so gather the turn's segments and send them as a list";
-        return Err(InputError::at("recognised.output.speech_final", expected));
-    }
-    Ok(join(vec![segment.channel]))
+    utterance(vec![Piece { alternatives, ..Piece::default() }])
 }

@@ -139,3 +139,102 @@ fn a_turn_is_recognised_output_or_hypotheses_but_not_both() {
     let both = Input { hypotheses: Some(Vec::new()), ..turn("google", &json!({})) };
     assert!(adapt(both).unwrap_err().to_string().starts_with("recognised: "));
 }
+
+#[test]
+fn ducklings_time_gives_the_date_and_the_time_that_were_said() {
+    let heard = |grain: &str, moments: &[&str]| {
+        let reading =
+            |moment| json!({"value": format!("2027-01-{moment}:00.000+01:00"), "grain": grain, "type": "value"});
+        let mut info = reading(&moments[0]);
+        info["values"] = moments.iter().map(reading).collect();
+        let entity = json!({"entity": "time", "value": info["value"], "additional_info": info});
+        heard("rasa", json!({"text": "then", "intent": {"name": "inform", "confidence": 1.0}, "entities": [entity]}))
+    };
+    let informs =
+        |items: &str| [format!("{} 'then' 1.00", format!("inform({items})").parse::<crate::act::Act>().unwrap())];
+    assert_eq!(heard("day", &["12T00:00", "19T00:00"]), informs("date=2027-01-12"));
+    assert_eq!(heard("hour", &["05T17:00", "06T17:00"]), informs("time=17:00"));
+    assert_eq!(heard("minute", &["12T09:30", "19T09:30"]), informs("date=2027-01-12,time=09:30"));
+    assert_eq!(heard("hour", &["06T05:00", "06T17:00"]), informs("date=2027-01-06"));
+    assert_eq!(heard("week", &["11T00:00"]), ["'then' 1.00"]);
+}
+
+#[test]
+fn an_intent_that_lex_marks_as_denied_is_a_no_without_the_refused_values() {
+    let slots = json!({"food": {"value": {"interpretedValue": "thai"}}});
+    let intent = |state| json!({"name": "FindPlace", "slots": slots, "confirmationState": state});
+    let answer = |listed, in_session| {
+        let interpretation = json!({"intent": intent(listed), "nluConfidence": {"score": 1.0}});
+        heard("lex", json!({"interpretations": [interpretation], "sessionState": {"intent": intent(in_session)}}))
+    };
+    assert_eq!(answer("Denied", "None"), ["negate() 1.00"]);
+    assert_eq!(answer("None", "Denied"), ["negate() 1.00"]);
+    assert_eq!(answer("None", "None"), ["inform(food=thai) 1.00"]);
+}
+
+#[test]
+fn the_gzipped_fields_of_lexs_recognize_utterance_are_read_up_to_a_limit() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
+    let packed = |text: &str| {
+        let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut zipped, text.as_bytes()).unwrap();
+        BASE64_STANDARD.encode(zipped.finish().unwrap())
+    };
+    let intent = json!({"name": "FindPlace", "slots": {"food": {"value": {"interpretedValue": "thai"}}}});
+    let interpretations = packed(&json!([{"intent": intent, "nluConfidence": {"score": 1.0}}]).to_string());
+    let answer = |words: &str| json!({"inputMode": "Speech", "interpretations": interpretations, "inputTranscript": packed(words)});
+    for words in [r#""thai food""#, "thai food"] {
+        assert_eq!(heard("lex", answer(words)), ["inform(food=thai) 'thai food' 1.00"]);
+    }
+    assert!(refusal("lex", answer(&"a".repeat(300_000))).starts_with("recognised.output.inputTranscript: "));
+    assert!(refusal("lex", json!({"interpretations": "?"})).starts_with("recognised.output.interpretations: "));
+}
+
+#[test]
+fn only_the_end_of_a_flux_turn_is_a_turn() {
+    let info = |event, words| {
+        json!({"type": "TurnInfo", "event": event, "turn_index": 0, "transcript": words, "end_of_turn_confidence": 0.1,
+            "words": [{"word": "thai", "confidence": 0.9}, {"word": "food", "confidence": 0.7}]})
+    };
+    let (eager, end) = (info("EagerEndOfTurn", "tie"), info("EndOfTurn", "thai food"));
+    assert_eq!(heard("deepgram", json!([{"type": "Connected"}, eager, end, info("Update", "")])), ["'thai food' 0.80"]);
+    assert_eq!(heard("deepgram", end), ["'thai food' 0.80"]);
+    assert_eq!(heard("deepgram", json!([info("Update", "")])), [""; 0]);
+    assert!(refusal("deepgram", json!([eager])).contains("a final result"));
+    assert!(refusal("deepgram", eager).starts_with("recognised.output.event: "));
+}
+
+#[test]
+fn an_interim_result_is_not_a_turn() {
+    let words = json!([{"transcript": "yes"}]);
+    for interim in [json!({"alternatives": words, "stability": 0.9}), json!({"alternatives": words, "isFinal": false})]
+    {
+        assert!(refusal("google", json!({"results": [interim]})).contains("a final result"));
+        let settled = json!({"alternatives": [{"transcript": "yesterday"}], "is_final": true, "stability": 0.0});
+        assert_eq!(heard("google", json!({"results": [interim, settled]})), ["'yesterday'"]);
+    }
+    assert!(refusal("azure", json!({"Text": "yes", "Offset": 0})).contains("RecognitionStatus"));
+    assert!(refusal("azure", json!({"RecognitionStatus": "Success", "Text": "yes"})).contains("a final result"));
+}
+
+#[test]
+fn two_speakers_channels_are_never_joined() {
+    let side = |words, channel: u8| json!({"alternatives": [{"transcript": words}], "channelTag": channel});
+    assert!(refusal("google", json!({"results": [side("no", 1), side("say yes", 2)]})).contains("one audio channel"));
+    assert_eq!(heard("google", json!({"results": [side("", 1), side("no", 2)]})), ["'no'"]);
+    let piece = json!({"alternatives": [{"transcript": "yes"}]});
+    let segment = |channel: u8| json!({"channel": piece, "channel_index": [channel, 2], "is_final": true});
+    for output in [json!([segment(0), segment(1)]), json!({"results": {"channels": [piece, piece]}})] {
+        assert!(refusal("deepgram", output).contains("one audio channel"));
+    }
+}
+
+#[test]
+fn guesses_below_an_empty_best_result_are_silence() {
+    assert_eq!(heard("google", json!({"results": [{"alternatives": [{}, {"transcript": "yes"}]}]})), [""; 0]);
+    for score in [0.0, 0.9] {
+        let list = json!([{"Confidence": score, "Display": ""}, {"Confidence": 0.1, "Display": "Yes."}]);
+        assert_eq!(heard("azure", json!({"RecognitionStatus": "Success", "DisplayText": "", "NBest": list})), [""; 0]);
+    }
+}
