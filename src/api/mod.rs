@@ -106,7 +106,7 @@ impl App {
     }
 
     fn router(self: &Arc<Self>) -> Router {
-        console::mount(routes::router(routes()))
+        console::mount(channels::mount_widget(routes::router(routes())))
             .fallback(problem::no_such_route)
             .method_not_allowed_fallback(problem::no_such_method)
             .with_state(Arc::clone(self))

@@ -15,6 +15,7 @@ use tokio::sync::Semaphore;
 use tower::ServiceExt;
 
 use super::App;
+use super::channels::Peer;
 use super::problem::{Code, Problem};
 use super::write_timeout::WriteTimeout;
 use crate::service::ServiceError;
@@ -33,8 +34,8 @@ pub async fn serve(app: Arc<App>, listener: TcpListener, shutdown: impl Future<O
             () = &mut shutdown => break,
         };
         match (accepted, Arc::clone(&places).try_acquire_owned()) {
-            (Ok((stream, _)), Ok(place)) => {
-                let connection = converse(Arc::clone(&app), router.clone(), stream);
+            (Ok((stream, peer)), Ok(place)) => {
+                let connection = converse(Arc::clone(&app), router.clone(), stream, Peer(peer.ip()));
                 app.tasks.spawn(async move { (connection.await, place).0 });
             }
             (Ok((stream, _)), Err(_)) => {
@@ -55,9 +56,10 @@ pub async fn serve(app: Arc<App>, listener: TcpListener, shutdown: impl Future<O
     }
 }
 
-async fn converse(app: Arc<App>, router: Router, stream: TcpStream) {
+async fn converse(app: Arc<App>, router: Router, stream: TcpStream, peer: Peer) {
     let _ = stream.set_nodelay(true);
-    let handle = hyper::service::service_fn(|request| {
+    let handle = hyper::service::service_fn(|mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(peer);
         let (response, app) = (router.clone().oneshot(request), Arc::clone(&app));
         async move {
             let response = response.await?;

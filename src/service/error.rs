@@ -35,6 +35,8 @@ pub enum ServiceError {
     Refused(String),
     #[error("this key has gone past its rate")]
     RateLimited,
+    #[error("this address has gone past a visitor's rate")]
+    VisitorTooFast,
     #[error("the server has too many {0}")]
     Overloaded(&'static str),
     #[error("the server is shutting down")]
@@ -70,7 +72,7 @@ impl ServiceError {
             Self::OutcomeTaken => (409, "outcome_conflict"),
             Self::Refused(_) => (409, "refused"),
             Self::Busy => (429, "dialogue_busy"),
-            Self::RateLimited => (429, "rate_limited"),
+            Self::RateLimited | Self::VisitorTooFast => (429, "rate_limited"),
             Self::Overloaded(_) => (503, "overloaded"),
             Self::Draining => (503, "shutting_down"),
             Self::Store(StoreError::Database(_) | StoreError::Timeout) => (503, "database_unavailable"),

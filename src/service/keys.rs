@@ -140,17 +140,24 @@ impl Keys {
         self.known.is_empty()
     }
 
-    /// Checks a key, in time that does not depend on it, and its role. Counts the request against its rate.
+    /// In time that does not depend on the key.
+    fn find(&self, key: Option<&str>) -> Option<&Arc<Access>> {
+        let digest: [u8; 32] = Sha256::digest(key?).into();
+        self.known
+            .iter()
+            .fold(None, |found, (known, access)| if known.ct_eq(&digest).into() { Some(access) } else { found })
+    }
+
+    pub fn is_public(&self, key: Option<&str>) -> bool {
+        self.find(key).is_some_and(|access| access.is_public())
+    }
+
+    /// Checks a key and its role. Counts the request against its rate.
     pub fn admit(&self, key: Option<&str>, least: Role) -> Result<Arc<Access>> {
         if self.is_empty() {
             return Ok(Arc::clone(&self.anonymous));
         }
-        let digest: [u8; 32] = Sha256::digest(key.ok_or(ServiceError::Unauthorized)?).into();
-        let matching = self
-            .known
-            .iter()
-            .fold(None, |found, (known, access)| if known.ct_eq(&digest).into() { Some(access) } else { found });
-        let access = matching.ok_or(ServiceError::Unauthorized)?;
+        let access = self.find(key).ok_or(ServiceError::Unauthorized)?;
         access.require(least)?;
         match access.limiter.as_ref().is_none_or(|limiter| limiter.check().is_ok()) {
             true => Ok(Arc::clone(access)),

@@ -1,6 +1,6 @@
 //! The console in a real browser, the routes behind it, and the demo.
 
-mod browser;
+pub mod browser;
 mod demo;
 mod routes;
 pub mod suggestions;

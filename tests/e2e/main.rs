@@ -33,3 +33,4 @@ mod released;
 mod retraining;
 mod sockets;
 mod transfer;
+mod widget;

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::call::Line;
 use super::phone::Progress;
+use super::visitors::Peer;
 use crate::api::App;
 use crate::api::extract::{Path, bearer};
 use crate::api::operation::{Documented, Operation};
@@ -21,6 +22,7 @@ pub struct Hook {
     pub uri: Uri,
     domain: String,
     headers: HeaderMap,
+    peer: Option<Peer>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,7 +44,13 @@ impl FromRequestParts<Arc<App>> for Hook {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
         let Path(ChannelPath { domain }) = Path::from_request_parts(parts, app).await?;
-        Ok(Self { app: Arc::clone(app), uri: parts.uri.clone(), domain, headers: parts.headers.clone() })
+        Ok(Self {
+            app: Arc::clone(app),
+            uri: parts.uri.clone(),
+            domain,
+            headers: parts.headers.clone(),
+            peer: parts.extensions.get().copied(),
+        })
     }
 }
 
@@ -74,6 +82,11 @@ impl Hook {
 
     /// Admits a chat message with any key in the usual header, or else with a chat key as the URL's `token`.
     pub fn admit_chat(&self, token: Option<&str>) -> Result<Line, ServiceError> {
+        // The visitor's own rate comes first, or one of them could use up the key's.
+        let is_public = self.app.service.keys.load().is_public(bearer(&self.headers).or(token));
+        if let Some(peer) = self.peer.filter(|_| is_public) {
+            self.app.memory.visitors.count(&self.app.channels.visitors, peer, &self.headers)?;
+        }
         if bearer(&self.headers).is_some() || self.app.service.keys.load().is_empty() {
             return self.admit(Role::Chat);
         }

@@ -3,6 +3,7 @@
 mod call;
 mod hook;
 mod jambonz;
+mod origins;
 mod phone;
 mod rasa;
 mod settings;
@@ -10,10 +11,14 @@ mod signature;
 mod speech;
 mod transfer;
 mod twilio;
+mod visitors;
+mod widget;
 
 pub use call::MADE_UP;
 pub use settings::ChannelSettings;
 pub use speech::is_apology;
+pub use visitors::Peer;
+pub use widget::mount as mount_widget;
 
 use std::sync::Arc;
 
@@ -27,14 +32,15 @@ pub struct Memory {
     hints: Cache<(u64, Option<usize>), Arc<[String]>>,
     /// The dialogue that each Rasa sender last had open, by what all of that sender's ids begin with.
     chats: Cache<String, String>,
+    visitors: visitors::Visitors,
 }
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { hints: Cache::new(500), chats: Cache::new(50_000) }
+        Self { hints: Cache::new(500), chats: Cache::new(50_000), visitors: visitors::Visitors::default() }
     }
 }
 
 pub fn routes() -> Vec<Route> {
-    [twilio::routes(), jambonz::routes(), rasa::routes()].into_iter().flatten().collect()
+    [twilio::routes(), jambonz::routes(), rasa::routes(), widget::routes()].into_iter().flatten().collect()
 }

@@ -23,6 +23,8 @@ pub struct ChannelSettings {
     /// How long a caller may stay silent after a prompt
     #[arg(long, default_value_t = 5, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=60))]
     pub(super) silence_seconds: u64,
+    #[command(flatten)]
+    pub(super) visitors: super::visitors::VisitorSettings,
 }
 
 fn public_url(text: &str) -> Result<String, &'static str> {

@@ -47,7 +47,7 @@ impl Browser {
     }
 
     #[track_caller]
-    fn command(&self, path: &str, body: &Value) -> Value {
+    pub fn command(&self, path: &str, body: &Value) -> Value {
         self.session.post(path, body).ok()["value"].take()
     }
 
