@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::call::{Call, Line};
 use super::hook::Hook;
 
-use crate::act::{Act, ActType, DONTCARE, Hypothesis};
+use crate::act::{Act, ActType, DONTCARE, Hypothesis, Score};
 use crate::api::extract::{JsonBody, Query};
 use crate::api::operation::{Documented, JSON, Operation};
 use crate::api::problem::Answer;
@@ -25,12 +25,13 @@ use crate::domain::{Domain, QUALIFIER};
 use crate::service::{Offered, ReplyView, Result, ServiceError, WhileSlow};
 
 /// What widgets send by themselves as they open.
-const OPENERS: [&str; 5] = ["", "/get_started", "/greet", "/session_start", "/start"];
+const OPENERS: [&str; 4] = ["", "/get_started", "/greet", "/start"];
+const NEW_SESSION: &str = "/session_start";
 
 /// Rasa's name for a sender who gives none, which some widgets send for every visitor.
 const NO_SENDER: &str = "default";
 
-const MOST_RETRIES: usize = 2;
+const MOST_RETRIES: usize = 3;
 
 const DIALOGUE_HEADER: &str = "turnwise-dialogue";
 const ACT_HEADER: &str = "turnwise-act";
@@ -42,6 +43,10 @@ pub fn routes() -> Vec<Route> {
             .details("It goes to the sender's open dialogue, or is the first turn of a new one.")
             .also(|operation| operation.schemes.push("token"))
             .answers("One message: the reply, or an apology if the turn failed"),
+        Route::get("/channels/rasa/{domain}/webhooks/rest/", health)
+            .about("Channels", "rasaHealth", "Tell a widget that the channel is there")
+            .details("As in Rasa, it needs no key. It therefore does not say whether the domain exists.")
+            .answers("The channel is there"),
     ]
 }
 
@@ -56,10 +61,57 @@ struct Token {
 #[schemars(rename = "RasaMessage")]
 struct Message {
     /// This visitor's alone, and hard to guess. Not blank, nor `default`.
-    #[schemars(required, length(min = 1))]
-    sender: Option<String>,
+    #[schemars(required)]
+    sender: Option<SenderId>,
     #[schemars(length(max = Hypothesis::LONGEST_TEXT))]
     message: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a number")]
+#[schemars(inline)]
+enum SenderId {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+impl SenderId {
+    /// Rasa takes a number as its digits.
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+        }
+    }
+}
+
+/// What a message asks for.
+enum Wish {
+    /// The greeting, or the last reply again.
+    Open,
+    /// The greeting of a dialogue that knows nothing yet.
+    NewSession,
+    Turn(Box<Input>),
+}
+
+impl Wish {
+    fn of(message: &str) -> Result<Self> {
+        let hypothesis = match message.trim() {
+            NEW_SESSION => return Ok(Self::NewSession),
+            opener if OPENERS.contains(&opener) => return Ok(Self::Open),
+            words => payload(words).unwrap_or_else(|| Hypothesis::of_text(words, Some(1.0))),
+        };
+        let input = Input::of(vec![hypothesis]);
+        let refusal = |_| ServiceError::invalid("message", "a sentence or a payload within the limits of a turn");
+        input.check().map_err(refusal)?;
+        Ok(Self::Turn(Box::new(input)))
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "RasaHealth")]
+struct Health {
+    status: &'static str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -146,19 +198,19 @@ impl<'a> Sender<'a> {
         })
     }
 
-    /// With no input, the reply is the greeting, or the last one again.
-    async fn exchange(&self, input: Option<&Input>) -> Result<ReplyView> {
+    async fn exchange(&self, wish: &Wish) -> Result<ReplyView> {
         let (_permit, chats) = (self.line.app.permit()?, &self.line.app.memory.chats);
         let (id, is_open) = self.find().await?;
         // It is remembered again only if it turns out to be open still.
         chats.remove(&self.prefix);
         let call = Call { line: self.line.clone(), id, transfer: Transfer::Chat, while_slow: WhileSlow::Wait };
-        let reply = match input {
-            None if is_open => call.resume_if_open().await?,
-            None => call.start_or_resume().await?,
-            Some(input) if is_open => call.answer(input.clone()).await?,
-            Some(input) => {
-                let (greeting, reply) = (call.start_or_resume().await?, call.answer(input.clone()).await?);
+        let reply = match wish {
+            Wish::Open if is_open => call.resume_if_open().await?,
+            Wish::NewSession if is_open => Box::pin(greeting_or_end(&call)).await?,
+            Wish::Open | Wish::NewSession => call.start_or_resume().await?,
+            Wish::Turn(input) if is_open => call.answer(Input::clone(input)).await?,
+            Wish::Turn(input) => {
+                let (greeting, reply) = (call.start_or_resume().await?, call.answer(Input::clone(input)).await?);
                 // The greeting has not been shown, so it is not rephrased.
                 if greeting.act == reply.act { greeting } else { reply }
             }
@@ -168,6 +220,18 @@ impl<'a> Sender<'a> {
         }
         Ok(reply)
     }
+}
+
+/// A dialogue that has got past its greeting is ended, since other replicas may remember it as the open one.
+async fn greeting_or_end(call: &Call) -> Result<ReplyView> {
+    let last = call.resume_if_open().await?;
+    // A reply that ends it is the answer to a form that was waiting, which the visitor has yet to see.
+    if last.turn == 0 || last.done {
+        return Ok(last);
+    }
+    let bye = Hypothesis { acts: Some(vec![Act::bare(ActType::Bye)]), text: None, score: Some(Score(1.0)) };
+    call.answer(Input::of(vec![bye])).await?;
+    Err(ServiceError::Ended)
 }
 
 fn successor(id: &str) -> Option<String> {
@@ -195,17 +259,18 @@ pub(super) fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain
     }
 }
 
+async fn health(_: Hook) -> Json<Health> {
+    Json(Health { status: "ok" })
+}
+
 async fn message(
     hook: Hook,
     Query(Token { token }): Query<Token>,
     JsonBody(Message { sender, message }): JsonBody<Message>,
 ) -> Answer<BotResponse> {
     let line = hook.admit_chat(token.as_deref())?;
-    let input = (!OPENERS.contains(&message.trim()))
-        .then(|| Input::of(vec![payload(&message).unwrap_or_else(|| Hypothesis::of_text(message.trim(), Some(1.0)))]));
-    if input.as_ref().is_some_and(|input| input.check().is_err()) {
-        return Err(ServiceError::invalid("message", "a sentence or a payload within the limits of a turn").into());
-    }
+    let wish = Wish::of(&message)?;
+    let sender = sender.map(SenderId::into_text);
     let recipient = sender.as_deref().filter(|sender| !matches!(sender.trim(), "" | NO_SENDER));
     let recipient = recipient
         .ok_or_else(|| ServiceError::invalid("sender", "an id that is this visitor's alone, such as a random UUID"))?;
@@ -214,7 +279,7 @@ async fn message(
     let phrases = line.domain().channel_words().clone();
     let mut retries = 0..MOST_RETRIES;
     let reply = loop {
-        match sender.exchange(input.as_ref()).await {
+        match sender.exchange(&wish).await {
             // It has ended since it was remembered or found, so this message begins the next.
             Err(ServiceError::Ended | ServiceError::Expired | ServiceError::UnknownDialogue)
                 if retries.next().is_some() => {}

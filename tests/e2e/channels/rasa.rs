@@ -120,6 +120,42 @@ fn a_widget_that_opens_gets_the_greeting_or_the_question_that_stands() {
 }
 
 #[test]
+fn a_new_session_forgets_the_last_one_on_every_replica() {
+    let database = Database::sqlite();
+    let servers = [(); 2].map(|()| Server::new(&database, &[]));
+    for (domain, details) in [
+        ("town", "a hotel"),
+        ("appointments", "I'm Ana Ruiz, 12 Mill Road, next Tuesday at 10"),
+        ("clinic", "I need an appointment"),
+    ] {
+        let [mut here, mut there] = servers.each_ref().map(|server| Chat::open(server, domain));
+        let greeting = here.say("/session_start");
+        there.say("/session_start");
+        assert_eq!(here.id, there.id, "a dialogue in which nothing was said is kept");
+        assert_ne!(here.say(details), greeting);
+        assert_eq!(there.say("/session_start"), greeting);
+        assert_ne!(here.id, there.id);
+        assert!(turns(&servers[0], &here).iter().all(|turn| turn["act"]["type"] != "submit"));
+        here.say("hello");
+        assert_eq!((&here.id, turns(&servers[0], &here).len()), (&there.id, 2));
+    }
+}
+
+#[test]
+fn a_widget_may_probe_the_channel_and_give_a_number_as_its_sender() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &["--chat-keys", "page"]);
+    assert_eq!(server.get("/channels/rasa/town/webhooks/rest/").ok(), json!({"status": "ok"}));
+    let (page, path) = (server.with_key("page"), Chat::open(&server, "town").path);
+    for sender in [json!(4711), json!("4711")] {
+        assert_eq!(page.post(&path, &json!({"sender": sender, "message": "a hotel"})).ok()[0]["recipient_id"], "4711");
+    }
+    assert_eq!(database.count("dialogues"), 1);
+    let refusal = page.post(&path, &json!({"sender": [], "message": "a hotel"})).problem(422, "invalid_request");
+    assert!(refusal.starts_with("sender: expected"), "{refusal}");
+}
+
+#[test]
 fn buttons_answer_confirmations_and_payloads_fill_slots() {
     let database = Database::sqlite();
     let server = Server::new(&database, &[]);
