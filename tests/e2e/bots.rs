@@ -130,7 +130,8 @@ on_both_databases! {
         let mut path = "/channels/jambonz/clinic/call".to_owned();
         let mut send = |mut body: Value| {
             body["call_sid"] = "1".into();
-            let verb = server.post(&path, &body).ok().as_array().unwrap().last().unwrap().clone();
+            let verbs = server.post(&path, &body).ok();
+            let verb = verbs.as_array().unwrap().iter().rfind(|verb| verb["verb"] != "redirect").unwrap().clone();
             if let Some(hook) = verb["actionHook"].as_str() {
                 path = hook[hook.find("/channels").unwrap()..].to_owned();
             }

@@ -15,6 +15,7 @@ use crate::lookups::Surgery;
 const PUBLIC_URL: &str = "https://bot.example.com";
 const SECRET: &str = "a secret for the tests";
 const SIGNED: [&str; 6] = ["--public-url", PUBLIC_URL, "--twilio-auth-token", SECRET, "--jambonz-secret", SECRET];
+const RETRIES: &str = "#rc=2&rp=all";
 const CALLER: &str = "+441632960777";
 const PERSON: &str = "+441632960999";
 const NOISE: &str = "<speak><audio src='song.wav'/> Ben & Jo \u{1}";
@@ -22,6 +23,11 @@ const NOISE: &str = "<speak><audio src='song.wav'/> Ben & Jo \u{1}";
 /// A server that checks both vendors' signatures.
 fn serve(database: &Database, more: &[&str]) -> Server {
     Server::new(database, &[&SIGNED, &["--handoff-number", PERSON, "--log", "trace"][..], more].concat())
+}
+
+/// What a vendor requests for a URL. It keeps the fragment to itself.
+fn requested(url: &str) -> &str {
+    url.split('#').next().unwrap()
 }
 
 /// A domain whose greeting and one value look like markup.

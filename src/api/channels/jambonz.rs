@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
-use super::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
+use super::phone::{self, KEY_PAUSE, MOST_RETRIES, Next, Progress, Prompt, Question, SHORT_PATIENCE, with_retries};
 use super::signature;
 use super::speech::locale;
 use super::transfer::{ANNOUNCE, Destination};
@@ -25,6 +25,11 @@ use crate::dialogue::recognisers::{Recognised, Source};
 use crate::domain::is_sip;
 
 const CHANNEL: &str = "jambonz";
+
+/// Deepgram refuses a longer list.
+const MOST_DEEPGRAM_HINTS: usize = 100;
+/// It also refuses key terms of over 500 tokens in all, and a token is at least a byte.
+const MOST_KEYTERM_BYTES: usize = 500;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -48,6 +53,54 @@ fn signed_event(operation: &mut Operation) {
     operation.takes::<Event>(JSON);
 }
 
+/// Nova-3 refuses keywords and older models refuse key terms, and jambonz does not say which model it uses.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum DeepgramHints {
+    Keywords,
+    Keyterms,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Recognition {
+    /// The kind of hints that the application's Deepgram model takes. Without it, Deepgram gets none.
+    deepgram: Option<DeepgramHints>,
+    /// Set by the last reply: its `gather` ended with no result.
+    failed: bool,
+}
+
+impl Recognition {
+    /// This route again, with the call's settings.
+    fn url(self, hook: &Hook, progress: Progress) -> String {
+        let deepgram = match self.deepgram {
+            Some(DeepgramHints::Keywords) => "&deepgram=keywords",
+            Some(DeepgramHints::Keyterms) => "&deepgram=keyterms",
+            None => "",
+        };
+        let failed = if self.failed { "&failed=true" } else { "" };
+        with_retries(&format!("{}{deepgram}{failed}", hook.again(progress)))
+    }
+
+    /// jambonz makes keywords of all the hints, unless it is given a list of them. An empty one clears them.
+    fn deepgram_options(self, hints: &[String]) -> Value {
+        let hints = &hints[..hints.len().min(MOST_DEEPGRAM_HINTS)];
+        match self.deepgram {
+            Some(DeepgramHints::Keywords) => json!({"keywords": hints}),
+            Some(DeepgramHints::Keyterms) => {
+                let mut bytes = 0;
+                let fitting = hints.iter().take_while(|hint| {
+                    bytes += hint.len() + 1;
+                    bytes <= MOST_KEYTERM_BYTES
+                });
+                json!({"keywords": [], "keyterms": fitting.collect::<Vec<_>>()})
+            }
+            None => json!({"keywords": []}),
+        }
+    }
+}
+
 /// The fields that we read, of which the caller's number is not one. A time-out or an error has no speech or digits.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "JambonzEvent")]
@@ -56,6 +109,8 @@ struct Event {
     /// On the leg to the person who takes over, the caller's `call_sid`.
     parent_call_sid: Option<String>,
     call_status: Option<String>,
+    /// Why a `gather` ended.
+    reason: Option<String>,
     digits: Option<String>,
     /// What the recogniser heard.
     #[serde(default)]
@@ -80,11 +135,13 @@ fn sentences(speech: &Value) -> Vec<Hypothesis> {
     };
     let whole = match vendor {
         Some("microsoft") => (Source::Azure, event.clone()),
-        Some("deepgram") => (Source::Deepgram, json!(pieces)),
+        Some("deepgram" | "deepgramflux") => (Source::Deepgram, json!(pieces)),
         // Many vendors have Google's `alternatives`, and so has jambonz itself.
         _ => (Source::Google, json!({"results": pieces})),
     };
-    let lists = [whole, (Source::Google, json!({"results": [speech]}))].into_iter();
+    // jambonz has ended the turn, even where it did so on an interim result.
+    let trimmed = json!({"results": [{"alternatives": speech["alternatives"]}]});
+    let lists = [whole, (Source::Google, trimmed)].into_iter();
     let mut lists = lists.filter_map(|(source, output)| Recognised { source, output }.hypotheses().ok());
     lists.find(|list| !list.is_empty()).unwrap_or_default()
 }
@@ -123,19 +180,21 @@ pub struct Gather {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Recognizer {
     vendor: &'static str,
     language: String,
     hints: Arc<[String]>,
+    deepgram_options: Value,
 }
 
-fn gather(hook: &Hook, line: &Line, question: &Question, text: Option<&str>) -> Verb {
+fn gather(hook: &Hook, line: &Line, recognition: Recognition, question: &Question, text: Option<&str>) -> Verb {
     let settings = &line.app.channels;
     let (language, hints) =
         (locale(settings, &line.domain().language).into(), line.hints(question.task.as_deref(), Some(&question.act)));
     Verb::Gather(Gather {
         verb: "gather",
-        action_hook: hook.again(question.progress),
+        action_hook: recognition.url(hook, question.progress),
         input: ["speech", "digits"],
         bargein: true,
         timeout: settings.silence_seconds,
@@ -143,28 +202,60 @@ fn gather(hook: &Hook, line: &Line, question: &Question, text: Option<&str>) -> 
         min_digits: 1,
         max_digits: question.takes_one_key().then_some(1),
         inter_digit_timeout: KEY_PAUSE.as_secs(),
-        recognizer: Recognizer { vendor: "default", language, hints },
+        recognizer: Recognizer {
+            vendor: "default",
+            language,
+            deepgram_options: recognition.deepgram_options(&hints),
+            hints,
+        },
         say: text.map(|text| json!({"text": text})),
     })
 }
 
-pub async fn call(hook: Hook, Query(progress): Query<Progress>, Body(body): Body) -> Answer<Json<Vec<Verb>>> {
+/// The caller was not silent, so no turn is taken. They hear the last prompt again, but not for ever.
+async fn after_failure(call: &Call, progress: Progress) -> Prompt {
+    tracing::warn!(domain = &*call.line.served.name, "a jambonz gather failed; jambonz's alerts say why");
+    if progress.retries >= MOST_RETRIES {
+        return Prompt::apology(call);
+    }
+    let mut prompt = phone::respond_within(SHORT_PATIENCE, call, Progress::default(), Input::default()).await;
+    if let Next::Listen(question) = &mut prompt.next {
+        question.progress.retries = progress.retries + 1;
+    }
+    prompt
+}
+
+pub async fn call(
+    hook: Hook,
+    Query(progress): Query<Progress>,
+    Query(recognition): Query<Recognition>,
+    Body(body): Body,
+) -> Answer<Json<Vec<Verb>>> {
     let (call, event) = admit(&hook, &body)?;
-    let input = match event.digits.filter(|keys| !keys.is_empty()) {
-        Some(keys) => phone::heard(&keys, "", None),
-        None => Input::of(sentences(&event.speech)),
+    let Prompt { text, next } = if recognition.failed || event.reason.as_deref() == Some("error") {
+        Box::pin(after_failure(&call, progress)).await
+    } else {
+        let input = match event.digits.filter(|keys| !keys.is_empty()) {
+            Some(keys) => phone::heard(&keys, "", None),
+            None => Input::of(sentences(&event.speech)),
+        };
+        phone::respond_within(SHORT_PATIENCE, &call, progress, input).await
     };
-    let Prompt { text, next } = phone::respond(&call, progress, input).await;
+    let recognition = Recognition { failed: false, ..recognition };
+    let redirect = |url: String| Verb::Other(json!({"verb": "redirect", "actionHook": url}));
     let say = || Verb::Other(json!({"verb": "say", "text": text}));
     let hang_up = || Verb::Other(json!({"verb": "hangup"}));
     Ok(Json(match next {
-        // Only what is said inside a gather can be cut off.
-        Next::Listen(question) if question.reads_back() => vec![say(), gather(&hook, &call.line, &question, None)],
-        Next::Listen(question) => vec![gather(&hook, &call.line, &question, Some(&text))],
-        Next::HandOff(handoff) => vec![say(), call.destination(&handoff).map_or_else(hang_up, |to| dial(&hook, to))],
-        Next::Hold(progress) => {
-            vec![say(), Verb::Other(json!({"verb": "redirect", "actionHook": hook.again(progress)}))]
+        Next::Listen(question) => {
+            // Only what is said inside a gather can be cut off.
+            let inside = (!question.reads_back()).then_some(text.as_str());
+            let listen = gather(&hook, &call.line, recognition, &question, inside);
+            // It is reached only if the gather ends without an answer from us, as when its recogniser fails.
+            let rescue = redirect(Recognition { failed: true, ..recognition }.url(&hook, question.progress));
+            question.reads_back().then(say).into_iter().chain([listen, rescue]).collect()
         }
+        Next::HandOff(handoff) => vec![say(), call.destination(&handoff).map_or_else(hang_up, |to| dial(&hook, to))],
+        Next::Hold(progress) => vec![say(), redirect(recognition.url(&hook, progress))],
         Next::HangUp => vec![say(), hang_up()],
     }))
 }
@@ -176,7 +267,7 @@ fn dial(hook: &Hook, Destination { number, sip_headers, is_announced }: Destinat
     };
     let mut verb = json!({"verb": "dial", "target": [target], "headers": BTreeMap::from_iter(sip_headers)});
     if is_announced {
-        verb["confirmHook"] = hook.beside(ANNOUNCE).into();
+        verb["confirmHook"] = with_retries(&hook.beside(ANNOUNCE)).into();
     }
     Verb::Other(verb)
 }

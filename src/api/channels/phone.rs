@@ -14,7 +14,9 @@ use crate::domain::Manner;
 use crate::service::{ReplyView, Result, ServiceError};
 
 /// Twilio gives up on a webhook after 15 seconds.
-pub const PATIENCE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_secs(12);
+/// jambonz gives up after 10.
+pub const SHORT_PATIENCE: Duration = Duration::from_secs(9);
 /// A call is given up once it has been tried again this many times.
 pub const MOST_RETRIES: u8 = 2;
 /// A pause this long ends a run of keys.
@@ -34,6 +36,12 @@ impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "turn={}&retries={}", self.turn, self.retries)
     }
+}
+
+/// Asks a vendor to send its request again after a 5xx or a broken answer, as when a replica dies in mid-turn.
+/// A relative URL is left alone, since jambonz would send the fragment as part of the path.
+pub fn with_retries(url: &str) -> String {
+    if url.starts_with('/') { url.to_owned() } else { format!("{url}#rc=2&rp=all") }
 }
 
 pub struct Prompt {
@@ -136,7 +144,11 @@ async fn exchange(call: &Call, turn: u32, input: Input) -> Result<Prompt> {
 
 /// The reply to `input`. At turn 0 nothing has been heard, and it is the greeting, or the last prompt again.
 pub async fn respond(call: &Call, progress: Progress, input: Input) -> Prompt {
-    let outcome = tokio::time::timeout(PATIENCE, exchange(call, progress.turn, input)).await;
+    respond_within(PATIENCE, call, progress, input).await
+}
+
+pub async fn respond_within(patience: Duration, call: &Call, progress: Progress, input: Input) -> Prompt {
+    let outcome = tokio::time::timeout(patience, exchange(call, progress.turn, input)).await;
     let error = match outcome.unwrap_or(Err(ServiceError::Overloaded("slow turns"))) {
         Ok(prompt) => return prompt,
         Err(error) => error,

@@ -6,7 +6,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
 
 use super::call::Call;
-use super::phone::PATIENCE;
+use super::phone::SHORT_PATIENCE;
 use super::speech::speakable;
 use crate::dialogue::{Handoff, HandoffReason, HandoffStatus};
 use crate::domain::is_sip;
@@ -54,7 +54,7 @@ impl Call {
             let _permit = self.line.app.permit()?;
             self.last_reply().await
         };
-        let last = tokio::time::timeout(PATIENCE, last).await.ok().and_then(Result::ok);
+        let last = tokio::time::timeout(SHORT_PATIENCE, last).await.ok().and_then(Result::ok);
         let handoff = last.and_then(|reply| reply.handoff);
         speakable(&handoff.map_or_else(|| self.handoff_after_failure().summary, |handoff| handoff.summary))
     }

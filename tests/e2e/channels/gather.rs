@@ -89,6 +89,7 @@ fn a_turn_that_is_delivered_twice_is_taken_once() {
     let server = serve(&database, &[]);
     let mut call = Call::dial(&twilio, &server, "town");
     let action = call.action();
+    assert!(action.ends_with(RETRIES), "{action}");
     call.send(json!({"SpeechResult": "a hotel"}));
     for sentence in ["a hotel", "a museum"] {
         assert_eq!(twilio.verbs(&server, &action, json!({"SpeechResult": sentence})), call.verbs);
@@ -224,6 +225,7 @@ fn a_caller_is_put_on_hold_for_a_slow_look_up_which_is_asked_once() {
     let mut call = Call::dial(&twilio, &server, "diary");
     assert_eq!(call.say("next Tuesday"), "One moment while I check.");
     assert_eq!(call.last_verb()["verb"], "Redirect");
+    assert!(call.last_verb()["text"].as_str().unwrap().ends_with(RETRIES));
     call.verbs = twilio.verbs(&server, call.last_verb()["text"].as_str().unwrap(), json!({}));
     assert!(call.spoken().contains("9:00 am"), "{}", call.spoken());
     assert_eq!(server.metric("turnwise_lookups_total", &["answered"]), 1.0);

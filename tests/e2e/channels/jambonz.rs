@@ -24,13 +24,19 @@ struct Call<'a> {
     server: &'a Client,
     domain: &'a str,
     last_verb: Value,
+    /// What follows a `gather`, in case it fails.
+    rescue: Option<Value>,
     spoken: String,
 }
 
 impl<'a> Call<'a> {
     fn dial(jambonz: &'a Jambonz, server: &'a Client, domain: &'a str) -> Self {
-        let last_verb = json!({"actionHook": format!("{PUBLIC_URL}/channels/jambonz/{domain}/call")});
-        let mut call = Self { jambonz, server, domain, last_verb, spoken: String::new() };
+        Self::dial_with(jambonz, server, domain, "")
+    }
+
+    fn dial_with(jambonz: &'a Jambonz, server: &'a Client, domain: &'a str, query: &str) -> Self {
+        let last_verb = json!({"actionHook": format!("{PUBLIC_URL}/channels/jambonz/{domain}/call{query}")});
+        let mut call = Self { jambonz, server, domain, last_verb, rescue: None, spoken: String::new() };
         call.send(json!({"call_status": "trying"}));
         call
     }
@@ -38,11 +44,14 @@ impl<'a> Call<'a> {
     /// Returns the turn as it is stored.
     fn send(&mut self, mut body: Value) -> Value {
         (body["call_sid"], body["from"]) = ("1".into(), CALLER.into());
-        let path = self.last_verb["actionHook"].as_str().unwrap().strip_prefix(PUBLIC_URL).unwrap();
+        let path = requested(self.last_verb["actionHook"].as_str().unwrap()).strip_prefix(PUBLIC_URL).unwrap();
         let verbs = self.jambonz.signed(self.server, &body, 0).post(path, &body).ok();
         assert_eq!(self.jambonz.0.ask(&json!({"verbs": verbs})), true);
         self.spoken = verbs[0].get("say").unwrap_or(&verbs[0])["text"].as_str().unwrap().to_owned();
-        self.last_verb = verbs.as_array().unwrap().last().unwrap().clone();
+        let mut verbs = verbs.as_array().unwrap().clone();
+        self.rescue = verbs.iter().any(|verb| verb["verb"] == "gather").then(|| verbs.pop().unwrap());
+        self.last_verb = verbs.pop().unwrap();
+        assert!(self.last_verb["actionHook"].as_str().is_none_or(|url| url.ends_with(RETRIES)));
         last_turn(self.server, self)
     }
 }
@@ -90,31 +99,73 @@ fn the_whole_list_is_taken_from_the_vendors_own_event() {
     let server = serve(&database, &[]);
     let mut call = Call::dial(&jambonz, &server, "town");
     let list = json!([{"transcript": "north", "confidence": 0.5}, {"transcript": "south", "confidence": 0.25}]);
-    let n_best = json!([{"Display": "south", "Confidence": 0.25}, {"Display": "north", "Confidence": 0.5}]);
+    // jambonz puts every key in snake case, the vendor's own too.
+    let n_best = json!([{"display": "south", "confidence": 0.25}, {"display": "north", "confidence": 0.5}]);
+    let words = json!([{"word": "north", "confidence": 0.5}]);
+    let flux = json!({"type": "TurnInfo", "event": "EndOfTurn", "transcript": "north", "words": words});
     let segment = json!({"is_final": true, "speech_final": false, "channel": {"alternatives": list}});
     let whole = json!([{"text": "north", "score": 0.5}, {"text": "south", "score": 0.25}]);
     for (name, event, expected) in [
         ("google", json!({"is_final": true, "alternatives": list}), &whole),
-        ("microsoft", json!({"RecognitionStatus": "Success", "NBest": n_best}), &whole),
+        ("microsoft", json!({"recognition_status": "Success", "display_text": "north", "n_best": n_best}), &whole),
+        ("deepgramflux", flux, &json!([whole[0]])),
+        ("google", json!({"is_final": false, "stability": 0.9, "alternatives": list}), &json!([whole[0]])),
         ("deepgram", segment.clone(), &whole),
         ("deepgram", json!([{"vendor": {"name": "deepgram", "evt": segment}}]), &whole),
         ("soniox", json!({"words": []}), &json!([whole[0]])),
     ] {
-        let speech = json!({"alternatives": [list[0]], "vendor": {"name": name, "evt": event}});
+        let is_final = event["is_final"] != false;
+        let speech = json!({"is_final": is_final, "alternatives": [list[0]], "vendor": {"name": name, "evt": event}});
         let turn = call.send(json!({"reason": "stt-low-confidence", "speech": speech}));
         assert_eq!(&turn["input"]["hypotheses"], expected, "{name}");
     }
 }
 
 #[test]
-fn time_outs_and_errors_are_silence_and_zero_dials_a_person() {
+fn deepgram_gets_only_the_kind_and_number_of_hints_that_its_model_takes() {
+    let (Some(jambonz), database) = (Jambonz::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &[]);
+    let options = |query| {
+        let mut call = Call::dial_with(&jambonz, &server, "town", query);
+        call.say("say that again");
+        assert!(call.last_verb["recognizer"]["hints"].as_array().unwrap().len() > 100);
+        call.last_verb["recognizer"]["deepgramOptions"].take()
+    };
+    assert_eq!(options(""), json!({"keywords": []}));
+    assert_eq!(options("?deepgram=keywords")["keywords"].as_array().unwrap().len(), 100);
+    let nova_3 = options("?deepgram=keyterms");
+    let terms: Vec<String> = serde_json::from_value(nova_3["keyterms"].clone()).unwrap();
+    assert!(nova_3["keywords"] == json!([]) && (400..=500).contains(&terms.join(",").len()), "{nova_3}");
+}
+
+#[test]
+fn a_caller_whose_recogniser_keeps_failing_hears_the_question_again_and_then_gets_a_person() {
+    let (Some(jambonz), database) = (Jambonz::new(), Database::sqlite()) else { return };
+    let server = serve(&database, &[]);
+    let mut call = Call::dial(&jambonz, &server, "town");
+    let fall_through = |call: &mut Call<'_>| {
+        call.last_verb = call.rescue.take().unwrap();
+        assert_eq!(call.last_verb["verb"], "redirect");
+        call.send(json!({}));
+    };
+    fall_through(&mut call);
+    let question = call.say("a hotel");
+    fall_through(&mut call);
+    assert_eq!(call.spoken, question);
+    call.send(json!({"reason": "error", "details": "connection closed"}));
+    assert_eq!(call.spoken, question);
+    fall_through(&mut call);
+    assert_eq!(call.last_verb["target"][0]["number"], PERSON);
+    assert_eq!(turns(&server, &call).len(), 2);
+}
+
+#[test]
+fn a_time_out_is_silence_and_zero_dials_a_person() {
     let (Some(jambonz), database, domain) = (Jambonz::new(), Database::sqlite(), noisy_domain()) else { return };
     let server = serve(&database, &["--domains", domain.root()]);
     let mut call = Call::dial(&jambonz, &server, "noisy");
     assert!(call.spoken.starts_with("speak audio"), "markup is only words");
-    for reason in ["timeout", "error"] {
-        assert_eq!(call.send(json!({"reason": reason}))["input"]["hypotheses"], json!([]));
-    }
+    assert_eq!(call.send(json!({"reason": "timeout"}))["input"]["hypotheses"], json!([]));
     call.send(json!({"reason": "dtmfDetected", "digits": "0"}));
     let headers = json!({"X-Turnwise-Dialogue": "jambonz:noisy:1", "X-Turnwise-Reason": "asked_for_person"});
     let target = json!({"type": "phone", "number": PERSON});
@@ -131,7 +182,7 @@ fn a_domains_own_sip_address_is_dialled_and_the_person_hears_a_summary() {
     assert_eq!(call.last_verb["target"], json!([{"type": "sip", "sipUri": DESK}]));
     assert!(call.last_verb["headers"]["X-Turnwise-Known"].is_string());
 
-    let path = call.last_verb["confirmHook"].as_str().unwrap().strip_prefix(PUBLIC_URL).unwrap();
+    let path = requested(call.last_verb["confirmHook"].as_str().unwrap()).strip_prefix(PUBLIC_URL).unwrap();
     let leg = json!({"call_sid": "2", "parent_call_sid": "1"});
     server.post(path, &leg).problem(403, "bad_signature");
     assert_eq!(jambonz.signed(&server, &leg, 0).post(path, &leg).ok(), json!([{"verb": "say", "text": SUMMARY}]));

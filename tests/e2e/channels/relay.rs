@@ -38,6 +38,8 @@ impl Session {
         let url = verb["inside"][0]["url"].as_str().unwrap();
         let socket = upgrade(server, url.strip_prefix("wss://bot.example.com").unwrap(), &twilio.sign(url, &json!({})));
         let action = verb["action"].as_str().unwrap().to_owned();
+        assert!(action.ends_with(RETRIES), "{action}");
+        assert_eq!(verb["inside"][0]["reportInputDuringAgentSpeech"], "dtmf");
         let mut session = Self { socket: socket.unwrap(), domain, action, first_words: String::new() };
         session.send(json!({"type": "setup", "sessionId": "VX1", "callSid": "CA1", "from": CALLER}));
         session.first_words = session.hear();
@@ -57,10 +59,13 @@ impl Session {
     /// The next prompt, which is said to its end.
     fn hear(&mut self) -> String {
         let words = self.take_prompt();
-        for value in ["on", "off"] {
-            self.send(json!({"type": "info", "name": "agentSpeaking", "value": value}));
-        }
+        self.report("agentSpeaking", "on");
+        self.report("agentSpeaking", "off");
         words
+    }
+
+    fn report(&mut self, speaker: &str, value: &str) {
+        self.send(json!({"type": "info", "name": speaker, "value": value}));
     }
 
     fn utter(&mut self, sentence: &str) {
@@ -179,6 +184,54 @@ fn words_that_come_before_a_prompt_is_said_do_not_answer_it() {
 }
 
 #[test]
+fn words_that_began_before_a_question_do_not_answer_it_though_they_end_after_it() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let domain = "name = 'visit'\nkind = 'form'\n[slots.time]\ntype = 'time'\n[slots.note]";
+    let domain = Scratch::with(&[("domain.toml", domain)]);
+    let server = serve(&database, &["--silence-seconds", "60", "--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "visit");
+    session.utter("3 pm");
+    session.take_prompt();
+    session.report("clientSpeaking", "on");
+    session.report("agentSpeaking", "on");
+    session.report("agentSpeaking", "off");
+    session.report("clientSpeaking", "off");
+    session.say("High Street");
+    assert_eq!(last_turn(&server, &session)["input"]["interrupted_after"], "");
+    assert!(!server.dialogue(&session.dialogue_id())["belief"].to_string().contains("High Street"));
+
+    session.report("clientSpeaking", "on");
+    session.say("ring twice");
+    assert_eq!(last_turn(&server, &session)["input"].get("interrupted_after"), None);
+}
+
+#[test]
+fn a_key_that_is_pressed_before_a_read_back_is_said_submits_nothing() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    let domain = Scratch::with(&[("domain.toml", "name = 'visit'\nkind = 'form'\n[slots.time]\ntype = 'time'")]);
+    let server = serve(&database, &["--silence-seconds", "60", "--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "visit");
+    session.utter("3 pm");
+    session.take_prompt();
+    assert_eq!(last_turn(&server, &session)["act"]["type"], "confirm");
+    session.press("1");
+    assert!(turns(&server, &session).iter().all(|turn| turn["act"]["type"] != "submit"));
+}
+
+#[test]
+fn a_session_ends_when_twilio_reports_that_the_goodbye_has_been_said() {
+    let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
+    // By our estimate, it takes longer to say than the socket waits.
+    let bye = "Goodbye. ".repeat(200);
+    let domain = format!("name = 'visit'\nkind = 'form'\n[slots.note]\n[prompts]\nbye = '{bye}'");
+    let domain = Scratch::with(&[("domain.toml", &domain)]);
+    let server = serve(&database, &["--silence-seconds", "60", "--domains", domain.root()]);
+    let mut session = Session::dial(&twilio, &server, "visit");
+    assert!(session.say("goodbye").len() > 1000);
+    assert_eq!(session.end(&twilio, &server)["verb"], "Hangup");
+}
+
+#[test]
 fn our_own_timers_end_a_silence_and_a_run_of_keys() {
     let (Some(twilio), database) = (Twilio::new(), Database::sqlite()) else { return };
     // With nothing heard, a form asks no question that one key answers.
@@ -230,7 +283,7 @@ fn the_end_of_a_session_carries_what_is_known_and_the_domains_own_number_is_dial
     let verbs = twilio.verbs(&server, &session.action, json!({"HandoffData": data}));
     let number = &verbs[0]["inside"][0];
     assert_eq!([&number["verb"], &number["text"]], ["Number", "+441632960111"]);
-    assert_eq!(number["url"], format!("{PUBLIC_URL}/channels/twilio/desk/announce"));
+    assert_eq!(number["url"], format!("{PUBLIC_URL}/channels/twilio/desk/announce{RETRIES}"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::driver::{Driver, installed};
-use super::{CALLER, PUBLIC_URL, SECRET};
+use super::{CALLER, PUBLIC_URL, SECRET, requested};
 use crate::harness::{Client, Response};
 
 pub struct Twilio(Driver);
@@ -27,6 +27,7 @@ impl Twilio {
         for (name, value) in [("CallSid", "CA1"), ("From", CALLER), ("CallerCity", ""), ("CallStatus", "in-progress")] {
             fields.as_object_mut().unwrap().entry(name).or_insert(value.into());
         }
+        let url = requested(url);
         let client = server.with_header("x-twilio-signature", &self.sign(url, &fields));
         client.send("POST", url.strip_prefix(PUBLIC_URL).unwrap(), &encoded(&fields))
     }

@@ -31,6 +31,11 @@ impl Playback {
         TIME_A_CHARACTER * self.text.chars().count() as u32
     }
 
+    /// How long to wait for a report that it has been said. A slow voice needs well under this.
+    pub fn longest_duration(&self) -> Duration {
+        2 * self.duration()
+    }
+
     /// Takes in Twilio's report that its voice has started or stopped.
     pub fn note_voice(&mut self, is_speaking: bool, now: Instant) {
         self.voice = match self.voice {

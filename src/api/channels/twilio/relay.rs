@@ -17,6 +17,7 @@ use crate::api::socket::send;
 use crate::dialogue::{Handoff, Input};
 
 const OUR_VOICE: &str = "agentSpeaking";
+const CALLERS_VOICE: &str = "clientSpeaking";
 const MOST_KEYS: usize = 64;
 const MOST_EARLY_EVENTS: usize = 64;
 
@@ -46,6 +47,12 @@ enum Event {
     /// No message of Twilio's: none came in time.
     #[serde(skip)]
     Quiet,
+}
+
+impl Event {
+    fn is_caller_beginning(&self) -> bool {
+        matches!(self, Self::Info { name, value } if name == CALLERS_VOICE && value == "on")
+    }
 }
 
 /// Why we ended a session, as its `handoffData` tells the webhook that takes the call back.
@@ -89,12 +96,12 @@ impl Session<'_> {
         let Event::Setup { call_sid } = self.receive(Instant::now() + patience).await? else { return None };
         let call = self.line.call(CHANNEL, &call_sid);
         let (mut progress, mut input) = (Progress::default(), Input::default());
-        let (ending, spoken_at) = loop {
+        let (ending, last_words) = loop {
             let Prompt { text, next } = phone::respond(&call, progress, input.clone()).await;
             self.set_aside_early_input()?;
             self.send(json!({"type": "text", "token": text, "last": true})).await?;
             let playback = Playback::new(text, self.voice_at_first(&next));
-            let spoken_at = Instant::now() + playback.duration();
+
             let question = match next {
                 Next::Listen(question) => question,
                 Next::Hold(next) => {
@@ -102,10 +109,10 @@ impl Session<'_> {
                     input = Input::of(Vec::new());
                     continue;
                 }
-                Next::HangUp => break (Ending::Bye, spoken_at),
-                Next::HandOff(handoff) => break (Ending::Handoff { handoff }, spoken_at),
+                Next::HangUp => break (Ending::Bye, playback),
+                Next::HandOff(handoff) => break (Ending::Handoff { handoff }, playback),
             };
-            let heard = self.listen(&question, playback, spoken_at).await?;
+            let heard = self.listen(&question, playback).await?;
             progress = question.progress;
             // A turn that is tried again still answers the reply before our apology, as far as that was heard.
             let interrupted_after =
@@ -113,7 +120,7 @@ impl Session<'_> {
             input = Input { interrupted_after, ..heard };
         };
         // Ending at once could cut the last words off.
-        self.wait_until(spoken_at).await?;
+        self.wait_until_said(last_words).await?;
         let mut data = json!(ending);
         data["dialogue"] = call.id.into();
         self.send(json!({"type": "end", "handoffData": data.to_string()})).await?;
@@ -136,6 +143,7 @@ impl Session<'_> {
             let Some(message) = self.socket.recv().now_or_never() else { break };
             match serde_json::from_slice(&message?.ok()?.into_data()) {
                 Ok(event @ (Event::Prompt { .. } | Event::Dtmf { .. } | Event::Error)) => self.early.push_back(event),
+                Ok(event) if event.is_caller_beginning() => self.early.push_back(event),
                 Ok(Event::Info { name, .. }) => self.reports_voice |= name == OUR_VOICE,
                 _ => {}
             }
@@ -144,19 +152,25 @@ impl Session<'_> {
     }
 
     /// The caller's next turn: a sentence, a run of keys, or silence.
-    async fn listen(&mut self, question: &Question, mut playback: Playback, spoken_at: Instant) -> Option<Input> {
+    async fn listen(&mut self, question: &Question, mut playback: Playback) -> Option<Input> {
         let silence = Duration::from_secs(self.line.app.channels.silence_seconds);
-        let (mut keys, mut interrupted_after, mut deadline) = (String::new(), None, spoken_at + silence);
+        let mut deadline = Instant::now() + playback.duration() + silence;
+        let mut keys = String::new();
+        let mut interrupted_after = None;
+        // Whether the caller's latest words began before our voice did, and so belong to their last utterance.
+        let mut spoke_first = false;
         let sentence = loop {
+            let is_early = !self.early.is_empty();
             let event = match self.early.pop_front() {
-                Some(event) => {
-                    if !matches!(event, Event::Error | Event::Prompt { last: Some(false), .. }) {
-                        interrupted_after = Some(String::new());
-                    }
-                    event
-                }
+                Some(event) => event,
                 None => self.receive(deadline).await?,
             };
+            if is_early && matches!(event, Event::Dtmf { .. } | Event::Prompt { last: None | Some(true), .. }) {
+                interrupted_after = Some(String::new());
+            }
+            if event.is_caller_beginning() {
+                spoke_first = is_early || matches!(playback.voice, Voice::NotBegun);
+            }
             match event {
                 Event::Prompt { last: Some(false), .. } => deadline = deadline.max(Instant::now() + silence),
                 Event::Prompt { voice_prompt, .. } => break voice_prompt,
@@ -175,8 +189,12 @@ impl Session<'_> {
                 Event::Info { name, value } if name == OUR_VOICE => {
                     self.reports_voice = true;
                     playback.note_voice(value == "on", Instant::now());
-                    if matches!(playback.voice, Voice::Finished) && keys.is_empty() {
-                        deadline = Instant::now() + silence;
+                    match playback.voice {
+                        Voice::SpeakingSince(start) if keys.is_empty() => {
+                            deadline = start + playback.longest_duration() + silence;
+                        }
+                        Voice::Finished if keys.is_empty() => deadline = Instant::now() + silence,
+                        _ => {}
                     }
                 }
                 // Its description may quote our message, and so the caller.
@@ -184,8 +202,29 @@ impl Session<'_> {
                 Event::Setup { .. } | Event::Info { .. } => {}
             }
         };
+        if spoke_first && !sentence.is_empty() {
+            interrupted_after = Some(String::new());
+        }
         let interrupted_after = interrupted_after.or_else(|| playback.said_so_far(Instant::now()));
         Some(Input { interrupted_after, ..phone::heard(&keys, &sentence, None) })
+    }
+
+    /// Twilio's report ends the wait. An estimate does only if none comes.
+    async fn wait_until_said(&mut self, mut playback: Playback) -> Option<()> {
+        let mut deadline = Instant::now() + playback.duration();
+        playback.voice = Voice::NotBegun;
+        loop {
+            match self.receive(deadline).await? {
+                Event::Info { name, value } if name == OUR_VOICE => playback.note_voice(value == "on", Instant::now()),
+                Event::Quiet => return Some(()),
+                _ => {}
+            }
+            match playback.voice {
+                Voice::NotBegun => {}
+                Voice::SpeakingSince(start) => deadline = start + playback.longest_duration(),
+                Voice::Finished => return Some(()),
+            }
+        }
     }
 
     async fn wait_until(&mut self, deadline: Instant) -> Option<()> {

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use quick_xml::escape::escape;
 
 use crate::api::channels::ChannelSettings;
-use crate::api::channels::phone::Question;
+use crate::api::channels::phone::{Question, with_retries};
 use crate::api::channels::speech::locale;
 use crate::api::channels::transfer::Destination;
 use crate::api::operation::{Documented, Operation};
@@ -47,7 +47,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn redirect(self, url: &str) -> Twiml {
-        self.end(&element("Redirect", &[], &escape(url)))
+        self.end(&element("Redirect", &[], &escape(with_retries(url))))
     }
 
     pub fn hang_up(self) -> Twiml {
@@ -61,7 +61,8 @@ impl<'a> Draft<'a> {
 
     /// `announce` is the URL of what the person hears first, if they are to.
     pub fn dial(self, to: Destination, announce: &str) -> Twiml {
-        let url = [("url", if to.is_announced { announce } else { "" })];
+        let announce = with_retries(announce);
+        let url = [("url", if to.is_announced { announce.as_str() } else { "" })];
         let noun = if is_sip(&to.number) {
             let headers = form_urlencoded::Serializer::new(String::new()).extend_pairs(to.sip_headers).finish();
             element("Sip", &url, &escape(format!("{}?{headers}", to.number)))
@@ -76,7 +77,7 @@ impl<'a> Draft<'a> {
     pub fn gather(self, text: &str, question: &Question, action: &str, hints: &[String]) -> Twiml {
         let attributes = [
             ("input", "dtmf speech"),
-            ("action", action),
+            ("action", &with_retries(action)),
             ("actionOnEmptyResult", "true"),
             ("timeout", &self.settings.silence_seconds.to_string()),
             ("speechTimeout", "auto"),
@@ -97,6 +98,8 @@ impl<'a> Draft<'a> {
             ("dtmfDetection", "true"),
             // Twilio says how much of a prompt was heard only when it is speech that cuts it off.
             ("interruptible", "speech"),
+            // By default, keys that are pressed during a prompt are dropped.
+            ("reportInputDuringAgentSpeech", "dtmf"),
             // These tell when a prompt is being said, and keep it from waiting behind one that is out of date.
             ("events", "speaker-events"),
             ("preemptible", "true"),
@@ -104,7 +107,8 @@ impl<'a> Draft<'a> {
             ("partialPrompts", "true"),
             ("hints", &hints.join(",")),
         ];
-        self.end(&element("Connect", &[("action", action)], &element("ConversationRelay", &attributes, "")))
+        let relay = element("ConversationRelay", &attributes, "");
+        self.end(&element("Connect", &[("action", &with_retries(action))], &relay))
     }
 }
 
