@@ -20,6 +20,7 @@ mod import;
 mod init;
 mod load;
 mod map;
+mod migrate;
 mod policy;
 mod reproduce;
 mod retrain;
@@ -56,6 +57,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Serve domains over HTTP and WebSocket, and learn from their calls
     Serve(Box<serve::Args>),
+    /// Bring a database's schema up to date, for servers whose role may not
+    Migrate(migrate::Args),
     /// Drive whole dialogues at a server, and time them
     Load(load::Args),
     /// Fit a policy to the stored transitions, by LSPI
@@ -108,6 +111,7 @@ fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()
 fn run() -> anyhow::Result<()> {
     match parse()? {
         Command::Serve(args) => block_on(serve::run(*args)),
+        Command::Migrate(args) => block_on(migrate::run(args)),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Chat(args) => chat::run(args),

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::args::{Arg, args};
 use super::connection::{Row, integers};
-use super::open::TRUSTED_FOR;
+use super::postgres::TRUSTED_FOR;
 use super::shorthand::Texts;
 use super::{Connection, EventKind, Pools, Result, Store};
 use crate::domain::FormStatus;

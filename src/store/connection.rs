@@ -9,6 +9,7 @@ use sqlx::{AssertSqlSafe, Decode, Postgres, Row as _, Sqlite, Type};
 use tokio::time::timeout;
 
 use super::args::{Arg, Bound, for_postgres, for_postgres_by_column, for_sqlite};
+use super::postgres::Session;
 use super::{Result, StoreError};
 
 /// How long any one statement may take. A link that has silently died must not hold a caller.
@@ -24,28 +25,29 @@ pub(super) async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> 
 /// died it waits for ever, and the pool is a place short. Closing the connection is a rollback that cannot fail.
 pub struct Connection {
     pooled: Pooled,
-    /// Set inside a transaction, and after an error.
-    must_close: bool,
+    is_in_transaction: bool,
+    has_failed: bool,
 }
 
 pub(super) enum Pooled {
-    Postgres(PoolConnection<Postgres>),
+    Postgres(PoolConnection<Postgres>, Session),
     Sqlite(PoolConnection<Sqlite>),
 }
 
 impl From<Pooled> for Connection {
     fn from(pooled: Pooled) -> Self {
-        Self { pooled, must_close: false }
+        Self { pooled, is_in_transaction: false, has_failed: false }
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
+        let must_close = self.is_in_transaction || self.has_failed;
         match &mut self.pooled {
-            Pooled::Postgres(pooled) if self.must_close => pooled.close_on_drop(),
-            Pooled::Sqlite(pooled) if self.must_close => pooled.close_on_drop(),
+            Pooled::Postgres(pooled, _) if must_close => pooled.close_on_drop(),
+            Pooled::Sqlite(pooled) if must_close => pooled.close_on_drop(),
             // The pool pings a connection that comes back, with no time limit of its own.
-            Pooled::Postgres(pooled) => drop(tokio::spawn(timeout(PATIENCE, pooled.return_to_pool()))),
+            Pooled::Postgres(pooled, _) => drop(tokio::spawn(timeout(PATIENCE, pooled.return_to_pool()))),
             Pooled::Sqlite(_) => {}
         }
     }
@@ -82,15 +84,26 @@ fn unnested(count: usize) -> String {
 
 impl Connection {
     pub(super) async fn begin(mut self) -> Result<Self> {
-        self.must_close = true;
-        let sql = if let Pooled::Sqlite(_) = self.pooled { "BEGIN IMMEDIATE" } else { "BEGIN" };
-        self.run(sql, &[]).await.map(|()| self)
+        self.is_in_transaction = true;
+        let sql = match self.pooled {
+            Pooled::Postgres(_, session) => session.begin(),
+            Pooled::Sqlite(_) => "BEGIN IMMEDIATE",
+        };
+        self.control(sql).await.map(|()| self)
+    }
+
+    /// Begins or ends a transaction, in one exchange with the database.
+    async fn control(&mut self, sql: &'static str) -> Result<()> {
+        match &mut self.pooled {
+            Pooled::Postgres(pooled, _) => in_time(sqlx::raw_sql(sql).execute(&mut **pooled)).await.map(drop),
+            Pooled::Sqlite(_) => self.run(sql, &[]).await,
+        }
     }
 
     /// Runs a statement. Its text is always the program's own; users' text goes in `args`.
     pub(super) async fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Row>> {
         match &mut self.pooled {
-            Pooled::Postgres(_) => self.on_postgres(sql, for_postgres(args)).await,
+            Pooled::Postgres(..) => self.on_postgres(sql, for_postgres(args)).await,
             Pooled::Sqlite(pooled) => {
                 let sql = AssertSqlSafe(in_sqlites_dialect(sql));
                 let query = sqlx::query_with(sql, for_sqlite(args).map_err(sqlx::Error::Encode)?);
@@ -108,10 +121,22 @@ impl Connection {
     }
 
     async fn on_postgres(&mut self, sql: &str, bound: Bound<PgArguments>) -> Result<Vec<Row>> {
-        let Pooled::Postgres(pooled) = &mut self.pooled else { return Ok(Vec::new()) };
-        let query = sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?);
-        let rows = in_time(query.fetch_all(&mut **pooled)).await;
-        self.must_close |= rows.is_err();
+        let Pooled::Postgres(pooled, session) = &mut self.pooled else { return Ok(Vec::new()) };
+        let query = sqlx::query_with(AssertSqlSafe(sql), bound.map_err(sqlx::Error::Encode)?)
+            .persistent(*session == Session::Own);
+        let rows = if *session == Session::Own || self.is_in_transaction {
+            in_time(query.fetch_all(&mut **pooled)).await
+        } else {
+            // It counts as failed until its transaction has ended, in case the caller stops waiting.
+            let had_failed = std::mem::replace(&mut self.has_failed, true);
+            let in_own_transaction = async {
+                sqlx::raw_sql(session.begin()).execute(&mut **pooled).await?;
+                let rows = query.fetch_all(&mut **pooled).await?;
+                sqlx::raw_sql("COMMIT").execute(&mut **pooled).await.map(|_| rows)
+            };
+            in_time(in_own_transaction).await.inspect(|_| self.has_failed = had_failed)
+        };
+        self.has_failed |= rows.is_err();
         Ok(rows?.into_iter().map(Row::Postgres).collect())
     }
 
@@ -123,7 +148,7 @@ impl Connection {
     /// Inserts many rows into `table (columns)`, with `suffix` (a conflict clause, say) after them.
     pub(super) async fn insert(&mut self, into: &str, rows: &[Vec<Arg<'_>>], suffix: &str) -> Result<Vec<Row>> {
         let Some(width) = rows.first().map(Vec::len) else { return Ok(Vec::new()) };
-        if let Pooled::Postgres(_) = self.pooled {
+        if let Pooled::Postgres(..) = self.pooled {
             return self.by_column(&format!("INSERT INTO {into} SELECT {} {suffix}", unnested(width)), rows).await;
         }
         // Sizes that are powers of two keep the number of prepared statements small.
@@ -144,8 +169,8 @@ impl Connection {
 
     /// Ends a transaction that [`Store::begin`](super::Store::begin) began.
     pub async fn commit(mut self) -> Result<()> {
-        self.run("COMMIT", &[]).await?;
-        self.must_close = false;
+        self.control("COMMIT").await?;
+        self.is_in_transaction = false;
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ pub mod insight;
 mod open;
 mod policies;
 mod policy_state;
+mod postgres;
 mod retention;
 mod sensitive;
 mod shorthand;
@@ -32,7 +33,7 @@ pub use sensitive::Sensitivity;
 pub use submissions::{FormKey, Submission};
 pub use transfer::{Archived, ArchivedEpisode, Arrival, Page};
 
-use sqlx::{PgPool, SqlitePool};
+use sqlx::SqlitePool;
 
 use self::connection::Pooled;
 use self::sqlite_log::SqliteLog;
@@ -76,7 +77,7 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Clone)]
 enum Pools {
-    Postgres(PgPool),
+    Postgres(postgres::Pool),
     /// SQLite has one writer at a time, and queueing for it here is fairer than polling for its lock.
     Sqlite {
         readers: SqlitePool,
@@ -94,7 +95,7 @@ impl Store {
     /// A connection for queries that change nothing.
     pub async fn read(&self) -> Result<Connection> {
         Ok(match &self.pools {
-            Pools::Postgres(pool) => Pooled::Postgres(pool.acquire().await?).into(),
+            Pools::Postgres(pool) => Pooled::Postgres(pool.connections.acquire().await?, pool.session).into(),
             Pools::Sqlite { readers, .. } => Pooled::Sqlite(readers.acquire().await?).into(),
         })
     }

@@ -30,7 +30,7 @@ fn every_command_that_takes_a_domain_takes_it_the_same_way() {
     let commands = help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let commands: Vec<_> = commands.filter(|word| word.starts_with(char::is_alphabetic)).collect();
     assert!(commands.len() >= 20, "{help}");
-    for command in commands.into_iter().filter(|one| !["init", "map", "fit", "completions"].contains(one)) {
+    for command in commands.into_iter().filter(|one| !["init", "map", "fit", "migrate", "completions"].contains(one)) {
         let flags = run(&[command, "--help"]).ok();
         assert!(flags.contains("--domain <DIR|NAME>") && flags.contains("--domains <DIR>"), "{flags}");
     }

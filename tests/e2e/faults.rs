@@ -16,7 +16,9 @@ use turnwise::store::Store;
 use self::cable::Cable;
 use self::fleet::{Fleet, is_ready};
 use self::traffic::Traffic;
-use crate::harness::{Cluster, Database, Ran, Scratch, Server, act, eventually, numbered, run, tool, town_server};
+use crate::harness::{
+    Cluster, Database, Ran, Route, Scratch, Server, act, eventually, numbered, run, tool, town_server,
+};
 
 fn two_replicas(args: &[&str]) -> Option<(Database, [Server; 2])> {
     let database = Database::postgres()?;
@@ -106,7 +108,8 @@ on_both_databases! {
 #[test]
 fn connections_that_die_in_silence_give_up_their_places_in_the_pool() {
     let Some(cluster) = Cluster::new() else { return };
-    let (cable, database) = (Cable::to(cluster.port), cluster.database());
+    let database = cluster.database();
+    let cable = Cable::to(database.port());
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let store = Store::open(&cable.reroute(&database.url), false).await.unwrap();
         let mut whole_pool = Vec::new();
@@ -166,15 +169,30 @@ fn postgres_is_reached_over_tls_and_only_with_the_right_certificate() {
     cluster.configure("postgresql.auto.conf", "ssl = on");
     cluster.configure("pg_hba.conf", "hostssl all all 127.0.0.1/32 trust");
     cluster.start();
-    let database = cluster.database();
-    let trusting = |name| format!("{}?sslmode=verify-full&sslrootcert={}", database.url, files.path(name));
+    let database = cluster.database_by(Route::default());
+    let trusting = |mode, name| format!("{}?sslmode={mode}&sslrootcert={}", database.url, files.path(name));
 
-    let (server, traffic) = (town_server(&trusting("server.crt"), &[]), Traffic::default());
+    let (server, traffic) = (town_server(&trusting("verify-full", "server.crt"), &[]), Traffic::default());
     traffic.call(&server);
     traffic.audit(&server, &database);
 
-    let refused = run(&["export", "--domain", "town", "--database", &trusting("stranger.crt")]);
-    assert!(refused.code == 1 && refused.stderr.contains("certificate"), "{}", refused.stderr);
+    let psql = |url: &str| Command::new(tool("psql").unwrap()).args(["-Xc", "SELECT", url]).output().unwrap().status;
+    for url in ["require", "verify-ca", "verify-full"].map(|mode| trusting(mode, "stranger.crt")) {
+        let refused = run(&["migrate", "--database", &url]);
+        assert!(refused.code == 1 && refused.stderr.contains("certificate"), "{url}: {}", refused.stderr);
+        assert!(!psql(&url).success(), "{url}");
+    }
+    for url in [trusting("require", "server.crt"), format!("{}?sslmode=require", database.url)] {
+        run(&["migrate", "--database", &url]).ok();
+    }
+}
+
+#[test]
+fn the_load_balancer_passes_over_a_replica_that_alone_has_lost_the_database() {
+    let Some(fleet) = Fleet::new() else { return };
+    fleet.cables[0].cut();
+    // Replicas take requests in turn, so four in a row cannot succeed while both are used.
+    eventually("one replica takes all requests", || (0..4).all(|_| is_ready(&fleet.client)));
 }
 
 #[test]

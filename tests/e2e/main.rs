@@ -27,6 +27,7 @@ mod lookups;
 mod monitoring;
 mod openapi;
 mod outcomes;
+mod postgres;
 mod privacy;
 mod recogniser;
 mod released;

@@ -1,13 +1,10 @@
 //! Two replicas on a Postgres of their own, behind HAProxy as `deploy/haproxy` sets it up.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::cable::Cable;
 use super::traffic::Traffic;
-use crate::harness::{
-    Client, Cluster, Daemon, Database, Server, eventually, free_port, project_file, signal, tool, town_server,
-};
+use crate::harness::{Balancer, Client, Cluster, Database, Server, eventually, free_port, signal, town_server};
 
 pub struct Fleet {
     /// Through the load balancer.
@@ -17,7 +14,7 @@ pub struct Fleet {
     pub cables: [Cable; 2],
     pub database: Database,
     pub cluster: Cluster,
-    _balancer: Daemon,
+    _balancer: Balancer,
 }
 
 pub fn is_ready(client: &Client) -> bool {
@@ -26,23 +23,15 @@ pub fn is_ready(client: &Client) -> bool {
 
 impl Fleet {
     pub fn new() -> Option<Self> {
-        let (haproxy, cluster) = (tool("haproxy")?, Cluster::new()?);
-        let (database, cables) = (cluster.database(), [(); 2].map(|()| Cable::to(cluster.port)));
+        let cluster = Cluster::new()?;
+        let database = cluster.database();
+        let cables = [(); 2].map(|()| Cable::to(database.port()));
         let address = || format!("127.0.0.1:{}", free_port());
         let replicas = cables
             .each_ref()
             .map(|cable| town_server(&cable.reroute(&database.url), &["--listen", &address(), "--drain", "3s"]));
-        let (front, [one, two]) = (address(), replicas.each_ref().map(|it| it.url.trim_start_matches("http://")));
-        let balancer = Daemon::start(
-            Command::new(haproxy).args(["-q", "-db", "-f", &project_file("deploy/haproxy/haproxy.cfg")]).envs([
-                ("LISTEN", front.as_str()),
-                ("REPLICA_1", one),
-                ("REPLICA_2", two),
-            ]),
-        );
-        let client = Client::new(&format!("http://{front}"));
-        eventually("the load balancer is up", || is_ready(&client));
-        Some(Self { client, replicas, cables, database, cluster, _balancer: balancer })
+        let balancer = Balancer::before(&replicas)?;
+        Some(Self { client: balancer.client.clone(), replicas, cables, database, cluster, _balancer: balancer })
     }
 
     fn learnt_by(&self, replica: usize) -> f64 {

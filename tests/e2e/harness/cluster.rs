@@ -1,12 +1,15 @@
 //! A throwaway Postgres cluster.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, Once};
 
-use super::{Database, Scratch, free_port, tool};
+use super::pooler::Pooler;
+use super::{DATA_ROLE, Database, Route, Scratch, free_port, read_project_file, run, tool};
 
 /// Postgres refuses to run as root.
 const NOBODY: u32 = 65_534;
@@ -18,6 +21,9 @@ pub struct Cluster {
     is_root: bool,
     /// Stops the cluster when its input closes, which happens however the tests end.
     watchdog: Option<Child>,
+    /// By their modes. Each is started when it is first needed.
+    poolers: Mutex<BTreeMap<&'static str, Pooler>>,
+    data_role: Once,
     _home: Scratch,
 }
 
@@ -35,8 +41,16 @@ impl Cluster {
         if is_root {
             chown(parent, Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        let mut cluster =
-            Self { port: free_port(), data: parent.join("data"), programs, is_root, watchdog: None, _home: home };
+        let mut cluster = Self {
+            port: free_port(),
+            data: parent.join("data"),
+            programs,
+            is_root,
+            watchdog: None,
+            poolers: Mutex::default(),
+            data_role: Once::new(),
+            _home: home,
+        };
         cluster.run(
             "initdb",
             &["--no-sync", "--auth=trust", "--username=turnwise", "--encoding=UTF8", "--locale=C", "--wal-segsize=1"],
@@ -91,11 +105,30 @@ impl Cluster {
     }
 
     pub fn database(&self) -> Database {
+        self.database_by(Route::of_this_run())
+    }
+
+    pub fn database_by(&self, route: Route) -> Database {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let name = format!("test{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        let named = |name: &str| Database::at(format!("postgres://turnwise@127.0.0.1:{}/{name}", self.port));
-        named("postgres").integers(&format!("CREATE DATABASE {name}"));
-        named(&name)
+        let url = |role: &str, port: u16, name: &str| format!("postgres://{role}@127.0.0.1:{port}/{name}");
+        let maintenance = Database::at(url("turnwise", self.port, "postgres"));
+        maintenance.integers(&format!("CREATE DATABASE {name}"));
+
+        let mut database = Database::at(url("turnwise", self.port, &name));
+        let role = if route.is_data_only { DATA_ROLE } else { "turnwise" };
+        database.url = url(role, route.pool_mode.map_or(self.port, |mode| self.pooler_port(mode)), &name);
+        if route.is_data_only {
+            self.data_role.call_once(|| drop(maintenance.integers(&format!("CREATE ROLE {DATA_ROLE} LOGIN"))));
+            run(&["migrate", "--database", &database.owner_url]).ok();
+            database.integers(&read_project_file("deploy/postgres/data_rights.sql"));
+        }
+        database
+    }
+
+    fn pooler_port(&self, mode: &'static str) -> u16 {
+        let start = || Pooler::start(self.command(Path::new("sh")), self.port, mode);
+        self.poolers.lock().unwrap().entry(mode).or_insert_with(start).port
     }
 }
 

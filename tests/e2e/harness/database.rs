@@ -4,25 +4,29 @@ use std::sync::LazyLock;
 
 use sqlx::{AssertSqlSafe, Connection, Decode, Postgres, Row, Sqlite, Type};
 
-use super::{Cluster, Scratch};
+use super::{Cluster, DATA_ROLE, Route, Scratch, tool};
 
 fn block_on<T>(work: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }
 
 pub struct Database {
+    /// For the server, by its [`Route`].
     pub url: String,
+    /// Direct and with every right, for a test's own SQL.
+    pub owner_url: String,
     _home: Option<Scratch>,
 }
 
 impl Database {
     pub fn sqlite() -> Self {
         let home = Scratch::with(&[]);
-        Self { url: format!("sqlite://{}", home.path("test.db")), _home: Some(home) }
+        let database = Self::sqlite_in(home.root());
+        Self { _home: Some(home), ..database }
     }
 
     pub(super) fn at(url: String) -> Self {
-        Self { url, _home: None }
+        Self { owner_url: url.clone(), url, _home: None }
     }
 
     /// A SQLite file in a folder that the test keeps.
@@ -32,12 +36,29 @@ impl Database {
 
     /// A new database in the cluster that the tests share.
     pub fn postgres() -> Option<Self> {
-        static SHARED: LazyLock<Option<Cluster>> = LazyLock::new(Cluster::new);
-        SHARED.as_ref().map(Cluster::database)
+        Self::postgres_by(Route::of_this_run())
     }
 
-    /// Gives it the schema as it was after some migration.
+    pub fn postgres_by(route: Route) -> Option<Self> {
+        static SHARED: LazyLock<Option<Cluster>> = LazyLock::new(Cluster::new);
+        if route.pool_mode.is_some() {
+            tool("pgbouncer")?;
+        }
+        SHARED.as_ref().map(|cluster| cluster.database_by(route))
+    }
+
+    /// The port that the server connects to: Postgres's, or its pooler's.
+    pub fn port(&self) -> u16 {
+        self.url.parse::<sqlx::postgres::PgConnectOptions>().unwrap().get_port()
+    }
+
+    /// Gives it the schema as it was after some migration. The server's role owns that, so that it can upgrade it.
     pub fn migrate_to(&self, version: i64) {
+        let mut url = self.owner_url.clone();
+        if self.url.contains(DATA_ROLE) {
+            self.integers(&format!("DROP SCHEMA public CASCADE; CREATE SCHEMA public AUTHORIZATION {DATA_ROLE}"));
+            url += &format!("?user={DATA_ROLE}");
+        }
         macro_rules! migrate {
             ($folder:literal, $connection:ty, $url:expr) => {{
                 let mut connection = <$connection>::connect($url).await.unwrap();
@@ -47,8 +68,8 @@ impl Database {
         }
         block_on(async {
             match self.url.starts_with("sqlite") {
-                true => migrate!("migrations/sqlite", sqlx::SqliteConnection, &format!("{}?mode=rwc", self.url)),
-                false => migrate!("migrations/postgres", sqlx::PgConnection, &self.url),
+                true => migrate!("migrations/sqlite", sqlx::SqliteConnection, &format!("{url}?mode=rwc")),
+                false => migrate!("migrations/postgres", sqlx::PgConnection, &url),
             }
         });
     }
@@ -64,7 +85,7 @@ impl Database {
     {
         macro_rules! query {
             ($connection:ty) => {{
-                let mut connection = <$connection>::connect(&self.url).await.unwrap();
+                let mut connection = <$connection>::connect(&self.owner_url).await.unwrap();
                 let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap();
                 connection.close().await.unwrap();
                 rows.iter().map(|row| row.get(0)).collect()

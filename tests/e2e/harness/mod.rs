@@ -1,17 +1,22 @@
 //! Starts what the tests need, on loopback, and stops it again.
 
 mod back_end;
+mod balancer;
 pub mod callers;
 mod cluster;
 mod daemon;
 mod database;
+mod pooler;
+mod route;
 mod server;
 mod socket;
 
 pub use back_end::BackEnd;
+pub use balancer::Balancer;
 pub use cluster::Cluster;
 pub use daemon::Daemon;
 pub use database::Database;
+pub use route::{DATA_ROLE, Route};
 pub use server::{Client, Response, Server, town_server};
 pub use socket::Socket;
 
