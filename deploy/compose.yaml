@@ -11,6 +11,9 @@ services:
     stop_grace_period: 30s
     depends_on:
       postgres: { condition: service_healthy }
+    # The public URL, and the secrets of vendors and webhooks. See server.env.example.
+    env_file:
+      - { path: server.env, required: false }
     environment:
       DATABASE_URL: postgres://turnwise@postgres/turnwise
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}

@@ -31,6 +31,9 @@ spec:
         - name: server
           image: turnwise
           args: [serve, --drain=10s, --keys-file=/keys/keys.toml]
+          # The public URL, and the secrets of vendors and webhooks. See ../server.env.example.
+          envFrom:
+            - secretRef: { name: turnwise-env, optional: true }
           env:
             - name: DATABASE_URL
               valueFrom:
@@ -45,8 +48,10 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
+          # Nor here: with the database down the Service would have no pods, and callers would hear no apology.
+          # A pod listens only once it has reached the database, and leaves the Service as soon as it is told to stop.
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /healthz, port: http }
             periodSeconds: 2
             timeoutSeconds: 3
             failureThreshold: 2

@@ -3,6 +3,7 @@
 mod driver;
 mod gather;
 mod jambonz;
+mod outage;
 mod rasa;
 mod relay;
 mod twilio;

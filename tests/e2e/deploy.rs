@@ -20,6 +20,8 @@ fn the_kubernetes_manifests_build_and_pass_only_flags_that_exist() {
             assert!(help.split_whitespace().any(|word| word == flag), "{command} has no {flag}");
         }
     }
+    assert!(of_kind("Deployment").contains("name: turnwise-env"));
+    assert!(!of_kind("Deployment").contains("/readyz"), "with the database down, no pod would be left to apologise");
     // Or they would take a retraining's pod for a replica.
     for kind in ["Service", "PodDisruptionBudget"] {
         assert!(of_kind(kind).contains("app.kubernetes.io/component: server"), "{kind}");
@@ -33,7 +35,9 @@ fn compose_has_no_default_secret_and_sets_only_variables_that_exist() {
     let secrets: Vec<_> =
         settings.iter().filter(|(name, _)| name.ends_with("PASSWORD") || name.ends_with("KEYS")).collect();
     assert!(!secrets.is_empty() && secrets.iter().all(|(_, value)| value.starts_with("${") && value.contains(":?")));
-    for (name, _) in settings.iter().filter(|(name, _)| name.starts_with("TURNWISE_")) {
+    let example = read_project_file("deploy/server.env.example");
+    let optional = example.lines().filter_map(|line| line.strip_prefix('#')?.split_once('='));
+    for (name, _) in settings.iter().copied().chain(optional).filter(|(name, _)| name.starts_with("TURNWISE_")) {
         assert!(help.contains(&format!("{name}]")), "serve has no {name}");
     }
 }
