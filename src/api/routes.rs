@@ -65,6 +65,12 @@ impl Route {
         self
     }
 
+    /// Answers a browser's CORS preflight for this path, which is no operation of the document.
+    pub fn preflight<H: Handler<T, Arc<App>>, T: 'static>(mut self, handler: H) -> Self {
+        self.handler = self.handler.options(handler);
+        self
+    }
+
     /// Documents what the handler's types do not show, such as a body that it reads by itself.
     pub fn also(mut self, documenter: fn(&mut Operation)) -> Self {
         self.documenters.push(documenter);

@@ -13,9 +13,9 @@ use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
 use super::hook::Hook;
-
+use super::origins::{self, ForPage};
 use crate::act::{Act, ActType, DONTCARE, Hypothesis, Score};
-use crate::api::extract::{JsonBody, Query};
+use crate::api::extract::{Body, Query, parse};
 use crate::api::operation::{Documented, JSON, Operation};
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
@@ -42,10 +42,13 @@ pub fn routes() -> Vec<Route> {
             .about("Channels", "rasaMessage", "Take a message as Rasa's REST channel does")
             .details("It goes to the sender's open dialogue, or is the first turn of a new one.")
             .also(|operation| operation.schemes.push("token"))
+            .also(|operation| operation.takes::<Message>(JSON))
+            .preflight(origins::preflight)
             .answers("One message: the reply, or an apology if the turn failed"),
         Route::get("/channels/rasa/{domain}/webhooks/rest/", health)
             .about("Channels", "rasaHealth", "Tell a widget that the channel is there")
             .details("As in Rasa, it needs no key. It therefore does not say whether the domain exists.")
+            .preflight(origins::preflight)
             .answers("The channel is there"),
     ]
 }
@@ -259,16 +262,21 @@ pub(super) fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain
     }
 }
 
-async fn health(_: Hook) -> Json<Health> {
-    Json(Health { status: "ok" })
+async fn health(hook: Hook) -> ForPage<Json<Health>> {
+    ForPage::new(&hook, Ok(Json(Health { status: "ok" })))
 }
 
-async fn message(
-    hook: Hook,
-    Query(Token { token }): Query<Token>,
-    JsonBody(Message { sender, message }): JsonBody<Message>,
-) -> Answer<BotResponse> {
-    let line = hook.admit_chat(token.as_deref())?;
+async fn message(hook: Hook, Query(Token { token }): Query<Token>, Body(body): Body) -> ForPage<BotResponse> {
+    ForPage::new(&hook, answer(&hook, token.as_deref(), &body).await)
+}
+
+async fn answer(hook: &Hook, token: Option<&str>, body: &[u8]) -> Answer<BotResponse> {
+    // With no origins listed, a proxy in front may be the one that allows a page.
+    if !hook.app.channels.visitors.chat_origins.is_empty() {
+        origins::check(hook)?;
+    }
+    let line = hook.admit_chat(token)?;
+    let Message { sender, message } = parse(body)?;
     let wish = Wish::of(&message)?;
     let sender = sender.map(SenderId::into_text);
     let recipient = sender.as_deref().filter(|sender| !matches!(sender.trim(), "" | NO_SENDER));

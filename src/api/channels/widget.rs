@@ -48,13 +48,14 @@ pub fn routes() -> Vec<Route> {
             .about("Channels", "widgetMessage", "Take a message from the chat widget")
             .details("A message that is sent again with its `turn` gets the same reply, and changes nothing.")
             .also(|operation| operation.takes::<Message>(JSON))
+            .preflight(origins::preflight)
             .answers("The reply"),
     ]
 }
 
 /// What browsers ask for by themselves, with no key.
 pub fn mount(router: Router<Arc<App>>) -> Router<Arc<App>> {
-    router.route("/widget.js", get(script)).route(PATH, axum::routing::options(origins::preflight))
+    router.route("/widget.js", get(script))
 }
 
 async fn script() -> impl IntoResponse {

@@ -156,6 +156,36 @@ fn a_widget_may_probe_the_channel_and_give_a_number_as_its_sender() {
 }
 
 #[test]
+fn a_page_on_a_listed_origin_may_chat_and_read_refusals_and_any_other_may_not() {
+    const SITE: &str = "https://www.example.com";
+    let databases = [Database::sqlite(), Database::sqlite()];
+    let server = Server::new(&databases[0], &["--chat-keys", "page", "--chat-origins", SITE]);
+    let path = format!("{}?token=page", Chat::open(&server, "town").path);
+    let message = json!({"sender": "ada", "message": "a hotel"});
+
+    let stranger = server.with_header("origin", "https://other.example.com");
+    for response in [stranger.send("OPTIONS", &path, ""), stranger.post(&path, &message)] {
+        assert_eq!((response.status, response.headers.get("access-control-allow-origin")), (403, None));
+    }
+    assert_eq!(databases[0].count("dialogues"), 0);
+
+    let page = server.with_header("origin", SITE);
+    for (response, status) in [
+        (page.send("OPTIONS", &path, ""), 204),
+        (page.get("/channels/rasa/town/webhooks/rest/"), 200),
+        (page.post(&path, &message), 200),
+        (page.post(&path, &json!({"sender": "ada"})), 422),
+    ] {
+        assert_eq!(response.status, status);
+        assert_eq!(response.headers["access-control-allow-origin"], SITE);
+    }
+
+    let behind_proxy = Server::new(&databases[1], &["--chat-keys", "page"]);
+    let response = behind_proxy.with_header("origin", SITE).post(&path, &message);
+    assert_eq!((response.status, response.headers.get("access-control-allow-origin")), (200, None));
+}
+
+#[test]
 fn buttons_answer_confirmations_and_payloads_fill_slots() {
     let database = Database::sqlite();
     let server = Server::new(&database, &[]);
