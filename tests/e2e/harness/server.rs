@@ -124,8 +124,12 @@ impl Client {
     /// Waits until exactly this many dialogues have been learnt from, and returns the policy.
     #[track_caller]
     pub fn await_learnt(&self, domain: &str, dialogues: u64) -> Value {
-        eventually("the dialogues are learnt", || self.policy(domain)["dialogues_learnt"].as_u64() >= Some(dialogues));
-        let policy = self.policy(domain);
+        // Asking once more could reach another replica, which may not have the newest policy yet.
+        let mut policy = Value::Null;
+        eventually("the dialogues are learnt", || {
+            policy = self.policy(domain);
+            policy["dialogues_learnt"].as_u64() >= Some(dialogues)
+        });
         assert_eq!(policy["dialogues_learnt"], dialogues);
         policy
     }
