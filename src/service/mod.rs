@@ -1,5 +1,6 @@
 //! The running product: turns handled and committed, deadlines swept, and one learner a domain.
 
+mod bookmark;
 mod calls;
 mod cursor;
 mod earnings;
@@ -26,13 +27,14 @@ mod served;
 pub mod submissions;
 mod sweeper;
 mod teaching;
+mod transcript;
 pub mod transfer;
 mod verdicts;
 pub mod webhook;
 mod worker;
 mod writer;
 
-pub use calls::{Start, WhileSlow};
+pub use calls::{Followed, Start, WhileSlow};
 pub use earnings::Earnings;
 pub use error::ServiceError;
 pub use history::History;
@@ -46,6 +48,7 @@ pub use requests::{OutcomeReply, OutcomeRequest, StartRequest};
 pub use served::{DomainSnapshot, Served};
 pub use submissions::{FormPage, FormSearch, SubmittedForm};
 pub use teaching::{LONGEST_SENTENCE, id_of as sentence_id};
+pub use transcript::Transcript;
 pub use webhook::signature;
 
 use std::collections::BTreeMap;

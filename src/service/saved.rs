@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::bookmark::Bookmark;
 use super::lot::{Holder, Lot};
 use super::released::SnapshotV1;
 use crate::act::Text;
@@ -65,6 +66,8 @@ pub struct DialogueSnapshot {
     pub is_made_up: bool,
     /// A bot's tasks, as they were at the start.
     pub tasks: Vec<TaskRecord>,
+    /// For a call on a voice-agent platform, how far into the platform's transcript it has got.
+    pub bookmark: Option<Box<Bookmark>>,
 }
 
 /// What a call keeps for one of a bot's tasks, as it does for the domain itself.
@@ -144,6 +147,7 @@ impl DialogueSnapshot {
             back_end: None,
             is_made_up: false,
             tasks: Vec::new(),
+            bookmark: None,
         }
     }
 

@@ -188,6 +188,24 @@ impl Store {
         let count = if let Pools::Postgres(_) = self.pools { 2 } else { 1 };
         (0..count).map(|_| Lane { store: self.clone(), kept: None }).collect()
     }
+
+    /// Appends an event that goes on from the one at `kept`, and empties those between, unless the append loses.
+    /// They keep their places, so a replica that has cached one of them loses its next append.
+    pub async fn append_taking_back(&self, append: &Append, kept: i64) -> Result<bool> {
+        let mut transaction = self.begin().await?;
+        let batch = std::slice::from_ref(append);
+        let written = match self.pools {
+            Pools::Sqlite { .. } => step_by_step(&mut transaction, batch).await?,
+            _ => all_at_once(&mut transaction, batch).await?,
+        };
+        if !written.is_empty() {
+            let sql = "UPDATE events SET kind = $4, request = NULL, input = NULL, reply = NULL, lesson = NULL, \
+                       (turn, head) = (SELECT turn, head FROM events AS kept WHERE dialogue = $1 AND sequence = $2) \
+                       WHERE dialogue = $1 AND sequence > $2 AND sequence < $3";
+            transaction.run(sql, args![append.dialogue, kept, append.sequence, EventKind::TakenBack as i64]).await?;
+        }
+        transaction.commit().await.map(|()| !written.is_empty())
+    }
 }
 
 impl Lane {
@@ -203,17 +221,22 @@ impl Lane {
             Some((connection, _)) => connection,
             None => self.store.write().await?,
         };
-        let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
-        let texts = Vec::from_iter(batch.iter().map(Append::texts));
-        let whole_rows = Vec::from_iter(batch.iter().zip(&texts).map(|(append, texts)| append.row(texts)));
-        let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
-        let written = match connection.by_column(&statement(batch), &rows).await?.pop() {
-            Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
-            _ => Vec::new(),
-        };
+        let written = all_at_once(&mut connection, batch).await?;
         self.kept = Some((connection, Instant::now()));
         Ok(written)
     }
+}
+
+/// Runs [`statement`] on Postgres.
+async fn all_at_once(connection: &mut Connection, batch: &[Append]) -> Result<Vec<i64>> {
+    let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
+    let texts = Vec::from_iter(batch.iter().map(Append::texts));
+    let whole_rows = Vec::from_iter(batch.iter().zip(&texts).map(|(append, texts)| append.row(texts)));
+    let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
+    Ok(match connection.by_column(&statement(batch), &rows).await?.pop() {
+        Some(Row::Postgres(row)) => sqlx::Row::try_get(&row, "written")?,
+        _ => Vec::new(),
+    })
 }
 
 /// Does what [`statement`] does, inside SQLite's one write transaction.

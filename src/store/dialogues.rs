@@ -18,12 +18,14 @@ pub enum EventKind {
     MissedTurn = 2,
     Expiry = 3,
     Outcome = 4,
+    /// The place of a turn that was never spoken. It holds only the dialogue as it stood before that turn.
+    TakenBack = 5,
 }
 
 impl EventKind {
     pub(super) fn of(row: &Row) -> Result<Self> {
         let code: i64 = row.get("kind")?;
-        let kinds = [Self::Start, Self::Turn, Self::MissedTurn, Self::Expiry, Self::Outcome];
+        let kinds = [Self::Start, Self::Turn, Self::MissedTurn, Self::Expiry, Self::Outcome, Self::TakenBack];
         kinds
             .into_iter()
             .find(|&kind| kind as i64 == code)
@@ -124,6 +126,12 @@ impl Connection {
             ORDER BY substr(id, 1, length($2)) DESC, length(id) DESC, id DESC LIMIT 1";
         let row = self.row(&format!("{LATEST} WHERE key = ({last})"), args![domain, ids.start, ids.end]).await?;
         row.as_ref().map(Latest::of).transpose()
+    }
+
+    /// The dialogue as it stood after one of its events, unless it is erased.
+    pub async fn head_at(&mut self, dialogue: i64, sequence: i64) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT head FROM events WHERE dialogue = $1 AND sequence = $2 AND head IS NOT NULL";
+        self.row(sql, args![dialogue, sequence]).await?.map(|row| row.get("head")).transpose()
     }
 
     /// The request and reply of one turn.

@@ -112,7 +112,8 @@ impl Connection {
         let range = args![domain, *since, before.stored_at, before.key];
         let sql = format!(
             "SELECT *, (SELECT turn FROM events WHERE dialogue = page.key ORDER BY sequence DESC LIMIT 1) AS turns, \
-                (SELECT coalesce(input, request) FROM events WHERE dialogue = page.key AND sequence = 1) AS opening \
+                (SELECT coalesce(input, request) FROM events WHERE dialogue = page.key AND kind IN (1, 2) \
+                    ORDER BY sequence LIMIT 1) AS opening \
              FROM (SELECT * FROM ({in_range} LIMIT {REACH}) AS reached \
                 WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 AND is_made_up = 0 \
                 {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
@@ -131,14 +132,14 @@ impl Connection {
     /// This domain's share of the latest missed turns, newest first.
     pub async fn missed_turns(&mut self, domain: &str, most: i64, with_neighbours: bool) -> Result<Vec<MissedTurn>> {
         // As subqueries they are look-ups by key, whatever the planner believes of the table.
-        let neighbour = |column: &str, step: &str| {
+        let neighbour = |column: &str, side: &str, order: &str| {
             format!(
                 "(SELECT {column} FROM events WHERE $3 = 1 AND events.dialogue = own.dialogue \
-                    AND events.sequence = own.sequence {step} AND kind <= 2)"
+                    AND events.sequence {side} own.sequence AND kind <= 2 ORDER BY events.sequence {order} LIMIT 1)"
             )
         };
-        let before = neighbour("events.head", "- 1");
-        let next = neighbour("coalesce(events.input, request)", "+ 1");
+        let before = neighbour("events.head", "<", "DESC");
+        let next = neighbour("coalesce(events.input, request)", ">", "ASC");
         let sql = format!(
             "SELECT id, turn, at, input, head, {before} AS head_before, {next} AS next_input \
              FROM (SELECT id, missed.* \

@@ -1,11 +1,15 @@
 //! Whole calls through each channel, played by stand-ins for the vendors that use the vendors' own libraries.
 
+mod completions;
 mod driver;
 mod gather;
 mod jambonz;
 mod outage;
+mod platform;
 mod rasa;
 mod relay;
+mod retell;
+mod speculation;
 mod twilio;
 
 use serde_json::{Value, json};

@@ -120,7 +120,7 @@ impl Call {
     }
 
     /// No channel can answer for a back end. A look-up that is left to it has failed.
-    async fn see_through(&self, mut reply: ReplyView) -> Result<ReplyView> {
+    pub async fn see_through(&self, mut reply: ReplyView) -> Result<ReplyView> {
         while !reply.done {
             let domain = || self.line.domain_of(reply.task.as_deref());
             let is_ours = || domain().lookup_of(&reply.act).is_some_and(|lookup| domain().asks_front_end(lookup));

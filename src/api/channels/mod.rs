@@ -1,5 +1,6 @@
 //! The channels that people use, each a thin layer over the same turn.
 
+mod agents;
 mod call;
 mod hook;
 mod jambonz;
@@ -42,5 +43,8 @@ impl Default for Memory {
 }
 
 pub fn routes() -> Vec<Route> {
-    [twilio::routes(), jambonz::routes(), rasa::routes(), widget::routes()].into_iter().flatten().collect()
+    [twilio::routes(), jambonz::routes(), agents::routes(), rasa::routes(), widget::routes()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

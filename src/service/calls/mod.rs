@@ -5,6 +5,7 @@
 //!
 //! The rare paths are boxed: a request's future is copied several times, and would carry room for them.
 
+mod follow;
 mod lockout;
 mod lookup;
 pub(super) mod models;
@@ -13,14 +14,24 @@ mod start;
 mod submit;
 mod turn;
 
+pub use follow::Followed;
 pub use lookup::{Asking, WhileSlow};
 pub use start::Start;
+
+use std::time::{Duration, Instant};
 
 use super::cursor::Cursor;
 use super::{Access, Reply, Result, Service, ServiceError};
 use crate::store::Latest;
 
 const MOST_ATTEMPTS: usize = 32;
+
+/// Racers that keep losing spread out, or those who read the database would always be behind.
+async fn back_off(attempt: usize, began: Instant) {
+    if attempt > 1 {
+        tokio::time::sleep(began.elapsed().min(Duration::from_millis(200)).mul_f64(rand::random())).await;
+    }
+}
 
 impl Service {
     /// The stored reply to a turn, if it answered this request in one of these forms: as sent, or once adapted.

@@ -1,11 +1,11 @@
 //! Taking a turn.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use jiff::Timestamp;
 
 use super::lookup::answer_to_store;
-use super::{MOST_ATTEMPTS, WhileSlow};
+use super::{MOST_ATTEMPTS, WhileSlow, back_off};
 use crate::dialogue::{Effect, Input, InputError, recognisers};
 use crate::json;
 use crate::service::cursor::Cursor;
@@ -14,7 +14,7 @@ use crate::service::saved::LearningRecord;
 use crate::service::{Access, Reply, Result, Service, ServiceError};
 use crate::store::{Append, Due, EventKind, FormChange, encode};
 
-fn count_turn(service: &Service, cursor: &Cursor, began: Instant) {
+pub(super) fn count_turn(service: &Service, cursor: &Cursor, began: Instant) {
     let Cursor { served, saved, .. } = cursor;
     let act = saved.dialogue.act().kind.name();
     let task = saved.dialogue.task().and_then(|task| served.snapshot().task(task).cloned());
@@ -47,10 +47,7 @@ impl Service {
         input.check()?;
         let mut cached = self.take_cached(access, id);
         for attempt in 0..MOST_ATTEMPTS {
-            // Racers that keep losing spread out, or those who read the database would always be behind.
-            if attempt > 1 {
-                tokio::time::sleep(began.elapsed().min(Duration::from_millis(200)).mul_f64(rand::random())).await;
-            }
+            back_off(attempt, began).await;
             let is_fresh = cached.is_none();
             let mut cursor = match cached.take() {
                 Some(cursor) => cursor,
@@ -85,7 +82,7 @@ impl Service {
     }
 
     /// Runs a turn on `input`, which is what the server has made of the client's `request`.
-    async fn next_turn(
+    pub(super) async fn next_turn(
         &self,
         cursor: &mut Cursor,
         id: &str,
@@ -145,6 +142,9 @@ impl Service {
 
         let sentence = input.sentence();
         lineup.note_turn(saved, &taken, sentence);
+        if let Some(bookmark) = &mut saved.bookmark {
+            bookmark.note_turn(&saved.dialogue, &taken);
+        }
         let dialogue = &saved.dialogue;
         let is_missed =
             sentence.is_some() && !saved.is_made_up && (dialogue.has_missed() || bot.checks_guess(dialogue, &taken));
