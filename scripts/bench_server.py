@@ -73,8 +73,19 @@ LOADS = {
     "Twilio ConversationRelay": "--channel relay",
     "jambonz": "--channel jambonz",
     "Rasa": "--channel rasa",
+    "Chat completions": "--channel openai",
+    "Retell": "--channel retell",
+    "Chat widget": "--channel widget",
     "HTTP, appointments": "--domain appointments",
     "HTTP, french": "--domain french",
+}
+
+
+LATENCIES = {
+    "HTTP, acts": "",
+    "Chat completions, to the first chunk": "--channel openai",
+    "Retell": "--channel retell",
+    "Chat widget": "--channel widget",
 }
 
 
@@ -82,8 +93,10 @@ def speed(args: argparse.Namespace) -> None:
     with serving(args) as server:
         time.sleep(1)
         print(f"first reply after {server.startup_ms:.0f} ms; idle in {server.megabytes('VmRSS')} MB")
-        report = server.load("--seconds 10 --connections 64 --rate 2000")
-        print(f"at 2,000 a second: median {report['p50_ms']} ms, p99 {report['p99_ms']} ms, {report['errors']} errors")
+        for name, flags in LATENCIES.items():
+            report = server.load(f"--seconds {args.seconds} --connections 64 --rate 2000 {flags}")
+            latency = f"median {report['p50_ms']} ms, p99 {report['p99_ms']} ms"
+            print(f"{name}, at 2,000 a second: {latency}, {report['errors']} errors", flush=True)
         for name, flags in LOADS.items():
             report = server.load(f"--seconds {args.seconds} --connections {args.connections} {flags}")
             rate, ceiling = report["turns_per_second"], report.get("healthz_per_second")

@@ -134,6 +134,9 @@ on_both_databases! {
             "--connections 4 --channel relay",
             "--connections 4 --channel jambonz",
             "--connections 4 --channel rasa",
+            "--connections 4 --channel openai",
+            "--connections 4 --channel retell",
+            "--connections 4 --channel widget",
         ] {
             let command = ["load", "--url", &server.url, "--seconds", "1", "--json"].into_iter().chain(flags.split(' '));
             let report = run(&Vec::from_iter(command)).json();
@@ -149,6 +152,8 @@ on_both_databases! {
 fn load_counts_a_channels_apology_as_an_error() {
     let database = Database::sqlite();
     let server = Server::new(&database, &["--max-open-dialogues", "0"]);
-    let report = run(&["load", "--url", &server.url, "--seconds", "1", "--channel", "rasa", "--json"]).json();
-    assert!(report["turns"] == 0 && report["errors"].as_u64() > Some(0), "{report}");
+    for channel in ["rasa", "openai", "retell", "widget"] {
+        let report = run(&["load", "--url", &server.url, "--seconds", "1", "--channel", channel, "--json"]).json();
+        assert!(report["turns"] == 0 && report["errors"].as_u64() > Some(0), "{channel}: {report}");
+    }
 }

@@ -7,10 +7,11 @@ use axum::body::Bytes;
 use axum::http::{HeaderMap, Method, header};
 use futures_util::{SinkExt, StreamExt};
 use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -59,16 +60,38 @@ impl Http {
         self.send(Method::POST, path, body).await
     }
 
-    async fn send(&mut self, method: Method, path: String, body: String) -> anyhow::Result<Bytes> {
-        let Self(sender, headers) = self;
-        let mut request = hyper::Request::builder().method(method).uri(path).body(Full::from(body))?;
-        request.headers_mut().clone_from(headers);
+    /// The whole of a streamed answer, and when its first chunk came.
+    pub async fn stream(&mut self, path: String, body: String) -> anyhow::Result<(Bytes, Instant)> {
         let exchange = async {
-            sender.ready().await?;
-            let response = sender.send_request(request).await?;
+            let mut response = self.request(Method::POST, path, body).await?;
+            let first = response.frame().await.context("the answer is empty")??.into_data().unwrap_or_default();
+            let arrival = Instant::now();
+            let is_granted = response.status().is_success();
+            let whole = [first, response.collect().await?.to_bytes()].concat();
+            Ok((granted(is_granted, whole.into())?, arrival))
+        };
+        timeout(PATIENCE, exchange).await?
+    }
+
+    async fn send(&mut self, method: Method, path: String, body: String) -> anyhow::Result<Bytes> {
+        let exchange = async {
+            let response = self.request(method, path, body).await?;
             granted(response.status().is_success(), response.collect().await?.to_bytes())
         };
         timeout(PATIENCE, exchange).await?
+    }
+
+    async fn request(
+        &mut self,
+        method: Method,
+        path: String,
+        body: String,
+    ) -> anyhow::Result<hyper::Response<Incoming>> {
+        let Self(sender, headers) = self;
+        let mut request = hyper::Request::builder().method(method).uri(path).body(Full::from(body))?;
+        request.headers_mut().clone_from(headers);
+        sender.ready().await?;
+        Ok(sender.send_request(request).await?)
     }
 }
 
@@ -91,8 +114,12 @@ impl Socket {
 
     /// Sends a message, and returns the next one.
     pub async fn send(&mut self, message: String) -> anyhow::Result<Bytes> {
+        timeout(PATIENCE, self.0.send(Message::text(message))).await??;
+        self.receive().await
+    }
+
+    pub async fn receive(&mut self) -> anyhow::Result<Bytes> {
         let exchange = async {
-            self.0.send(Message::text(message)).await?;
             loop {
                 if let Message::Text(answer) = self.0.next().await.context("the socket closed")?? {
                     return Ok(answer.into());

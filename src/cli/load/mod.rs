@@ -2,6 +2,7 @@
 
 mod api;
 mod caller;
+mod history;
 mod line;
 mod pace;
 mod vendor;
@@ -62,6 +63,9 @@ pub struct Args {
     as_real: bool,
     #[arg(long, env = "TURNWISE_API_KEY", hide_env_values = true)]
     key: Option<String>,
+    /// A key with the chat role, for the URL of --channel retell. A server with no keys takes any
+    #[arg(long, default_value = "none", hide_default_value = true, value_name = "KEY")]
+    chat_key: String,
     #[arg(long)]
     json: bool,
 }

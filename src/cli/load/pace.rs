@@ -44,6 +44,10 @@ impl Pace {
     }
 
     pub fn note_reply(&mut self, due: Instant) {
-        self.latencies.push(due.elapsed().as_micros() as u32);
+        self.note_reply_at(due, Instant::now());
+    }
+
+    pub fn note_reply_at(&mut self, due: Instant, arrival: Instant) {
+        self.latencies.push((arrival - due).as_micros() as u32);
     }
 }
