@@ -2,6 +2,7 @@
 
 mod completions;
 mod driver;
+mod frameworks;
 mod gather;
 mod jambonz;
 mod outage;
