@@ -87,6 +87,13 @@ impl Bookmark {
         self.misses_taken_back > MOST_MISSES_TAKEN_BACK
     }
 
+    /// Whether the last turn ran on more than these words. Words grow while a caller speaks, so a request with fewer
+    /// was overtaken on its way here.
+    pub(super) fn is_ahead_of(&self, exchange: &Exchange) -> bool {
+        let words = exchange.plain_words();
+        words.is_empty() || self.words.strip_prefix(&words).is_some_and(|rest| rest.starts_with(' '))
+    }
+
     /// What a transcript asks of the dialogue, whose last reply is `reply`.
     pub(super) fn step(&self, exchanges: &[Exchange], reply: &str) -> Step {
         if self.count == 0 {
@@ -124,14 +131,11 @@ impl Bookmark {
         if self.words.is_empty() && squeeze(&exchange.prompt).len() > self.prompt_length {
             return Step::Answer(index);
         }
-        let words = exchange.plain_words();
-        let is_same = words == self.words && mark(&exchange.prompt) == self.prompt;
-        // Words grow while a caller speaks, so a request with fewer was overtaken on its way here.
-        let is_overtaken = words.is_empty() || self.words.strip_prefix(&words).is_some_and(|it| it.starts_with(' '));
+        let is_same = exchange.plain_words() == self.words && mark(&exchange.prompt) == self.prompt;
         match is_same || self.before.is_none() {
             true if is_last => Step::Repeat,
             true => Step::Answer(index + 1),
-            false if is_last && is_overtaken => Step::Repeat,
+
             false => Step::Redo(index),
         }
     }

@@ -14,6 +14,9 @@ pub struct ChannelSettings {
     /// The webhook secret of your jambonz account
     #[arg(long, value_name = "SECRET")]
     pub(super) jambonz_secret: Option<String>,
+    /// A secret of your own making, which goes in the URL that Retell is given
+    #[arg(long, value_name = "SECRET")]
+    pub(super) retell_secret: Option<String>,
     /// Dialled when a call is handed to a person, unless the domain has a number of its own
     #[arg(long, value_name = "NUMBER", value_parser = crate::domain::dialable)]
     pub(super) handoff_number: Option<String>,

@@ -15,7 +15,7 @@ const TOLERANCE: u64 = 300;
 /// A form's fields in the order that Twilio signs them.
 pub type Fields = BTreeSet<(String, String)>;
 
-fn is_same(ours: &str, claimed: &str) -> bool {
+pub fn is_same(ours: &str, claimed: &str) -> bool {
     ours.as_bytes().ct_eq(claimed.as_bytes()).into()
 }
 

@@ -42,6 +42,20 @@ fn step(cursor: &Cursor, exchanges: &[Exchange], reply: &str) -> Step {
     cursor.saved.bookmark.as_ref().map_or(Step::Answer(0), |bookmark| bookmark.step(exchanges, reply))
 }
 
+/// What a whole transcript asks for. One in which nobody has spoken is only ever answered by the greeting.
+fn first_step(cursor: &Cursor, transcript: &Transcript, reply: &str) -> Step {
+    let exchanges = &transcript.exchanges;
+    let is_overtaken = |index: usize| {
+        let is_behind = cursor.saved.bookmark.as_ref().is_some_and(|it| it.is_ahead_of(&exchanges[index]));
+        is_behind && index + 1 == exchanges.len() && !transcript.is_final
+    };
+    match step(cursor, exchanges, reply) {
+        _ if transcript.is_empty() => Step::Refuse,
+        Step::Redo(index) if is_overtaken(index) => Step::Repeat,
+        step => step,
+    }
+}
+
 fn last_reply(cursor: &Cursor, id: &str) -> Result<ReplyView> {
     let Cursor { served, saved, .. } = cursor;
     let reply = Reply::new(id, &Lineup::of(served).bot(Some(saved)), &saved.dialogue, saved.policy, None, false)?;
@@ -115,8 +129,7 @@ impl Service {
         let is_open = may_change && !saved.is_done();
         let mut exchanges = &transcript.exchanges[..];
         let mut last_said = last_text(&cursor);
-        let asked = if transcript.is_empty() { Step::Refuse } else { step(&cursor, exchanges, &last_said) };
-        let (unanswered, kept) = match asked {
+        let (unanswered, kept) = match first_step(&cursor, transcript, &last_said) {
             Step::Answer(unanswered) if is_open => (unanswered, None),
             Step::Redo(index) if may_change => {
                 let kept = Box::pin(self.step_back(&mut cursor)).await?;

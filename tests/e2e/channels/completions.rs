@@ -111,3 +111,24 @@ fn a_call_is_transferred_by_whichever_tool_the_request_lists() {
     assert!(message["tool_calls"].is_null());
     assert_eq!(turn["handoff"]["status"], "nobody");
 }
+
+#[test]
+fn a_caller_is_asked_again_while_the_database_is_down_and_then_transferred() {
+    let Some(cluster) = Cluster::new() else { return };
+    let server = town_server(&cluster.database().url, &[]);
+    let tools = [tool("transfer_call", &json!({"reason": {"type": "string"}}))];
+    let [mut patient, mut unlucky] = ["a", "b"].map(|name| Platform::new("town", name, &tools));
+    patient.say(&server, "a restaurant");
+    unlucky.speak(&server);
+    cluster.crash();
+    let again = "Sorry, something has gone wrong. Sorry, could you say that again?";
+    assert_eq!(patient.say(&server, "thai food")["content"], again);
+    let answers = [(); 3].map(|()| unlucky.say(&server, "a hotel"));
+    assert_eq!(answers[1]["content"], again);
+    assert_eq!(called(&answers[2]), ("transfer_call", json!({"reason": "server_failed"})));
+
+    cluster.start();
+    eventually("the server is ready", || server.get("/readyz").status == 200);
+    patient.say(&server, "thai food, I said");
+    assert_eq!(patient.stored_words(&server), ["a restaurant", "thai food, I said"]);
+}

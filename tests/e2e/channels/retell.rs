@@ -22,7 +22,7 @@ fn connect(server: &Client, path: &str) -> Result<Socket, u16> {
 
 /// A socket, and the words of its first response.
 fn open(server: &Client, call: &str) -> (Socket, Value) {
-    let mut socket = connect(server, &format!("public/{call}")).unwrap();
+    let mut socket = connect(server, &format!("hush/{call}")).unwrap();
     assert_eq!(socket.receive()["config"]["auto_reconnect"], true);
     let mut first = socket.receive();
     assert_eq!(first["response_id"], 0);
@@ -60,7 +60,7 @@ impl Retell {
 }
 
 fn serve(database: &Database, domain: &Scratch) -> Server {
-    let keys = ["--chat-keys", "public", "--admin-keys", "secret"];
+    let keys = ["--retell-secret", "hush", "--chat-keys", "public", "--admin-keys", "secret"];
     Server::new(database, &[&["--domains", domain.root(), "--handoff-number", PERSON][..], &keys].concat())
 }
 
@@ -89,10 +89,12 @@ on_both_databases! {
 }
 
 #[test]
-fn reminders_are_silences_which_end_in_a_transfer_and_only_a_chat_key_opens_a_socket() {
+fn reminders_are_silences_which_end_in_a_transfer_and_only_the_secret_opens_a_socket() {
     let (database, domain) = (Database::sqlite(), Scratch::with(&[("domain.toml", PAINT)]));
     let server = serve(&database, &domain);
-    assert_eq!([connect(&server, "wrong/a").err(), connect(&server, "secret/a").err()], [Some(401), Some(403)]);
+    assert_eq!([connect(&server, "public/a").err(), connect(&server, "secret/a").err()], [Some(403); 2]);
+    let without_secret = Server::new(&database, &["--domains", domain.root(), "--chat-keys", "public"]);
+    assert_eq!(connect(&without_secret, "public/a").err(), Some(403));
 
     let mut call = Retell::ring(&server, "call_a");
     call.say("red");

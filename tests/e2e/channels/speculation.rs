@@ -41,7 +41,7 @@ on_both_databases! {
         first.outcome(&call.id(), true).ok();
         first.await_learnt("town", 1);
         assert_eq!(database.integers("SELECT turns FROM episodes"), [2]);
-        assert!(!database.contents().contains("zorblat"));
+        assert_eq!(database.count("events WHERE request LIKE '%zorblat%' OR request LIKE '%greek%'"), 0);
 
         let exported = run_on(database, &domain, &["export"]).ok();
         assert!(exported.contains("thai food") && ["zorblat", "greek", "goodbye"].iter().all(|it| !exported.contains(it)));
@@ -104,15 +104,16 @@ on_both_databases! {
         call.say(&second, "no, make it blue");
         assert_eq!(database.count("submissions"), 0);
 
-        let mut asked = call.say(&first, "yes");
-        while asked["tool_calls"].is_null() {
-            asked = call.say(&first, "yes");
-        }
+        let early = call.clone();
+        let asked = call.say(&first, "yes");
+        assert_eq!((called(&asked).0, &asked["content"]), ("turnwise_submit", &Value::Null));
         let mut cancelled = call.clone();
         cancelled.run_tool(&asked, "CANCELLED");
         cancelled.ask(&first);
         assert_eq!(database.count("submissions"), 0);
 
+        // The recogniser's longer guess at the same turn arrives late.
+        early.speculate(&second, "yes but green");
         call.run_tool(&asked, "ok");
         let answer = call.ask(&second);
         assert!(answer["content"].as_str().unwrap().contains("I have taken your details"), "{answer}");
@@ -163,6 +164,27 @@ on_both_databases! {
         assert_eq!(call.stored_words(&first), ["red, small yes"]);
         assert_eq!(database.count("submissions"), 0);
     }
+}
+
+#[test]
+fn a_yes_that_is_sent_to_both_replicas_at_once_reaches_the_back_end_once() {
+    let Some(database) = Database::postgres() else { return };
+    let files = paint();
+    let back_end = BackEnd::of("config/domains/appointments", "30s");
+    back_end.domain.write("domain.toml", &format!("{}{}", files.read("domain.toml"), back_end.settings));
+    let servers = [(); 2].map(|()| back_end.serve(&database, &[]));
+    let mut call = Platform::at_read_back(&servers[0], "a", &[]);
+    call.say(&servers[1], "yes");
+    assert!(!back_end.was_called());
+    std::thread::scope(|scope| {
+        let call = &call;
+        let asked = servers.each_ref().map(|server| scope.spawn(move || call.speculate(server, "yes")));
+        assert_eq!(back_end.receive(200, &json!({"accepted": true})).form["slots"]["colour"], "red");
+        let [first, second] = asked.map(|it| it.join().unwrap());
+        assert_eq!(first, second);
+    });
+    assert_eq!(call.last_act(&servers[0]), "bye()");
+    assert_eq!(database.count("submissions"), 1);
 }
 
 #[test]

@@ -1,12 +1,9 @@
 //! Retell's WebSocket for a custom language model. A newer `response_id` supersedes any older one.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
-use axum::http::HeaderMap;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use schemars::JsonSchema;
@@ -14,14 +11,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{LONGEST_NAME, Speech, Then, is_call_name, respond};
-use crate::api::Shared;
-use crate::api::channels::MADE_UP;
-use crate::api::channels::call::{Call, Line};
+use crate::api::channels::call::Call;
+use crate::api::channels::hook::Hook;
+use crate::api::channels::signature::is_same;
 use crate::api::extract::Path;
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::api::socket::{self, Upgraded, send};
-use crate::service::{Role, ServiceError, Transcript, WhileSlow};
+use crate::service::{ServiceError, Transcript, WhileSlow};
 
 const CHANNEL: &str = "retell";
 /// Retell pings every two seconds, so a socket that is quiet for this long has nobody at its other end.
@@ -29,7 +26,7 @@ const LONGEST_QUIET: Duration = Duration::from_secs(60);
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::get("/channels/retell/{domain}/{token}/{call_id}", upgrade)
+        Route::get("/channels/retell/{domain}/{secret}/{call_id}", upgrade)
             .about("Channels", "retellSocket", "Hold a call as Retell's custom language model")
             .answers("The socket is open"),
     ]
@@ -37,10 +34,8 @@ pub fn routes() -> Vec<Route> {
 
 #[derive(Deserialize, JsonSchema)]
 struct RetellPath {
-    /// The domain's name.
-    domain: String,
-    /// A key with the chat role. Retell signs nothing, and adds the call's id to the URL that it is given.
-    token: String,
+    /// That of `--retell-secret`. Retell signs nothing, and adds the call's id to the URL that it is given.
+    secret: String,
     call_id: String,
 }
 
@@ -66,25 +61,19 @@ struct Utterance {
 }
 
 async fn upgrade(
-    State(app): Shared,
-    Path(RetellPath { domain, token, call_id }): Path<RetellPath>,
-    headers: HeaderMap,
+    hook: Hook,
+    Path(RetellPath { secret, call_id }): Path<RetellPath>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Answer<Upgraded> {
-    // No visitor's rate applies, since every call comes from Retell's own addresses.
-    let access = app.admit(&headers, Some(&token), Role::Chat)?;
-    if !access.is_public() && !app.service.keys.load().is_empty() {
-        let advice = "token: expected a key with the chat role, since proxies' logs give URLs away; replace this key";
-        return Err(ServiceError::Forbidden(advice).into());
-    }
+    let line = hook.admit_signed("--retell-secret", hook.app.channels.retell_secret.as_deref(), |ours| {
+        is_same(ours, &secret).then_some(()).ok_or_else(|| "secret: expected that of --retell-secret".to_owned())
+    })?;
     if !is_call_name(&call_id) {
         return Err(ServiceError::invalid("call_id", format!("the call's id, of up to {LONGEST_NAME} bytes")).into());
     }
-    let served = app.service.domain(&access, &domain)?;
-    let line = Line { app: Arc::clone(&app), access, served, made_up: headers.get(MADE_UP).cloned() };
     let call = Call { while_slow: WhileSlow::Wait, ..line.call(CHANNEL, &call_id) };
-    socket::accept(&app, upgrade, async move |mut socket| {
-        converse(&call, &token, &mut socket).await;
+    socket::accept(&hook.app, upgrade, async move |mut socket| {
+        converse(&call, &mut socket).await;
         // Retell connects again, and the call goes on from its transcript.
         let app = &call.line.app;
         let code = if app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
@@ -93,7 +82,7 @@ async fn upgrade(
 }
 
 /// Returns once the socket has closed, or the server is closing.
-async fn converse(call: &Call, token: &str, socket: &mut WebSocket) {
+async fn converse(call: &Call, socket: &mut WebSocket) {
     let app = &call.line.app;
     let mut outgoing = Some(json!({"response_type": "config", "config": {"auto_reconnect": true}}));
     // One turn is taken at a time, while pings are still answered. Of those that wait, only the newest matters.
@@ -102,7 +91,7 @@ async fn converse(call: &Call, token: &str, socket: &mut WebSocket) {
     let mut newest = 0;
     loop {
         if let Some((id, utterances)) = waiting.take_if(|_| running.is_empty()) {
-            running.push(response(call, token, id, utterances));
+            running.push(response(call, id, utterances));
         }
         if let Some(message) = outgoing.take()
             && !send(app, socket, Message::text(message.to_string())).await
@@ -131,7 +120,7 @@ async fn converse(call: &Call, token: &str, socket: &mut WebSocket) {
     running.next().await;
 }
 
-async fn response(call: &Call, token: &str, id: u64, utterances: Vec<Utterance>) -> Value {
+async fn response(call: &Call, id: u64, utterances: Vec<Utterance>) -> Value {
     let mut transcript = Transcript::default();
     for Utterance { role, content } in &utterances {
         match role.as_str() {
@@ -140,13 +129,7 @@ async fn response(call: &Call, token: &str, id: u64, utterances: Vec<Utterance>)
             _ => {}
         }
     }
-    // Each turn counts against the key's rate, as it would over HTTP.
-    let admitted = call.line.app.service.keys.load().admit(Some(token), Role::Chat);
-    let speech = match admitted {
-        Ok(_) => respond(call, &transcript).await,
-        Err(error) => Err(error),
-    };
-    let Speech { text, then } = speech.unwrap_or_else(|error| match error {
+    let Speech { text, then } = respond(call, &transcript).await.unwrap_or_else(|error| match error {
         // A socket that takes over a call has no greeting to give.
         ServiceError::Refused(_) if transcript.is_empty() => Speech::new("", Then::Listen),
         error => {
