@@ -63,9 +63,9 @@ pub struct Args {
     as_real: bool,
     #[arg(long, env = "TURNWISE_API_KEY", hide_env_values = true)]
     key: Option<String>,
-    /// A key with the chat role, for the URL of --channel retell. A server with no keys takes any
-    #[arg(long, default_value = "none", hide_default_value = true, value_name = "KEY")]
-    chat_key: String,
+    /// The server's --retell-secret, if it has one, for the URL of --channel retell
+    #[arg(long, default_value = "none", hide_default_value = true, value_name = "SECRET")]
+    retell_secret: String,
     #[arg(long)]
     json: bool,
 }

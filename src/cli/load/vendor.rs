@@ -128,7 +128,7 @@ impl Vendor {
                 response
             }
             (Channel::Retell, socket) => {
-                let path = format!("/channels/retell/{domain}/{}/{call}", args.chat_key);
+                let path = format!("/channels/retell/{domain}/{}/{call}", args.retell_secret);
                 let socket = socket.insert(Socket::open(args, &path).await?);
                 let _config = socket.receive().await?;
                 let greeting = socket.receive().await?;
