@@ -14,6 +14,8 @@ use crate::domain::{Browse, Domain, Earlier, End, Measure, fold};
 
 /// The most words between "the" and "one" in "the Old Town one".
 const LONGEST_DESCRIPTION: usize = 4;
+/// The most words in "1600 pounds a month".
+const LONGEST_AMOUNT: usize = 4;
 
 /// The contents of `browsing.toml`, which describes each entry.
 #[derive(Deserialize)]
@@ -173,7 +175,8 @@ impl Finder<'_> {
             let article = (end.saturating_sub(LONGEST_DESCRIPTION + 1)..end - 1)
                 .rfind(|&at| self.known.articles.holds(&self.words[at]))?;
             let is_telling = |at: usize| self.words[at].is_numeric() || self.mention_at(at).is_some();
-            ((article + 1..end).any(is_telling) && !self.is_negated(article)).then_some(end..end + 1)
+            let is_one_phrase = !self.words[article + 1..=end].iter().any(|word| word.after_pause);
+            (is_one_phrase && (article + 1..end).any(is_telling) && !self.is_negated(article)).then_some(end..end + 1)
         };
         let cuts = leading.or_else(trailing)?.filter(is_pronoun).map(|at| at..at + 1).collect();
         Some(Found { browse: Browse::Recall(Earlier::Described), cuts })
@@ -194,11 +197,20 @@ impl Finder<'_> {
         named.chain(scaled).next()
     }
 
+    /// "1600 is too expensive" names its own limit, as "that one is too expensive" does not.
+    fn refuses_amount(&self, so_far: &[Word]) -> bool {
+        let Some((count, _)) = self.pack.cues.comparisons.refusals.value_ending(so_far) else { return false };
+        let subject = &so_far[..so_far.len() - count];
+        let is_amount = subject.iter().rev().take(LONGEST_AMOUNT).any(Word::is_numeric);
+        is_amount && !self.is_before(subject.len(), &self.known.pronouns)
+    }
+
     /// What the words `found` ask, if they are not part of a bound or of small talk. They reach as far as `end`.
     fn toward(&self, found: Range<usize>, slot: usize, degree: i32, end: usize) -> Option<Found> {
         let so_far = &self.words[..found.end];
         let than = self.ranges(&self.known.than).filter(|than| than.start == end).last();
         let is_bound = self.pack.wishes.bounds_after.ending(so_far).is_some()
+            || self.refuses_amount(so_far)
             || than.as_ref().is_some_and(|than| self.words[than.end..].iter().take(2).any(Word::is_numeric));
         if is_bound || self.known.idioms.ending(so_far).is_some() || self.is_negated(found.start) {
             return None;
