@@ -65,12 +65,6 @@
  * @typedef {{dialogues: number, reward: number | null}} Arm
  */
 
-/**
- * @typedef {object} Visit
- * @property {Domain} domain
- * @property {URLSearchParams} query
- * @property {AbortSignal} signal Aborted when the view is left.
- * @typedef {(visit: Visit) => Promise<HTMLElement>} View
- */
+/** @typedef {(visit: import("./visit.js").Visit) => Promise<HTMLElement>} View */
 
 export {};

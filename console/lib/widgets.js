@@ -1,7 +1,8 @@
 // The small parts that every view is made of.
 
 import { fill, h } from "./dom.js";
-import { capitalised, spelt } from "./format.js";
+import { messageOf } from "./errors.js";
+import { spelt } from "./format.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 
@@ -62,48 +63,16 @@ export function table(columns, rows) {
   return h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, body));
 }
 
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+/** Stands in for what could not be loaded. @param {unknown} error @param {() => unknown} retry */
+export const failure = (error, retry) => empty("This could not be shown", messageOf(error), button("Try again", retry));
 
 /** A place for what came of an action, which screen readers announce. */
 export class Notice {
   element = h("p", { class: "notice", role: "status" });
-  #isBusy = false;
 
   /** @param {string} text */
   say(text, tone = "plain") {
     this.element.dataset.tone = tone;
     fill(this.element, text);
   }
-
-  /** @param {unknown} error */
-  complain = (error) => this.say(capitalised(messageOf(error)), "bad");
-
-  /** Does some work, unless other work is under way, and shows why if it fails. @param {() => Promise<unknown>} work */
-  async attempt(work) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
-    this.say("");
-    await work().catch(this.complain);
-    this.#isBusy = false;
-  }
-}
-
-/**
- * Asks before something that callers will notice.
- * @param {string} title @param {string} action @param {...Child} content @returns {Promise<boolean>}
- */
-export function agree(title, action, ...content) {
-  const cancel = button("Cancel", () => dialog.close());
-  const buttons = h("div", { class: "row end" }, cancel, h("button", { class: "primary" }, action));
-  const question = form("stack", () => dialog.close("yes"), h("h2", {}, title), ...content, buttons);
-  const dialog = h("dialog", { "aria-label": title }, question);
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    }),
-  );
 }

@@ -15,7 +15,7 @@ export async function call({ query }) {
   const dialogue = await api("GET", `${dialoguePath(query.get("id") ?? "")}?explain=true`);
   const { id, turns, outcome, arm, learn } = dialogue;
   const step = (/** @type {string} */ label, /** @type {number} */ by) =>
-    button(label, () => transcript.select(transcript.selected + by));
+    button(label, () => transcript.select(transcript.selected + by), "repeats");
   const hint = h("span", { class: "muted small" }, "The arrow keys step too.");
   const steps = h("div", { class: "row" }, step("Previous", -1), step("Next", 1));
   /** @type {Transcript} */

@@ -2,10 +2,10 @@
 
 import { gist } from "../lib/acts.js";
 import { admin } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { counted, moment, spelt } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
-import { badge, button, empty, field, form, Notice, page, select, table } from "../lib/widgets.js";
+import { badge, button, empty, field, form, page, select, table } from "../lib/widgets.js";
 
 /** @import { Domain, Input, View } from "../lib/types.js" */
 /** @typedef {{id: string, started_at: string, policy: number, outcome: string | null, turns: number, opening: Input | null}} Listed */
@@ -42,9 +42,8 @@ function nothingFound(domain, isFiltered) {
 }
 
 /** @type {View} */
-export async function calls({ domain, query }) {
-  const notice = new Notice();
-  const results = h("section", { class: "card" });
+export async function calls(visit) {
+  const { domain, query } = visit;
   const outcomes = [["", "Any"], ...OUTCOMES.map((name) => [name, spelt(name)])];
   const input = (/** @type {string} */ name, /** @type {object} */ more) =>
     h("input", { name, value: query.get(name), ...more });
@@ -59,15 +58,29 @@ export async function calls({ domain, query }) {
     }),
   };
 
-  /** @param {Record<string, string>} filters @param {Listed[]} earlier @param {string} [cursor] */
-  async function load(filters, earlier, cursor) {
-    const { dialogues, next } = await admin(domain, "GET", `dialogues${queryOf({ ...termsOf(filters), cursor })}`);
-    /** @type {Listed[]} */
-    const found = [...earlier, ...dialogues];
+  const chosen = () => Object.fromEntries(Object.values(controls).map(({ name, value }) => [name, value]));
+  const pages = () => Number(query.get("pages")) || 1;
+
+  async function read() {
+    const terms = termsOf(chosen());
+    /** @type {{found: Listed[], next?: string}} */
+    const answer = { found: [] };
+    for (let left = pages(); left > 0; left--) {
+      const { dialogues, next } = await admin(domain, "GET", `dialogues${queryOf({ ...terms, cursor: answer.next })}`);
+      answer.found.push(...dialogues);
+      answer.next = next;
+      if (!next) break;
+    }
+    return answer;
+  }
+
+  /** @param {Awaited<ReturnType<typeof read>>} answer */
+  function draw({ found, next }) {
     const rows = found.map((dialogue) => row(domain, dialogue));
-    const older = next && button("Look further back", () => notice.attempt(() => load(filters, found, next)));
-    fill(
-      results,
+    const older = next && button("Look further back", () => visit.search({ pages: pages() + 1 }));
+    return h(
+      "section",
+      { class: "card" },
       rows.length > 0 && table(["First turn", "Outcome", "Turns", "Policy", "Started"], rows),
       rows.length > 0 || next
         ? h(
@@ -76,18 +89,13 @@ export async function calls({ domain, query }) {
             `${counted(rows.length, "dialogue")}${next ? " so far" : ""}`,
             older,
           )
-        : nothingFound(domain, Object.values(filters).some(Boolean)),
+        : nothingFound(domain, Object.values(chosen()).some(Boolean)),
     );
-    if (cursor) (results.querySelectorAll("a")[earlier.length] ?? older)?.focus();
   }
 
-  const chosen = () => Object.fromEntries(Object.values(controls).map(({ name, value }) => [name, value]));
-  const search = () => {
-    history.replaceState(null, "", addressOf("calls", { domain: domain.name, ...chosen() }));
-    notice.attempt(() => load(chosen(), []));
-  };
-  await load(chosen(), []);
+  const search = () => visit.search({ ...chosen(), pages: null });
+  const results = await visit.region(read, draw);
   const fields = Object.entries(controls).map(([label, control]) => field(label, control));
   const filters = form("filters", search, fields, h("button", { class: "primary" }, "Search"));
-  return page("Calls", "Every stored dialogue, newest first.", null, filters, notice.element, results);
+  return page("Calls", "Every stored dialogue, newest first.", null, filters, results);
 }

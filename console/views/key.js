@@ -4,10 +4,15 @@ import { key } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { card, field, form, Notice } from "../lib/widgets.js";
 
-/** @param {number} status Of the refusal. @param {() => unknown} onKey */
+const REASONS = {
+  401: "That key is not known. It may have been revoked.",
+  403: "That key does not have the admin role.",
+};
+
+/** @param {401 | 403} status Of the refusal. @param {() => unknown} onKey */
 export function askForKey(status, onKey) {
   const notice = new Notice();
-  if (key.get()) notice.complain(status === 403 ? "That key does not have the admin role." : "That key is not known.");
+  if (key.get()) notice.say(REASONS[status], "bad");
   key.set(null);
   const input = h("input", {
     type: "password",

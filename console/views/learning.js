@@ -5,10 +5,9 @@ import { legend, lineChart, shareChart } from "../lib/charts.js";
 import { fill, h } from "../lib/dom.js";
 import { earningsCard } from "../lib/earnings.js";
 import { count, counted, decimal, moment, percent } from "../lib/format.js";
-import { addressOf, queryOf } from "../lib/route.js";
+import { queryOf } from "../lib/route.js";
 import { thresholds } from "../lib/thresholds.js";
-import { every } from "../lib/time.js";
-import { card, empty, Notice, page, select, table } from "../lib/widgets.js";
+import { card, empty, page, select, table } from "../lib/widgets.js";
 
 /** @import { Earnings } from "../lib/earnings.js" */
 /** @import { View } from "../lib/types.js" */
@@ -86,43 +85,45 @@ function figures(periods) {
 }
 
 /** @type {View} */
-export async function learning({ domain, query, signal }) {
-  const notice = new Notice();
-  const [lead, charts, numbers] = [h("span"), h("div", { class: "stack wide" }), h("div")];
+export async function learning(visit) {
+  const { domain, query } = visit;
+  const lead = h("span");
+  const numbers = h("div");
   const details = h("details", { class: "card" }, h("summary", {}, "The figures as a table"), numbers);
-  /** @type {string | undefined} */
-  let drawn;
+  /** @typedef {[{periods: Period[]}, Parameters<typeof thresholds>[0], {earnings: Earnings[]}]} Answers */
+  /** @type {{state: string, answers: Answers} | undefined} */
+  let known;
 
-  async function refresh() {
+  async function read() {
     // The curves cost far more than this look at whether anything has changed.
     const { version, dialogues_finished } = await livePolicy(domain);
-    notice.say("");
-    if (drawn === `${version} ${dialogues_finished}`) return;
     const progress = `progress${queryOf({ last: query.get("last") })}`;
-    /** @type {[{periods: Period[]}, Parameters<typeof thresholds>[0], {earnings: Earnings[]}]} */
-    const [{ periods }, probed, { earnings }] = await Promise.all([
+    const state = `${version} ${dialogues_finished} ${progress}`;
+    if (known?.state === state) return known.answers;
+    const answers = await Promise.all([
       admin(domain, "GET", progress),
       admin(domain, "GET", "thresholds"),
       admin(domain, "GET", "earnings"),
     ]);
-    drawn = `${version} ${dialogues_finished}`;
+    known = { state, answers };
+    return answers;
+  }
+
+  /** @param {Answers} answers */
+  function draw([{ periods }, probed, { earnings }]) {
     details.hidden = periods.length === 0;
     if (details.hidden) {
       const advice = ["Mark an outcome in Talk, or serve with ", h("code", {}, "--demo"), " for simulated callers."];
       fill(lead, "How dialogues go, as the policy learns from them.");
-      fill(charts, h("div", { class: "card" }, empty("No dialogue has finished yet", advice)), thresholds(probed));
-      return;
+      return [h("div", { class: "card" }, empty("No dialogue has finished yet", advice)), thresholds(probed)];
     }
     fill(lead, `Each point is the mean of about ${counted(periods[0].dialogues, "dialogue")}, exploration included.`);
     const curves = h("div", { class: "columns three" }, ...MEASURES.map((measure) => curve(periods, measure)));
-    fill(charts, ...earnings.map(earningsCard), curves, mix(periods), thresholds(probed));
     fill(numbers, figures(periods));
+    return [...earnings.map(earningsCard), curves, mix(periods), thresholds(probed)];
   }
 
-  await refresh();
-  every(3000, signal, refresh, notice.complain);
-  const span = select({ "aria-label": "Span" }, SPANS, query.get("last"), (last) => {
-    location.hash = addressOf("learning", { domain: domain.name, last });
-  });
-  return page("Learning", lead, span, notice.element, charts, details);
+  const charts = await visit.region(read, draw, { every: 3000 });
+  const span = select({ "aria-label": "Span" }, SPANS, query.get("last"), (last) => visit.search({ last }));
+  return page("Learning", lead, span, charts, details);
 }

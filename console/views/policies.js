@@ -1,12 +1,14 @@
 // Policies: the registry, with estimates, a canary, promotion and rollback.
 
-import { ApiError, admin, livePolicy } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { admin, livePolicy } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { ApiError } from "../lib/errors.js";
 import { capitalised, count, counted, decimal, moment, percent, spelt } from "../lib/format.js";
-import { agree, badge, button, card, empty, field, Notice, page, table } from "../lib/widgets.js";
+import { badge, button, card, empty, field, page, table } from "../lib/widgets.js";
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Arm, Domain, Overview, View } from "../lib/types.js" */
+/** @import { Arm, Overview, View } from "../lib/types.js" */
+/** @import { Visit } from "../lib/visit.js" */
 /**
  * @typedef {{value?: number, low?: number, high?: number, verdict: string, explanation: string}} Estimate
  * @typedef {{version: number, origin: string, created_at: string, dialogues_learnt: number, note: string,
@@ -31,8 +33,10 @@ function estimateOf({ value, low, high, verdict, explanation }) {
   return h("span", { class: "row", title: explanation }, badge(verdict), interval);
 }
 
-/** What an operator can do. Each returns what to tell them, or nothing if they thought better of it. @param {Domain} domain */
-function actionsOn(domain) {
+/** What an operator can do. Each returns what to tell them, or nothing if they thought better of it. @param {Visit} visit */
+function actionsOn(visit) {
+  const { domain } = visit;
+  const agree = visit.agree.bind(visit);
   /** @param {string} path @param {object} [body] @returns {Promise<Overview>} */
   const post = (path, body) => admin(domain, "POST", path, body);
   return {
@@ -74,24 +78,13 @@ function actionsOn(domain) {
 }
 
 /** @type {View} */
-export async function policies({ domain }) {
-  const notice = new Notice();
-  const content = h("div", { class: "stack wide" });
-  const actions = actionsOn(domain);
+export async function policies(visit) {
+  const { domain, notice } = visit;
+  const actions = actionsOn(visit);
   /** Those asked for here, by version. @type {Map<number, Estimate>} */
   const estimates = new Map();
 
-  /** @param {string} label @param {() => Promise<string | undefined>} action @param {string} [look] */
-  function control(label, action, look) {
-    const run = async () => {
-      const done = await action();
-      if (!done) return;
-      await load();
-      notice.say(done);
-      content.closest("main")?.focus({ preventScroll: true });
-    };
-    return button(label, () => notice.attempt(run), look);
-  }
+  const control = visit.button.bind(visit);
 
   /** @param {number} version */
   async function estimate(version) {
@@ -149,18 +142,15 @@ export async function policies({ domain }) {
     ];
   }
 
-  async function load() {
-    /** @type {[{live: Overview, policies: Policy[]}, {entries: Entry[]}]} */
-    const [{ live, policies }, { entries }] = await Promise.all([
-      admin(domain, "GET", "policies"),
-      admin(domain, "GET", "audit"),
-    ]);
+  const read = () => Promise.all([admin(domain, "GET", "policies"), admin(domain, "GET", "audit")]);
+
+  /** @param {[{live: Overview, policies: Policy[]}, {entries: Entry[]}]} answers */
+  function draw([{ live, policies }, { entries }]) {
     const versions = policies.map((policy) => versionRow(live, policy));
     const audit = entries
       .slice(0, AUDIT_ENTRIES)
       .map(({ at, actor, action }) => [capitalised(action), actor, moment(at)]);
-    fill(
-      content,
+    return [
       h("div", { class: "columns" }, liveCard(live), canaryCard(live)),
       card(
         "Versions",
@@ -168,17 +158,10 @@ export async function policies({ domain }) {
         table(["Version", "Origin", "Learnt", "Made", "Estimate", ""], versions),
       ),
       card("Audit trail", "The latest changes", table(["Action", "By", "When"], audit)),
-    );
+    ];
   }
 
-  await load();
-  notice.element.classList.add("floating");
-  const refresh = button("Refresh", () => notice.attempt(load));
-  return page(
-    "Policies",
-    "Every version that is kept, and which of them hold calls.",
-    refresh,
-    content,
-    notice.element,
-  );
+  const content = await visit.region(read, draw);
+  const refresh = button("Refresh", () => visit.search());
+  return page("Policies", "Every version that is kept, and which of them hold calls.", refresh, content);
 }

@@ -7,7 +7,7 @@ import { percent } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
 import { pause } from "../lib/time.js";
 import { Transcript } from "../lib/transcript.js";
-import { badge, button, form, Notice, page } from "../lib/widgets.js";
+import { badge, button, form, page } from "../lib/widgets.js";
 
 /** @import { Domain, Input, Turn, View } from "../lib/types.js" */
 /** @typedef {{id: string, learn: boolean, turns: Turn[], outcome?: string}} Chat */
@@ -70,19 +70,20 @@ function noiseControl() {
 }
 
 /** @type {View} */
-export async function talk({ domain }) {
+export async function talk(visit) {
+  const { domain, notice } = visit;
   let chat = chats.get(domain.name) ?? (await startChat(domain, true));
-  const notice = new Notice();
   const [prompt, verdict] = [h("div"), h("div", { class: "row" })];
   const tools = h("div", { class: "row between small" }, noiseControl(), verdict);
   const transcript = new Transcript(h("footer", { class: "stack" }, notice.element, prompt, tools));
 
-  /** @param {() => Promise<unknown>} work */
+  /** @param {() => Promise<string | void>} work */
   const act = (work) =>
-    notice.attempt(async () => {
-      await work();
+    visit.act(async () => {
+      const done = await work();
       draw();
       (prompt.querySelector("input") ?? prompt.querySelector("button"))?.focus({ preventScroll: true });
+      return done;
     });
   const restart = () =>
     act(async () => {
@@ -131,7 +132,7 @@ export async function talk({ domain }) {
     const wanted = last.done || chat.outcome ? ended : asked();
     if (prompt.firstChild !== wanted) fill(prompt, wanted);
     const mark = (/** @type {string} */ label, /** @type {boolean} */ success) =>
-      button(label, () => act(async () => notice.say(await conclude(domain, chat, success))));
+      button(label, () => act(() => conclude(domain, chat, success)));
     fill(verdict, "Outcome", chat.outcome ? badge(chat.outcome) : [mark("Success", true), mark("Failure", false)]);
     transcript.show(chat.turns);
   }

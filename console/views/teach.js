@@ -2,10 +2,10 @@
 
 import { notation } from "../lib/acts.js";
 import { admin } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { count, counted, moment } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
-import { actCode, button, card, empty, form, Notice, page, table } from "../lib/widgets.js";
+import { actCode, button, card, empty, form, page, table } from "../lib/widgets.js";
 
 /** @import { Domain, View } from "../lib/types.js" */
 /** @typedef {{text: string, count: number, at: string, dialogue: string, turn: number}} Missed */
@@ -27,18 +27,11 @@ function likelyActs({ slots, attributes, tasks }) {
 }
 
 /** @type {View} */
-export async function teach({ domain }) {
-  const notice = new Notice();
-  const lists = h("div", { class: "stack wide" });
+export async function teach(visit) {
+  const { domain, notice } = visit;
 
   /** @param {string} done @param {Parameters<typeof admin>} request */
-  const change = (done, ...request) =>
-    notice.attempt(async () => {
-      await admin(...request);
-      await load();
-      notice.say(done);
-      /** @type {HTMLElement | null} */ (lists.querySelector("input[list]"))?.focus({ preventScroll: true });
-    });
+  const change = (done, ...request) => visit.act(() => admin(...request).then(() => done));
 
   /** @param {Missed | Suggestion} sentence */
   const linkToCall = ({ at, dialogue, turn }) =>
@@ -97,13 +90,15 @@ export async function teach({ domain }) {
     return [h("q", {}, text), h("code", {}, act), count(successes), count(failures), remove];
   }
 
-  async function load() {
-    /** @type {[{suggestions: Group[]}, {sentences: Missed[]}, {examples: Example[]}]} */
-    const [{ suggestions }, { sentences }, { examples }] = await Promise.all([
+  const read = () =>
+    Promise.all([
       admin(domain, "GET", "suggestions"),
       admin(domain, "GET", "missed"),
       admin(domain, "GET", "examples"),
     ]);
+
+  /** @param {[{suggestions: Group[]}, {sentences: Missed[]}, {examples: Example[]}]} answers */
+  function draw([{ suggestions }, { sentences }, { examples }]) {
     const missed = sentences.length
       ? table(["Sentence", "Times", "Last heard", "Meaning"], sentences.map(missedRow))
       : empty("Nothing to teach", "When a caller's words mean nothing to the manager, they are listed here.");
@@ -113,22 +108,19 @@ export async function teach({ domain }) {
     const suggested = suggestions.length
       ? h("div", { class: "stack wide" }, ...suggestions.map(suggestedGroup))
       : empty("No suggestions", "When a caller puts a missed sentence another way, or agrees to a guess, it is here.");
-    fill(
-      lists,
+    return [
       card("Suggested", "What callers showed that they meant. Nothing is taught until you accept it", suggested),
       card("Not understood", "The commonest first", missed),
       card("Taught", "Each is trusted as far as the dialogues that use it succeed", taught),
-    );
+    ];
   }
 
-  await load();
-  notice.element.classList.add("floating");
+  const lists = await visit.region(read, draw);
   return page(
     "Teach",
     "Say what a sentence means, and it is understood from then on.",
     null,
     lists,
-    notice.element,
     likelyActs(domain),
   );
 }

@@ -77,10 +77,16 @@ impl Browser {
         eventually(&format!("there are {count} of {selector}"), || self.texts(selector).len() == count);
     }
 
+    /// Whether nothing is loading, and no action is under way but for one that is asking a question.
+    fn is_ready(&self) -> bool {
+        !self.texts("dialog").is_empty() || self.texts("[aria-busy=true], [data-acting]").is_empty()
+    }
+
     /// Acts on an element as soon as it is there and can be acted on.
     #[track_caller]
     fn act_on(&self, using: &str, locator: &str, action: &str, body: &Value) {
         let attempt = || -> Option<Response> {
+            self.is_ready().then_some(())?;
             let found = self.session.post("/element", &json!({"using": using, "value": locator}));
             let element = found.body["value"]["element-6066-11e4-a52e-4f735466cecf"].as_str()?;
             Some(self.session.post(&format!("/element/{element}/{action}"), body))

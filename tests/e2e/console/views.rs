@@ -2,22 +2,13 @@
 
 use serde_json::json;
 
-use super::browser::{ARROW_DOWN, Browser};
-use super::column;
+use super::browser::ARROW_DOWN;
+use super::{column, in_console};
 use crate::harness::callers::Phone;
-use crate::harness::{Database, Scratch, Server, act, eventually, run, words};
+use crate::harness::{Scratch, act, eventually, run, words};
 
 const YOUR_TURN: &str = "[aria-label='Your turn']";
 const MARKUP: &str = r#"<img src=x onerror=alert(1)><script>alert(2)</script><b id="injected">&amp;</b>"#;
-
-/// Runs a test against a new server, and fails if the browser complains of anything but the `provoked` statuses.
-fn in_console(args: &[&str], provoked: &[u16], test: impl FnOnce(&Server, &Browser)) {
-    let database = Database::sqlite();
-    let server = Server::new(&database, args);
-    let Some(browser) = Browser::new(&server) else { return };
-    test(&server, &browser);
-    browser.finish(provoked);
-}
 
 #[test]
 fn talk_explains_each_turn_and_an_outcome_moves_the_policy() {
@@ -42,7 +33,7 @@ fn talk_explains_each_turn_and_an_outcome_moves_the_policy() {
 
         browser.click("New dialogue");
         browser.enter(YOUR_TURN, "inform(a=b=c)");
-        browser.await_text(".notice", "expected");
+        browser.await_text(".notice", "not a well-formed act");
     });
 }
 
@@ -247,6 +238,6 @@ fn every_view_fits_a_phone_and_follows_its_theme() {
         assert_ne!(background(), dark);
 
         browser.open("call?id=erased");
-        browser.await_text(".empty", "no dialogue with this id");
+        browser.await_text(".empty", "no such call");
     });
 }
