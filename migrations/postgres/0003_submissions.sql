@@ -61,3 +61,6 @@ ALTER TABLE episodes
     ADD part BIGINT NOT NULL DEFAULT 0,
     DROP CONSTRAINT episodes_dialogue_key,
     ADD UNIQUE (dialogue, part);
+
+-- The live policy held it. Schema 2 did not say.
+ALTER TABLE episodes ADD is_live BIGINT NOT NULL DEFAULT 1;

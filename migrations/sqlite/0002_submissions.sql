@@ -49,3 +49,6 @@ CREATE TABLE episodes (
 ) STRICT;
 INSERT INTO episodes SELECT *, 0 FROM whole_episodes;
 DROP TABLE whole_episodes;
+
+-- The live policy held it. Schema 1 did not say.
+ALTER TABLE episodes ADD is_live INTEGER NOT NULL DEFAULT 1;

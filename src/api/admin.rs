@@ -2,10 +2,10 @@
 
 use axum::Json;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::LARGEST_POLICY;
-use super::extract::{Admin, Body, JsonBody, Path};
+use super::extract::{Admin, Body, JsonBody, Path, Query};
 use super::operation::JSON;
 use super::problem::Answer;
 use super::respond::Created;
@@ -13,8 +13,8 @@ use super::routes::Route;
 use crate::dialogue::InputError;
 use crate::policy::PolicyFile;
 use crate::service::retrain::{self, Comparison};
-use crate::service::{LARGEST_CANARY, Overview};
-use crate::store::{AuditEntry, PolicyInfo};
+use crate::service::{Expectation, LARGEST_AUDIT_PAGE, LARGEST_CANARY, Overview, Versions};
+use crate::store::{AuditPage, PolicyInfo};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -34,19 +34,26 @@ pub fn routes() -> Vec<Route> {
         Route::get("/v1/admin/domains/{name}/policies/{version}/against/{other}", compare)
             .about("Policies", "compare_policies", "Compare two versions on the latest 20,000 dialogues")
             .answers("The estimates"),
+        Route::post("/v1/admin/domains/{name}/policies/{version}/estimate", estimate)
+            .about("Policies", "estimate_policy", "Compare a version with the live one, and keep the result with it")
+            .answers("The estimates"),
         Route::post("/v1/admin/domains/{name}/promote", promote)
             .about("Policies", "promote", "Make a version live, unless the log shows it to be worse")
             .answers("The live policy"),
         Route::post("/v1/admin/domains/{name}/rollback", roll_back)
-            .about("Policies", "roll_back", "Go back to a version, by default the one before the last promotion")
+            .about("Policies", "roll_back", "Go back to a version, by default the live policy's `rollback_to`")
             .also(|operation| operation.body_is_optional())
             .answers("The live policy"),
-        Route::post("/v1/admin/domains/{name}/freeze", |admin: Admin| set_frozen(admin, true))
-            .about("Policies", "freeze", "Stop online learning")
-            .answers("The live policy"),
-        Route::post("/v1/admin/domains/{name}/resume", |admin: Admin| set_frozen(admin, false))
-            .about("Policies", "resume", "Resume online learning")
-            .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/freeze", |admin: Admin, expected: Expected| {
+            set_frozen(admin, expected, true)
+        })
+        .about("Policies", "freeze", "Stop online learning")
+        .answers("The live policy"),
+        Route::post("/v1/admin/domains/{name}/resume", |admin: Admin, expected: Expected| {
+            set_frozen(admin, expected, false)
+        })
+        .about("Policies", "resume", "Resume online learning")
+        .answers("The live policy"),
         Route::post("/v1/admin/domains/{name}/canary", start_canary)
             .about("Policies", "start_canary", "Let a version hold a share of the dialogues")
             .answers("The live policy"),
@@ -54,10 +61,12 @@ pub fn routes() -> Vec<Route> {
             .about("Policies", "withdraw_canary", "Withdraw the canary")
             .answers("The live policy"),
         Route::get("/v1/admin/domains/{name}/audit", audit)
-            .about("Operations", "audit", "The latest 500 admin actions")
-            .answers("The actions"),
+            .about("Operations", "audit", "List the admin actions, newest first")
+            .answers("A page"),
     ]
 }
+
+type Expected = Query<Expectation>;
 
 /// Answers a change with how things now stand.
 async fn changed(admin: &Admin) -> Answer<Json<Overview>> {
@@ -65,14 +74,8 @@ async fn changed(admin: &Admin) -> Answer<Json<Overview>> {
     Ok(Json(admin.served.snapshot().overview()))
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Policies {
-    live: Overview,
-    policies: Vec<PolicyInfo>,
-}
-
-async fn list(admin: Admin) -> Answer<Json<Policies>> {
-    Ok(Json(Policies { live: admin.registry().overview().await?, policies: admin.registry().list().await? }))
+async fn list(admin: Admin) -> Answer<Json<Versions>> {
+    Ok(Json(admin.registry().versions().await?))
 }
 
 async fn import(admin: Admin, Body(body): Body<LARGEST_POLICY>) -> Answer<Created<Json<PolicyInfo>>> {
@@ -93,6 +96,10 @@ async fn show(admin: Admin, Path(VersionPath { version }): Path<VersionPath>) ->
 
 async fn export(admin: Admin, Path(VersionPath { version }): Path<VersionPath>) -> Answer<Json<PolicyFile>> {
     Ok(Json(admin.registry().stored(version).await?.1))
+}
+
+async fn estimate(admin: Admin, Path(VersionPath { version }): Path<VersionPath>) -> Answer<Json<Comparison>> {
+    Ok(Json(admin.registry().estimate(version).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,8 +123,12 @@ struct Promotion {
     force: bool,
 }
 
-async fn promote(admin: Admin, JsonBody(Promotion { version, force }): JsonBody<Promotion>) -> Answer<Json<Overview>> {
-    admin.registry().promote(version, force).await?;
+async fn promote(
+    admin: Admin,
+    Query(expected): Expected,
+    JsonBody(Promotion { version, force }): JsonBody<Promotion>,
+) -> Answer<Json<Overview>> {
+    admin.registry().expecting(expected).promote(version, force).await?;
     changed(&admin).await
 }
 
@@ -127,13 +138,17 @@ struct Rollback {
     version: Option<i64>,
 }
 
-async fn roll_back(admin: Admin, JsonBody(Rollback { version }): JsonBody<Rollback>) -> Answer<Json<Overview>> {
-    admin.registry().roll_back(version).await?;
+async fn roll_back(
+    admin: Admin,
+    Query(expected): Expected,
+    JsonBody(Rollback { version }): JsonBody<Rollback>,
+) -> Answer<Json<Overview>> {
+    admin.registry().expecting(expected).roll_back(version).await?;
     changed(&admin).await
 }
 
-async fn set_frozen(admin: Admin, frozen: bool) -> Answer<Json<Overview>> {
-    admin.registry().set_frozen(frozen).await?;
+async fn set_frozen(admin: Admin, Query(expected): Expected, frozen: bool) -> Answer<Json<Overview>> {
+    admin.registry().expecting(expected).set_frozen(frozen).await?;
     changed(&admin).await
 }
 
@@ -145,21 +160,30 @@ struct Canary {
     share: f64,
 }
 
-async fn start_canary(admin: Admin, JsonBody(Canary { version, share }): JsonBody<Canary>) -> Answer<Json<Overview>> {
-    admin.registry().start_canary(version, share).await?;
+async fn start_canary(
+    admin: Admin,
+    Query(expected): Expected,
+    JsonBody(Canary { version, share }): JsonBody<Canary>,
+) -> Answer<Json<Overview>> {
+    admin.registry().expecting(expected).start_canary(version, share).await?;
     changed(&admin).await
 }
 
-async fn withdraw_canary(admin: Admin) -> Answer<Json<Overview>> {
-    admin.registry().withdraw_canary().await?;
+async fn withdraw_canary(admin: Admin, Query(expected): Expected) -> Answer<Json<Overview>> {
+    admin.registry().expecting(expected).withdraw_canary().await?;
     changed(&admin).await
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Audit {
-    entries: Vec<AuditEntry>,
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AuditSpan {
+    /// The `next` of the page before.
+    before: Option<i64>,
+    /// 500 by default. Actions of one millisecond stay together, so a page may be longer.
+    #[schemars(range(min = 1, max = LARGEST_AUDIT_PAGE))]
+    limit: Option<i64>,
 }
 
-async fn audit(admin: Admin) -> Answer<Json<Audit>> {
-    Ok(Json(Audit { entries: admin.registry().audit().await? }))
+async fn audit(admin: Admin, Query(AuditSpan { before, limit }): Query<AuditSpan>) -> Answer<Json<AuditPage>> {
+    Ok(Json(admin.registry().audit(before, limit).await?))
 }

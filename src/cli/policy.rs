@@ -44,7 +44,7 @@ enum Action {
         #[arg(long)]
         force: bool,
     },
-    /// Go back to a version, by default the one before the last promotion
+    /// Go back to a version, by default the one that was live before the last was chosen
     Rollback { version: Option<i64> },
     /// Stop online learning
     Freeze,
@@ -134,7 +134,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             );
         }
         Action::Audit => {
-            let entries = registry.audit().await?;
+            let entries = registry.audit(None, None).await?.entries;
             let lines: Vec<String> = entries
                 .iter()
                 .map(|entry| format!("{}  {}: {}", entry.at.strftime("%F %T"), entry.actor, entry.action))
@@ -145,7 +145,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         Action::Rollback { version } => registry.roll_back(version).await?,
         Action::Freeze => registry.set_frozen(true).await?,
         Action::Resume => registry.set_frozen(false).await?,
-        Action::Canary { version, share } => registry.start_canary(version, share).await?,
+        Action::Canary { version, share } => {
+            registry.start_canary(version, share).await?;
+            if let Some(replaced) = policy_state.canary {
+                eprintln!("This ends the trial of version {}.", replaced.version);
+            }
+        }
         Action::Withdraw => registry.withdraw_canary().await?,
     }
     let now = registry.policy_state().await?;

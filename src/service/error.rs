@@ -33,6 +33,8 @@ pub enum ServiceError {
     Busy,
     #[error("{0}")]
     Refused(String),
+    #[error("nothing was changed: {0}")]
+    PolicyMoved(String),
     #[error("this key has gone past its rate")]
     RateLimited,
     #[error("this address has gone past a visitor's rate")]
@@ -70,6 +72,7 @@ impl ServiceError {
             Self::Ended => (409, "dialogue_ended"),
             Self::Expired => (409, "dialogue_expired"),
             Self::OutcomeTaken => (409, "outcome_conflict"),
+            Self::PolicyMoved(_) => (409, "moved"),
             Self::Refused(_) => (409, "refused"),
             Self::Busy => (429, "dialogue_busy"),
             Self::RateLimited | Self::VisitorTooFast => (429, "rate_limited"),

@@ -90,10 +90,14 @@ impl Trial {
     }
 }
 
+/// Whether a policy of ours chose every act, and no other system did.
+pub fn is_ours(episode: &Episode) -> bool {
+    episode.steps.iter().all(|step| step.probability.is_some())
+}
+
 /// Enters a dialogue in the trials that its arm is part of.
 pub fn score(policy_state: &mut PolicyState, snapshot: &DomainSnapshot, arm: Arm, episode: &Episode) {
-    let is_ours = episode.steps.iter().all(|step| step.probability.is_some());
-    if !is_ours {
+    if !is_ours(episode) {
         return;
     }
     if let Arm::Drawn(lot) = arm {

@@ -23,6 +23,12 @@ pub struct Overview {
     transitions_learnt: i64,
     /// Episodes stored so far, learnt from or not.
     dialogues_finished: i64,
+    /// Outcomes that came after one had been inferred.
+    late_outcomes: u64,
+    /// Rises with each promotion and rollback. `version` also rises as the policy learns.
+    term: u64,
+    /// The version that a rollback would put back, unless that is live already.
+    rollback_to: Option<i64>,
     frozen: bool,
     /// The version that the guard would go back to.
     baseline: i64,
@@ -34,6 +40,8 @@ pub struct Overview {
 
 #[derive(Serialize, JsonSchema)]
 struct CanaryOverview {
+    /// Differs for each trial, even of one version.
+    id: u64,
     version: i64,
     share: f64,
     arms: Arms,
@@ -55,13 +63,13 @@ struct Arm {
 }
 
 impl From<Canary> for CanaryOverview {
-    fn from(Canary { version, share, trial }: Canary) -> Self {
+    fn from(Canary { id, version, share, trial }: Canary) -> Self {
         let arm = |tally: Tally| Arm {
             dialogues: tally.calls.max(tally.weight).round(),
             reward: tally.mean().filter(|_| trial.has_telling_rewards()),
             failed: tally.failure_rate(),
         };
-        Self { version, share, arms: Arms { canary: arm(trial.challenger), live: arm(trial.control) } }
+        Self { id, version, share, arms: Arms { canary: arm(trial.challenger), live: arm(trial.control) } }
     }
 }
 
@@ -78,6 +86,9 @@ impl Overview {
             dialogues_learnt: live.dialogues_learnt,
             transitions_learnt: live.transitions_learnt,
             dialogues_finished: policy_state.episodes,
+            late_outcomes: policy_state.late_outcomes,
+            term: policy_state.term,
+            rollback_to: Some(policy_state.rollback_target()).filter(|&target| target != policy_state.live),
             frozen: policy_state.frozen,
             baseline: policy_state.baseline,
             canary: policy_state.canary.map(Into::into),

@@ -9,6 +9,8 @@ impl Registry<'_> {
     /// Unless forced, a version is refused if the log shows it to be worse than the live one, or the guard objects.
     pub async fn promote(&self, version: i64, force: bool) -> Result<()> {
         self.require_policy()?;
+        // Checked again under the lock. Here it keeps a stale request from being told to use force.
+        self.expectation.check(&self.policy_state().await?)?;
         let (_, file) = self.usable(&mut self.store.read().await?, version).await?;
         if !force && let Some(objection) = self.objection(version, &file).await? {
             return Err(ServiceError::Refused(format!("{objection} Force it to promote it all the same.")));

@@ -1,25 +1,31 @@
 //! The policy registry, for the command line and the admin API alike. Every change is one audited transaction.
 
-use super::{Overview, Result, ServiceError};
+use super::{Expectation, Overview, Result, ServiceError};
 use crate::assemble::Agent;
 use crate::learn::evaluate::holdout::Watch;
 use crate::policy::PolicyFile;
-use crate::store::{AuditEntry, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Trial};
+use crate::store::{AuditPage, Canary, Connection, Origin, PolicyInfo, PolicyState, Store, Trial};
 
 /// A canary needs the live policy to keep enough calls to be compared with.
 pub const LARGEST_CANARY: f64 = 0.9;
-const AUDIT_ENTRIES: i64 = 500;
+pub const LARGEST_AUDIT_PAGE: i64 = 500;
 
 #[derive(Clone, Copy)]
 pub struct Registry<'a> {
     pub(super) store: &'a Store,
     pub(super) agent: &'a Agent,
     actor: &'a str,
+    pub(super) expectation: Expectation,
 }
 
 impl<'a> Registry<'a> {
     pub fn new(store: &'a Store, agent: &'a Agent, actor: &'a str) -> Self {
-        Self { store, agent, actor }
+        Self { store, agent, actor, expectation: Expectation::default() }
+    }
+
+    /// A registry that refuses every change unless things stand as expected.
+    pub fn expecting(self, expectation: Expectation) -> Self {
+        Self { expectation, ..self }
     }
 
     pub(super) fn name(&self) -> &'a str {
@@ -69,6 +75,7 @@ impl<'a> Registry<'a> {
     pub(super) async fn open(&self) -> Result<(Connection, PolicyState)> {
         let mut connection = self.store.begin().await?;
         let policy_state = connection.lock_policy_state(self.name()).await?;
+        self.expectation.check(&policy_state)?;
         Ok((connection, policy_state))
     }
 
@@ -171,8 +178,12 @@ impl<'a> Registry<'a> {
         Ok(self.list().await?.iter().find(is_start).map(|info| info.version))
     }
 
-    pub async fn audit(&self) -> Result<Vec<AuditEntry>> {
-        Ok(self.store.read().await?.audit(self.name(), AUDIT_ENTRIES).await?)
+    pub async fn audit(&self, before: Option<i64>, limit: Option<i64>) -> Result<AuditPage> {
+        let limit = limit.unwrap_or(LARGEST_AUDIT_PAGE);
+        if !(1..=LARGEST_AUDIT_PAGE).contains(&limit) {
+            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_AUDIT_PAGE}")));
+        }
+        Ok(self.store.read().await?.audit(self.name(), before.unwrap_or(i64::MAX), limit).await?)
     }
 
     /// Adds a policy as a candidate. It serves no one until it is promoted or made a canary.
@@ -186,12 +197,14 @@ impl<'a> Registry<'a> {
         Ok(info)
     }
 
-    /// Goes back to `version`, or to what was live before the last promotion, or else to the baseline.
+    /// Goes back to `version`, or to what was live before a version was last chosen, or else to the baseline.
     pub async fn roll_back(&self, version: Option<i64>) -> Result<()> {
         self.require_policy()?;
         let (mut connection, mut policy_state) = self.open().await?;
-        let previous = policy_state.previous.take();
-        let version = version.or(previous).unwrap_or(policy_state.baseline);
+        let target = policy_state.rollback_target();
+        // Choosing a version may be a mistake, which a plain rollback undoes. That is never undone by another.
+        policy_state.previous = version.map(|_| policy_state.live);
+        let version = version.unwrap_or(target);
         self.restore(&mut connection, &mut policy_state, version, "rolled back", None).await?;
         self.close(connection, &policy_state, &format!("rolled back to version {version}")).await
     }
@@ -206,7 +219,7 @@ impl<'a> Registry<'a> {
             policy_state.freezes.retain(|freeze| freeze.episodes.end >= oldest);
             policy_state.begin_freeze(now, policy_state.episodes);
         } else if policy_state.frozen && !frozen {
-            let PolicyState { live, baseline, watch, .. } = policy_state;
+            let PolicyState { live, baseline, watch, term, .. } = policy_state;
             // The first release did not note when a freeze began, but the live policy has learnt nothing since.
             if policy_state.freezes.is_empty() {
                 policy_state.begin_freeze(now, self.find(&mut connection, live).await?.0.seen);
@@ -215,6 +228,7 @@ impl<'a> Registry<'a> {
             self.restore(&mut connection, &mut policy_state, live, "resumed", None).await?;
             policy_state.baseline = baseline;
             policy_state.watch = watch;
+            policy_state.term = term;
         }
         policy_state.frozen = frozen;
         self.close(connection, &policy_state, if frozen { "froze the policy" } else { "resumed learning" }).await
@@ -227,8 +241,11 @@ impl<'a> Registry<'a> {
         }
         let (mut connection, mut policy_state) = self.open().await?;
         self.usable(&mut connection, version).await?;
-        policy_state.canary = Some(Canary { version, share, trial: Trial::default() });
-        self.close(connection, &policy_state, &format!("made version {version} a canary for a share of {share}")).await
+        let id = connection.now().await?.unsigned_abs();
+        let replaced = policy_state.canary.replace(Canary { id, version, share, trial: Trial::default() });
+        let instead = replaced.map(|canary| format!(", in place of canary {}", canary.version)).unwrap_or_default();
+        let action = format!("made version {version} a canary for a share of {share}{instead}");
+        self.close(connection, &policy_state, &action).await
     }
 
     pub async fn withdraw_canary(&self) -> Result<()> {
@@ -242,6 +259,7 @@ impl<'a> Registry<'a> {
 fn put_in_charge(policy_state: &mut PolicyState, version: i64) {
     policy_state.live = version;
     policy_state.baseline = version;
+    policy_state.term += 1;
     policy_state.watch = Watch::default();
 }
 

@@ -93,6 +93,7 @@ impl TransitionsV1 {
             part: 0,
             at: self.at,
             policy,
+            live: true,
             features: self.features,
             outcome: self.outcome,
             ending: self.episode.ending.into(),

@@ -30,6 +30,8 @@ pub struct StoredEpisode {
     pub at: i64,
     /// The version that was live when it began.
     pub policy: i64,
+    /// The live policy chose its acts: no baseline, canary or other system did.
+    pub is_live: bool,
     pub features: String,
     pub outcome: String,
     /// The outcome's reward, if it is known. A late outcome changes this and not the body.
@@ -56,6 +58,7 @@ impl StoredEpisode {
             part: row.get("part")?,
             at: row.get("at")?,
             policy: row.get("policy")?,
+            is_live: row.get::<i64>("is_live")? != 0,
             features: row.get("features")?,
             outcome: row.get("outcome")?,
             bonus: row.get("bonus")?,
@@ -169,6 +172,7 @@ impl Connection {
                     it.at,
                     now,
                     it.policy,
+                    i64::from(it.is_live),
                     it.features.as_str(),
                     it.outcome.as_str(),
                     it.bonus,
@@ -179,7 +183,7 @@ impl Connection {
             })
             .collect();
         self.insert(
-            "episodes (domain, number, dialogue, part, at, kept_at, policy, features, outcome, bonus, turns, body)",
+            "episodes (domain, number, dialogue, part, at, kept_at, policy, is_live, features, outcome, bonus, turns, body)",
             &rows,
             "",
         )

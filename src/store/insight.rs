@@ -11,7 +11,7 @@ use super::args::{Arg, args};
 use super::connection::Row;
 use super::policy_state::timestamp;
 use super::shorthand::expand;
-use super::{Connection, Result};
+use super::{Connection, Result, StoredEpisode};
 
 /// The most rows that one search looks through.
 const REACH: i64 = 10_000;
@@ -88,6 +88,7 @@ pub struct Score {
     pub number: i64,
     pub at: Timestamp,
     pub policy: i64,
+    pub is_live: bool,
     pub bonus: Option<f64>,
     pub turns: i64,
 }
@@ -166,13 +167,14 @@ impl Connection {
 
     /// The episodes with these numbers, in order.
     pub async fn scores(&mut self, domain: &str, numbers: &[i64]) -> Result<Vec<Score>> {
-        let sql = "SELECT number, at, policy, bonus, turns FROM episodes \
+        let sql = "SELECT number, at, policy, is_live, bonus, turns FROM episodes \
                    WHERE domain = $1 AND number = ANY ($2)";
         let score = |row: &Row| {
             Ok(Score {
                 number: row.get("number")?,
                 at: timestamp(row, "at")?,
                 policy: row.get("policy")?,
+                is_live: row.get::<i64>("is_live")? != 0,
                 bonus: row.get("bonus")?,
                 turns: row.get("turns")?,
             })
@@ -184,10 +186,18 @@ impl Connection {
         Ok(scores)
     }
 
-    /// The number and body of each of these episodes that was made with `features`.
-    pub async fn bodies(&mut self, domain: &str, features: &str, numbers: &[i64]) -> Result<Vec<(i64, Vec<u8>)>> {
-        let sql = "SELECT number, body FROM episodes WHERE domain = $1 AND features = $2 AND number = ANY ($3)";
-        let rows = self.rows(sql, &[domain.into(), features.into(), Arg::List(numbers)]).await?;
-        rows.iter().map(|row| Ok((row.get("number")?, row.get("body")?))).collect()
+    /// Those of these episodes that were made with `features`.
+    pub async fn episodes_among(
+        &mut self,
+        domain: &str,
+        features: &str,
+        numbers: &[i64],
+    ) -> Result<Vec<StoredEpisode>> {
+        let sql = "SELECT * FROM episodes WHERE domain = $1 AND features = $2 AND number = ANY ($3)";
+        self.rows(sql, &[domain.into(), features.into(), Arg::List(numbers)])
+            .await?
+            .iter()
+            .map(StoredEpisode::of)
+            .collect()
     }
 }

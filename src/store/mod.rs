@@ -19,6 +19,7 @@ mod sensitive;
 mod shorthand;
 mod sqlite_log;
 mod submissions;
+mod thinning;
 mod transfer;
 
 pub use codec::{Stored, decode, encode};
@@ -28,9 +29,10 @@ pub use dialogues::{Event, EventKind, Latest};
 pub use episodes::{EpisodeFilter, Finished, StoredEpisode, decode_episode};
 pub use examples::StoredExample;
 pub use policies::{Origin, PolicyInfo};
-pub use policy_state::{AuditEntry, Canary, PolicyState, Status, Tally, Trial};
+pub use policy_state::{AuditEntry, AuditPage, Canary, PolicyState, Status, Tally, Trial};
 pub use sensitive::Sensitivity;
 pub use submissions::{FormKey, Submission};
+pub use thinning::checkpoint_lives;
 pub use transfer::{Archived, ArchivedEpisode, Arrival, Page};
 
 use sqlx::SqlitePool;

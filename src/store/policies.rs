@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::args::{Arg, args};
+use super::args::args;
 use super::connection::Row;
 use super::policy_state::timestamp;
 use super::{Connection, PolicyState, Result, StoreError};
@@ -113,23 +113,8 @@ impl Connection {
         self.rows(&sql, args![domain]).await?.iter().map(PolicyInfo::of).collect()
     }
 
-    /// Keeps the oldest online checkpoint of each doubling of age, and any that the policy state names.
-    pub async fn thin_policies(&mut self, domain: &str, policy_state: &PolicyState) -> Result<()> {
-        let sql = "SELECT version, (SELECT now FROM clock) - created_at AS age FROM policies WHERE domain = $1 AND origin = 'online' ORDER BY version";
-        let named = [
-            Some(policy_state.live),
-            Some(policy_state.baseline),
-            policy_state.previous,
-            policy_state.canary.map(|canary| canary.version),
-        ];
-        let (mut surplus, mut last_bracket) = (Vec::new(), None);
-        for row in self.rows(sql, args![domain]).await? {
-            let (version, bracket) = (row.get("version")?, row.get::<i64>("age")?.max(1).ilog2());
-            if last_bracket.replace(bracket) == Some(bracket) && !named.contains(&Some(version)) {
-                surplus.push(version);
-            }
-        }
-        self.run("DELETE FROM policies WHERE domain = $1 AND version = ANY ($2)", &[domain.into(), Arg::List(&surplus)])
-            .await
+    pub async fn set_estimate(&mut self, domain: &str, version: i64, estimate: &str) -> Result<()> {
+        let sql = "UPDATE policies SET estimate = $3 WHERE domain = $1 AND version = $2";
+        self.run(sql, args![domain, version, estimate]).await
     }
 }

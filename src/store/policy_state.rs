@@ -34,9 +34,17 @@ pub struct Trial {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Canary {
+    /// When it started, in the database's milliseconds. It tells two trials of one version apart.
+    #[serde(default = "id_from_the_first_release")]
+    pub id: u64,
     pub version: i64,
     pub share: f64,
     pub trial: Trial,
+}
+
+/// That release kept none, and 0 stands for no canary.
+fn id_from_the_first_release() -> u64 {
+    1
 }
 
 /// A time when the policy was frozen, in the database's milliseconds, and the episodes that were numbered in it.
@@ -53,8 +61,10 @@ pub struct PolicyState {
     pub live: i64,
     /// The last version that an operator chose, or the starting one. Online learning is held against it.
     pub baseline: i64,
-    /// What was live before the last promotion.
+    /// What was live before an operator last chose a version.
     pub previous: Option<i64>,
+    /// Rises when another policy is put in charge, and not as one learns.
+    pub term: u64,
     pub canary: Option<Canary>,
     /// The live policy against the baseline. Release 0.1.0 keeps other sums as `watch`, and each ignores the other's.
     #[serde(rename = "baseline_watch")]
@@ -67,6 +77,8 @@ pub struct PolicyState {
     /// The last numbers given to a policy and to an episode.
     pub versions: i64,
     pub episodes: i64,
+    /// How many stored episodes have had their outcome replaced.
+    pub late_outcomes: u64,
     /// Rises whenever the taught examples change.
     pub examples: i64,
     /// Release 0.1.0 kept none, and drops it when it writes the policy state.
@@ -74,6 +86,11 @@ pub struct PolicyState {
 }
 
 impl PolicyState {
+    /// Where a rollback goes, unless it is told.
+    pub fn rollback_target(&self) -> i64 {
+        self.previous.unwrap_or(self.baseline)
+    }
+
     /// A change of learner or features brings another starting policy, and the count begins again.
     pub fn gains_over(&self, start: i64) -> Gains {
         let (version, gains) = self.gains;
@@ -117,6 +134,14 @@ pub struct AuditEntry {
     pub at: Timestamp,
     pub actor: String,
     pub action: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Audit")]
+pub struct AuditPage {
+    pub entries: Vec<AuditEntry>,
+    /// The `before` of the next page, if there are older entries.
+    pub next: Option<i64>,
 }
 
 fn policy_state_of(row: &Row) -> Result<PolicyState> {
@@ -198,15 +223,19 @@ impl Connection {
         .await
     }
 
-    /// The latest entries, newest first.
-    pub async fn audit(&mut self, domain: &str, most: i64) -> Result<Vec<AuditEntry>> {
-        let rows =
-            self.rows("SELECT * FROM audit WHERE domain = $1 ORDER BY at DESC LIMIT $2", args![domain, most]).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })
-            })
-            .collect()
+    /// The latest entries before a time, newest first. A page goes past `most` sooner than part those of one millisecond.
+    pub async fn audit(&mut self, domain: &str, before: i64, most: i64) -> Result<AuditPage> {
+        let earlier = "FROM audit WHERE domain = $1 AND at < $2";
+        let floor = format!("SELECT at {earlier} ORDER BY at DESC LIMIT 1 OFFSET $3");
+        let sql = format!("SELECT * {earlier} AND at >= coalesce(({floor}), 0) ORDER BY at DESC");
+        let entry = |row: &Row| {
+            Ok(AuditEntry { at: timestamp(row, "at")?, actor: row.get("actor")?, action: row.get("action")? })
+        };
+        let rows = self.rows(&sql, args![domain, before, most - 1]).await?;
+        let entries = rows.iter().map(entry).collect::<Result<Vec<_>>>()?;
+        let oldest = entries.last().map_or(0, |entry| entry.at.as_millisecond());
+        let older = self.row(&format!("SELECT at {earlier} LIMIT 1"), args![domain, oldest]).await?;
+        Ok(AuditPage { entries, next: older.map(|_| oldest) })
     }
 }
 

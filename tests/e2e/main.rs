@@ -30,6 +30,7 @@ mod outcomes;
 mod postgres;
 mod privacy;
 mod recogniser;
+mod registry;
 mod released;
 mod retraining;
 mod sockets;

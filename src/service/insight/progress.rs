@@ -11,7 +11,7 @@ use crate::domain::Reward;
 use crate::learn::Step;
 use crate::policy::Layout;
 use crate::service::{Registry, Result, ServiceError, compute};
-use crate::store::decode_episode;
+use crate::store::StoredEpisode;
 use crate::store::insight::Score;
 
 const MOST_PERIODS: i64 = 24;
@@ -27,6 +27,14 @@ pub struct Period {
     /// The number of its last dialogue, counting from the domain's first.
     through: i64,
     dialogues: i64,
+    #[serde(flatten)]
+    all: Measures,
+    /// The same for those that the live policy held, if any: not the baseline's, a canary's or another system's.
+    live: Option<Measures>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Measures {
     /// When its last dialogue ended.
     #[schemars(with = "String", extend("format" = "date-time"))]
     at: Timestamp,
@@ -38,6 +46,12 @@ pub struct Period {
     turns: Option<f64>,
     /// Each kind's share of the system's acts.
     acts: BTreeMap<&'static str, f64>,
+    /// How the sampled dialogues ended. A reward above 0 is a success.
+    successes: usize,
+    failures: usize,
+    unknown_outcomes: usize,
+    /// False when `success` and `reward` would mislead: most outcomes are unknown, or only failures are known.
+    is_telling: bool,
 }
 
 /// Runs of nearly equal length that cover `numbers`.
@@ -62,9 +76,9 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / f64::from(count))
 }
 
-fn mix<'a>(layout: &Layout, bodies: impl Iterator<Item = &'a [u8]>) -> BTreeMap<&'static str, f64> {
+fn mix<'a>(layout: &Layout, episodes: impl Iterator<Item = &'a StoredEpisode>) -> BTreeMap<&'static str, f64> {
     let mut counts = BTreeMap::new();
-    for episode in bodies.filter_map(|body| decode_episode(body, None).ok()) {
+    for episode in episodes.filter_map(|stored| stored.episode().ok()) {
         for (kind, _) in episode.steps.iter().filter_map(Step::taken).filter_map(|taken| layout.kinds.get(taken.kind)) {
             *counts.entry(*kind).or_insert(0.0) += 1.0;
         }
@@ -73,21 +87,25 @@ fn mix<'a>(layout: &Layout, bodies: impl Iterator<Item = &'a [u8]>) -> BTreeMap<
     counts.into_iter().map(|(kind, count)| (kind, count / total)).collect()
 }
 
-impl Period {
-    fn of(run: &Range<i64>, scores: &[Score], reward: Reward, acts: BTreeMap<&'static str, f64>) -> Option<Self> {
-        let scores = || scores.iter().filter(|score| run.contains(&score.number));
+impl Measures {
+    fn of(scores: &[&Score], reward: Reward, acts: BTreeMap<&'static str, f64>) -> Option<Self> {
         let bonus = |score: &Score| score.bonus.map(|bonus| f64::from(reward.in_scale(bonus as f32)));
-        let judged = || scores().filter_map(|score| Some((bonus(score)?, score.turns as f64)));
-        let last = scores().next_back()?;
+        let judged = || scores.iter().filter_map(|score| Some((bonus(score)?, score.turns as f64)));
+        let last = scores.last()?;
+        let known = judged().count();
+        let successes = judged().filter(|&(bonus, _)| bonus > 0.0).count();
+        let unknown_outcomes = scores.len() - known;
         Some(Self {
-            through: run.end - 1,
-            dialogues: run.end - run.start,
             at: last.at,
             policy: last.policy,
             success: mean(judged().map(|(bonus, _)| (bonus / f64::from(reward.success)).clamp(0.0, 1.0))),
             reward: mean(judged().map(|(bonus, turns)| bonus + f64::from(reward.turn) * turns)),
-            turns: mean(scores().map(|score| score.turns as f64)),
+            turns: mean(scores.iter().map(|score| score.turns as f64)),
             acts,
+            successes,
+            failures: known - successes,
+            unknown_outcomes,
+            is_telling: unknown_outcomes == 0 || (successes > 0 && known >= unknown_outcomes),
         })
     }
 }
@@ -102,12 +120,22 @@ impl Registry<'_> {
         let mut connection = self.store.read().await?;
         let runs = divide(connection.first_episode(self.name()).await?.max(end - last.unwrap_or(end))..end);
         let scores = connection.scores(self.name(), &sample(&runs, SCORED)).await?;
-        let bodies = connection.bodies(self.name(), &agent.layout().id, &sample(&runs, DECODED)).await?;
+        let episodes = connection.episodes_among(self.name(), &agent.layout().id, &sample(&runs, DECODED)).await?;
         drop(connection);
         compute(move || {
+            let measures = |run: &Range<i64>, live_only: bool| {
+                let counts = |number: i64, is_live: bool| run.contains(&number) && (is_live || !live_only);
+                let scores = Vec::from_iter(scores.iter().filter(|it| counts(it.number, it.is_live)));
+                let acts = mix(agent.layout(), episodes.iter().filter(|it| counts(it.number, it.is_live)));
+                Measures::of(&scores, agent.domain().reward, acts)
+            };
             let period = |run: &Range<i64>| {
-                let bodies = bodies.iter().filter(|(number, _)| run.contains(number)).map(|(_, body)| &body[..]);
-                Period::of(run, &scores, agent.domain().reward, mix(agent.layout(), bodies))
+                Some(Period {
+                    through: run.end - 1,
+                    dialogues: run.end - run.start,
+                    all: measures(run, false)?,
+                    live: measures(run, true),
+                })
             };
             Ok(runs.iter().filter_map(period).collect())
         })

@@ -10,7 +10,7 @@ use crate::domain::Reward;
 use crate::learn::{Episode, Learner, Refusal};
 use crate::policy::{PolicyFile, Recogniser};
 use crate::service::guard::Rehearsal;
-use crate::service::saved::Verdict;
+use crate::service::saved::{Arm, Verdict};
 use crate::service::verdicts::JudgedRun;
 use crate::service::{DomainSnapshot, Result, ServiceError, guard};
 use crate::store::{Finished, Origin, PolicyInfo, PolicyState, StoredEpisode, encode};
@@ -23,7 +23,7 @@ pub fn fit_to_learn(episode: Episode, agent: &Agent) -> Option<Episode> {
 
 /// A run's decisions as an episode, and its row with the number left to fill in.
 pub fn assemble(run: JudgedRun, reward: &Reward, dialogue: i64, at: i64) -> Result<Option<(Episode, StoredEpisode)>> {
-    let JudgedRun { verdict: Verdict { part, outcome, policy, .. }, decisions } = run;
+    let JudgedRun { verdict: Verdict { part, outcome, arm, policy, .. }, decisions } = run;
     // Where the feature set changed in mid-call, only what came after the change is kept.
     let Some(features) = decisions.last().map(|last| last.features.clone()) else { return Ok(None) };
     let kept = decisions.iter().rev().take_while(|decision| decision.features == features).count();
@@ -36,6 +36,8 @@ pub fn assemble(run: JudgedRun, reward: &Reward, dialogue: i64, at: i64) -> Resu
         part: part.into(),
         at,
         policy,
+        // Another system's imported calls have no version.
+        is_live: arm.name() == Arm::Live.name() && policy > 0 && guard::is_ours(&episode),
         features: features.into(),
         outcome,
         bonus,
@@ -148,6 +150,7 @@ impl Batch {
         let ended =
             if self.policy_state.was_frozen_at(finished.last_turn_at) { finished.last_turn_at } else { finished.at };
         if finished.has_episode {
+            self.policy_state.late_outcomes += 1;
             self.amendments.push((finished.dialogue, part, outcome));
         } else if let Some((episode, stored)) = assemble(run, &reward, finished.dialogue, ended)? {
             self.policy_state.episodes += 1;

@@ -6,7 +6,7 @@ mod spool;
 mod verdict;
 
 pub use report::Report;
-pub use verdict::{Comparison, Verdict};
+pub use verdict::{Comparison, Incumbent, Verdict};
 
 use std::sync::Arc;
 
@@ -93,6 +93,7 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
     } else {
         "the logged behaviour".into()
     };
+    let judged_against = live.is_some().then(|| Incumbent::of(&before));
 
     let spool = Spool::fill(registry, 1..=before.episodes, &options.filter, &*progress).await?;
     let mut report = Report::new(registry.name(), spool.census.clone());
@@ -131,7 +132,8 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         Ok((whole.policy, vec![first.changes, second.changes], evaluation))
     })
     .await?;
-    let comparison = Comparison::of(&evaluation, incumbent, &agent.domain().reward);
+    let comparison =
+        Comparison { live: judged_against, ..Comparison::of(&evaluation, incumbent, &agent.domain().reward) };
 
     let info = PolicyInfo {
         origin: if options.candidate.is_some() { Origin::Imported } else { Origin::Retrained },
@@ -157,7 +159,9 @@ pub async fn retrain(registry: &Registry<'_>, options: Options, progress: Progre
         _ if objection.is_some() => objection.as_deref(),
         _ if !options.promote => Some("no promotion was asked for"),
         Verdict::Worse | Verdict::CannotTell => Some("it was not shown to be no worse"),
-        _ if policy_state.baseline != before.baseline => Some("another policy was promoted or restored meanwhile"),
+        _ if policy_state.term != before.term || policy_state.baseline != before.baseline => {
+            Some("another policy was promoted or restored meanwhile")
+        }
         _ if policy_state.frozen => Some("the live policy is frozen"),
         Verdict::Better | Verdict::NoWorse => None,
     };

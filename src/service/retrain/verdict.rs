@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::domain::Reward;
 use crate::learn::evaluate::{Contrast, Evaluation, Interval};
+use crate::store::PolicyState;
 
 /// A policy counts as no worse when its interval rules out a loss of this share of the success reward.
 const MARGIN: f64 = 0.025;
@@ -24,6 +25,19 @@ pub enum Verdict {
     CannotTell,
 }
 
+/// The live policy as it was when a candidate was judged against it.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Incumbent {
+    version: i64,
+    term: u64,
+}
+
+impl Incumbent {
+    pub fn of(policy_state: &PolicyState) -> Self {
+        Self { version: policy_state.live, term: policy_state.term }
+    }
+}
+
 /// A candidate's estimated reward a dialogue, against an incumbent's.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Comparison {
@@ -35,6 +49,8 @@ pub struct Comparison {
     pub verdict: Verdict,
     pub explanation: String,
     pub incumbent: String,
+    /// Set when the incumbent was taken for being live. The verdict is out of date once that has moved on.
+    pub live: Option<Incumbent>,
     pub dialogues: usize,
     pub effective_sample_size: Option<f64>,
     pub doubly_robust: Option<Contrast>,
@@ -85,6 +101,7 @@ impl Comparison {
             verdict,
             explanation,
             incumbent,
+            live: None,
             dialogues,
             effective_sample_size: doubly_robust.map(|_| size),
             doubly_robust,
