@@ -56,13 +56,15 @@
  * @typedef {object} Overview The live policy.
  * @property {number} version
  * @property {number} baseline
- * @property {string} learner
+ * @property {number} term Rises with each promotion and rollback.
+ * @property {number | null} rollback_to
+ * @property {number} late_outcomes
  * @property {string} features
  * @property {number} dialogues_learnt
  * @property {number} dialogues_finished
  * @property {boolean} frozen
- * @property {{version: number, share: number, arms: Record<"canary" | "live", Arm>} | null} canary
- * @typedef {{dialogues: number, reward: number | null}} Arm
+ * @property {{id: number, version: number, share: number, arms: Record<"canary" | "live", Arm>} | null} canary
+ * @typedef {{dialogues: number, reward: number | null, failed: number | null}} Arm
  */
 
 /** @typedef {(visit: import("./visit.js").Visit) => Promise<HTMLElement>} View */
