@@ -108,7 +108,8 @@ function drawStatus(view, offered, domain, signal) {
   };
   const names = offered.map(({ name }) => [name, name]);
   const forget = () => {
-    key.set(null);
+    // What was typed in Talk goes with the key.
+    sessionStorage.clear();
     show();
   };
   fill(
@@ -185,7 +186,7 @@ async function show() {
   main.ariaBusy = "true";
   const chrome = status.firstChild;
   try {
-    const content = await (view === "api" ? reference() : domainView(view, query, signal));
+    const content = await (view === "api" ? reference(query) : domainView(view, query, signal));
     if (!signal.aborted) present(content, place);
   } catch (error) {
     if (signal.aborted) return;

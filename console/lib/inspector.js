@@ -4,6 +4,7 @@ import { gist, notation, ranked } from "./acts.js";
 import { h } from "./dom.js";
 import { decimal, percent } from "./format.js";
 import { actCode, card } from "./widgets.js";
+import { botActWords, callerActWords, MEANING } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Candidate, Hypothesis, Turn } from "./types.js" */
@@ -25,7 +26,8 @@ function nBest(hypotheses, scale) {
   const top = list[0]?.score ?? 0;
   const row = (/** @type {Hypothesis} */ { act, text, score }) => {
     const share = score == null ? 0 : scale === "log" ? Math.exp(score - top) : score / Math.max(top, 1);
-    return bar([text && h("q", {}, text), " ", act && actCode(notation(act))], share, decimal(score, 2));
+    const meaning = act && typeof act !== "string" && `${callerActWords(act)} `;
+    return bar([text && h("q", {}, text), " ", meaning, act && actCode(notation(act))], share, decimal(score, 2));
   };
   return h("ol", { class: "bars" }, list.map(row));
 }
@@ -36,10 +38,11 @@ function heard({ turn, input, meanings = [], warnings }) {
   const isAsWords = meanings.length > 0 && list.every(({ act }) => !act);
   return card(
     "Heard",
-    isAsWords ? "What the words may mean" : "The N-best list",
+    isAsWords ? "What the words may mean" : "What the caller may have said, the likeliest first",
     list.length > 0
       ? nBest(isAsWords ? meanings : list, input.scale)
       : note(turn === 0 ? "The caller has not spoken yet." : `${gist(input).text}.`),
+    !isAsWords && list.some(({ score }) => score != null) && input.scale !== "log" && note(MEANING.score),
     warnings.map((warning) => h("p", { class: "notice", "data-tone": "wary" }, warning)),
   );
 }
@@ -78,12 +81,12 @@ function ranking(candidates, chosen) {
     h(
       "li",
       { class: "candidate", "aria-current": notation(act) === chosen && "true" },
-      actCode(notation(act)),
+      h("span", { title: notation(act) }, botActWords(act)),
       h("span", { class: "range", "--from": at(value - deviation), "--at": at(value), "--to": at(value + deviation) }),
       h("span", { class: "figure" }, decimal(value), h("span", { class: "muted" }, ` ± ${decimal(deviation)}`)),
       h("span", { class: "figure" }, percent(probability)),
     );
-  const heads = ["Act", "", "Value", "Chance"].map((label) => h("span", {}, label));
+  const heads = ["Reply", "", "Reward", "Chance"].map((label) => h("span", {}, label));
   const rows = candidates.toSorted((a, b) => b.value - a.value).map(row);
   return h("ol", { class: "bars" }, h("li", { class: "candidate heads" }, heads), rows);
 }
@@ -91,15 +94,18 @@ function ranking(candidates, chosen) {
 /** @param {Turn} turn */
 function weighed({ turn, act, candidates, policy }) {
   const absence =
-    turn === 0 ? "The greeting is fixed." : "Candidates are kept only for turns taken with ?explain=true.";
+    turn === 0
+      ? "The greeting is fixed."
+      : "The replies that were weighed are kept only for calls made in Talk, or with ?explain=true.";
   const chosen = candidates?.find((candidate) => notation(candidate.act) === notation(act));
   const isExploring = chosen && candidates?.some(({ value }) => value > chosen.value);
   return card(
     "Weighed",
-    `The reward that policy v${policy} expected of each act`,
+    `The reward that policy v${policy} expected of each reply`,
     candidates?.length ? ranking(candidates, notation(act)) : note(absence),
-    candidates?.length === 1 && note("There was no choice to make: a rule decided, or only one act made sense."),
-    isExploring && note("The act of the highest value was passed over, to explore or to follow the rules."),
+    candidates?.length === 1 && note("There was no choice to make: a rule decided, or only one reply made sense."),
+    isExploring && note("The reply with the highest reward was passed over, to try another or to follow the rules."),
+    Boolean(candidates?.length) && note(MEANING.reward),
   );
 }
 

@@ -2,11 +2,14 @@
 
 import { gist, isNotation, notation } from "./acts.js";
 import { fill, h } from "./dom.js";
+import { percent } from "./format.js";
 import { inspect } from "./inspector.js";
-import { actCode } from "./widgets.js";
+import { actCode, button, empty } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Turn } from "./types.js" */
+
+const EXPLAINED = "For each turn, this shows what the bot heard, what it believes, and which replies it weighed.";
 
 /** @type {Record<string, number | undefined>} */
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -52,14 +55,20 @@ export class Transcript {
   /** Shows these turns, and selects one. Those that are already shown stay, so only new ones are announced.
    * @param {Turn[]} turns */
   show(turns, selected = turns.length - 1) {
+    if (turns.length === 0) return this.#clear();
     if (turns[0] !== this.turns[0]) {
       this.#buttons = [];
       fill(this.#list);
     }
     this.turns = [...turns];
     for (let index = this.#buttons.length; index < turns.length; index++) {
-      const onclick = () => this.select(index);
-      this.#buttons.push(h("button", { type: "button", class: "turn", onclick }, bubbles(turns[index])));
+      const onclick = () => {
+        this.select(index);
+        this.#revealInspector();
+      };
+      const { noise } = turns[index];
+      const mark = noise ? h("small", { class: "noisy" }, `Said with ${percent(noise)} noise`) : null;
+      this.#buttons.push(h("button", { type: "button", class: "turn", onclick }, mark, bubbles(turns[index])));
       this.#list.append(this.#buttons[index]);
     }
     this.select(selected);
@@ -72,12 +81,25 @@ export class Transcript {
       button.ariaCurrent = String(place === this.selected);
       button.tabIndex = place === this.selected ? 0 : -1;
     }
-    fill(this.#inspector, inspect(this.turns[this.selected]));
+    const back = button("Back to the call", () => this.element.scrollIntoView(), "quiet narrow");
+    fill(this.#inspector, back, inspect(this.turns[this.selected]));
     // Only the list scrolls, never the page; and not before the view is on it.
     requestAnimationFrame(() => {
       const { offsetTop = 0, offsetHeight = 0 } = this.#buttons.at(this.selected) ?? {};
       this.#list.scrollTop = offsetTop - Math.max(0, this.#list.clientHeight - offsetHeight) / 2;
     });
+  }
+
+  #clear() {
+    this.turns = [];
+    this.#buttons = [];
+    fill(this.#list, empty("No call yet", "Type what a caller would say, and the call starts."));
+    fill(this.#inspector, h("div", { class: "card" }, empty("Why it says what it says", EXPLAINED)));
+  }
+
+  /** On a narrow screen the inspector is under the turns, out of sight. */
+  #revealInspector() {
+    if (this.#inspector.offsetTop > this.element.offsetTop) this.#inspector.scrollIntoView();
   }
 
   /** @param {KeyboardEvent} event */

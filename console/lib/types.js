@@ -39,6 +39,7 @@
  * @property {Candidate[]} [candidates]
  * @property {string} [typed] What was typed in Talk, before any noise.
  * @property {Hypothesis[]} [meanings] What that may mean.
+ * @property {number} [noise] How often the line was set to garble it.
  */
 
 /**
@@ -47,6 +48,7 @@
  * @property {string} domain
  * @property {string} arm
  * @property {boolean} learn
+ * @property {boolean} expired
  * @property {Turn[]} turns
  * @property {Belief} belief
  * @property {{outcome: string, source: string} | null} outcome

@@ -1,59 +1,19 @@
-// Talk: hold a dialogue in words or acts, on a line as noisy as you like, and say how it went.
+// Talk: call the bot in words or acts, on a line as noisy as you like, and say how it went.
 
-import { isNotation, notation } from "../lib/acts.js";
-import { admin, api, dialoguePath, livePolicy } from "../lib/api.js";
+import { notation } from "../lib/acts.js";
+import { livePolicy } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { Complaint } from "../lib/errors.js";
 import { percent } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
-import { pause } from "../lib/time.js";
 import { Transcript } from "../lib/transcript.js";
+import { Trial } from "../lib/trial.js";
 import { badge, button, form, page } from "../lib/widgets.js";
 
 /** @import { Domain, Input, Turn, View } from "../lib/types.js" */
-/** @typedef {{id: string, learn: boolean, turns: Turn[], outcome?: string}} Chat */
+/** @typedef {(work: () => Promise<string | void>) => Promise<void>} Act Runs an action, and draws the call again. */
 
-/** Each domain's dialogue, kept while other views are visited. @type {Map<string, Chat>} */
-const chats = new Map();
-const noise = h("input", { type: "range", name: "noise", min: 0, max: 0.6, step: 0.05, value: 0 });
-
-/** @param {Domain} domain @param {boolean} learn */
-async function startChat(domain, learn) {
-  const greeting = await api("POST", "v1/dialogues?explain=true", { domain: domain.name, learn });
-  /** @type {Chat} */
-  const chat = { id: greeting.id, learn, turns: [{ ...greeting, input: {} }] };
-  chats.set(domain.name, chat);
-  return chat;
-}
-
-/** @param {Chat} chat @param {Input} input @param {Partial<Turn>} [more] */
-async function takeTurn(chat, input, more) {
-  const reply = await api("POST", `${dialoguePath(chat.id)}/turns?explain=true`, { ...input, turn: chat.turns.length });
-  chat.turns.push({ ...reply, input, ...more });
-}
-
-/** @param {Domain} domain @param {Chat} chat @param {string} typed */
-async function say(domain, chat, typed) {
-  if (!typed) return takeTurn(chat, { hypotheses: [] });
-  const meant = { [isNotation(typed) ? "act" : "text"]: typed, score: 1 };
-  const speech = { dialogue: chat.id, meant, error_rate: noise.valueAsNumber };
-  const { hypotheses, meanings } = await admin(domain, "POST", "recognise", speech);
-  return takeTurn(chat, { hypotheses }, { typed, meanings });
-}
-
-/** Reports the outcome, and says what the policy made of it. @param {Domain} domain @param {Chat} chat @param {boolean} success */
-async function conclude(domain, chat, success) {
-  const before = await livePolicy(domain);
-  chat.outcome = (await api("POST", `${dialoguePath(chat.id)}/outcome`, { success })).outcome;
-  if (!chat.learn || chat.turns.length < 2) return "Noted. This dialogue teaches the policy nothing.";
-  if (domain.tasks) return "Noted. Each task learns from its own part of the call.";
-  if (before.frozen) return "Noted. The policy is frozen, so this dialogue is kept for retraining.";
-  for (let tries = 0; tries < 40; tries++) {
-    await pause(250);
-    const { version } = await livePolicy(domain);
-    if (version !== before.version) return `Learnt: the policy moved from v${before.version} to v${version}.`;
-  }
-  return "Noted. The policy has not moved yet.";
-}
+const LOOKUP_EXAMPLE = '{"choices": ["09:00", "11:30"]}';
 
 /** Something that this domain would understand. @param {Domain} domain */
 function example({ slots, tasks }) {
@@ -62,82 +22,163 @@ function example({ slots, tasks }) {
   return slot ? notation({ type: "inform", items: [{ slot: slot.name, value: slot.values[0] }] }) : "affirm()";
 }
 
-function noiseControl() {
-  const figure = h("output", { class: "figure" });
-  noise.oninput = () => fill(figure, percent(noise.valueAsNumber));
-  fill(figure, percent(noise.valueAsNumber));
-  return h("label", { class: "row", title: "How often the top hypothesis is wrong" }, "Noise", noise, figure);
+/** @param {Trial} trial */
+function noiseControl(trial) {
+  const figure = h("output", { class: "figure" }, percent(trial.kept.noise));
+  const oninput = () => {
+    trial.keep({ noise: slider.valueAsNumber });
+    fill(figure, percent(trial.kept.noise));
+  };
+  const range = { min: 0, max: 0.6, step: 0.05, value: trial.kept.noise };
+  const slider = h("input", { type: "range", name: "noise", ...range, oninput });
+  return h("label", { class: "row", title: "How often the bot mishears you" }, "Noise", slider, figure);
+}
+
+/** Where the caller's turn is typed. @param {Trial} trial @param {Act} act */
+function composer(trial, act) {
+  const placeholder = `Words, or an act such as ${example(trial.domain)}`;
+  const line = h("input", { "aria-label": "Your turn", placeholder, autocomplete: "off", "data-first": true });
+  /** @param {string} typed */
+  async function say(typed) {
+    const before = Math.max(trial.turns.length, 1);
+    try {
+      await trial.say(typed.trim());
+    } finally {
+      // What was refused stays, to be put right, and so does what was typed meanwhile.
+      const isSent = trial.kept.unanswered || trial.turns[before]?.typed;
+      if (isSent) line.value = line.value.replace(typed, "");
+    }
+  }
+  const send = () => line.value.trim() && act(() => say(line.value));
+  return form("composer", send, line, h("button", { class: "primary" }, "Send"));
+}
+
+/** Stands in for the back end, unless the domain has a real one. @param {Trial} trial @param {Act} act @param {Turn} submit */
+function backEnd(trial, act, submit) {
+  /** @param {string} label @param {Input} input @param {string} [look] */
+  const answer = (label, input, look) => button(label, () => act(() => trial.take(input)), look);
+  const { slots, has_webhook } = trial.domain.tasks?.find(({ name }) => name === submit.task) ?? trial.domain;
+  if (has_webhook) return h("div", { class: "row" }, answer("Hear the back end's answer", { hypotheses: [] }));
+  const fields = slots.filter(({ name, type }) => type && submit.act.items?.some(({ slot }) => slot === name));
+  const refusals = fields.map(({ name }) => answer(`Reject ${name}`, { result: { accepted: false, slot: name } }));
+  const lead = h("span", { class: "muted" }, "As the back end:");
+  return h("div", { class: "row" }, lead, answer("Accept", { result: { accepted: true } }, "primary"), refusals);
+}
+
+/** Stands in for the back end of a look-up that has no URL. @param {Trial} trial @param {Act} act */
+function lookUp(trial, act) {
+  const answer = h("input", { "aria-label": "The back end's answer", placeholder: LOOKUP_EXAMPLE });
+  const parsed = () => {
+    try {
+      return JSON.parse(answer.value);
+    } catch {
+      throw new Complaint(`Write the back end's answer as JSON, such as ${LOOKUP_EXAMPLE}.`);
+    }
+  };
+  const send = () => answer.value.trim() && act(() => trial.take({ lookup: parsed() }));
+  const fail = button("Fail", () => act(() => trial.take({ lookup: { failed: true } })));
+  return form("composer", send, answer, h("button", { class: "primary" }, "Answer"), fail);
+}
+
+/** @param {Trial} trial @param {Act} act */
+function resend(trial, act) {
+  const typed = trial.kept.notes[trial.turns.length]?.typed;
+  const what = h("span", {}, "No reply came to ", typed ? h("q", {}, typed) : "the last turn", ".");
+  const again = button("Send it again", () => act(() => trial.send()), "primary");
+  return h("div", { class: "row between" }, what, again);
+}
+
+/** @param {Trial} trial */
+function ending({ domain, kept, hasExpired }) {
+  const review = h("a", { href: addressOf("call", { domain: domain.name, id: kept.id }) }, "Open it in Calls");
+  const reason = hasExpired ? "This call ended after too long without a turn. " : "This call has ended. ";
+  return h("p", { class: "muted" }, reason, review);
+}
+
+/** What comes of the outcome that was given. @param {Trial} trial */
+async function lesson({ domain, teaches, turns }) {
+  if (!teaches || turns.length < 2) return "Noted. This call teaches the bot nothing.";
+  if (domain.tasks) return "Noted. Each task learns from its own part of the call.";
+  const { frozen } = await livePolicy(domain);
+  return frozen
+    ? "Noted. Learning is frozen, so this call is kept for later."
+    : "Noted. The bot learns from this call.";
+}
+
+/** The buttons that say how the call went, or what was said. @param {Trial} trial @param {Act} act */
+function verdictOf(trial, act) {
+  if (trial.outcome && trial.outcome.source !== "inferred") return ["Outcome", badge(trial.outcome.outcome)];
+  /** @param {string} label @param {boolean} success */
+  const mark = (label, success) => button(label, () => act(() => trial.conclude(success).then(() => lesson(trial))));
+  return ["Outcome", mark("Success", true), mark("Failure", false)];
 }
 
 /** @type {View} */
 export async function talk(visit) {
   const { domain, notice } = visit;
-  let chat = chats.get(domain.name) ?? (await startChat(domain, true));
-  const [prompt, verdict] = [h("div"), h("div", { class: "row" })];
-  const tools = h("div", { class: "row between small" }, noiseControl(), verdict);
-  const transcript = new Transcript(h("footer", { class: "stack" }, notice.element, prompt, tools));
+  const trial = new Trial(domain);
+  if (!(await trial.catchUp())) notice.say("The server no longer has your last call.");
 
-  /** @param {() => Promise<string | void>} work */
+  /** @type {Act} */
   const act = (work) =>
-    visit.act(async () => {
-      const done = await work();
-      draw();
-      (prompt.querySelector("input") ?? prompt.querySelector("button"))?.focus({ preventScroll: true });
-      return done;
-    });
-  const restart = () =>
-    act(async () => {
-      chat = await startChat(domain, learn.checked);
-    });
-  const learn = h("input", { type: "checkbox", checked: chat.learn, onchange: restart });
+    visit.act(() =>
+      work().finally(() => {
+        draw();
+        (prompt.querySelector("input") ?? prompt.querySelector("button"))?.focus({ preventScroll: true });
+      }),
+    );
+  const line = composer(trial, act);
+  const silence = button("Say nothing", () => act(() => trial.take({ hypotheses: [] })), "quiet");
+  const greet = button("Hear the greeting", () => act(() => trial.start()), "quiet");
+  const prompt = h("div");
+  const extra = h("span");
+  const verdict = h("div", { class: "row" });
+  const tools = h("div", { class: "row between small" }, noiseControl(trial), extra, verdict);
+  const transcript = new Transcript(h("footer", { class: "stack" }, notice.element, prompt, tools));
+  const lead = h("span");
+  /** The turn that `prompt` answers, so that a refused answer is not wiped. @type {Turn | undefined} */
+  let prompted;
 
-  const placeholder = `Words, or an act such as ${example(domain)}`;
-  const line = h("input", { "aria-label": "Your turn", placeholder, autocomplete: "off", "data-first": true });
-  const send = () =>
-    act(async () => {
-      const typed = line.value;
-      await say(domain, chat, typed.trim());
-      // What was typed meanwhile stays.
-      line.value = line.value.replace(typed, "");
-    });
-  const composer = form("composer", send, line, h("button", { class: "primary" }, "Send"));
-
-  /** Stands in for the back end, unless the domain has a real one. @param {Turn} submit */
-  function backEnd(submit) {
-    /** @param {string} label @param {Input} input @param {string} [look] */
-    const answer = (label, input, look) => button(label, () => act(() => takeTurn(chat, input)), look);
-    const { slots, has_webhook } = domain.tasks?.find(({ name }) => name === submit.task) ?? domain;
-    if (has_webhook) return h("div", { class: "row" }, answer("Hear the back end's answer", { hypotheses: [] }));
-    const fields = slots.filter(({ name, type }) => type && submit.act.items?.some(({ slot }) => slot === name));
-    const refusals = fields.map(({ name }) => answer(`Reject ${name}`, { result: { accepted: false, slot: name } }));
-    return h("div", { class: "row" }, answer("Accept", { result: { accepted: true } }, "primary"), refusals);
-  }
-
-  /** Stands in for the back end of a look-up that has no URL. */
-  function lookUp() {
-    const answer = h("input", {
-      "aria-label": "The back end's answer",
-      placeholder: '{"choices": ["09:00", "11:30"]}',
-    });
-    const send = () => act(async () => takeTurn(chat, { lookup: JSON.parse(answer.value) }));
-    const fail = button("Fail", () => act(() => takeTurn(chat, { lookup: { failed: true } })));
-    return form("composer", send, answer, h("button", { class: "primary" }, "Answer"), fail);
+  /** @param {Turn | undefined} last */
+  function promptFor(last) {
+    if (trial.isOver) return ending(trial);
+    if (trial.kept.unanswered) return resend(trial, act);
+    if (last?.act.type === "submit") return backEnd(trial, act, last);
+    if (last?.act.type !== "lookup") return line;
+    return (last === prompted && prompt.querySelector("form")) || lookUp(trial, act);
   }
 
   function draw() {
-    const last = chat.turns[chat.turns.length - 1];
-    const review = h("a", { href: addressOf("call", { domain: domain.name, id: chat.id }) }, "Open it in Calls");
-    const ended = h("p", { class: "muted" }, "This dialogue has ended. ", review);
-    const asked = () => (last.act.type === "submit" ? backEnd(last) : last.act.type === "lookup" ? lookUp() : composer);
-    const wanted = last.done || chat.outcome ? ended : asked();
+    const last = trial.turns.at(-1);
+    const wanted = promptFor(last);
+    prompted = last;
     if (prompt.firstChild !== wanted) fill(prompt, wanted);
-    const mark = (/** @type {string} */ label, /** @type {boolean} */ success) =>
-      button(label, () => act(() => conclude(domain, chat, success)));
-    fill(verdict, "Outcome", chat.outcome ? badge(chat.outcome) : [mark("Success", true), mark("Failure", false)]);
-    transcript.show(chat.turns);
+    fill(extra, wanted === line && (last ? silence : greet));
+    fill(verdict, last && verdictOf(trial, act));
+    fill(
+      lead,
+      "Be the caller, and select any turn to see why it went as it did.",
+      last && (trial.teaches ? " This call teaches the bot." : " This call teaches the bot nothing."),
+      [domain, ...(domain.tasks ?? [])].some(({ has_webhook }) => has_webhook) && " Forms go to your real back end.",
+    );
+    transcript.show(trial.turns);
   }
 
+  async function hangUp() {
+    const effect = h("p", {}, "It has no outcome, so the bot may learn from it as from a caller who gave up.");
+    const wouldTeach = trial.teaches && trial.turns.length > 1 && !trial.isOver;
+    if (!wouldTeach || (await visit.agree("Leave this call?", "Leave it", effect))) trial.forget();
+  }
+
+  const onchange = () => {
+    trial.keep({ learn: learn.checked });
+    notice.say(trial.turns.length > 0 && learn.checked !== trial.teaches ? "That holds from the next call on." : "");
+  };
+  const learn = h("input", { type: "checkbox", name: "learn", checked: trial.kept.learn, onchange });
+  const actions = [
+    h("label", { class: "row small" }, learn, "Learn from my calls"),
+    button("New call", () => act(hangUp)),
+  ];
   draw();
-  const actions = [h("label", { class: "row small" }, learn, "Learn from it"), button("New dialogue", restart)];
-  return page("Talk", "Be the caller. Select any turn to see why it went as it did.", actions, transcript.element);
+  return page("Talk", lead, actions, transcript.element);
 }

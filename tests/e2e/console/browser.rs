@@ -13,6 +13,20 @@ pub const ARROW_DOWN: &str = "\u{e015}";
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900";
 
+/// Stands between the page and the network. Requests reach the server; it is their replies that are held or lost.
+const TROUBLE: &str = "(window.trouble ??= (() => {
+    const fetchAsUsual = window.fetch, trouble = {held: []};
+    window.fetch = async (url, options) => {
+        const fate = trouble.part && url.includes(trouble.part) && trouble.fate;
+        if (fate) trouble.part = null;
+        const response = await fetchAsUsual(url, options);
+        if (fate === 'lose') throw new TypeError('Failed to fetch');
+        if (fate === 'hold') await new Promise((release) => trouble.held.push(release));
+        return response;
+    };
+    return trouble;
+})())";
+
 pub struct Browser {
     session: Client,
     driver: Child,
@@ -56,6 +70,40 @@ impl Browser {
         self.command("/url", &json!({"url": format!("{}/#/{address}", self.site)}));
     }
 
+    pub fn reload(&self) {
+        self.command("/refresh", &json!({}));
+    }
+
+    pub fn back(&self) {
+        self.command("/back", &json!({}));
+    }
+
+    /// Loses the reply to the next request whose URL has this part.
+    pub fn lose_reply(&self, part: &str) {
+        self.evaluate(&format!("void Object.assign({TROUBLE}, {})", json!({"part": part, "fate": "lose"})));
+    }
+
+    /// Holds back the reply to the next request whose URL has this part.
+    pub fn hold(&self, part: &str) {
+        self.evaluate(&format!("void Object.assign({TROUBLE}, {})", json!({"part": part, "fate": "hold"})));
+    }
+
+    #[track_caller]
+    pub fn await_held(&self) {
+        eventually("a reply is held", || self.evaluate("trouble.held.length") != 0);
+    }
+
+    /// Lets the held reply through, and gives the page time to read it.
+    pub fn release(&self) {
+        self.await_held();
+        self.evaluate("new Promise((done) => { trouble.held.pop()(); setTimeout(done, 300); })");
+    }
+
+    /// Sends a command of the DevTools protocol.
+    pub fn devtools(&self, name: &str, params: &Value) {
+        self.command("/goog/cdp/execute", &json!({"cmd": name, "params": params}));
+    }
+
     /// The value of a JavaScript expression in the page.
     pub fn evaluate(&self, expression: &str) -> Value {
         self.command("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
@@ -97,9 +145,28 @@ impl Browser {
     /// Clicks the first button, link or option with this label, in the open dialog if there is one.
     #[track_caller]
     pub fn click(&self, label: &str) {
-        let control = "self::button or self::a or self::option or self::summary";
-        let path = format!("//*[{control}][contains(., '{label}')][ancestor::dialog or not(//dialog)]");
-        self.act_on("xpath", &path, "click", &json!({}));
+        self.act_on("xpath", &control_labelled(label), "click", &json!({}));
+    }
+
+    /// A slow double click: its second half comes once the first has had its effect, on whatever is then in its place.
+    #[track_caller]
+    pub fn double_click(&self, label: &str) {
+        let centre = format!(
+            "((it) => {{ it?.scrollIntoView({{block: 'center'}}); const box = it?.getBoundingClientRect(); \
+             return box && {{x: box.x + box.width / 2, y: box.y + box.height / 2}}; }})\
+             (document.evaluate({}, document).iterateNext())",
+            json!(control_labelled(label))
+        );
+        eventually(&format!("{label} can be clicked"), || self.is_ready() && self.evaluate(&centre).is_object());
+        let place = self.evaluate(&centre);
+        for clicks in [1, 2] {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let event =
+                    json!({"type": kind, "x": place["x"], "y": place["y"], "button": "left", "clickCount": clicks});
+                self.devtools("Input.dispatchMouseEvent", &event);
+            }
+            eventually("the click has had its effect", || self.is_ready());
+        }
     }
 
     #[track_caller]
@@ -115,9 +182,7 @@ impl Browser {
 
     /// Makes the screen as narrow as a phone's, and has it prefer the dark theme.
     pub fn become_a_phone_at_night(&self) {
-        let emulate = |what: &str, params| {
-            self.command("/goog/cdp/execute", &json!({"cmd": format!("Emulation.{what}"), "params": params}))
-        };
+        let emulate = |what: &str, params| self.devtools(&format!("Emulation.{what}"), &params);
         emulate(
             "setDeviceMetricsOverride",
             json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false}),
@@ -141,6 +206,11 @@ impl Browser {
             |message: &str| provoked.iter().any(|status| message.contains(&format!("status of {status}")));
         assert_eq!(messages.filter(|message| !is_provoked(message)).collect::<Vec<_>>(), [""; 0]);
     }
+}
+
+fn control_labelled(label: &str) -> String {
+    let control = "self::button or self::a or self::option or self::summary";
+    format!("//*[{control}][contains(., '{label}')][ancestor::dialog or not(//dialog)]")
 }
 
 impl Drop for Browser {
