@@ -4,11 +4,11 @@ use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::extract::{Admin, JsonBody, Query};
+use super::extract::{Admin, JsonBody, Path, Query};
 use super::problem::Answer;
 use super::routes::Route;
 use crate::service::Earnings;
-use crate::service::insight::{self, Missed, Page, Period, Recognition, Search, Speech, Threshold};
+use crate::service::insight::{self, Page, Period, Recognition, SavedScript, Search, Speech, Threshold};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -16,13 +16,13 @@ pub fn routes() -> Vec<Route> {
             .about("Insight", "search_dialogues", "Search the stored dialogues, newest first")
             .details(
                 "One request looks through at most 10,000 dialogues, so a page may be short, or empty, and still have \
-                 a `next`. Dates are those of storing: an imported dialogue counts from its import.",
+                 a `next`. Dates are those of `started_at`, also for an imported dialogue.",
             )
             .answers("A page"),
-        Route::get("/v1/admin/domains/{name}/missed", missed)
-            .about("Teaching", "list_missed", "List the sentences that were not understood")
-            .details("The 100 commonest in the latest 2,000 missed turns, without those that have been taught since.")
-            .answers("The commonest first"),
+        Route::get("/v1/admin/domains/{name}/dialogues/{id}/script", script)
+            .about("Insight", "script", "Write a dialogue as a script for `turnwise test`")
+            .details("The script has been run on the domain's files, and passes. It holds what the caller said.")
+            .answers("The script"),
         Route::get("/v1/admin/domains/{name}/progress", progress)
             .about("Insight", "progress", "Success, reward, length and the mix of acts over time")
             .details(
@@ -57,13 +57,14 @@ async fn search(admin: Admin, Query(search): Query<Search>) -> Answer<Json<Page>
     Ok(Json(admin.registry().search(&search).await?))
 }
 
-#[derive(Serialize, JsonSchema)]
-struct MissedSentences {
-    sentences: Vec<Missed>,
+#[derive(Deserialize, JsonSchema)]
+struct CallPath {
+    /// The dialogue's id.
+    id: String,
 }
 
-async fn missed(admin: Admin) -> Answer<Json<MissedSentences>> {
-    Ok(Json(MissedSentences { sentences: admin.registry().missed().await? }))
+async fn script(admin: Admin, Path(CallPath { id }): Path<CallPath>) -> Answer<Json<SavedScript>> {
+    Ok(Json(admin.app.service.script(&admin.access, &admin.served, &id).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -10,7 +10,7 @@ use super::problem::Answer;
 use super::respond::Created;
 use super::routes::Route;
 use crate::service::LONGEST_SENTENCE;
-use crate::service::insight::{Group, SENTENCES_IN_GROUP};
+use crate::service::insight::{self, Group, Meaning, Missed, SENTENCES_IN_GROUP, SENTENCES_LISTED};
 use crate::store::StoredExample;
 
 pub fn routes() -> Vec<Route> {
@@ -20,10 +20,25 @@ pub fn routes() -> Vec<Route> {
             .answers("The examples"),
         Route::post("/v1/admin/domains/{name}/examples", teach)
             .about("Teaching", "teach", "Teach what a sentence means")
+            .details("A meaning that would do nothing from a caller, such as `inform(food)`, is refused.")
             .answers("The example"),
         Route::delete("/v1/admin/domains/{name}/examples/{example}", unteach)
             .about("Teaching", "unteach", "Remove a taught sentence")
             .answers("Removed"),
+        Route::get("/v1/admin/domains/{name}/meanings", meanings)
+            .about("Teaching", "list_meanings", "List what a sentence can be taught to mean")
+            .details("Tasks, side questions, up to 200 values of each slot, and more. Other acts can be taught too.")
+            .answers("Each act, with its meaning in plain words"),
+        Route::get("/v1/admin/domains/{name}/missed", missed)
+            .about("Teaching", "list_missed", "List the sentences that were not understood")
+            .details(
+                "The 100 commonest in the latest 2,000 missed turns. Left out are those that have been taught or \
+                 dismissed, and those that would be understood today if they were clearly heard.",
+            )
+            .answers("The commonest first"),
+        Route::post("/v1/admin/domains/{name}/missed/dismiss", dismiss_missed)
+            .about("Teaching", "dismiss_missed", "Never list these missed sentences again")
+            .answers("Dismissed"),
         Route::get("/v1/admin/domains/{name}/suggestions", suggestions)
             .about("Teaching", "list_suggestions", "List the meanings that callers have shown")
             .details(
@@ -74,6 +89,36 @@ struct ExamplePath {
 async fn unteach(admin: Admin, Path(ExamplePath { example }): Path<ExamplePath>) -> Answer<NoContent> {
     admin.registry().unteach(example).await?;
     admin.serve_change().await?;
+    Ok(NoContent)
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Meanings {
+    meanings: Vec<Meaning>,
+}
+
+async fn meanings(admin: Admin) -> Json<Meanings> {
+    Json(Meanings { meanings: insight::meanings(admin.snapshot.agent.domain()) })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct MissedSentences {
+    sentences: Vec<Missed>,
+}
+
+async fn missed(admin: Admin) -> Answer<Json<MissedSentences>> {
+    Ok(Json(MissedSentences { sentences: admin.app.service.missed(&admin.access, &admin.served).await? }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ChosenSentences {
+    #[schemars(length(min = 1, max = SENTENCES_LISTED))]
+    ids: Vec<i64>,
+}
+
+async fn dismiss_missed(admin: Admin, JsonBody(chosen): JsonBody<ChosenSentences>) -> Answer<NoContent> {
+    admin.registry().dismiss_missed(&chosen.ids).await?;
     Ok(NoContent)
 }
 

@@ -29,7 +29,8 @@ pub struct History<'a> {
     arm: &'static str,
     turn: u32,
     /// Every reply from turn 0 on, each with its `input` and its time, `at`. Where the `input` is not what the client
-    /// sent, as with a webhook's result, the turn also has the `request`.
+    /// sent, as with a webhook's result, the turn also has the `request`. In an imported call of another system, `spoken`
+    /// has the `act` and `text` that were really said in place of the reply, or is null if they are not known.
     #[schemars(with = "Vec<Map<String, Value>>")]
     turns: Vec<Box<RawValue>>,
     #[schemars(with = "BeliefSchema")]

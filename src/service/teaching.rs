@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::{Registry, Result, ServiceError};
-use crate::act::{parse_acts, write_acts};
+use crate::act::{Act, ActType, Item, parse_acts, write_acts};
 use crate::assemble::Agent;
+use crate::belief::{Cue, Reading, Situation};
 use crate::dialogue::InputError;
-use crate::domain::{fingerprint, fold};
+use crate::domain::{Domain, fingerprint, fold};
 use crate::store::StoredExample;
 use crate::understand::Example;
 
@@ -19,6 +22,19 @@ pub fn id_of(sentence: &str) -> i64 {
 
 pub(super) fn is_teachable(sentence: &str) -> bool {
     (1..=LONGEST_SENTENCE).contains(&sentence.trim().chars().count()) && !sentence.contains(char::is_control)
+}
+
+/// Whether all of an act means something from a caller, after some question. `null()` is meant to mean nothing.
+pub(super) fn has_effect(domain: &Domain, act: &Act) -> bool {
+    let today = domain.time_zone.to_datetime(Timestamp::now()).date();
+    let questions = domain.slots.iter().map(|slot| Act::new(ActType::Request, [Item::bare(slot.name.clone())]));
+    std::iter::once(Act::bare(ActType::Hello)).chain(questions).any(|said| {
+        let situation = Situation { said: &said, offered: None };
+        let mut noise = Vec::new();
+        let reading = Reading::of(domain, situation, today, std::slice::from_ref(act), 1.0, &mut noise);
+        let is_meant_as_nothing = matches!(act.kind, ActType::Null | ActType::Silence);
+        noise.is_empty() && (!reading.has(Cue::Null) || reading.waits || is_meant_as_nothing)
+    })
 }
 
 /// The bot, understanding these examples in place of any that it was taught before.
@@ -53,7 +69,11 @@ impl Registry<'_> {
         }
         let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
         let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.agent.domain());
-        let Example { acts, .. } = checked.map_err(|reason| InputError::Invalid(format!("act: {reason}")))?;
+        let Example { acts, .. } = checked.map_err(InputError::Invalid)?;
+        if let Some(idle) = acts.iter().find(|act| !has_effect(self.agent.domain(), act)) {
+            let expected = "what a caller can mean, such as inform(slot=value) or request(slot)";
+            return Err(ServiceError::invalid("act", format!("{expected}; {idle} would do nothing")));
+        }
         let act = write_acts(&acts);
         Ok(StoredExample { id: id_of(text), text: text.trim().into(), act, successes: 0, failures: 0 })
     }

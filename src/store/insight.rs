@@ -74,13 +74,9 @@ pub struct MissedTurn {
     pub input: String,
     /// The dialogue after the turn.
     pub head: Vec<u8>,
-    /// If they were asked for, and the caller has spoken again.
-    pub neighbours: Option<Neighbours>,
-}
-
-pub struct Neighbours {
-    pub head_before: Vec<u8>,
-    pub next_input: String,
+    pub head_before: Option<Vec<u8>>,
+    /// If the caller has spoken again.
+    pub next_input: Option<String>,
 }
 
 /// An episode without its steps.
@@ -131,11 +127,11 @@ impl Connection {
     }
 
     /// This domain's share of the latest missed turns, newest first.
-    pub async fn missed_turns(&mut self, domain: &str, most: i64, with_neighbours: bool) -> Result<Vec<MissedTurn>> {
+    pub async fn missed_turns(&mut self, domain: &str, most: i64) -> Result<Vec<MissedTurn>> {
         // As subqueries they are look-ups by key, whatever the planner believes of the table.
         let neighbour = |column: &str, side: &str, order: &str| {
             format!(
-                "(SELECT {column} FROM events WHERE $3 = 1 AND events.dialogue = own.dialogue \
+                "(SELECT {column} FROM events WHERE events.dialogue = own.dialogue \
                     AND events.sequence {side} own.sequence AND kind <= 2 ORDER BY events.sequence {order} LIMIT 1)"
             )
         };
@@ -151,10 +147,9 @@ impl Connection {
              ORDER BY at DESC, turn DESC"
         );
         let missed = |row: &Row| {
-            let next_input = row.get::<Option<&str>>("next_input")?.map(expand);
-            let neighbours = row.get::<Option<Vec<u8>>>("head_before")?.zip(next_input);
             Ok(MissedTurn {
-                neighbours: neighbours.map(|(head_before, next_input)| Neighbours { head_before, next_input }),
+                head_before: row.get("head_before")?,
+                next_input: row.get::<Option<&str>>("next_input")?.map(expand),
                 dialogue: row.get("id")?,
                 turn: row.get("turn")?,
                 at: timestamp(row, "at")?,
@@ -162,7 +157,7 @@ impl Connection {
                 head: row.get("head")?,
             })
         };
-        self.rows(&sql, args![domain, most, i64::from(with_neighbours)]).await?.iter().map(missed).collect()
+        self.rows(&sql, args![domain, most]).await?.iter().map(missed).collect()
     }
 
     /// The episodes with these numbers, in order.

@@ -3,6 +3,7 @@
 pub mod browser;
 mod demo;
 mod routes;
+mod scripts;
 pub mod suggestions;
 mod views;
 

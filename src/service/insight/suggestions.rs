@@ -18,7 +18,7 @@ use crate::service::lineup::Lineup;
 use crate::service::saved::DialogueSnapshot;
 use crate::service::teaching::{id_of, is_teachable};
 use crate::service::{Access, Registry, Result, Served, Service, ServiceError, compute};
-use crate::store::insight::{MissedTurn, Neighbours};
+use crate::store::insight::MissedTurn;
 use crate::store::{StoredExample, decode};
 
 const GROUPS_LISTED: usize = 50;
@@ -70,14 +70,14 @@ impl Evidence {
     }
 }
 
-fn doubt_of(turn: &MissedTurn, neighbours: &Neighbours) -> Option<Doubt> {
+fn doubt_of(turn: &MissedTurn) -> Option<Doubt> {
     let dialogue = |head| decode::<DialogueSnapshot>(head).ok().map(|saved| saved.dialogue);
     let input = |json| serde_json::from_str::<Input>(json).ok();
     Some(Doubt {
-        before: dialogue(&neighbours.head_before)?,
+        before: dialogue(turn.head_before.as_ref()?)?,
         input: input(&turn.input)?,
         after: dialogue(&turn.head)?,
-        next: input(&neighbours.next_input)?,
+        next: input(turn.next_input.as_ref()?)?,
         at: turn.at,
     })
 }
@@ -86,7 +86,7 @@ fn doubt_of(turn: &MissedTurn, neighbours: &Neighbours) -> Option<Doubt> {
 fn gather(bot: &Bot<'_>, task: Option<usize>, turns: Vec<MissedTurn>) -> BTreeMap<i64, Vec<Evidence>> {
     let mut sentences: BTreeMap<i64, Vec<Evidence>> = BTreeMap::new();
     for turn in turns {
-        let Some(doubt) = turn.neighbours.as_ref().and_then(|neighbours| doubt_of(&turn, neighbours)) else { continue };
+        let Some(doubt) = doubt_of(&turn) else { continue };
         let Some(text) = doubt.input.sentence().map(str::trim).filter(|text| is_teachable(text)) else { continue };
         let Some(found) = bot.clarification(&doubt).filter(|found| found.task == task) else { continue };
         let act = write_acts(&found.acts);
@@ -177,7 +177,7 @@ impl Service {
         let lineup = Arc::new(Lineup::of(&*self.domain(access, domain)?));
         let task = task.map(|task| lineup.own.agent.domain().task_index(task).ok_or_else(|| missing("such task")));
         let task = task.transpose()?;
-        let turns = self.store.read().await?.missed_turns(domain, TURNS_READ, true).await?;
+        let turns = self.store.read().await?.missed_turns(domain, TURNS_READ).await?;
         let examples = self.store.read().await?.examples(&served.name).await?;
         let taught: HashSet<i64> = examples.iter().map(|example| example.id).collect();
 
@@ -219,10 +219,6 @@ impl Registry<'_> {
 
     pub async fn dismiss(&self, suggested: &[Group], ids: &[i64]) -> Result<()> {
         let count = chosen(suggested, ids)?.len();
-        let (mut connection, policy_state) = self.open().await?;
-        for &id in ids {
-            connection.dismiss_suggestion(self.name(), id).await?;
-        }
-        self.close(connection, &policy_state, &format!("dismissed {count} suggestions")).await
+        self.put_dismissed(ids, &format!("dismissed {count} suggestions")).await
     }
 }

@@ -1,5 +1,7 @@
 //! Another system's call, heard again in shadow mode, as the rows that Turnwise would have stored.
 
+use serde::Serialize;
+
 use crate::act::{Act, ActType};
 use crate::corpus::{Call, Source};
 use crate::dialogue::{Bot, BotTurn, Dialogue, Input, InputError, Opening, Outcome};
@@ -28,6 +30,22 @@ fn correct_last(bot: &Bot<'_>, dialogue: &Dialogue, taken: &mut BotTurn, said: &
         last.turn.decision.stand_in = None;
         bot.speaker(last.task).manager.correction(dialogue.speaking(), said).apply(&mut last.turn.decision.step);
     }
+}
+
+/// What the other system said in place of one of our replies.
+#[derive(Serialize)]
+struct Spoken<'a> {
+    act: &'a Act,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+}
+
+/// Our reply of this number, with what the call had in its place as `spoken`.
+fn with_spoken(Reply(mut reply): Reply, call: &Call, number: usize) -> Result<Reply> {
+    let before_turn = call.turns.get(number).map(|it| Spoken { act: &it.said, text: it.prompt.as_deref() });
+    let spoken = before_turn.or_else(|| Some(Spoken { act: call.last_said.as_ref()?, text: None }));
+    reply.insert_str(reply.len() - 1, &format!(",\"spoken\":{}", serde_json::to_string(&spoken)?));
+    Ok(Reply(reply))
 }
 
 pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, Vec<Episode>)> {
@@ -59,7 +77,7 @@ pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, V
         slots: call.slots.clone(),
         ..StartRequest::default()
     };
-    let greeting = Reply::new(&call.id, bot, &saved.dialogue, 0, None, false)?;
+    let greeting = with_spoken(Reply::new(&call.id, bot, &saved.dialogue, 0, None, false)?, call, 0)?;
     let mut events = vec![event(EventKind::Start, &saved, Some(serde_json::to_string(&start)?), Some(greeting))?];
 
     let mut turns = Vec::new();
@@ -67,7 +85,7 @@ pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, V
         let input = exchange.replay(source);
         let located = |error| InputError::Invalid(format!("turns[{index}].input.{error}"));
         let taken = bot.turn(&mut saved.dialogue, &input, now).map_err(located)?;
-        let reply = Reply::new(&call.id, bot, &saved.dialogue, 0, Some(&taken), false)?;
+        let reply = with_spoken(Reply::new(&call.id, bot, &saved.dialogue, 0, Some(&taken), false)?, call, index + 1)?;
         events.push(event(EventKind::Turn, &saved, Some(serde_json::to_string(&input)?), Some(reply))?);
         turns.push(taken);
     }

@@ -9,4 +9,4 @@ mod tests;
 
 pub use draft::{Draft, Drafted, draft};
 pub use report::{guesses, misfits};
-pub use script::{Failure, Script, slot_and_value, typed};
+pub use script::{Failure, Script, Start, Taught, slot_and_value, typed};

@@ -177,6 +177,17 @@ impl Manager {
         Some(self.admit(identity, dialogue, records.key(row), records.fields(row)))
     }
 
+    /// The record that the caller was let in as, as far as the dialogue keeps it.
+    pub(super) fn admitted_record(&self, dialogue: &Dialogue) -> Option<Vec<(Text, Text)>> {
+        let identity = self.domain.identity.as_ref()?;
+        if identity.is_task {
+            return dialogue.is_finished().then(|| self.known_values(dialogue));
+        }
+        let key = dialogue.reply.act.value_of(&identity.key).filter(|_| dialogue.awaits_result())?;
+        let names = self.domain.slots.iter().map(|slot| slot.name.clone());
+        Some(names.zip(self.likeliest(&dialogue.state)?).chain([(identity.key.clone(), key.into())]).collect())
+    }
+
     fn mark<'a>(&self, detail: impl Fn(usize) -> &'a str, left_out: usize) -> i64 {
         let plain = |(slot, field): (usize, &Field)| match field.kind {
             _ if slot == left_out => Text::default(),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::switchboard::Switchboard;
 use super::{Bot, BotTurn};
-use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item};
+use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item, weigh};
 use crate::belief::{Cue, Mention, Reading, Stance};
 use crate::dialogue::{Dialogue, Input, Manager, Opening, rules};
 use crate::domain::{Domain, Kind, Manner, TASK};
@@ -57,9 +57,19 @@ pub struct Clarification {
 }
 
 impl Input {
-    /// The first hypothesis, if it is words alone.
+    /// The hypothesis of most weight, and among equals the first.
+    fn best(&self) -> Option<&Hypothesis> {
+        let list = self.hypotheses.as_deref()?;
+        if list.len() < 2 {
+            return list.first();
+        }
+        let weights = weigh(list, self.scale.unwrap_or_default()).ok()?;
+        list.iter().zip(weights).min_by(|a, b| b.1.total_cmp(&a.1)).map(|(best, _)| best)
+    }
+
+    /// The best hypothesis, if it is words alone.
     pub fn sentence(&self) -> Option<&str> {
-        let top = self.hypotheses.as_ref()?.first().filter(|top| top.acts.is_none())?;
+        let top = self.best().filter(|top| top.acts.is_none())?;
         top.text.as_deref().filter(|text| !text.trim().is_empty())
     }
 }
@@ -272,6 +282,18 @@ impl Bot<'_> {
         })
     }
 
+    /// Takes a turn of nothing but the input's best sentence, as if the recogniser had no doubt of it.
+    fn hear_clearly(&self, dialogue: &mut Dialogue, input: &Input, at: Timestamp) -> Option<BotTurn> {
+        let words = Input::of(vec![Hypothesis::of_text(input.sentence()?, None)]);
+        self.turn(dialogue, &Input { said: input.said.clone(), ..words }, at).ok()
+    }
+
+    /// Whether the input's sentence, if it were clearly heard today, would still be missed.
+    pub fn still_misses(&self, before: &Dialogue, input: &Input, at: Timestamp) -> bool {
+        self.brought_up_to_date(before)
+            .is_some_and(|mut dialogue| self.hear_clearly(&mut dialogue, input, at).is_some() && dialogue.has_missed())
+    }
+
     /// Whether the sentence, if it were clearly heard today, would still be missed or checked.
     pub fn still_doubts(&self, doubt: &Doubt, task: Option<usize>) -> bool {
         let trial = || {
@@ -280,8 +302,7 @@ impl Bot<'_> {
                 true => self.open(Opening::default(), doubt.at).ok()?,
                 false => self.brought_up_to_date(&doubt.before)?,
             };
-            let words = Hypothesis { score: None, ..doubt.input.hypotheses.as_ref()?.first()?.clone() };
-            let taken = self.turn(&mut dialogue, &Input::of(vec![words]), doubt.at).ok()?;
+            let taken = self.hear_clearly(&mut dialogue, &doubt.input, doubt.at)?;
             Some(dialogue.has_missed() || self.checks_guess(&dialogue, &taken))
         };
         trial().unwrap_or(false)

@@ -169,6 +169,12 @@ impl<'a> Bot<'a> {
         &dialogue.task().and_then(|task| self.task_named(task)).unwrap_or(self.own).manager.domain
     }
 
+    /// The columns of the record that an identity has let the caller in as.
+    pub fn admitted_record(&self, dialogue: &Dialogue) -> Option<Vec<(Text, Text)>> {
+        let Some(runs) = &dialogue.runs else { return self.own.manager.admitted_record(dialogue) };
+        runs.runs.iter().find_map(|run| self.task_named(&run.task)?.manager.admitted_record(&run.dialogue))
+    }
+
     /// What the tasks that the present one needs have found out, by task.
     pub fn needed_values(&self, dialogue: &Dialogue) -> Vec<(Text, Vec<(Text, Text)>)> {
         let tasks = &self.domain().tasks;

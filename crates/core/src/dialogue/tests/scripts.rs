@@ -23,3 +23,19 @@ fn a_script_fails_on_forbidden_words_in_the_last_reply_or_in_any() {
     assert!(failure(&format!("{offered}\n> bye()\n!! cedar")).contains("earlier"));
     assert!(Script::parse("script", "!!").is_err());
 }
+
+#[test]
+fn a_script_makes_the_policy_choose_only_an_act_that_it_could() {
+    let unsure = r#"> {"hypotheses": [{"act": "inform(food=greek)", "score": 0.6}]}"#;
+    holds(&diner(""), &format!("{unsure}\n* confirm(food=greek)\n---\n{unsure}\n* request(area)"));
+    assert!(failure(&format!("{unsure}\n* confirm(food=thai)")).starts_with("script:2"));
+    assert!(failure(&format!("{unsure}\n* bye()")).contains("could be chosen"));
+}
+
+#[test]
+fn a_script_teaches_a_sentence_for_one_dialogue() {
+    let taught = r#"% {"text": "zorblax", "act": "inform(food=greek)"}"#;
+    holds(&diner(""), &format!("{taught}\n> zorblax\n= food=greek\n---\n> zorblax\n= food="));
+    assert!(failure(&format!("> hello\n{taught}\n= food=")).contains("before the dialogue begins"));
+    assert!(failure(&format!("{}\n= food=", taught.replace("food", "colour"))).contains("no slot \"colour\""));
+}

@@ -1,19 +1,21 @@
 //! Scripted conversations: what a caller says, and what the bot must answer.
 
-use std::collections::BTreeMap;
+mod setting;
+mod steering;
+
+pub use setting::{Start, Taught};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::act::{Act, Hypothesis, Item, Text, parse_acts};
-use crate::dialogue::{BackEnd, Bot, Dialogue, Input, Opening, PlayedBackEnd, recognisers};
+use crate::act::{Act, ActType, Hypothesis, Item, Text, parse_acts};
+use crate::dialogue::{BackEnd, Bot, Dialogue, Input, InputError, Opening, PlayedBackEnd, Speaker, recognisers};
 use crate::domain::{DomainError, QUALIFIER, fold};
 
 /// A typed line: acts in the usual notation, or else words. An empty line is silence.
 pub fn typed(line: &str) -> Input {
     let line = line.trim();
-    let acts =
-        parse_acts(line).ok().filter(|acts| acts.iter().all(|act| !matches!(act.kind, crate::act::ActType::Other(_))));
+    let acts = parse_acts(line).ok().filter(|acts| acts.iter().all(|act| !matches!(act.kind, ActType::Other(_))));
     Input::of(match acts {
         _ if line.is_empty() => Vec::new(),
         Some(acts) => vec![Hypothesis::of_acts(acts, Some(1.0))],
@@ -30,10 +32,13 @@ pub fn slot_and_value(text: &str) -> Result<(Text, Text), String> {
 enum Step {
     Clock(Timestamp),
     Zone(Text),
-    Prefill((Text, Text)),
+    Start(Start),
+    Taught(Taught),
     Say(Box<Input>),
     /// Any one of these.
     Act(Vec<Act>),
+    /// An act that the policy is made to choose, if it can.
+    Chosen(Act),
     Words(Text),
     /// Words that the last reply must not hold.
     NotSaid(Text),
@@ -52,6 +57,8 @@ impl Step {
             Some('>') if rest.starts_with('{') => serde_json::from_str(rest).map(Self::Say).map_err(|error| error.to_string()),
             Some('>') => Ok(Self::Say(Box::new(typed(rest)))),
             Some('<') => parse_acts(rest).map(Self::Act).map_err(|error| error.to_string()),
+            Some('*') => rest.parse::<Act>().map(Self::Chosen).map_err(|error| error.to_string()),
+            Some('%') => serde_json::from_str(rest).map(Self::Taught).map_err(|error| error.to_string()),
             Some('~') if !rest.is_empty() => Ok(Self::Words(fold(rest))),
             Some('!') => match rest.strip_prefix('!').map(str::trim) {
                 _ if fold(rest.trim_start_matches('!')).is_empty() => Err("expected the words that must not be said".into()),
@@ -59,10 +66,11 @@ impl Step {
                 None => Ok(Self::NotSaid(fold(rest))),
             },
             Some('=') => slot_and_value(rest).map(Self::Belief),
-            Some('+') => slot_and_value(rest).map(Self::Prefill),
+            Some('+') if rest.starts_with('{') => serde_json::from_str(rest).map(Self::Start).map_err(|error| error.to_string()),
+            Some('+') => slot_and_value(rest).map(|entry| Self::Start(Start { slots: [entry].into(), ..Start::default() })),
             Some('@') if TimeZone::get(rest).is_ok() => Ok(Self::Zone(rest.into())),
             Some('@') => rest.parse().map(Self::Clock).map_err(|_| "expected a moment such as 2027-01-04T12:00:00Z, or a zone such as Europe/Paris".into()),
-            _ => Err("expected a line that starts with > (the caller), < (an act), ~ (words), ! (words not said), = (a belief), + (a prefilled slot), @ (the clock), # or ---".into()),
+            _ => Err("expected a line that starts with > (the caller), < (an act), * (an act to choose), ~ (words), ! (words not said), = (a belief), + (a prefilled slot), % (a taught sentence), @ (the clock), # or ---".into()),
         }
     }
 }
@@ -88,48 +96,92 @@ fn fits(expected: &Act, act: &Act) -> bool {
     expected.kind == act.kind && expected.items.iter().all(is_there)
 }
 
+/// It carries over from one dialogue to the next.
+struct Clock {
+    now: Timestamp,
+    time_zone: Option<Text>,
+}
+
 struct Run<'a> {
     bot: &'a Bot<'a>,
     back_end: &'a dyn BackEnd,
     /// Whether the dialogue's own lines answer its look-ups.
     plays_back_end: bool,
-    now: Timestamp,
-    time_zone: Option<Text>,
-    prefill: BTreeMap<Text, Text>,
+    clock: &'a mut Clock,
+    start: Start,
     dialogue: Option<Dialogue>,
     /// The words of the dialogue's replies before the last.
     earlier: Vec<String>,
 }
 
+/// The act that is to be chosen in reply to a turn, from the steps after it.
+fn chosen_in(later: &[(usize, Step)]) -> Option<&Act> {
+    let mut reply = later.iter().map(|(_, step)| step).take_while(|step| !matches!(step, Step::Say(_)));
+    reply.find_map(|step| if let Step::Chosen(act) = step { Some(act) } else { None })
+}
+
 impl Run<'_> {
-    fn take(&mut self, step: &Step) -> Result<(), String> {
+    fn take(&mut self, step: &Step, later: &[(usize, Step)]) -> Result<(), String> {
         match step {
-            Step::Clock(now) => self.now = *now,
+            Step::Clock(now) => self.clock.now = *now,
             Step::Zone(_) if self.dialogue.is_some() => {
                 return Err("the zone must be set before the dialogue begins".into());
             }
-            Step::Zone(zone) => self.time_zone = Some(zone.clone()),
-            Step::Prefill(_) if self.dialogue.is_some() => {
+            Step::Zone(zone) => self.clock.time_zone = Some(zone.clone()),
+            Step::Start(_) if self.dialogue.is_some() => {
                 return Err("slots must be prefilled before the dialogue begins".into());
             }
-            Step::Prefill(entry) => self.prefill.extend([entry.clone()]),
-            _ => return self.converse(step),
+            Step::Start(start) => self.start.add(start),
+            Step::Taught(_) if self.dialogue.is_some() => {
+                return Err("sentences must be taught before the dialogue begins".into());
+            }
+            Step::Taught(_) => {}
+            _ => {
+                let dialogue = self.dialogue.take().map_or_else(|| self.open(), Ok);
+                let mut dialogue = dialogue.map_err(|error| error.to_string())?;
+                self.converse(&mut dialogue, step, later)?;
+                self.dialogue = Some(dialogue);
+            }
         }
         Ok(())
     }
 
-    fn converse(&mut self, step: &Step) -> Result<(), String> {
-        let bot = self.bot;
-        let dialogue = match &mut self.dialogue {
-            Some(dialogue) => dialogue,
-            none => none.insert(
-                bot.open(
-                    Opening { time_zone: self.time_zone.clone(), prefill: self.prefill.clone(), ..Opening::default() },
-                    self.now,
-                )
-                .map_err(|error| error.to_string())?,
-            ),
+    fn open(&self) -> Result<Dialogue, InputError> {
+        let opening = Opening {
+            time_zone: self.clock.time_zone.clone(),
+            prefill: self.start.slots.clone(),
+            transfer: self.start.transfer.unwrap_or_default(),
+            ..Opening::default()
         };
+        let mut dialogue = self.bot.open(opening, self.clock.now)?;
+        if self.start.made_up {
+            dialogue.make_up();
+            // As on a server, where a made-up caller never meets an identity's records.
+            dialogue.bar(true);
+        }
+        Ok(dialogue)
+    }
+
+    /// The dialogue after a turn. If no choice leads to the `chosen` act, the policy's own stands.
+    fn after(&self, before: &Dialogue, input: &Input, chosen: Option<&Act>) -> Result<Dialogue, InputError> {
+        let take = |bot: &Bot<'_>| -> Result<Dialogue, InputError> {
+            let mut dialogue = before.clone();
+            let mut taken = bot.turn(&mut dialogue, input, self.clock.now)?;
+            if !self.plays_back_end {
+                bot.see_through(&mut dialogue, self.back_end, self.clock.now, &mut taken)?;
+            }
+            Ok(dialogue)
+        };
+        let own = take(self.bot)?;
+        let Some(chosen) = chosen.filter(|&chosen| chosen != own.act()) else { return Ok(own) };
+        let way = |is_wanted: &dyn Fn(&Act) -> bool| {
+            steering::find_way(self.bot, |bot| take(bot).ok().filter(|after| is_wanted(after.act())))
+        };
+        Ok(way(&|act| act == chosen).or_else(|| way(&|act| fits(chosen, act))).unwrap_or(own))
+    }
+
+    fn converse(&mut self, dialogue: &mut Dialogue, step: &Step, later: &[(usize, Step)]) -> Result<(), String> {
+        let bot = self.bot;
         let but = |dialogue: &Dialogue| format!("but the bot said {} \"{}\"", dialogue.act(), bot.text(dialogue));
         match step {
             Step::Say(input) if dialogue.is_closed() && input.said.is_none() => {
@@ -139,16 +191,14 @@ impl Run<'_> {
                 self.earlier.push(bot.text(dialogue));
                 let mut input = recognisers::adapt(Input::clone(input)).map_err(|error| error.to_string())?;
                 if dialogue.awaits_result() && input.result.is_none() && input.said.is_none() {
-                    let result = self.back_end.submit(bot, dialogue, self.now);
+                    let result = self.back_end.submit(bot, dialogue, self.clock.now);
                     input = result.map_or(input, |result| Input { result: Some(result), ..Input::default() });
                 }
-                let mut taken = bot.turn(dialogue, &input, self.now).map_err(|error| error.to_string())?;
-                match self.plays_back_end {
-                    true => Ok(()),
-                    false => bot
-                        .see_through(dialogue, self.back_end, self.now, &mut taken)
-                        .map_err(|error| error.to_string()),
-                }
+                *dialogue = self.after(dialogue, &input, chosen_in(later)).map_err(|error| error.to_string())?;
+                Ok(())
+            }
+            Step::Chosen(act) if !fits(act, dialogue.act()) => {
+                Err(format!("expected that {act} could be chosen, {}", but(dialogue)))
             }
             Step::Act(acts) if !acts.iter().any(|expected| fits(expected, dialogue.act())) => Err(format!(
                 "expected {}, {}",
@@ -200,11 +250,19 @@ impl Script {
         };
         let steps: Vec<_> = lines.map(read).collect::<Result<_, _>>()?;
         if !steps.iter().any(|(_, step)| {
-            matches!(step, Step::Act(_) | Step::Words(_) | Step::NotSaid(_) | Step::NeverSaid(_) | Step::Belief(_))
+            matches!(
+                step,
+                Step::Act(_)
+                    | Step::Chosen(_)
+                    | Step::Words(_)
+                    | Step::NotSaid(_)
+                    | Step::NeverSaid(_)
+                    | Step::Belief(_)
+            )
         }) {
             return Err(DomainError::in_file(
                 file,
-                "it expects nothing, so it cannot fail; add a line that starts with <, ~, ! or =",
+                "it expects nothing, so it cannot fail; add a line that starts with <, *, ~, ! or =",
             ));
         }
         Ok(Self { file: file.into(), steps })
@@ -217,28 +275,47 @@ impl Script {
 
     /// The same, where `back_end` answers whatever the script does not.
     pub fn run_with(&self, bot: &Bot<'_>, back_end: &dyn BackEnd, now: Timestamp) -> Vec<Result<(), Failure>> {
+        let mut clock = Clock { now, time_zone: None };
+        let dialogues =
+            self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
+        dialogues.map(|steps| self.hold(steps, bot, back_end, &mut clock)).collect()
+    }
+
+    fn hold(
+        &self,
+        steps: &[(usize, Step)],
+        bot: &Bot<'_>,
+        back_end: &dyn BackEnd,
+        clock: &mut Clock,
+    ) -> Result<(), Failure> {
+        let mut examples = Vec::new();
+        for (line, step) in steps {
+            if let Step::Taught(taught) = step {
+                examples.push(taught.example(bot).map_err(|message| Failure::at_line(&self.file, *line, message))?);
+            }
+        }
+        let own = setting::teach(bot, None, &examples);
+        let tasks = Vec::from_iter((0..bot.tasks.len()).map(|task| setting::teach(bot, Some(task), &examples)));
+        let bot = Bot {
+            own: Speaker { manager: &own, chooser: bot.own.chooser },
+            tasks: tasks.iter().zip(&bot.tasks).map(|(manager, it)| Speaker { manager, chooser: it.chooser }).collect(),
+        };
+        let plays_back_end = steps.iter().any(|(_, step)| match step {
+            Step::Say(input) => input.lookup.is_some(),
+            Step::Chosen(act) => act.kind == ActType::Lookup,
+            _ => false,
+        });
         let mut run = Run {
-            bot,
+            bot: &bot,
             back_end,
-            plays_back_end: false,
-            now,
-            time_zone: None,
-            prefill: BTreeMap::new(),
+            plays_back_end,
+            clock,
+            start: Start::default(),
             dialogue: None,
             earlier: Vec::new(),
         };
-        let dialogues =
-            self.steps.split(|(_, step)| matches!(step, Step::NewDialogue)).filter(|steps| !steps.is_empty());
-        let hold = |steps: &[(usize, Step)]| {
-            run.dialogue = None;
-            run.plays_back_end =
-                steps.iter().any(|(_, step)| matches!(step, Step::Say(input) if input.lookup.is_some()));
-            run.prefill.clear();
-            run.earlier.clear();
-            steps.iter().try_for_each(|(line, step)| {
-                run.take(step).map_err(|message| Failure::at_line(&self.file, *line, message))
-            })
-        };
-        dialogues.map(hold).collect()
+        steps.iter().enumerate().try_for_each(|(at, (line, step))| {
+            run.take(step, &steps[at + 1..]).map_err(|message| Failure::at_line(&self.file, *line, message))
+        })
     }
 }
