@@ -53,7 +53,7 @@ export function lineChart({ summary, points, including = [], format, ends }) {
 
 /**
  * Columns of shares that each sum to 1.
- * @param {string} summary @param {{share: number, colour: number, hint: string}[][]} columns @param {string[]} ends
+ * @param {string} summary @param {{share: number, colour: number | string, hint: string}[][]} columns @param {string[]} ends
  */
 export function shareChart(summary, columns, ends) {
   const width = 100 / columns.length;

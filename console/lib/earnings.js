@@ -38,7 +38,7 @@ export function earningsCard({ verdict, start, reward, failed, turns, ...calls }
     ...rows("Turns a call", turns),
   ];
   const held = `The live policy held ${counted(calls.live_dialogues, "call")}, and the starting policy (v${start}) held ${count(calls.start_dialogues)}, drawn at random.`;
-  const unknown = ` The range for reward allows for ${counted(calls.unknown_outcomes, "unknown outcome")} going either way.`;
+  const unknown = ` The range for reward allows for ${counted(calls.unknown_outcomes, "unknown outcome")} going either way. One that is sent late stays unknown here.`;
   return card(
     "What learning has earned",
     calls.unknown_outcomes > 0 && reward ? held + unknown : held,

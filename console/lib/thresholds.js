@@ -1,10 +1,10 @@
 // The learnt threshold for confirming, as a picture.
 
-import { notation } from "./acts.js";
 import { legend, lineChart } from "./charts.js";
 import { h } from "./dom.js";
 import { count, decimal, percent, spelt } from "./format.js";
 import { card, empty } from "./widgets.js";
+import { botActWords, MEANING } from "./words.js";
 
 /** @import { Act } from "./types.js" */
 /**
@@ -17,7 +17,7 @@ const RESPONSES = ["asks_again", "confirms", "confirms_in_passing", "goes_on"];
 /** One slot's replies, from the lowest score to the highest. @param {Threshold} slot */
 function strip({ slot, value, threshold, probes }) {
   const cells = probes.map(({ score, belief, response, act }) => {
-    const title = `“${value}” heard at ${decimal(score, 2)} and believed at ${percent(belief)}: ${notation(act)}`;
+    const title = `“${value}” heard at ${decimal(score, 2)} and believed at ${percent(belief)}. ${botActWords(act)}`;
     return h("span", { "data-colour": response, class: score === threshold && "edge", title });
   });
   const verdict = threshold == null ? "never" : `up to ${decimal(threshold, 2)}`;
@@ -34,7 +34,7 @@ function strips(version, slots) {
   const heads = [h("span"), scale, h("span", { class: "scale" }, "Outright")];
   return card(
     "When it confirms",
-    `How v${version} takes a first answer, by its score`,
+    `How v${version} takes a first answer, by its score. ${MEANING.score}`,
     h("div", { class: "strips" }, heads, slots.map(strip)),
     legend(RESPONSES.map((name) => ({ label: spelt(name), colour: name }))),
   );
@@ -49,7 +49,11 @@ function worth(slots) {
   });
   const summary = "The value of confirming, less that of the best other act, by score";
   const chart = lineChart({ summary, points, format: count, ends: ["low score", "high score"] });
-  return card("What confirming is worth", "Against the best other act; above 0, it pays", chart);
+  return card(
+    "What confirming is worth",
+    "The reward that it gains over the best other move. Above 0, it pays.",
+    chart,
+  );
 }
 
 /** @param {{version: number, slots: Threshold[]}} probed */

@@ -1,22 +1,38 @@
-// Policies: the registry, with estimates, a canary, promotion and rollback.
+// Policies: which versions take calls, the others that are kept, and who changed what.
 
-import { admin, livePolicy } from "../lib/api.js";
+import { admin } from "../lib/api.js";
+import { auditTrail } from "../lib/audit.js";
 import { h } from "../lib/dom.js";
-import { ApiError } from "../lib/errors.js";
-import { capitalised, count, counted, decimal, moment, percent, spelt } from "../lib/format.js";
-import { badge, button, card, empty, field, page, table } from "../lib/widgets.js";
+import { count, counted, decimal, moment, percent } from "../lib/format.js";
+import { actionsOn } from "../lib/registry.js";
+import { badge, card, empty, page, table } from "../lib/widgets.js";
+import { MEANING } from "../lib/words.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Arm, Overview, View } from "../lib/types.js" */
 /** @import { Visit } from "../lib/visit.js" */
 /**
- * @typedef {{value?: number, low?: number, high?: number, verdict: string, explanation: string}} Estimate
- * @typedef {{version: number, origin: string, created_at: string, dialogues_learnt: number, note: string,
- *   estimate: Estimate | null}} Policy
- * @typedef {{at: string, actor: string, action: string}} Entry
+ * @typedef {{value?: number, low?: number, high?: number, verdict: keyof typeof PAST_VERDICTS, explanation: string,
+ *   incumbent: string, live?: {version: number, term: number} | null}} Estimate
+ * @typedef {{version: number, origin: keyof typeof ORIGINS, features: string, created_at: string,
+ *   dialogues_learnt: number, note: string, estimate: Estimate | null, is_passing: boolean}} Policy
+ * @typedef {{live: Overview, policies: Policy[], can_estimate: boolean}} Versions
  */
 
-const AUDIT_ENTRIES = 20;
+const REFRESH = 3000;
+const ORIGINS = {
+  start: "The start",
+  online: "Learning",
+  retrained: "Retraining",
+  imported: "A file",
+  restored: "An earlier version",
+};
+const PAST_VERDICTS = {
+  better: "Was better than",
+  no_worse: "Was no worse than",
+  worse: "Was worse than",
+  cannot_tell: "Had no clear verdict against",
+};
 
 /** @param {Record<string, Child>} named */
 function facts(named) {
@@ -24,144 +40,109 @@ function facts(named) {
   return h("dl", { class: "facts" }, entries);
 }
 
-/** @param {Estimate} estimate */
-function estimateOf({ value, low, high, verdict, explanation }) {
-  const interval = value != null && [
-    decimal(value),
-    h("span", { class: "muted" }, `${decimal(low)} to ${decimal(high)}`),
-  ];
-  return h("span", { class: "row", title: explanation }, badge(verdict), interval);
+/** A verdict stands only against the very version that it was made against. @param {Estimate} estimate @param {Overview} now */
+function verdictOf({ value, low, high, verdict, explanation, incumbent, live }, now) {
+  const shown = (/** @type {Child[]} */ ...parts) => h("span", { class: "row verdict", title: explanation }, parts);
+  const muted = (/** @type {string} */ text) => h("span", { class: "muted" }, text);
+  if (live?.term !== now.term) return shown(badge("out_of_date"), !live && muted(`Judged against ${incumbent}`));
+  if (live.version !== now.version)
+    return shown(muted(`${PAST_VERDICTS[verdict]} v${live.version}, which has learnt since`));
+  const figures = verdict !== "cannot_tell" && [decimal(value), muted(`${decimal(low)} to ${decimal(high)}`)];
+  return shown(badge(verdict), figures);
 }
 
-/** What an operator can do. Each returns what to tell them, or nothing if they thought better of it. @param {Visit} visit */
-function actionsOn(visit) {
-  const { domain } = visit;
-  const agree = visit.agree.bind(visit);
-  /** @param {string} path @param {object} [body] @returns {Promise<Overview>} */
-  const post = (path, body) => admin(domain, "POST", path, body);
-  return {
-    /** @param {number} version */
-    async promote(version) {
-      const effect = "It takes the live policy's place, and then learns from the dialogues that it has not seen.";
-      if (!(await agree(`Promote v${version}?`, "Promote", h("p", {}, effect)))) return;
-      try {
-        await post("promote", { version });
-      } catch (error) {
-        if (!(error instanceof ApiError && error.code === "refused")) throw error;
-        if (!(await agree(`v${version} was refused`, "Force it", h("p", {}, capitalised(error.message))))) return;
-        await post("promote", { version, force: true });
-      }
-      return `Promoted v${version}.`;
-    },
+/** @param {Visit} visit @param {Overview} live */
+function liveCard(visit, live) {
+  const { version, dialogues_learnt, baseline, frozen, rollback_to } = live;
+  const { freeze, resume, rollBack } = actionsOn(visit, live);
+  return card(
+    "Live",
+    `${frozen ? "Frozen: it takes calls, and does not learn." : "It takes calls, and learns from them."} ${MEANING.baseline}`,
+    facts({ Version: `v${version}`, "Calls learnt from": count(dialogues_learnt), Baseline: `v${baseline}` }),
+    h(
+      "div",
+      { class: "row" },
+      frozen ? visit.button("Resume learning", resume) : visit.button("Freeze", freeze),
+      rollback_to != null && visit.button(`Roll back to v${rollback_to}`, rollBack),
+    ),
+  );
+}
 
-    /** @param {number} [version] */
-    async rollBack(version) {
-      const target = version ? `v${version}` : "the version before the last promotion, or else the baseline";
-      const effect = `A copy of ${target} goes live, without what has been learnt since.`;
-      if (!(await agree("Roll back?", "Roll back", h("p", {}, effect)))) return;
-      return `Rolled back, as v${(await post("rollback", { version })).version}.`;
-    },
+/** @param {Visit} visit @param {Overview} live @param {boolean} hasCandidates */
+function canaryCard(visit, live, hasCandidates) {
+  if (!live.canary) {
+    const advice = hasCandidates
+      ? "Try a version below before you promote it."
+      : "There is no other version yet. They come as the bot learns from calls, or is retrained.";
+    return card("Canary", MEANING.canary, empty("No canary", advice));
+  }
+  const { version, share, arms } = live.canary;
+  const { promote, withdrawCanary } = actionsOn(visit, live);
+  const arm = (/** @type {Arm} */ { reward, dialogues, failed }) => [
+    decimal(reward),
+    h("small", {}, counted(dialogues, "call"), failed != null && `, ${percent(failed)} failed`),
+  ];
+  return card(
+    "Canary",
+    `On trial with ${percent(share)} of the new calls`,
+    facts({ Version: `v${version}`, "Its reward": arm(arms.canary), "Live reward": arm(arms.live) }),
+    h(
+      "div",
+      { class: "row" },
+      visit.button("Promote", () => promote(version)),
+      visit.button("Withdraw", withdrawCanary),
+    ),
+  );
+}
 
-    /** @param {number} version */
-    async startCanary(version) {
-      const share = h("input", { type: "number", min: 1, max: 90, value: 10, required: true });
-      const effect = h("p", {}, "It holds a share of the new dialogues, and is withdrawn if it does clearly worse.");
-      if (!(await agree(`Try v${version} as a canary?`, "Start", effect, field("Share, in percent", share)))) return;
-      await post("canary", { version, share: share.valueAsNumber / 100 });
-      return `v${version} is the canary.`;
-    },
+/** @param {Policy} policy @param {Overview} live */
+const isCandidate = ({ version, features }, live) => version !== live.version && features === live.features;
 
-    withdrawCanary: () => admin(domain, "DELETE", "canary").then(() => "Withdrew the canary."),
-    freeze: () => post("freeze").then(() => "The policy is frozen: it serves, and does not learn."),
-    resume: () => post("resume").then(() => "The policy is learning again."),
-  };
+/** @param {Visit} visit @param {Versions} versions @param {Policy} policy */
+function versionRow(visit, { live, can_estimate }, policy) {
+  const { version, origin, created_at, dialogues_learnt, note, estimate, features } = policy;
+  const actions = actionsOn(visit, live);
+  const roles = { live: live.version, baseline: live.baseline, canary: live.canary?.version };
+  const held = Object.entries(roles).filter(([, holder]) => holder === version);
+  /** @param {string} label @param {(version: number) => Promise<string | undefined>} action */
+  const control = (label, action) => visit.button(label, () => action(version), "quiet");
+  const controls = isCandidate(policy, live) && [
+    can_estimate && control(estimate ? "Estimate again" : "Estimate", actions.estimate),
+    version !== roles.canary && control("Try", actions.startCanary),
+    control("Promote", actions.promote),
+    control("Restore", actions.restore),
+  ];
+  const misfit = features !== live.features && h("span", { class: "muted" }, "No longer fits this domain");
+  return [
+    h("span", { class: "row" }, h("b", {}, `v${version}`), ...held.map(([role]) => badge(role))),
+    h("span", { title: note }, ORIGINS[origin]),
+    count(dialogues_learnt),
+    moment(created_at),
+    controls && estimate ? verdictOf(estimate, live) : misfit,
+    controls && h("span", { class: "actions" }, controls),
+  ];
 }
 
 /** @type {View} */
 export async function policies(visit) {
-  const { domain, notice } = visit;
-  const actions = actionsOn(visit);
-  /** Those asked for here, by version. @type {Map<number, Estimate>} */
-  const estimates = new Map();
-
-  const control = visit.button.bind(visit);
-
-  /** @param {number} version */
-  async function estimate(version) {
-    notice.say(`Estimating v${version} from the stored dialogues…`);
-    const live = await livePolicy(domain);
-    /** @type {Estimate} */
-    const found = await admin(domain, "GET", `policies/${version}/against/${live.version}`);
-    estimates.set(version, found);
-    return found.explanation;
-  }
-
-  /** @param {Overview} live */
-  function liveCard({ version, learner, features, dialogues_learnt, baseline, frozen }) {
-    const learning = frozen ? control("Resume learning", actions.resume) : control("Freeze", actions.freeze);
-    return card(
-      "Live",
-      `${learner} on the features ${features}${frozen ? ", frozen" : ""}`,
-      facts({ Version: `v${version}`, "Dialogues learnt": count(dialogues_learnt), Baseline: `v${baseline}` }),
-      h("div", { class: "row" }, learning, control("Roll back", actions.rollBack)),
-    );
-  }
-
-  /** @param {Overview} live */
-  function canaryCard({ canary }) {
-    if (!canary) return card("Canary", null, empty("No canary", "Try a version below on a share of the calls first."));
-    const arm = (/** @type {Arm} */ { reward, dialogues }) => [
-      decimal(reward),
-      h("small", {}, counted(dialogues, "call")),
-    ];
-    const { version, share, arms } = canary;
-    const promote = control("Promote", () => actions.promote(version));
-    return card(
-      "Canary",
-      `Holds ${percent(share)} of the new dialogues`,
-      facts({ Version: `v${version}`, "Its reward": arm(arms.canary), "Live reward": arm(arms.live) }),
-      h("div", { class: "row" }, promote, control("Withdraw", actions.withdrawCanary)),
-    );
-  }
-
-  /** @param {Overview} live @param {Policy} policy */
-  function versionRow(live, { version, origin, created_at, dialogues_learnt, note, ...policy }) {
-    const roles = { live: live.version, baseline: live.baseline, canary: live.canary?.version };
-    const held = Object.entries(roles).filter(([, holder]) => holder === version);
-    const known = estimates.get(version) ?? policy.estimate;
-    const isLive = version === live.version;
-    const offer = { Canary: actions.startCanary, Promote: actions.promote, Restore: actions.rollBack };
-    const buttons = Object.entries(offer).map(([label, action]) => control(label, () => action(version), "quiet"));
+  /** @param {Versions} versions */
+  function draw(versions) {
+    const { live } = versions;
+    // The buttons of a checkpoint that is about to be thinned out would fail.
+    const lasting = versions.policies.filter(({ is_passing }) => !is_passing);
+    const hasCandidates = lasting.some((policy) => isCandidate(policy, live));
+    const rows = lasting.map((policy) => versionRow(visit, versions, policy));
     return [
-      h("span", { class: "row" }, h("b", {}, `v${version}`), ...held.map(([role]) => badge(role))),
-      h("span", { title: note }, spelt(origin)),
-      count(dialogues_learnt),
-      moment(created_at),
-      known ? estimateOf(known) : !isLive && control("Estimate", () => estimate(version), "quiet"),
-      !isLive && h("span", { class: "actions" }, buttons),
-    ];
-  }
-
-  const read = () => Promise.all([admin(domain, "GET", "policies"), admin(domain, "GET", "audit")]);
-
-  /** @param {[{live: Overview, policies: Policy[]}, {entries: Entry[]}]} answers */
-  function draw([{ live, policies }, { entries }]) {
-    const versions = policies.map((policy) => versionRow(live, policy));
-    const audit = entries
-      .slice(0, AUDIT_ENTRIES)
-      .map(({ at, actor, action }) => [capitalised(action), actor, moment(at)]);
-    return [
-      h("div", { class: "columns" }, liveCard(live), canaryCard(live)),
+      h("div", { class: "columns" }, liveCard(visit, live), canaryCard(visit, live, hasCandidates)),
       card(
         "Versions",
-        "Estimates are of the reward a dialogue, with a 95% interval and a verdict against the live policy",
-        table(["Version", "Origin", "Learnt", "Made", "Estimate", ""], versions),
+        `An estimate uses the stored calls to say what reward a version would earn, with a range that is 95% sure. ${MEANING.reward}`,
+        h("div", { class: "versions" }, table(["Version", "From", "Calls", "Made", "Against the live one", ""], rows)),
       ),
-      card("Audit trail", "The latest changes", table(["Action", "By", "When"], audit)),
     ];
   }
 
-  const content = await visit.region(read, draw);
-  const refresh = button("Refresh", () => visit.search());
-  return page("Policies", "Every version that is kept, and which of them hold calls.", refresh, content);
+  const read = () => admin(visit.domain, "GET", "policies");
+  const regions = await Promise.all([visit.region(read, draw, { every: REFRESH }), auditTrail(visit, REFRESH)]);
+  return page("Policies", MEANING.policy, null, ...regions);
 }
