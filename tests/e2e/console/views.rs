@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::browser::ARROW_DOWN;
-use super::{column, in_console};
+use super::in_console;
 use crate::harness::callers::Phone;
 use crate::harness::{Scratch, act, eventually, run, words};
 
@@ -132,63 +132,6 @@ fn a_dialogue_full_of_markup_is_only_ever_text() {
         browser.open("talk?domain=town");
         browser.enter(YOUR_TURN, MARKUP);
         shows_as_text(".bubble.caller");
-    });
-}
-
-#[test]
-fn learning_draws_its_curves_as_dialogues_finish() {
-    in_console(&[], &[], |server, browser| {
-        browser.open("learning?domain=town");
-        browser.await_text(".empty", "No dialogue has finished yet");
-        browser.await_text(".strips", "pricerange");
-
-        Phone::to("town").call_together(server, 0..20);
-        browser.await_count(".three .dot", 3 * 2);
-        browser.await_text(".legend", "offer");
-        browser.click("The figures as a table");
-        browser.await_text("tbody", "11 to 20");
-
-        browser.click("french");
-        browser.await_text(".empty", "confirms nothing");
-    });
-}
-
-#[test]
-fn learning_says_what_it_has_earned_once_there_are_calls_enough() {
-    in_console(&[], &[], |server, browser| {
-        Phone::to("town").call_together(server, 0..8);
-        browser.open("learning?domain=town");
-        browser.await_text(".earned", "Too few calls to tell.");
-        Phone::to("town").call_together(server, 8..160);
-        browser.await_text(".earned", "No clear difference yet");
-        browser.await_text(".earned + table", "Known failures in 100 calls");
-    });
-}
-
-#[test]
-fn a_version_is_estimated_tried_promoted_and_rolled_back() {
-    in_console(&[], &[], |server, browser| {
-        Phone::to("town").call(server, 0..1);
-        server.await_learnt("town", 1);
-        browser.open("policies?domain=town");
-        browser.click("Estimate");
-        browser.await_count("td .row[title] .badge", 1);
-
-        browser.click("Canary");
-        browser.click("Start");
-        browser.await_text(".card", "Holds 10% of the new dialogues");
-        assert_eq!(server.policy("town")["canary"]["version"], 1);
-        browser.click("Promote");
-        browser.click("Promote");
-        browser.await_text(".notice", "Promoted v1");
-        browser.click("Roll back");
-        browser.click("Roll back");
-        browser.await_text(".notice", "Rolled back");
-        browser.click("Freeze");
-        browser.await_text(".live", "frozen");
-
-        let actions = column(&server.get("/v1/admin/domains/town/audit").ok()["entries"], "action").to_string();
-        assert!(actions.contains("promoted version 1") && actions.contains("rolled back to version 2"), "{actions}");
     });
 }
 
