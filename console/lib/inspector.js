@@ -4,7 +4,7 @@ import { gist, notation, ranked } from "./acts.js";
 import { h } from "./dom.js";
 import { decimal, percent } from "./format.js";
 import { actCode, card } from "./widgets.js";
-import { botActWords, callerActWords, MEANING } from "./words.js";
+import { botActWords, callerActWords, MEANING, valueWords } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Candidate, Hypothesis, Turn } from "./types.js" */
@@ -56,7 +56,7 @@ function believed({ belief = {} }) {
   const rows = slots.flatMap(({ slot, values }) =>
     values.map(([value, probability], rank) =>
       bar(
-        [h("span", { class: rank ? "slot again" : "slot" }, slot), h("span", {}, value)],
+        [h("span", { class: rank ? "slot again" : "slot" }, slot), h("span", {}, valueWords(value))],
         probability,
         percent(probability),
       ),

@@ -66,9 +66,12 @@ const CALLER_ACTS = {
 /** @type {Record<string, string | undefined>} */
 const BOUNDS = { "<": "under", "<=": "at most", ">": "over", ">=": "at least" };
 
+/** @param {string | undefined} value */
+export const valueWords = (value) => (value === "dontcare" ? "any" : value);
+
 /** @param {Item} item */
 function itemWords({ slot, value, negated, op, or }) {
-  const said = value === "dontcare" ? "any" : value;
+  const said = valueWords(value);
   const wanted = said != null && [negated && "not", op && BOUNDS[op], said].filter(Boolean).join(" ");
   return or ? `or ${wanted}` : [slot?.replaceAll("_", " "), wanted].filter(Boolean).join(" = ");
 }

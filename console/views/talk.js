@@ -132,9 +132,9 @@ export async function talk(visit) {
   const greet = button("Hear the greeting", () => act(() => trial.start()), "quiet");
   const prompt = h("div");
   const extra = h("span");
-  const verdict = h("div", { class: "row" });
-  const tools = h("div", { class: "row between small" }, noiseControl(trial), extra, verdict);
-  const transcript = new Transcript(h("footer", { class: "stack" }, notice.element, prompt, tools));
+  const verdict = h("div", { class: "row small" });
+  const tools = h("div", { class: "row between small" }, noiseControl(trial), extra);
+  const transcript = new Transcript(h("footer", { class: "stack" }, notice.element, prompt, tools, verdict));
   const lead = h("span");
   /** The turn that `prompt` answers, so that a refused answer is not wiped. @type {Turn | undefined} */
   let prompted;

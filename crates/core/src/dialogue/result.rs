@@ -127,6 +127,7 @@ pub(super) fn scalar(value: &Value) -> Option<Text> {
 /// The answer to a `submit`. A yes or a no is `accepted`, and anything in between is a `status`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = r#"an object such as {"accepted": true}"#)]
+#[schemars(rename = "SubmitResult")]
 struct Written {
     #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<bool>,
