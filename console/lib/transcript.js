@@ -1,10 +1,10 @@
 // A dialogue's turns, one of them selected and explained beside the rest.
 
-import { gist, isNotation, notation } from "./acts.js";
+import { bubbles } from "./bubbles.js";
 import { fill, h } from "./dom.js";
 import { percent } from "./format.js";
 import { inspect } from "./inspector.js";
-import { actCode, button, empty } from "./widgets.js";
+import { button, empty } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Turn } from "./types.js" */
@@ -14,29 +14,12 @@ const EXPLAINED = "For each turn, this shows what the bot heard, what it believe
 /** @type {Record<string, number | undefined>} */
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
-/** @param {Turn} turn */
-function bubbles({ turn, input, typed, text, act, task }) {
-  const said = typed ? { text: typed, kind: isNotation(typed) ? "act" : "words" } : gist(input);
-  return [
-    turn > 0 &&
-      h(
-        "span",
-        { class: `bubble caller ${said.kind}`, dir: "auto" },
-        said.kind === "act" ? actCode(said.text) : said.text,
-      ),
-    h(
-      "span",
-      { class: "bubble system" },
-      h("span", { dir: "auto" }, text),
-      actCode(`${task ? `${task}: ` : ""}${notation(act)}`),
-    ),
-  ];
-}
-
 export class Transcript {
   /** @type {Turn[]} */
   turns = [];
   selected = 0;
+  /** @type {((index: number) => void) | undefined} */
+  onSelect;
   #list = h("div", { class: "turns", role: "log", "aria-label": "Turns", onkeydown: (event) => this.#onKey(event) });
   #inspector = h("aside", { class: "inspector stack", "aria-label": "The selected turn" });
   /** @type {HTMLButtonElement[]} */
@@ -68,7 +51,7 @@ export class Transcript {
       };
       const { noise } = turns[index];
       const mark = noise ? h("small", { class: "noisy" }, `Said with ${percent(noise)} noise`) : null;
-      this.#buttons.push(h("button", { type: "button", class: "turn", onclick }, mark, bubbles(turns[index])));
+      this.#buttons.push(h("button", { type: "button", class: "turn", onclick }, mark, bubbles(turns, index)));
       this.#list.append(this.#buttons[index]);
     }
     this.select(selected);
@@ -83,6 +66,7 @@ export class Transcript {
     }
     const back = button("Back to the call", () => this.element.scrollIntoView(), "quiet narrow");
     fill(this.#inspector, back, inspect(this.turns[this.selected]));
+    this.onSelect?.(this.selected);
     // Only the list scrolls, never the page; and not before the view is on it.
     requestAnimationFrame(() => {
       const { offsetTop = 0, offsetHeight = 0 } = this.#buttons.at(this.selected) ?? {};

@@ -4,11 +4,12 @@
  * @typedef {{slot?: string, value?: string, negated?: boolean, op?: string, or?: boolean}} Item
  * @typedef {{type: string, items?: Item[]}} Act
  * @typedef {{act?: Act | Act[] | string, text?: string, score?: number}} Hypothesis
+ * @typedef {{found?: boolean, failed?: boolean}} Answer To a look-up.
  * @typedef {Record<string, Record<string, number>>} Belief
  * @typedef {{act: Act, value: number, deviation: number, probability: number}} Candidate
  * @typedef {{name: string, label: string, type: string | null, values: string[]}} Slot
  * @typedef {{name: string, kind: string, slots: Slot[], attributes: string[], has_webhook: boolean, tasks?: Task[]}} Domain
- * @typedef {{name: string, kind: string, slots: Slot[], has_webhook: boolean}} Task
+ * @typedef {{name: string, label?: string, kind: string, slots: Slot[], has_webhook: boolean}} Task
  */
 
 /**
@@ -19,7 +20,10 @@
  * @property {string} [scale]
  * @property {string} [dtmf]
  * @property {{accepted?: boolean, status?: string, slot?: string}} [result]
- * @property {object} [lookup]
+ * @property {Answer} [lookup]
+ * @property {Answer[]} [looked_up] What the back end told the server during the turn.
+ * @property {Act | string} [said] What another system said before it, in place of our reply.
+ * @property {string} [interrupted_after] What the caller had heard of our reply when they cut in.
  * @property {string} [time_zone]
  * @property {Record<string, string>} [slots]
  */
@@ -34,6 +38,7 @@
  * @property {number} policy
  * @property {string[]} warnings
  * @property {Input} input
+ * @property {{act: Act, text?: string} | null} [spoken] In an imported call, what was said in place of the reply.
  * @property {string} [at]
  * @property {Belief} [belief]
  * @property {Candidate[]} [candidates]

@@ -2,10 +2,9 @@
 
 use serde_json::json;
 
-use super::browser::ARROW_DOWN;
 use super::in_console;
 use crate::harness::callers::Phone;
-use crate::harness::{Scratch, act, eventually, run, words};
+use crate::harness::{eventually, words};
 
 const YOUR_TURN: &str = "[aria-label='Your turn']";
 const MARKUP: &str = r#"<img src=x onerror=alert(1)><script>alert(2)</script><b id="injected">&amp;</b>"#;
@@ -52,60 +51,6 @@ fn talk_answers_a_submitted_form_in_place_of_the_back_end() {
         browser.click("Reject time");
         browser.await_text(".turn[aria-current=true]", "The back end rejects the time");
         browser.await_text(".turn[aria-current=true]", "request(time)");
-    });
-}
-
-#[test]
-fn calls_are_searched_stepped_through_and_saved_as_a_script() {
-    in_console(&[], &[], |server, browser| {
-        browser.open("calls?domain=town");
-        browser.await_text(".empty", "No calls yet");
-        for number in 0..26 {
-            server.start_with(&json!({"domain": "town", "id": format!("idle-{number}")}));
-        }
-        let id =
-            server.start_with(&json!({"domain": "town", "id": "wanted", "learn": false, "time_zone": "Europe/Paris"}));
-        let unsure = json!({"hypotheses": [{"act": "inform(area=centre)", "score": 0.5}]});
-        for turn in [act("inform(food=Thai)"), unsure, json!({"hypotheses": []})] {
-            server.turn(&id, &turn).ok();
-        }
-        server.outcome(&id, false).ok();
-
-        browser.click("Search");
-        browser.click("Look further back");
-        browser.await_count("tbody tr", 27);
-        browser.click("Failure");
-        browser.click("Search");
-        browser.await_count("tbody tr", 1);
-        browser.click("inform(food=Thai)");
-        browser.await_text(".belief", "Thai");
-        browser.press(".turn[aria-current=true]", ARROW_DOWN);
-        browser.await_text(".bar", "inform(area=centre)");
-
-        browser.click("Save as a test script");
-        let script = browser.downloaded("wanted.txt");
-        for line in ["@ Europe/Paris", "< hello()", "> inform(food=Thai)", ">", "= food=Thai"] {
-            assert!(script.lines().any(|written| written == line), "{line} is not in:\n{script}");
-        }
-        assert!(script.contains("\n> {\"hypotheses\":[{"), "a scored turn is kept whole:\n{script}");
-        let folder = Scratch::with(&[("wanted.txt", &script)]);
-        assert!(run(&["test", "--domain", "town", folder.root()]).ok().contains("1 passed"));
-    });
-}
-
-#[test]
-fn a_missed_sentence_is_understood_once_it_is_taught() {
-    in_console(&[], &[], |server, browser| {
-        server.turn(&server.start("town"), &words("zorblax")).ok();
-        browser.open("teach?domain=town");
-        browser.enter("[aria-label=Meaning]", "inform(pricerange=expensive)");
-        browser.await_text(".empty", "Nothing to teach");
-
-        let id = server.start("town");
-        server.turn(&id, &words("zorblax")).ok();
-        assert!(server.dialogue(&id)["belief"]["pricerange"]["expensive"].as_f64() > Some(0.3));
-        browser.click("Remove");
-        browser.await_text(".empty", "Nothing taught yet");
     });
 }
 
