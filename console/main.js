@@ -12,8 +12,10 @@ import { call } from "./views/call.js";
 import { calls } from "./views/calls.js";
 import { askForKey } from "./views/key.js";
 import { learning } from "./views/learning.js";
+import { overview } from "./views/overview.js";
 import { policies } from "./views/policies.js";
 import { reference } from "./views/reference.js";
+import { submissions } from "./views/submissions.js";
 import { talk } from "./views/talk.js";
 import { teach } from "./views/teach.js";
 
@@ -29,9 +31,11 @@ import { teach } from "./views/teach.js";
 
 /** In the order of the tabs. @type {Map<string, Page>} */
 const PAGES = new Map([
+  ["overview", { label: "Overview", draw: overview }],
   ["talk", { label: "Talk", draw: talk }],
   ["calls", { label: "Calls", draw: calls }],
   ["call", { under: "calls", draw: call }],
+  ["submissions", { label: "Submissions", draw: submissions }],
   ["teach", { label: "Teach", draw: teach, about: "both" }],
   ["learning", { label: "Learning", draw: learning, about: "tasks" }],
   ["policies", { label: "Policies", draw: policies, about: "tasks" }],
@@ -134,7 +138,7 @@ async function domainView(asked, query, signal) {
   }
   // A front end's key can list domains too, so this also tries the role before any view depends on it.
   const latest = (key.get() || !asked) && (await admin(domain, "GET", "dialogues?limit=1"));
-  const view = asked || (latest.dialogues.length > 0 && PAGES.has("overview") ? "overview" : "talk");
+  const view = asked || (latest.dialogues.length > 0 ? "overview" : "talk");
   if (signal.aborted) return null;
 
   drawTabs(view, domain.name);

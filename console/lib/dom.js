@@ -39,3 +39,10 @@ export function h(tag, attributes = {}, ...children) {
 export function svg(tag, attributes, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
+
+/** Has the browser save a file. @param {string} name @param {Blob} contents */
+export function save(name, contents) {
+  const href = URL.createObjectURL(contents);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,7 +1,7 @@
 // Saves a stored call as a script for `turnwise test`.
 
 import { admin } from "./api.js";
-import { h } from "./dom.js";
+import { save } from "./dom.js";
 
 /** @import { Domain } from "./types.js" */
 
@@ -9,10 +9,8 @@ import { h } from "./dom.js";
 export async function saveScript(domain, id) {
   /** @type {{script: string, stops?: {turn: number}}} */
   const { script, stops } = await admin(domain, "GET", `dialogues/${encodeURIComponent(id)}/script`);
-  const href = URL.createObjectURL(new Blob([script], { type: "text/plain" }));
   const name = `${id.replace(/[^\w-]+/g, "-")}.txt`;
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  save(name, new Blob([script], { type: "text/plain" }));
   return stops
     ? `Saved ${name}. It stops before turn ${stops.turn}, where the bot's files now lead elsewhere; the file says how.`
     : `Saved ${name}. Put it in the domain's tests folder, and run turnwise test.`;

@@ -1,4 +1,4 @@
-// Waiting, and work that repeats.
+// Waiting, work that repeats, and where days begin.
 
 /** Waits. @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -13,4 +13,12 @@ export async function every(milliseconds, signal, work, onError) {
     if (!document.hidden) await work().catch(onError);
     await pause(milliseconds);
   }
+}
+
+/** The local midnight that begins a day, or a later one. @param {string | null} day */
+export function midnight(day, daysLater = 0) {
+  if (!day) return null;
+  const date = new Date(`${day}T00:00`);
+  date.setDate(date.getDate() + daysLater);
+  return date.toJSON();
 }

@@ -8,7 +8,9 @@ use super::extract::{Admin, JsonBody, Path, Query};
 use super::problem::Answer;
 use super::routes::Route;
 use crate::service::Earnings;
-use crate::service::insight::{self, Page, Period, Recognition, SavedScript, Search, Speech, Threshold};
+use crate::service::insight::{
+    self, Endings, Page, Period, Recent, Recognition, SavedScript, Search, Speech, Threshold,
+};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -23,6 +25,10 @@ pub fn routes() -> Vec<Route> {
             .about("Insight", "script", "Write a dialogue as a script for `turnwise test`")
             .details("The script has been run on the domain's files, and passes. It holds what the caller said.")
             .answers("The script"),
+        Route::get("/v1/admin/domains/{name}/endings", endings)
+            .about("Insight", "count_endings", "Count the calls by how they ended, by task and by last question")
+            .details("It counts every stored call of the period that has an outcome, but for made-up ones.")
+            .answers("The counts"),
         Route::get("/v1/admin/domains/{name}/progress", progress)
             .about("Insight", "progress", "Success, reward, length and the mix of acts over time")
             .details(
@@ -87,6 +93,10 @@ async fn progress(admin: Admin, Query(Span { last }): Query<Span>) -> Answer<Jso
 #[derive(Serialize, JsonSchema)]
 struct EarningsByDomain {
     earnings: Vec<Earnings>,
+}
+
+async fn endings(admin: Admin, Query(recent): Query<Recent>) -> Answer<Json<Endings>> {
+    Ok(Json(admin.registry().endings(&recent).await?))
 }
 
 async fn earnings(admin: Admin) -> Answer<Json<EarningsByDomain>> {

@@ -36,6 +36,22 @@ impl<T: JsonSchema> Documented for Written<T> {
     }
 }
 
+/// A file for a spreadsheet.
+pub struct Csv(pub Vec<u8>);
+
+impl IntoResponse for Csv {
+    fn into_response(self) -> Response {
+        let headers = [(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, "attachment")];
+        (headers, self.0).into_response()
+    }
+}
+
+impl Documented for Csv {
+    fn document(operation: &mut Operation) {
+        operation.gives::<String>("text/csv");
+    }
+}
+
 pub struct Created<T>(pub T);
 
 impl<T: IntoResponse> IntoResponse for Created<T> {

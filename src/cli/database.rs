@@ -50,15 +50,20 @@ fn task_names(bot: &Agent) -> String {
     Vec::from_iter(bot.domain().tasks.iter().map(|task| task.name.as_str())).join(", ")
 }
 
+/// Which of a bot's tasks `--task` names.
+pub fn task_index(agent: &Agent, task: &str) -> anyhow::Result<usize> {
+    let name = &agent.domain().name;
+    ensure!(!agent.tasks.is_empty(), "--task: \"{name}\" is no bot, and has no tasks");
+    let unknown = || format!("--task: \"{name}\" has no task \"{task}\"; expected one of: {}", task_names(agent));
+    agent.domain().task_index(task).with_context(unknown)
+}
+
 impl StoredTask {
     /// The task that is named, or else the whole domain.
     pub async fn open(&self) -> anyhow::Result<(Store, Agent)> {
         let (store, mut agent) = self.domain.open(false).await?;
         let Some(task) = &self.task else { return Ok((store, agent)) };
-        let name = &agent.domain().name;
-        ensure!(!agent.tasks.is_empty(), "--task: \"{name}\" is no bot, and has no tasks");
-        let unknown = || format!("--task: \"{name}\" has no task \"{task}\"; expected one of: {}", task_names(&agent));
-        let index = agent.domain().task_index(task).with_context(unknown)?;
+        let index = task_index(&agent, task)?;
         Ok((store, agent.tasks.swap_remove(index)))
     }
 }

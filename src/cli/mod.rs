@@ -26,6 +26,7 @@ mod reproduce;
 mod retrain;
 mod serve;
 mod simulate;
+mod submissions;
 mod terminal;
 mod test;
 mod track;
@@ -57,6 +58,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Serve domains over HTTP and WebSocket, and learn from their calls
     Serve(Box<serve::Args>),
+    /// Write the submitted forms as JSON Lines or CSV
+    Submissions(submissions::Args),
     /// Bring a database's schema up to date, for servers whose role may not
     Migrate(migrate::Args),
     /// Drive whole dialogues at a server, and time them
@@ -111,6 +114,7 @@ fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()
 fn run() -> anyhow::Result<()> {
     match parse()? {
         Command::Serve(args) => block_on(serve::run(*args)),
+        Command::Submissions(args) => block_on(submissions::run(args)),
         Command::Migrate(args) => block_on(migrate::run(args)),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),

@@ -7,6 +7,9 @@ use prometheus::{
 };
 
 use super::DomainSnapshot;
+use super::ending::Ending;
+use crate::domain::QUALIFIER;
+use crate::store::StoredEnding;
 
 pub struct Metrics {
     registry: Registry,
@@ -28,6 +31,9 @@ pub struct Metrics {
     pub(super) endpoint_seconds: HistogramVec,
     pub(super) late_forms: IntCounterVec,
     pub(super) stuck_forms: IntGaugeVec,
+    endings: IntCounterVec,
+    task_endings: IntCounterVec,
+    last_questions: IntCounterVec,
     counters: [IntCounterVec; 5],
     gauges: [IntGaugeVec; 3],
     readings: [GaugeVec; 4],
@@ -171,6 +177,17 @@ impl Metrics {
                 "stuck_submissions",
                 "Forms that were given up on, or have been pending for ten minutes",
             )?,
+            endings: counter("endings_total", "Calls, by how they ended", &["domain", "ending"])?,
+            task_endings: counter(
+                "task_endings_total",
+                "Bots' tasks in those calls, by how they ended",
+                &["domain", "task", "ending"],
+            )?,
+            last_questions: counter(
+                "last_questions_total",
+                "Calls that the caller left, by the question that was last asked",
+                &["domain", "task", "question", "ending"],
+            )?,
             counters: [
                 counter("dialogues_total", "Dialogues started", &["domain"])?,
                 counter("turns_total", "Turns committed", &["domain"])?,
@@ -223,6 +240,12 @@ impl Metrics {
         for action in ["canary_withdrawn", "rolled_back"] {
             self.guard_actions.with_label_values(&[name, action]);
         }
+        for ending in Ending::ALL.map(Ending::name) {
+            match name.split_once(QUALIFIER) {
+                Some((bot, task)) => self.task_endings.with_label_values(&[bot, task, ending]),
+                None => self.endings.with_label_values(&[name, ending]),
+            };
+        }
         self.deliveries.with_label_values(&[name, "failed"]);
         self.late_forms.with_label_values(&[name]);
         self.stuck_forms.with_label_values(&[name]);
@@ -246,6 +269,17 @@ impl Metrics {
             turn_seconds,
             baseline_share,
             gains: self.gains.clone(),
+        }
+    }
+
+    pub(super) fn count_ending(&self, domain: &str, ending: &StoredEnding) {
+        self.endings.with_label_values(&[domain, ending.name.as_str()]).inc();
+        for (task, ending) in ending.by_task() {
+            self.task_endings.with_label_values(&[domain, task, ending]).inc();
+        }
+        let StoredEnding { name, task, question, .. } = ending;
+        if !question.is_empty() {
+            self.last_questions.with_label_values(&[domain, task.as_str(), question.as_str(), name.as_str()]).inc();
         }
     }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bookmark::Bookmark;
+use super::ending::Asked;
 use super::lot::{Holder, Lot};
 use super::released::SnapshotV1;
 use crate::act::Text;
@@ -68,6 +69,12 @@ pub struct DialogueSnapshot {
     pub tasks: Vec<TaskRecord>,
     /// For a call on a voice-agent platform, how far into the platform's transcript it has got.
     pub bookmark: Option<Box<Bookmark>>,
+    /// Once the system has ended the call, what the caller was answering.
+    #[serde(default)]
+    pub closed_at: Option<Box<Asked>>,
+    /// Another system spoke in place of ours.
+    #[serde(default)]
+    pub is_shadowed: bool,
 }
 
 /// What a call keeps for one of a bot's tasks, as it does for the domain itself.
@@ -148,6 +155,8 @@ impl DialogueSnapshot {
             is_made_up: false,
             tasks: Vec::new(),
             bookmark: None,
+            closed_at: None,
+            is_shadowed: false,
         }
     }
 

@@ -10,7 +10,7 @@ use super::args::{Arg, args};
 use super::connection::{Row, integers};
 use super::postgres::TRUSTED_FOR;
 use super::shorthand::Texts;
-use super::{Connection, EventKind, Pools, Result, Store};
+use super::{Connection, EventKind, Pools, Result, Store, StoredEnding};
 use crate::domain::FormStatus;
 
 /// What a dialogue's first event brings with it.
@@ -52,7 +52,8 @@ pub struct Append {
     pub header: Option<Header>,
     /// Most turns leave this alone: the old deadline finds that the dialogue has moved on.
     pub due: Option<Due>,
-    pub outcome: Option<&'static str>,
+    /// The outcome's name, and how the dialogue ended.
+    pub outcome: Option<(&'static str, Box<StoredEnding>)>,
     pub form: Option<FormChange>,
 }
 
@@ -65,6 +66,15 @@ impl Append {
         })
     }
 
+    /// How many of the statement's parameters it needs.
+    fn width(&self) -> usize {
+        match (&self.form, &self.outcome) {
+            (Some(_), _) => COLUMNS,
+            (None, Some(_)) => COLUMNS_WITHOUT_FORM,
+            (None, None) => COLUMNS_WITHOUT_OUTCOME,
+        }
+    }
+
     fn texts(&self) -> Texts {
         Texts::new(self.request.as_deref(), self.input.as_deref(), self.reply.as_deref())
     }
@@ -72,6 +82,8 @@ impl Append {
     /// The statement's parameters, of which the first [`EVENT_COLUMNS`] are the event's own.
     fn row<'a>(&'a self, texts: &'a Texts) -> [Arg<'a>; COLUMNS] {
         let header = self.header.as_ref();
+        let [ending, last_task, question, tasks_done] =
+            self.outcome.as_ref().map_or([Arg::Text(None); 4], |(_, ending)| ending.columns());
         let (task, body, back_end, status, result) = match &self.form {
             None => (None, None, None, None, None),
             Some(FormChange::Submitted { task, body, back_end }) => {
@@ -96,8 +108,12 @@ impl Append {
             header.map(|header| header.id.as_str()),
             header.map(|header| header.policy),
             self.delay(),
-            self.outcome,
             header.map(|header| i64::from(header.is_made_up)),
+            self.outcome.as_ref().map(|(name, _)| *name),
+            ending,
+            last_task,
+            question,
+            tasks_done,
             body,
             back_end,
             status,
@@ -108,9 +124,11 @@ impl Append {
 }
 
 const EVENT_COLUMNS: usize = 9;
-const COLUMNS: usize = 20;
+const COLUMNS: usize = 24;
 /// The last of them are a form's, and are sent only with a batch that has one.
-const COLUMNS_WITHOUT_FORM: usize = 15;
+const COLUMNS_WITHOUT_FORM: usize = 19;
+/// So are those before them, which are an outcome's.
+const COLUMNS_WITHOUT_OUTCOME: usize = 14;
 
 /// The row lock makes an erasure wait for this batch, or this batch see the erasure. In a select list,
 /// arrays are unnested side by side without being copied first.
@@ -127,13 +145,13 @@ const WRITTEN: &str = "written AS (
 const OPENED: &str = "opened AS (
     INSERT INTO dialogues (key, domain, id, policy, is_made_up, started_at, stored_at)
     SELECT *, (SELECT now FROM clock), (SELECT now FROM clock)
-    FROM (SELECT unnest($1), unnest($10), unnest($11) AS id, unnest($12), unnest($15)) AS batch
+    FROM (SELECT unnest($1), unnest($10), unnest($11) AS id, unnest($12), unnest($14)) AS batch
     WHERE id IS NOT NULL ORDER BY id COLLATE \"C\"
     ON CONFLICT DO NOTHING RETURNING key)";
 const NONE_OPENED: &str = "opened AS (SELECT 0::BIGINT AS key WHERE false)";
 const NOTABLE: &str = "notable AS (
     SELECT *, (SELECT now FROM clock) FROM (
-        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($10) AS domain, unnest($13) AS delay, unnest($14) AS outcome
+        SELECT unnest($1) AS dialogue, unnest($2) AS sequence, unnest($10) AS domain, unnest($13) AS delay
     ) AS batch
     WHERE delay IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
 const SCHEDULED: &str = "scheduled AS (
@@ -141,11 +159,17 @@ const SCHEDULED: &str = "scheduled AS (
     SELECT dialogue, domain, sequence, CASE delay WHEN 0 THEN 0 ELSE now + delay END FROM notable
     ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due)";
 const JUDGED: &str = "judged AS (
-    UPDATE dialogues SET outcome = notable.outcome FROM notable WHERE key = dialogue AND notable.outcome IS NOT NULL)";
+    UPDATE dialogues SET (outcome, ending, task, question, tasks_done)
+        = (batch.outcome, batch.ending, batch.task, batch.question, batch.tasks_done)
+    FROM (
+        SELECT unnest($1) AS dialogue, unnest($15) AS outcome,
+            unnest($16) AS ending, unnest($17) AS task, unnest($18) AS question, unnest($19) AS tasks_done
+    ) AS batch
+    WHERE key = dialogue AND batch.outcome IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written)))";
 const FORMS: &str = "forms AS (
     SELECT *, (SELECT now FROM clock) FROM (
         SELECT unnest($1) AS dialogue, unnest($4) AS turn, unnest($10) AS domain,
-            unnest($16) AS body, unnest($17) AS back_end, unnest($18) AS status, unnest($19) AS result, unnest($20) AS task
+            unnest($20) AS body, unnest($21) AS back_end, unnest($22) AS status, unnest($23) AS result, unnest($24) AS task
     ) AS batch
     WHERE status IS NOT NULL AND dialogue = ANY (ARRAY(SELECT dialogue FROM written))),
   submitted AS (
@@ -229,7 +253,7 @@ impl Lane {
 
 /// Runs [`statement`] on Postgres.
 async fn all_at_once(connection: &mut Connection, batch: &[Append]) -> Result<Vec<i64>> {
-    let width = if batch.iter().any(|append| append.form.is_some()) { COLUMNS } else { COLUMNS_WITHOUT_FORM };
+    let width = batch.iter().map(Append::width).max().unwrap_or(COLUMNS);
     let texts = Vec::from_iter(batch.iter().map(Append::texts));
     let whole_rows = Vec::from_iter(batch.iter().zip(&texts).map(|(append, texts)| append.row(texts)));
     let rows = Vec::from_iter(whole_rows.iter().map(|row| &row[..width]));
@@ -277,7 +301,7 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
                     .to_vec(),
             );
         }
-        if let Some(outcome) = append.outcome {
+        if let Some(outcome) = &append.outcome {
             judged.entry(outcome).or_default().push(append.dialogue);
         }
         let turn = i64::from(append.turn);
@@ -300,10 +324,10 @@ async fn step_by_step(connection: &mut Connection, batch: &[Append]) -> Result<V
             "",
         )
         .await?;
-    for (outcome, keys) in judged {
-        connection
-            .run("UPDATE dialogues SET outcome = $2 WHERE key = ANY ($1)", &[Arg::List(&keys), outcome.into()])
-            .await?;
+    for ((outcome, ending), keys) in judged {
+        let sql = "UPDATE dialogues SET (outcome, ending, task, question, tasks_done) = ($2, $3, $4, $5, $6) \
+                   WHERE key = ANY ($1)";
+        connection.run(sql, &[&[Arg::List(&keys), Arg::from(*outcome)][..], &ending.columns()].concat()).await?;
     }
     let replace = "ON CONFLICT (dialogue) DO UPDATE SET sequence = excluded.sequence, due = excluded.due";
     connection.insert("agenda (dialogue, domain, sequence, due)", &agenda, replace).await?;

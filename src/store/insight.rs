@@ -11,7 +11,7 @@ use super::args::{Arg, args};
 use super::connection::Row;
 use super::policy_state::timestamp;
 use super::shorthand::expand;
-use super::{Connection, Result, StoredEpisode};
+use super::{Connection, Result, StoredEnding, StoredEpisode};
 
 /// The most rows that one search looks through.
 const REACH: i64 = 10_000;
@@ -35,6 +35,10 @@ pub struct DialogueFilter<'a> {
     /// An outcome's name, or `open` for none.
     pub outcome: Option<&'a str>,
     pub policies: RangeInclusive<i64>,
+    /// With a `task`, it is that task's ending, and otherwise the whole call's.
+    pub ending: Option<&'a str>,
+    pub task: Option<&'a str>,
+    pub question: Option<&'a str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -47,6 +51,12 @@ pub struct Listed {
     pub policy: i64,
     #[schemars(extend("enum" = ["success", "failure", "reward", "unknown", null]))]
     pub outcome: Option<String>,
+    /// How it ended. Null until it has an outcome.
+    pub ending: Option<String>,
+    /// The bot's task that it ended in.
+    pub task: Option<String>,
+    /// The question at which the caller left, such as `request:date`.
+    pub question: Option<String>,
     pub turns: i64,
     /// The caller's first turn.
     #[schemars(extend("type" = ["object", "null"]))]
@@ -55,11 +65,17 @@ pub struct Listed {
 
 impl Listed {
     fn of(row: &Row) -> Result<Self> {
+        let outcome: Option<String> = row.get("outcome")?;
+        let StoredEnding { name, task, question, .. } = StoredEnding::of(row)?;
+        let known = |text: String| Some(text).filter(|text| outcome.is_some() && !text.is_empty());
         Ok(Self {
+            ending: known(name),
+            task: known(task),
+            question: known(question),
             id: row.get("id")?,
             started_at: timestamp(row, "started_at")?,
             policy: row.get("policy")?,
-            outcome: row.get("outcome")?,
+            outcome,
             turns: row.get::<Option<i64>>("turns")?.unwrap_or(0),
             opening: row.get::<Option<&str>>("opening")?.and_then(|input| serde_json::from_str(&expand(input)).ok()),
         })
@@ -100,7 +116,12 @@ impl Connection {
         filter: &DialogueFilter<'_>,
         most: usize,
     ) -> Result<(Vec<Listed>, Option<Place>)> {
-        let DialogueFilter { since, before, outcome, policies } = filter;
+        let DialogueFilter { since, before, outcome, policies, ending, task, question } = filter;
+        let ended_so = "($9 IS NULL OR $9 = CASE WHEN outcome IS NULL THEN 'open' ELSE ending END) \
+            AND ($10 IS NULL OR task = $10) AND ($11 IS NULL OR question = $11)";
+        // The databases share no function that finds one text in another.
+        let did_task_before = "coalesce($9, 'done') = 'done' AND $11 IS NULL \
+            AND replace('\n' || tasks_done || '\n', '\n' || $10 || '\n', '') <> '\n' || tasks_done || '\n'";
         let bounded =
             "FROM dialogues WHERE domain = $1 AND stored_at <= $3 AND (stored_at < $3 OR key < $4) AND stored_at >=";
         // The index gives this without a sort. However the rest is planned, it then has few rows to sort.
@@ -113,9 +134,9 @@ impl Connection {
                     ORDER BY sequence LIMIT 1) AS opening \
              FROM (SELECT * FROM ({in_range} LIMIT {REACH}) AS reached \
                 WHERE ($5 IS NULL OR coalesce(outcome, 'open') = $5) AND policy BETWEEN $6 AND $7 AND is_made_up = 0 \
-                {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
+                AND ({ended_so} OR {did_task_before}) {NEWEST_FIRST} LIMIT $8) AS page {NEWEST_FIRST}"
         );
-        let wanted = args![*outcome, *policies.start(), *policies.end(), most as i64 + 1];
+        let wanted = args![*outcome, *policies.start(), *policies.end(), most as i64 + 1, *ending, *task, *question];
         let mut rows = self.rows(&sql, &[&range[..], wanted].concat()).await?;
         let next = if rows.len() > most {
             rows.truncate(most);

@@ -76,6 +76,7 @@ impl Store {
             .run("DELETE FROM audit WHERE domain = $1 AND at < $2", args![domain, before(keep_episodes)])
             .await?;
         transaction.commit().await?;
+        self.write().await?.forget_ending_counts(domain, before(keep_dialogues)).await?;
         self.flush_log().await.map(|()| true)
     }
 }

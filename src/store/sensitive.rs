@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::args::args;
-use super::{Result, Store};
+use super::{Connection, Result, Store};
 use crate::domain::Domain;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,12 @@ impl Sensitivity {
     /// Whether it speaks for a dialogue that began at this time.
     pub fn covers(&self, started_at: i64) -> bool {
         self.unknown_until.is_none_or(|until| started_at > until)
+    }
+}
+
+impl Connection {
+    pub async fn sensitive_slots(&mut self, domain: &str) -> Result<BTreeSet<String>> {
+        Ok(self.status(domain).await?.policy_state.sensitivity.unwrap_or_default().slots)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Submitted forms, and the back ends that they go to. A form is stored with its turn, so it survives a restart.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -18,6 +19,13 @@ pub(super) const OWED: &str = "status IN ('pending', 'failed')";
 pub struct FormKey {
     pub dialogue: i64,
     pub turn: i64,
+}
+
+pub struct FormFilter<'a> {
+    pub domain: &'a str,
+    pub task: Option<&'a str>,
+    pub status: Option<FormStatus>,
+    pub submitted: Range<i64>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,18 +84,21 @@ impl Connection {
     /// A domain's forms that come before `end`, from the newest dialogue back.
     pub async fn list_submissions(
         &mut self,
-        domain: &str,
-        status: Option<FormStatus>,
+        filter: &FormFilter<'_>,
         end: FormKey,
         most: i64,
     ) -> Result<Vec<Submission>> {
+        let FormFilter { domain, task, status, submitted } = filter;
         // Said outright, so that the small index of owed forms is used.
         let owed = if status.is_some_and(FormStatus::is_owed) { OWED } else { "true" };
         let sql = format!(
             "SELECT * FROM submissions WHERE domain = $1 AND {owed} AND ($2 IS NULL OR status = $2) \
+             AND ($6 IS NULL OR task = $6) AND submitted_at >= $7 AND submitted_at < $8 \
              AND (dialogue, turn) < ($3, $4) ORDER BY dialogue DESC, turn DESC LIMIT $5"
         );
-        self.submissions_by(&sql, args![domain, status.map(FormStatus::name), end.dialogue, end.turn, most]).await
+        let status = status.map(FormStatus::name);
+        let args = args![*domain, status, end.dialogue, end.turn, most, *task, submitted.start, submitted.end];
+        self.submissions_by(&sql, args).await
     }
 
     /// Stores imported forms. Those that are pending go at once to wherever their domain now sends forms.

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::args::{Arg, args};
 use super::connection::{Row, integers};
 use super::shorthand::Texts;
-use super::{Connection, Event, Result, Store, StoredEpisode, Submission};
+use super::{Connection, Event, Result, Store, StoredEnding, StoredEpisode, Submission};
 
 /// All that is stored of one dialogue. After erasure, only its episodes are left.
 pub struct Archived {
@@ -16,6 +16,7 @@ pub struct Archived {
     pub policy: i64,
     pub started_at: i64,
     pub outcome: Option<String>,
+    pub ending: StoredEnding,
     pub events: Vec<Event>,
     pub episodes: Vec<ArchivedEpisode>,
     pub submissions: Vec<Submission>,
@@ -74,6 +75,7 @@ impl Connection {
                 policy: header.get("policy")?,
                 started_at: header.get("started_at")?,
                 outcome: header.get("outcome")?,
+                ending: StoredEnding::of(header)?,
                 events: read_group(&events, key, |row| Event::of(row, id))?,
                 episodes: read_group(&episodes, key, |row| ArchivedEpisode::of(row, domain))?,
                 submissions: read_group(&forms, key, Submission::of)?,
@@ -104,6 +106,7 @@ impl Connection {
                 policy: episodes.first().map_or(0, |first| first.stored.policy),
                 started_at: episodes.first().map_or(0, |first| first.stored.at),
                 outcome: None,
+                ending: StoredEnding::default(),
                 events: Vec::new(),
                 episodes,
                 submissions: Vec::new(),
@@ -158,11 +161,13 @@ impl Store {
             .map(|(it, _)| {
                 // Retention counts from this, and an import must not give a call a second life.
                 let stored_at = it.started_at.min(now);
-                args![it.key, it.id.as_str(), domain, it.policy, it.started_at, stored_at, it.outcome.as_deref()]
-                    .to_vec()
+                let outcome = it.outcome.as_deref();
+                let own = args![it.key, it.id.as_str(), domain, it.policy, it.started_at, stored_at, outcome];
+                [&own[..], &it.ending.columns()].concat()
             })
             .collect();
-        let into = "dialogues (key, id, domain, policy, started_at, stored_at, outcome)";
+        let into =
+            "dialogues (key, id, domain, policy, started_at, stored_at, outcome, ending, task, question, tasks_done)";
         let opened: HashSet<i64> =
             integers(&connection.insert(into, &headers, "ON CONFLICT DO NOTHING RETURNING key").await?, "key")?;
 

@@ -2,8 +2,10 @@
 
 pub mod browser;
 mod demo;
+mod overview;
 mod routes;
 mod scripts;
+mod submissions;
 pub mod suggestions;
 mod views;
 

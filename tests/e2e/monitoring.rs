@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::harness::callers::Phone;
 use crate::harness::{
-    Client, Daemon, Database, Ran, Scratch, eventually, free_port, project_file, read_project_file, tool, town_server,
+    Client, Daemon, Database, Ran, Scratch, Server, eventually, free_port, project_file, read_project_file, tool,
 };
 
 const ALERTS: &str = "deploy/prometheus/alerts.yml";
@@ -30,7 +30,7 @@ fn has_data(prometheus: &Client, query: &str) -> bool {
 #[test]
 fn prometheus_scrapes_a_loaded_server_and_every_panel_and_alert_has_data() {
     let (Some(program), database) = (tool("prometheus"), Database::sqlite()) else { return };
-    let server = town_server(&database.url, &[]);
+    let server = Server::new(&database, &[]);
     let (alerts, settings) = (read_project_file(ALERTS), read_project_file("deploy/prometheus/prometheus.yml"));
     let settings = settings.replace("turnwise:8080", server.url.trim_start_matches("http://")).replace("15s", "1s");
     let home = Scratch::with(&[("prometheus.yml", &settings), ("alerts.yml", &alerts)]);
@@ -48,6 +48,8 @@ fn prometheus_scrapes_a_loaded_server_and_every_panel_and_alert_has_data() {
     let phone = Phone::to("town");
     // Gains have no series until the starting policy has held 30 calls.
     phone.call_together(&server, 0..160);
+    // No question has a series until a caller has left at it.
+    server.outcome(&server.start("town"), false).ok();
     let mut calls = 160..;
     for query in queries {
         eventually(&format!("{query} has data"), || {

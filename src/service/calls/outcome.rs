@@ -48,11 +48,12 @@ impl Service {
         cursor.saved.outcome = Some((outcome, source));
         let lineup = Lineup::of(&cursor.served);
         let verdicts = cursor.saved.task_verdicts(&lineup.bot(None));
+        let ending = cursor.saved.ending(&lineup.bot(None));
         let lesson = cursor.saved.last_lesson(&verdicts).as_ref().map(encode).transpose()?;
         let append = Append {
             lesson,
             due: Some(Due::Now),
-            outcome: Some(outcome.name()),
+            outcome: Some((outcome.name(), Box::new(ending.clone()))),
             ..cursor.advance(EventKind::Outcome)?
         };
         if !self.writer.append(append).await? {
@@ -61,6 +62,9 @@ impl Service {
         let Cursor { served, saved, .. } = cursor;
         if source != Source::Late {
             served.metrics.open.dec();
+            if !saved.is_made_up {
+                self.metrics.count_ending(&served.name, &ending);
+            }
         }
         if saved.is_made_up && !saved.dialogue.learn {
             return Ok(true);

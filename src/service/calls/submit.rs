@@ -9,8 +9,8 @@ use crate::service::{Result, Service, submissions};
 use crate::store::{FormChange, FormKey};
 
 impl FormChange {
-    /// The server owes nothing for a form that the front end holds.
-    pub(super) fn answered_by_front_end(result: &SubmitResult) -> Result<Self> {
+    /// By the front end, or by a back end that is played. The server owes nothing for such a form.
+    pub(super) fn answered(result: &SubmitResult) -> Result<Self> {
         let status = if result.status.is_owed() { FormStatus::Unanswered } else { result.status };
         Ok(Self::Answered { status, result: serde_json::to_string(result)? })
     }

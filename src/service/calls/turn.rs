@@ -9,6 +9,7 @@ use super::{MOST_ATTEMPTS, WhileSlow, back_off};
 use crate::dialogue::{Effect, Input, InputError, recognisers};
 use crate::json;
 use crate::service::cursor::Cursor;
+use crate::service::ending::Asked;
 use crate::service::lineup::Lineup;
 use crate::service::saved::LearningRecord;
 use crate::service::{Access, Reply, Result, Service, ServiceError};
@@ -128,6 +129,9 @@ impl Service {
             .as_ref()
             .and_then(|input| input.lookup.clone())
             .map(|answer| Input { lookup: Some(answer_to_store(&bot, &saved.dialogue, answer)), ..Input::default() });
+        let asked = Asked::last_in(&saved.dialogue);
+        // A webhook's answer is stored by its delivery.
+        let is_own_result_stored = from_server.is_some() && !bot.speaking_domain(&saved.dialogue).is_demo;
         let now = Timestamp::now();
         let mut taken = self
             .within_lockouts(cursor.key, &bot, &mut saved.dialogue, |dialogue| bot.turn(dialogue, input, now))
@@ -142,6 +146,8 @@ impl Service {
 
         let sentence = input.sentence();
         lineup.note_turn(saved, &taken, sentence);
+        saved.closed_at = saved.dialogue.is_closed().then(|| Box::new(asked));
+        saved.is_shadowed |= input.said.is_some();
         if let Some(bookmark) = &mut saved.bookmark {
             bookmark.note_turn(&saved.dialogue, &taken);
         }
@@ -151,7 +157,7 @@ impl Service {
         let form = match &input.result {
             _ if saved.is_made_up => None,
             _ if dialogue.awaits_result() => Some(Box::pin(self.submitted_form(id, &bot, saved)).await?),
-            Some(result) if from_server.is_none() => Some(FormChange::answered_by_front_end(result)?),
+            Some(result) if !is_own_result_stored => Some(FormChange::answered(result)?),
             _ => None,
         };
         let due = dialogue.is_closed().then_some(Due::In(self.settings.outcome_window));

@@ -1,5 +1,6 @@
 //! Looking back over stored dialogues, and into the policy. Only accepting or dismissing a sentence stores anything.
 
+mod endings;
 mod meanings;
 mod missed;
 mod progress;
@@ -9,6 +10,7 @@ mod search;
 mod suggestions;
 mod threshold;
 
+pub use endings::{Endings, Recent};
 pub use meanings::{Meaning, meanings};
 pub use missed::{Missed, SENTENCES_LISTED};
 pub use progress::Period;

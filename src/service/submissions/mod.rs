@@ -2,25 +2,28 @@
 
 mod back_end;
 mod deliver;
+mod listing;
+mod secrets;
+mod table;
 
 pub use back_end::{back_end_id, remember_back_end};
 pub use deliver::deliver_forms;
+pub use listing::{FormPage, FormSearch, FormSelection};
+pub use table::{BYTE_ORDER_MARK, FormTable};
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use self::secrets::Secrets;
 use super::{Access, Result, Service, ServiceError};
 use crate::act::Text;
 use crate::dialogue::Dialogue;
 use crate::domain::{Domain, FormStatus, QUALIFIER};
 use crate::store::{FormKey, Submission};
-
-const USUAL_PAGE: i64 = 50;
-const LARGEST_PAGE: i64 = 1000;
 
 /// The values of each task that the submitting one needs.
 type Needs = [(Text, Vec<(Text, Text)>)];
@@ -97,9 +100,12 @@ enum FormValue {
 
 impl SubmittedForm {
     pub(super) fn of(stored: Submission) -> Result<Self> {
+        let mut body: Map<String, Value> = serde_json::from_str(&stored.body)?;
+        // The first release did not send it.
+        body.entry("submitted_at").or_insert_with(|| json!(Timestamp::from_millisecond(stored.submitted_at).ok()));
         Ok(Self {
             id: form_id(stored.key),
-            body: serde_json::from_str(&stored.body)?,
+            body,
             status: stored.status,
             result: stored.result.as_deref().map(serde_json::from_str).transpose()?,
             late: stored.is_late,
@@ -109,44 +115,7 @@ impl SubmittedForm {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FormSearch {
-    /// It need not be served any more.
-    #[schemars(example = &"appointments")]
-    domain: String,
-    status: Option<FormStatus>,
-    /// The size of a page.
-    #[schemars(range(min = 1, max = LARGEST_PAGE), extend("default" = USUAL_PAGE))]
-    limit: Option<i64>,
-    /// The `next` of the page before.
-    #[schemars(pattern("^-?[0-9]{1,18}-[0-9]{1,9}$"))]
-    cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "SubmissionPage")]
-pub struct FormPage {
-    submissions: Vec<SubmittedForm>,
-    next: Option<String>,
-}
-
 impl Service {
-    pub async fn list_forms(&self, access: &Access, search: FormSearch) -> Result<FormPage> {
-        if !access.may_use(&search.domain) {
-            self.domain(access, &search.domain)?;
-        }
-        let limit = search.limit.unwrap_or(USUAL_PAGE);
-        if !(1..=LARGEST_PAGE).contains(&limit) {
-            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_PAGE}")));
-        }
-        let end = search.cursor.as_deref().map_or(Some(FormKey { dialogue: i64::MAX, turn: 0 }), form_key);
-        let end = end.ok_or_else(|| ServiceError::invalid("cursor", "the \"next\" of an earlier page"))?;
-        let found = self.store.read().await?.list_submissions(&search.domain, search.status, end, limit).await?;
-        let next = found.last().filter(|_| found.len() as i64 == limit).map(|last| form_id(last.key));
-        Ok(FormPage { submissions: found.into_iter().map(SubmittedForm::of).collect::<Result<_>>()?, next })
-    }
-
     pub async fn retry_form(&self, access: &Access, id: &str) -> Result<SubmittedForm> {
         let unknown = || ServiceError::NotFound("submitted form with this id".into());
         let key = form_key(id).ok_or_else(unknown)?;
@@ -161,6 +130,8 @@ impl Service {
         transaction.record(&retried.domain, &access.name, &format!("sent form {id} again")).await?;
         transaction.commit().await?;
         self.has_forms.notify_one();
-        SubmittedForm::of(retried)
+        let owner = self.owner_of_forms(access, &retried.domain)?;
+        let secrets = Secrets::of(&self.store, &retried.domain, owner.as_ref().map(|owner| &owner.agent)).await?;
+        Ok(secrets.withhold(SubmittedForm::of(retried)?))
     }
 }

@@ -14,7 +14,7 @@ use crate::service::released::RecordV1;
 use crate::service::requests::check_id;
 use crate::service::saved::LearningRecord;
 use crate::service::{Result, ServiceError};
-use crate::store::Archived;
+use crate::store::{Archived, StoredEnding};
 
 pub struct Imported {
     pub archived: Archived,
@@ -27,7 +27,7 @@ pub struct Imported {
 pub fn archive(agent: &Agent, policies: &[Box<dyn Learner>], call: &Call, source: Source) -> Result<Imported> {
     check_id(&call.id)?;
     let (archived, episodes) = match &call.record {
-        Some(record) => restore(agent, call, read_record(agent, call, record.get())?)?,
+        Some(record) => restore(agent, policies, call, read_record(agent, call, record.get())?)?,
         None => {
             let mut bot = agent.bot(policies);
             // Rules would explore, and a replay has nothing to gain from that.
@@ -113,11 +113,18 @@ fn check(agent: &Agent, record: &Record, episodes: &[Episode]) -> Result<()> {
     Ok(())
 }
 
-fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Vec<Episode>)> {
+fn restore(
+    agent: &Agent,
+    policies: &[Box<dyn Learner>],
+    call: &Call,
+    record: Record,
+) -> Result<(Archived, Vec<Episode>)> {
     let key = record.key.parse().map_err(|_| ServiceError::invalid("record.key", "a whole number in a string"))?;
     let episodes = Vec::from_iter(record.episodes.iter().map(|recorded| recorded.episode()));
     check(agent, &record, &episodes)?;
     let outcome = record.events.last().and_then(|event| event.state.0.outcome);
+    let last = record.events.last().map(|event| &event.state.0).filter(|_| outcome.is_some());
+    let ending = last.map_or_else(StoredEnding::default, |last| last.ending(&agent.bot(policies)));
     let rows = record.episodes.into_iter().zip(&episodes).map(|(recorded, episode)| recorded.into_stored(key, episode));
     let forms = record.submissions.into_iter().map(|form| form.into_stored(key, &record.domain));
     let archived = Archived {
@@ -126,6 +133,7 @@ fn restore(agent: &Agent, call: &Call, record: Record) -> Result<(Archived, Vec<
         policy: record.policy,
         started_at: call.clock().as_millisecond(),
         outcome: outcome.map(|(outcome, _)| outcome.name().into()),
+        ending,
         events: record.events.into_iter().map(|event| event.into_stored()).collect::<Result<_>>()?,
         episodes: rows.collect::<Result<_>>()?,
         submissions: forms.collect::<Result<_>>()?,

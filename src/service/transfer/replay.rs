@@ -97,6 +97,7 @@ pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, V
         None => (infer_outcome(bot, &saved.dialogue, call.last_said.as_ref()), saved::Source::Inferred),
     };
     saved.outcome = Some((outcome, source));
+    saved.is_shadowed = true;
     events.push(event(EventKind::Outcome, &saved, None, None)?);
 
     let last_lesson = saved.last_lesson(&saved.task_verdicts(bot));
@@ -116,6 +117,7 @@ pub fn replay(bot: &Bot<'_>, call: &Call, source: Source) -> Result<(Archived, V
         policy: 0,
         started_at: at,
         outcome: Some(outcome.name().into()),
+        ending: saved.ending(bot),
         events,
         episodes: rows,
         submissions: Vec::new(),

@@ -3,6 +3,7 @@
 mod back_end;
 mod balancer;
 pub mod callers;
+pub mod clinic;
 mod cluster;
 mod daemon;
 mod database;
