@@ -43,6 +43,7 @@ export async function call(visit) {
   // The header, the links and the script are all about the call's own domain.
   if (domain !== visit.domain.name && !visit.signal.aborted) {
     location.replace(addressOf("call", { ...Object.fromEntries(visit.query), domain }));
+    return h("div");
   }
 
   const step = (/** @type {number} */ by) => transcript.select(transcript.selected + by);
