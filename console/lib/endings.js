@@ -2,6 +2,8 @@
 
 import { spelt } from "./format.js";
 
+/** @import { Slot } from "./types.js" */
+
 /**
  * In the order in which they are shown. `isFailure` marks those in which the caller was not served.
  * @type {Record<string, {label: string, meaning: string, isFailure?: boolean}>}
@@ -39,10 +41,11 @@ const QUESTIONS = {
   canthelp: "Saying that nothing matches",
 };
 
-/** `request:date` as "Asking for date". @param {string} question */
-export function questionInWords(question) {
+/** `request:date` as "Asking for date". @param {string} question @param {Slot[]} [slots] For their labels. */
+export function questionInWords(question, slots = []) {
   const [act, ...rest] = question.split(":");
-  const slot = rest.join(":").replaceAll("_", " ");
+  const asked = rest.join(":");
+  const slot = slots.find(({ name }) => name === asked)?.label ?? asked.replaceAll("_", " ");
   if (!slot) return QUESTIONS[act] ?? spelt(act);
   return `${act === "request" ? "Asking for" : "Checking"} ${slot}`;
 }

@@ -104,7 +104,8 @@ function remedies(domain, { task, question, endings }) {
 function byQuestion(domain, questions, link) {
   const rows = questions.map((entry) => {
     const { task, question, words, endings } = entry;
-    const name = link({ task, question }, questionInWords(question));
+    const { slots } = domain.tasks?.find(({ name }) => name === task) ?? domain;
+    const name = link({ task, question }, questionInWords(question, slots));
     const detail = h("p", { class: "muted small" }, task && `In ${task}. `, words && h("q", {}, words));
     return [h("div", {}, name, detail), legend(endings, { task, question }, link), remedies(domain, entry)];
   });

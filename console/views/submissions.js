@@ -38,18 +38,19 @@ const WITHHELD = "[withheld]";
 const PAGE = 25;
 
 /** @param {Slots[string]} value */
-function shown(value) {
-  if (value === WITHHELD) return h("span", { class: "muted event", title: "This slot is sensitive" }, "hidden");
-  return Array.isArray(value) ? value.map((entry) => Object.values(entry).join(", ")).join("; ") : value;
-}
+const shown = (value) =>
+  Array.isArray(value) ? value.map((entry) => Object.values(entry).join(", ")).join("; ") : value;
 
 /** @param {[string, Slots[string]][]} entries */
 function values(entries) {
-  const pair = (/** @type {(typeof entries)[0]} */ [name, value]) => [
-    h("dt", {}, spelt(name)),
-    h("dd", {}, shown(value)),
+  const hidden = entries.filter(([, value]) => value === WITHHELD).map(([name]) => name.replaceAll("_", " "));
+  const pairs = entries
+    .filter(([, value]) => value !== WITHHELD)
+    .map(([name, value]) => [h("dt", {}, spelt(name)), h("dd", {}, shown(value))]);
+  return [
+    pairs.length > 0 && h("dl", { class: "values" }, pairs),
+    hidden.length > 0 && h("p", { class: "muted small event" }, `Hidden: ${hidden.join(", ")}`),
   ];
-  return entries.length > 0 && h("dl", { class: "values" }, entries.map(pair));
 }
 
 /** What the back end answered, or why it has not. @param {Submission} form */
@@ -141,7 +142,8 @@ export async function submissions(visit) {
   }
 
   async function download() {
-    visit.remember(chosen());
+    // So that the list shows what the file holds.
+    visit.remember({ ...chosen(), cursor: null });
     const file = await (await request("GET", `v1/admin/submissions.csv${queryOf(selection())}`)).blob();
     save(`${domain.name}-submissions.csv`, file);
     return "Every form that matches is in the file.";

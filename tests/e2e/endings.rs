@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::harness::callers::Phone;
 use crate::harness::clinic::{fall_silent, ring_clinic};
 use crate::harness::*;
 
@@ -140,4 +141,20 @@ fn a_form_ends_as_its_back_end_answered_or_where_its_caller_fell_idle() {
     server.start("appointments");
     let counted = settled_counts(&server, "appointments");
     assert_eq!(counted["endings"], json!({"done": 1, "refused": 1, "back_end_failed": 1, "unknown": 1, "hung_up": 1}));
+}
+
+#[test]
+fn two_replicas_count_each_call_once() {
+    let Some(database) = Database::postgres() else { return };
+    let replicas = [(); 2].map(|()| town_server(&database.url, &[]));
+    std::thread::scope(|scope| {
+        for (replica, first) in replicas.iter().zip([0, 24]) {
+            let client: &Client = replica;
+            scope.spawn(move || Phone::to("town").call_together(client, first..first + 24));
+        }
+    });
+    let counted = counts(&replicas[0], "town");
+    let total: i64 = counted["endings"].as_object().unwrap().values().filter_map(Value::as_i64).sum();
+    assert_eq!(total, 48);
+    assert_eq!(counted["endings"]["done"], database.count("dialogues WHERE ending = 'done'"));
 }

@@ -22,7 +22,7 @@ fn the_overview_opens_first_and_leads_from_a_question_to_its_calls_and_its_fix()
         browser.await_text("tr", "Reword prompts.request.reason in book/domain.toml");
         browser.await_count("a[href='#/teach?domain=clinic.book']", 1);
 
-        browser.click("Asking for date");
+        browser.click("Asking for day");
         browser.await_text("h1", "Calls");
         browser.await_count("tbody tr", 1);
         browser.await_count(&format!("tbody a[href*='{misheard}']"), 1);
