@@ -119,8 +119,11 @@ export class Trial {
       if (isRefused) this.keep({ unanswered: undefined, notes: { ...notes, [input.turn]: {} } });
       throw error;
     });
+    const followsSubmit = this.turns.at(-1)?.act.type === "submit";
     this.turns.push({ ...(await this.#orCatchUp(sent)), input, ...notes[input.turn] });
     this.keep({ unanswered: undefined });
+    // What a webhook answered is only in the stored turn.
+    if (followsSubmit && !input.result) await this.catchUp();
   }
 
   /** @param {boolean} success */

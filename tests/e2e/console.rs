@@ -2,11 +2,15 @@
 
 pub mod browser;
 mod demo;
+mod everywhere;
 mod overview;
+mod reference;
+mod replicas;
 mod routes;
 mod scripts;
 mod submissions;
 pub mod suggestions;
+mod talk;
 mod views;
 
 use serde_json::Value;
