@@ -3,7 +3,9 @@
 pub mod browser;
 mod demo;
 mod everywhere;
+mod learning;
 mod overview;
+mod policies;
 mod reference;
 mod replicas;
 mod routes;
