@@ -17,7 +17,7 @@ export class Meanings {
   }
 
   field() {
-    const placeholder = "Choose, or type to search";
+    const placeholder = "Choose a meaning";
     return h("input", { list: "meanings", required: true, autocomplete: "off", placeholder, "aria-label": "Meaning" });
   }
 

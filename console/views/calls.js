@@ -7,7 +7,7 @@ import { ENDINGS, questionInWords } from "../lib/endings.js";
 import { Complaint } from "../lib/errors.js";
 import { capitalised, counted, moment, spelt } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
-import { badge, button, empty, field, form, page, select, table } from "../lib/widgets.js";
+import { button, empty, field, form, page, select, table } from "../lib/widgets.js";
 
 /** @import { Domain, Input, View } from "../lib/types.js" */
 /** @typedef {{id: string, started_at: string, policy: number, outcome: string | null, ending?: string | null, turns: number, opening: Input | null}} Listed */
@@ -79,6 +79,13 @@ function controlsOf({ tasks }, query) {
   };
 }
 
+/** Red only where the caller was not served: a transfer that was asked for is no failure. @param {string} ending */
+function endingBadge(ending) {
+  const { label = spelt(ending), isFailure = false } = ENDINGS[ending] ?? {};
+  const tone = ending === "done" ? "success" : ending;
+  return h("span", { class: "badge", "data-name": isFailure ? "failure" : tone }, label);
+}
+
 /** @param {Domain} domain @param {boolean} isFiltered */
 function nothingFound(domain, isFiltered) {
   const link = (/** @type {string} */ view, /** @type {string} */ text) =>
@@ -127,8 +134,13 @@ export async function calls(visit) {
       "data-first": id === query.get("opened"),
       onclick: () => keep({ opened: id }),
     };
-    const ended = ENDINGS[ending ?? (outcome ? "unknown" : "open")]?.label;
-    return [h("a", attributes, text), badge(outcome ?? "open"), ended, turns, `v${policy}`, moment(started_at)];
+    return [
+      h("a", attributes, text),
+      endingBadge(ending ?? (outcome ? "unknown" : "open")),
+      turns,
+      `v${policy}`,
+      moment(started_at),
+    ];
   }
 
   async function lookFurther() {
@@ -147,7 +159,7 @@ export async function calls(visit) {
       chip.ariaLabel = `Remove the filter: ${words}`;
       return chip;
     });
-    return chips.length > 0 && h("div", { class: "row linked" }, chips);
+    return chips.length > 0 && h("div", { class: "row" }, chips);
   }
 
   /** @param {Page[]} answer */
@@ -163,7 +175,7 @@ export async function calls(visit) {
       "section",
       { class: "card" },
       linkedFilters(),
-      rows.length > 0 && table(["First turn", "Outcome", "Ended", "Turns", "Policy", "Started"], rows),
+      rows.length > 0 && table(["First turn", "How it ended", "Turns", "Policy", "Started"], rows),
       rows.length > 0 || hasMore
         ? h("div", { class: "row between muted small" }, h("span", {}, total), hasMore && further)
         : nothingFound(domain, isFiltered),

@@ -110,7 +110,9 @@ fn another_system_s_call_shows_what_was_said_and_is_found_by_its_own_date() {
     browser.await_count(".unspoken", 2);
     assert_eq!(browser.texts(".bubble.system > span"), ["Old Town Line, good day.", "Ask: area"]);
 
-    browser.open(&format!("call?domain=town&id={id}"));
+    // An address with another domain leads to the call's own.
+    browser.open(&format!("call?domain=clinic&id={id}"));
+    eventually("the address is put right", || address(&browser).contains("domain=town"));
     browser.await_count(".unspoken", 3);
     assert_eq!(browser.texts(".bubble.system > span"), ["Greet", "Ask: stars"]);
     browser.await_text(".aside", "not on record");
@@ -129,9 +131,7 @@ fn a_webhook_s_answer_is_the_back_end_s_and_no_silence_of_the_caller_s() {
     back_end.receive(200, &json!({"accepted": false, "slot": "time"}));
     server.turn(&id, &json!({"hypotheses": []})).ok();
 
-    // An address with another domain leads to the call's own.
-    browser.open(&format!("call?domain=town&id={id}"));
-    eventually("the address is put right", || address(&browser).contains("domain=appointments"));
+    browser.open(&format!("call?domain=appointments&id={id}"));
     browser.await_text(".aside", "The back end rejects the time");
     assert!(!browser.texts(".bubble.caller").contains(&"Silence".to_owned()));
     browser.finish(&[]);
