@@ -1,6 +1,7 @@
 //! The console in a real browser, the routes behind it, and the demo.
 
 pub mod browser;
+mod calls;
 mod demo;
 mod everywhere;
 mod learning;
@@ -13,6 +14,7 @@ mod scripts;
 mod submissions;
 pub mod suggestions;
 mod talk;
+mod teach;
 mod views;
 
 use serde_json::Value;
