@@ -66,7 +66,6 @@ function drawTabs(view, domain) {
       label && h("a", { href: addressOf(name, { domain }), "aria-current": name === current && "page" }, label),
   );
   fill(tabs, links);
-  tabs.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 /** The live policy's version, kept up to date. @param {Domain} domain @param {AbortSignal} signal */
