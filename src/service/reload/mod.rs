@@ -10,12 +10,13 @@ use std::time::{Duration, SystemTime};
 use self::unfinished::{HeldBack, open_for_writing};
 use super::{KeySources, Service, compute, webhook};
 use crate::assemble::Agent;
-use crate::domain::{DOMAIN_FILE, DomainError, Folder, Language};
+use crate::domain::{DOMAIN_FILE, DomainError, Folder, Language, WORKBOOKS};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Some programs never close a file, so one is waited for only this long after its last change.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
+const TEXT_ENDINGS: [&str; 6] = ["toml", "csv", "tsv", "txt", "json", "jsonl"];
 /// A domain may keep files in a subfolder, and so may a bot's task.
 const DEEPEST_SOURCE: usize = 3;
 
@@ -80,7 +81,7 @@ fn stamp(path: &Path) -> Stamp {
     let is_source = |file: &Path| {
         file == path
             || file.extension().is_some_and(|ending| {
-                ["toml", "csv", "tsv", "txt", "json", "jsonl"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+                TEXT_ENDINGS.iter().chain(&WORKBOOKS).any(|known| ending.eq_ignore_ascii_case(known))
             })
     };
     let under = |root: &Path| {
@@ -192,5 +193,18 @@ impl Service {
             Some(other) => Err(clash(&agent, &other)),
             None => Ok(agent),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workbook_is_followed_and_a_database_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        ["flats.XLSX", "turnwise.db"].iter().for_each(|name| std::fs::write(folder.path().join(name), "").unwrap());
+        let files = Vec::from_iter(stamp(folder.path()).into_iter().map(|(file, ..)| file));
+        assert_eq!(files, [folder.path().join("flats.XLSX")]);
     }
 }

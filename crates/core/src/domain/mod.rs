@@ -76,7 +76,7 @@ pub use settings::{Behaviour, Kind, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Per, Slot, Source};
 pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, squeeze};
 pub use status::FormStatus;
-pub use table::Table;
+pub use table::{Table, WORKBOOKS};
 pub use tasks::{QUALIFIER, TASK, TaskSettings};
 pub use understanding::Endpoint;
 

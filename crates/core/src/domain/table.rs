@@ -15,7 +15,7 @@ use crate::act::Text;
 /// How many rows are looked at to find the delimiter and the header.
 const SAMPLE_ROWS: usize = 30;
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
-const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
+pub const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 const TOTALS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "totalgeneral", "somme"];
 
 #[derive(Debug, Default, PartialEq)]
