@@ -11,6 +11,13 @@ impl Manager {
         self.domain.slots[self.domain.slot_index(slot)?].field().filter(|field| field.is_dictated())
     }
 
+    /// The one phone number in a read-back of several values.
+    fn phone_read_back<'a>(&self, said: &'a Act) -> Option<&'a str> {
+        let is_phone = |slot: &&str| self.dictated_field(slot).is_some_and(|field| field.kind == FieldType::Phone);
+        let mut phones = said.stated().map(|(slot, _)| slot).filter(is_phone);
+        phones.next().filter(|_| said.kind == ActType::Confirm && phones.next().is_none())
+    }
+
     /// What the sentences mean if they may be dictation, and the value that they were an attempt at.
     pub(super) fn hear_dictation<'a>(
         &self,
@@ -32,7 +39,7 @@ impl Manager {
             let acts = vec![Act::new(ActType::Inform, [Item::new(slot, dictated.candidates.first()?.0.clone())])];
             return Some((vec![Meaning { acts, weight: sentences.map(|(_, weight)| weight).sum() }], Some(dictated)));
         }
-        let slot = context.said.asked_slot()?;
+        let slot = context.said.asked_slot().or_else(|| self.phone_read_back(context.said))?;
         let field = self.dictated_field(slot)?;
         let mut dictated = so_far(slot);
         let (meanings, is_attempt) =

@@ -240,7 +240,7 @@ impl Finder<'_> {
         let pronoun = noun.filter(|_| self.known.pronouns.holds(&self.words[end]));
         let start = found.start - usize::from(has_article || follows_name());
         let end = than.map(|than| than.end).or(pronoun).unwrap_or(end);
-        Some(Found { browse, cuts: Vec::from_iter([start..end]) })
+        Some(Found { browse, cuts: std::iter::once(start..end).collect() })
     }
 
     /// "How many flats are there", but not "how many bedrooms does it have".
@@ -277,7 +277,8 @@ impl Finder<'_> {
         let mut between = which.end..there_are.start;
         let slot = between.clone().rev().find_map(|at| self.slot_of(self.mention_at(at)?));
         let is_list = slot.is_some() || between.any(|at| self.known.things.holds(&self.words[at]));
-        is_list.then(|| Found { browse: Browse::List(slot), cuts: Vec::from_iter([which.start..there_are.end]) })
+        is_list
+            .then(|| Found { browse: Browse::List(slot), cuts: std::iter::once(which.start..there_are.end).collect() })
     }
 
     fn find(&self) -> Option<Found> {

@@ -30,6 +30,7 @@ fn a_postcode_is_decoded_from_words_that_only_sound_like_it() {
         ("charlie bravo twenty one, double foxtrot", "CB2 1FF"),
         ("m for mother 1 4 7 d for dog said", "M14 7DZ"),
         ("k t 1 v double u are", "KT1 5WR"),
+        ("M for Mike, one, seven, one, J for Juliet, I for Alpha", "M17 1JA"),
     ] {
         holds(&agent, &format!("{}= postcode={postcode}", answering("request(postcode)", &[words])));
     }
@@ -248,4 +249,25 @@ fn whatever_is_dictated_the_belief_is_a_distribution_over_values_of_the_type() {
             }
         }
     }
+}
+
+#[test]
+fn zeros_that_ran_together_are_parted() {
+    let attempts = ["0770090802", "0770900802"].map(|words| answering("request(phone)", &[words]));
+    holds(&form(PHONE), &format!("{}= phone=07700900802", attempts.concat()));
+}
+
+#[test]
+fn a_garbled_number_in_reply_to_a_read_back_corrects_the_phone_and_not_the_name() {
+    let agent = form(&format!("{NAME}{PHONE}"));
+    let read_back = "> inform(name=\"Ana Ruiz\",phone=08770090802)\n";
+    let garbled = answering("confirm(name=\"Ana Ruiz\",phone=08770090802)", &["No. It's a 7700, 900, 802, I think"]);
+    holds(&agent, &format!("{read_back}{garbled}= name=\"Ana Ruiz\"\n= phone=\n< request(phone)"));
+    holds(
+        &agent,
+        &format!(
+            "{read_back}{}= name=\"Ana Ruiz\"",
+            answering("confirm(name=\"Ana Ruiz\",phone=08770090802)", &["No. It's a 770"])
+        ),
+    );
 }

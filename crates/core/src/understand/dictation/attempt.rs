@@ -7,7 +7,7 @@ use super::tokens::Token;
 use super::{allowed, literal};
 use crate::act::{Act, ActType, DONTCARE, Text};
 use crate::belief::{Attempt, Dictated, Weighted, weight_of};
-use crate::domain::shape::Shape;
+use crate::domain::shape::{Class, Shape};
 use crate::domain::{Domain, Field, FieldType};
 
 use crate::understand::{Context, Meaning, Understander};
@@ -19,6 +19,11 @@ const LONGEST_ALTERNATIVE: usize = 160;
 const STRAY_DATE: f32 = 0.01;
 /// How sure a value is that came whole, at the first attempt and with no alternative, as typed words do.
 const UNRIVALLED: f32 = 0.97;
+
+/// How many characters a recogniser may drop from a value that was said whole.
+const MOST_LOST: usize = 2;
+/// A reply to a read-back with this many digits, and no other meaning, is the number again.
+const DIGITS_OF_A_CORRECTION: usize = 6;
 
 /// One hypothesis, with what it means as a sentence.
 pub(super) struct Alternative<'a> {
@@ -156,6 +161,16 @@ impl Taking<'_> {
         }
     }
 
+    /// Whether a read-back is answered with a number that was heard too badly to be a value.
+    pub fn is_garbled_number(&self, best: &[Act]) -> bool {
+        let digits = self.characters(&self.texts()).into_iter().filter(|&symbol| Class::DIGITS.has(symbol));
+        let is_bare = |act: &Act| act.kind == ActType::Negate && act.items.is_empty();
+        self.context.said.kind == ActType::Confirm
+            && self.field.kind == FieldType::Phone
+            && best.iter().all(is_bare)
+            && digits.count() >= DIGITS_OF_A_CORRECTION
+    }
+
     /// Adds the turn as an attempt, unless its best meaning is something else.
     pub fn attempt(&self, dictated: &mut Dictated, best: &[Act]) -> bool {
         let said = self.context.said;
@@ -174,6 +189,7 @@ impl Taking<'_> {
         let is_idle =
             |act: &Act| matches!(act.kind, ActType::Ack | ActType::Affirm | ActType::Hello | ActType::Thankyou);
         let is_answer = is_asked && (best.is_empty() || spelt == Spelling::Likely && best.iter().all(is_idle));
+        let is_answer = is_answer || self.is_garbled_number(best);
         let is_beyond_shapes = given.is_some_and(|given| given == DONTCARE || given.starts_with('+'));
         let is_for_another = given.is_none() && best.iter().any(|act| self.is_for_another_code(act));
         if is_choice
@@ -248,6 +264,7 @@ impl Taking<'_> {
         let least = self.field.shapes.iter().map(Shape::least_said).min().unwrap_or(0);
         let most = self.field.shapes.iter().map(|shape| shape.positions.len()).max().unwrap_or(0);
         let mut texts = self.texts();
+        let own_length = length(&texts);
         if let Some(Attempt::Spelt(piece)) = dictated.attempts.last().filter(|_| was_unfinished && !is_whole)
             && length(&texts) < least
             // The caller may have begun again.
@@ -263,7 +280,10 @@ impl Taking<'_> {
         let slack = usize::from(!matches!(self.field.kind, FieldType::Phone | FieldType::Digits));
         let usual =
             self.field.region.filter(|_| self.field.kind == FieldType::Phone).map(|it| it.phones[0].least_said());
-        let is_short = !is_whole && length(&texts) + slack < usual.unwrap_or(least);
+        // A caller who is told to go on, and says nearly all of it again, has finished.
+        let is_said_again =
+            was_unfinished && own_length + MOST_LOST >= usual.unwrap_or(least) && own_length > MOST_LOST;
+        let is_short = !is_whole && !is_said_again && length(&texts) + slack < usual.unwrap_or(least);
         dictated.is_unfinished = is_short && dictated.candidates.is_empty() && (slack == 0 || !dictated.is_hard());
         texts
     }

@@ -11,6 +11,8 @@ const STUTTER: [f32; 2] = [0.003, 0.02];
 const LOST: f32 = 0.008;
 const LOST_AT_START: f32 = 0.04;
 const LOST_AT_END: f32 = 0.12;
+/// The chance that one written zero stands for two: "oh oh" has no gap to count by.
+const MERGED_ZEROS: f32 = 0.05;
 /// Sounds past this many are not heard, which bounds the work.
 const MOST_ARCS: usize = 96;
 
@@ -65,6 +67,12 @@ impl<'a> Lattice<'a> {
                     let means = [mean(&chances[..10]), mean(&chances[10..])];
                     let skip = weight
                         * if before == Some(sound) { STUTTER[usize::from(!Class::DIGITS.has(sound))] } else { EXTRA };
+                    if sound == 0 && rank == 0 {
+                        let weight = weight * MERGED_ZEROS;
+                        arcs.push(Arc { from, to: points, weight, chances, means, skip: 0.0 });
+                        arcs.push(Arc { from: points, to, weight: 1.0, chances, means, skip: 0.0 });
+                        points += 1;
+                    }
                     arcs.push(Arc { from, to, weight, chances, means, skip });
                     (from, before) = (to, Some(sound));
                 }

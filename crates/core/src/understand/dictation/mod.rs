@@ -41,7 +41,8 @@ impl Understander {
         let slot = dictated.slot.clone();
         let taking = Taking { understander: self, domain, context, slot: &slot, field, alternatives };
         let best = plain.first().filter(|best| best.weight > 0.3).map_or(&[][..], |best| &best.acts);
-        if !taking.attempt(dictated, best) {
+        let is_meant = context.said.asked_slot().is_some() || taking.is_garbled_number(best);
+        if !is_meant || !taking.attempt(dictated, best) {
             return (plain, false);
         }
         let has_value = best.iter().any(|act| act.value_of(&slot).is_some());

@@ -15,6 +15,9 @@ const HESITATION: f32 = 0.1;
 /// The weight of reading a word as the character that it sounds like.
 const SOUNDS_LIKE: f32 = 0.5;
 
+/// The least chance of a mistake that recognisers are known to make.
+const OFTEN_CONFUSED: f32 = 0.012;
+
 pub struct Run {
     pub symbols: SmallVec<[u8; 8]>,
     pub clarity: Clarity,
@@ -94,8 +97,10 @@ impl Sounds {
             let initial = example.text.chars().next().and_then(symbol)?;
             let is_link = link.iter().map(|word| &word.text).eq(phrase);
             let is_example = example.text.len() > 2 && !example.is_numeric();
-            // "W for Juliet" may be W, 4, J.
-            let is_agreed = initial == said || !self.readings.contains_key(&link[0].text) || link.len() > 1;
+            // "W for Juliet" may be W, 4, J, but "I for Alpha" is a misheard A.
+            let is_agreed = self.chances(Clarity::Plain, said)[usize::from(initial)] >= OFTEN_CONFUSED
+                || !self.readings.contains_key(&link[0].text)
+                || link.len() > 1;
             (is_link && is_example && is_agreed).then_some((initial, after))
         })
     }

@@ -167,7 +167,9 @@ impl Hearing<'_> {
             let is_open = self.is_asked(target) && !self.is_place(target);
             let Some(said) = said else { return is_open.then(|| self.answer(target))? };
             let answer = self.answer(target)?;
-            let is_alike = strsim::jaro(&fold(said), &fold(answer.referent.value.as_ref()?)) >= SAME_VALUE;
+            // Any name is somewhat like "a".
+            let is_small_word = matches!(&self.words[answer.words.clone()], [word] if word.familiarity <= Familiarity::Grammar && !self.has_capital(word));
+            let is_alike = !is_small_word && strsim::jaro(&fold(said), &fold(answer.referent.value.as_ref()?)) >= SAME_VALUE;
             let is_refusal = self.cursor(0).take(&self.cues.leads).is_some_and(|lead| lead < 0);
             (is_alike || (is_refusal && self.is_asked(target) && !self.is_everyday(answer.words.clone())))
                 .then_some(answer)
