@@ -8,6 +8,7 @@ import argparse
 import http.client
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -32,6 +33,10 @@ class Server:
     def megabytes(self, field: str) -> int:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) // 1024
+
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def get(self, path: str) -> Any:
         with urllib.request.urlopen(f"{self.url}{path}") as response:
@@ -78,6 +83,7 @@ LOADS = {
     "Chat widget": "--channel widget",
     "HTTP, appointments": "--domain appointments",
     "HTTP, french": "--domain french",
+    "HTTP, clinic in words": "--domain clinic --words --healthz",
 }
 
 
@@ -168,6 +174,22 @@ def memory(args: argparse.Namespace) -> None:
         print(f"10,000 sockets: at most {server.megabytes('VmHWM')} MB, {report['errors']} errors")
 
 
+def idle(args: argparse.Namespace) -> None:
+    town = Path(__file__).parent.parent / "config/domains/town"
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(1000):
+            settings = Path(shutil.copytree(town, f"{folder}/town{number}")) / "domain.toml"
+            settings.write_text(settings.read_text().replace('name = "town"', f'name = "town{number}"'))
+        began = time.perf_counter()
+        with serve(args.turnwise, "--database", args.database, "--domains", folder) as (url, pid):
+            server = Server(args.turnwise, url, pid, startup_ms=1000 * (time.perf_counter() - began))
+            time.sleep(2)
+            before = server.cpu_seconds()
+            time.sleep(args.seconds)
+            share = (server.cpu_seconds() - before) / args.seconds
+            print(f"1,000 idle domains: up in {server.startup_ms:.0f} ms, {server.megabytes('VmRSS')} MB, {share:.1%} of a core")
+
+
 def retraining(args: argparse.Namespace) -> None:
     for transitions in (100_000, 1_000_000):
         with serving(args) as server:
@@ -184,7 +206,7 @@ def retraining(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "requests": requests, "memory": memory, "retraining": retraining}
+    parts = {"speed": speed, "requests": requests, "memory": memory, "idle": idle, "retraining": retraining}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--database", required=True)

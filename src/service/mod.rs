@@ -136,6 +136,7 @@ impl Service {
         for agent in agents {
             service.install(agent).await?;
         }
+        service.tasks.spawn(worker::wake_workers(Arc::clone(&service)));
         service.tasks.spawn(sweeper::forget_old(Arc::clone(&service)));
         service.tasks.spawn(submissions::deliver_forms(Arc::clone(&service)));
         service.tasks.spawn(sweeper::finish_erasures(Arc::clone(&service)));

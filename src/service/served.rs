@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use foldhash::HashSet;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 
 use super::lot::{Control, Holder, Lot};
 use super::metrics::DomainMetrics;
@@ -173,7 +173,8 @@ pub struct Member {
 pub struct Served {
     pub name: Arc<str>,
     pub(super) metrics: DomainMetrics,
-
+    /// Wakes its worker, which sleeps while the domain is idle.
+    pub(super) has_stirred: Notify,
     snapshot: ArcSwap<DomainSnapshot>,
     /// Held while a new snapshot is made, so that an older one never overwrites it.
     revising: Mutex<()>,
@@ -185,7 +186,13 @@ impl Served {
         let snapshot = DomainSnapshot::first(store, metrics, agent).await?;
         let metrics = metrics.of_domain(&name);
         metrics.show(&snapshot);
-        Ok(Self { name, metrics, snapshot: ArcSwap::from_pointee(snapshot), revising: Mutex::new(()) })
+        Ok(Self {
+            name,
+            metrics,
+            has_stirred: Notify::new(),
+            snapshot: ArcSwap::from_pointee(snapshot),
+            revising: Mutex::new(()),
+        })
     }
 
     pub fn snapshot(&self) -> Arc<DomainSnapshot> {

@@ -177,8 +177,20 @@ impl Connection {
 
     /// The status of a bot and of each of its tasks, by name.
     pub async fn statuses(&mut self, bot: &str) -> Result<BTreeMap<String, Status>> {
-        let sql = format!("{STATUSES} WHERE substr(name || '.', 1, length($1) + 1) = $1 || '.'");
+        let sql = format!("{STATUSES} WHERE name = $1 OR name > $1 || '.' AND name < $1 || '/'");
         self.rows(&sql, args![bot]).await?.iter().map(|row| Ok((row.get("name")?, Status::of(row)?))).collect()
+    }
+
+    /// The domains that have a dialogue which is open, or waits for the learner.
+    pub async fn busy_domains(&mut self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM domains WHERE (SELECT due FROM agenda WHERE domain = name AND due >= 0 ORDER BY due LIMIT 1) IS NOT NULL";
+        self.rows(sql, &[]).await?.iter().map(|row| row.get("name")).collect()
+    }
+
+    /// Each domain's revision, or nothing if they still add up to `total`.
+    pub async fn revisions_unless(&mut self, total: i64) -> Result<BTreeMap<String, i64>> {
+        let sql = "SELECT name, revision FROM domains WHERE (SELECT CAST(sum(revision) AS BIGINT) FROM domains) <> $1";
+        self.rows(sql, args![total]).await?.iter().map(|row| Ok((row.get("name")?, row.get("revision")?))).collect()
     }
 
     /// Locks a policy state for the rest of the transaction, making it if need be. A learner that read it earlier will fail to commit.

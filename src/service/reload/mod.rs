@@ -13,6 +13,8 @@ use crate::assemble::Agent;
 use crate::domain::{DOMAIN_FILE, DomainError, Folder, Language, WORKBOOKS};
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
+/// Many folders are looked at less often, so that looking takes little of a core.
+const LOOK_EVERY_PER_FOLDER: Duration = Duration::from_millis(5);
 /// Some programs never close a file, so one is waited for only this long after its last change.
 const WAIT_FOR_WRITER: Duration = Duration::from_secs(60);
 
@@ -135,9 +137,11 @@ impl Service {
         self.tasks.spawn(async move {
             let mut seen = loaded.clone();
             let mut memory = Memory::default();
-            while service.pause(LOOK_EVERY).await {
+            let mut rest = LOOK_EVERY;
+            while service.pause(rest).await {
                 let (source, key_file) = (source.clone(), keys.file.clone());
                 let Ok(now) = compute(move || Ok(source.stamps(key_file.as_deref()))).await else { continue };
+                rest = LOOK_EVERY.max(LOOK_EVERY_PER_FOLDER * if now == seen { now.len() as u32 } else { 0 });
                 // A file is read only once it has stopped changing.
                 for (path, stamp) in now.iter().filter(|(path, stamp)| seen.get(*path) == Some(stamp)) {
                     if loaded.get(path) == Some(stamp) || memory.is_being_written(path, stamp).await {

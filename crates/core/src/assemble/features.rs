@@ -1,6 +1,6 @@
 //! A domain's task with the features that it names, and the policy to start from.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
@@ -83,7 +83,7 @@ impl Ground {
             Some(Gaussian { mean, .. }) if self.variance.is_some() => Gaussian { mean, ..diffuse },
             shipped => shipped.unwrap_or(diffuse),
         };
-        start.scaled(self.scale)
+        start.scaled(self.scale).shared()
     }
 
     /// A fitted starting policy, for a line that may be far harder or easier than the simulator's. That moves the values of
@@ -94,7 +94,7 @@ impl Ground {
         self.is_fitted.then(|| {
             let mut start = self.start();
             start.covariance *= GAP_DOUBT;
-            start.widened(doubts)
+            start.widened(doubts).shared()
         })
     }
 
@@ -130,18 +130,18 @@ fn tutor(domain: &Domain, view: View) -> Parts {
 }
 
 fn slot_filling(domain: &Domain) -> Parts {
-    let (search, form) = (Search::default(), Form::default());
-    let (for_search, for_form) = (|| shipped(SEARCH_POLICY, search.layout()), || shipped(FORM_POLICY, form.layout()));
+    static FOR_SEARCH: LazyLock<Gaussian> = LazyLock::new(|| shipped(SEARCH_POLICY, Search::default().layout()));
+    static FOR_FORM: LazyLock<Gaussian> = LazyLock::new(|| shipped(FORM_POLICY, Form::default().layout()));
     match domain.kind {
         Kind::Search if domain.fields().next().is_some() => {
             let booking = Booking::default();
-            let start = booking.join(&for_search(), &for_form());
+            let start = booking.join(&FOR_SEARCH, &FOR_FORM);
             (Arc::new(booking), Some(start))
         }
-        Kind::Search => (Arc::new(Search::default()), Some(for_search())),
+        Kind::Search => (Arc::new(Search::default()), Some(FOR_SEARCH.clone())),
         Kind::Identity => (Arc::new(crate::task::Questioning::default()), None),
         Kind::Bot => (Arc::new(crate::task::Reception::default()), None),
-        _ => (Arc::new(Form::default()), Some(for_form())),
+        _ => (Arc::new(Form::default()), Some(FOR_FORM.clone())),
     }
 }
 

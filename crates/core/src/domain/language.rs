@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 use super::language_files::{self, Layer};
 use super::language_settings::LanguageSettings;
 use super::names::Names;
+use super::phrasebook::Phrasebook;
+use super::templates::Templates;
 use super::{DomainError, Folder, Outline, suggest};
 
 /// The language of a domain that names none. Its files show what every language must have.
@@ -44,6 +46,7 @@ struct Contents {
     is_bundled: bool,
     settings: LanguageSettings,
     names: OnceLock<Names>,
+    templates: OnceLock<Result<Templates, DomainError>>,
     indexes: OnceLock<Result<Arc<dyn Any + Send + Sync>, DomainError>>,
 }
 
@@ -108,7 +111,15 @@ impl Language {
         let settings = language_files::read(base.as_ref(), &top, SETTINGS_FILE);
         // One report of all that is missing saves an author a run for each file.
         let settings = language_files::with_missing_files(settings, base.as_ref(), &top)?;
-        let contents = Contents { base, top, is_bundled, settings, names: OnceLock::new(), indexes: OnceLock::new() };
+        let contents = Contents {
+            base,
+            top,
+            is_bundled,
+            settings,
+            names: OnceLock::new(),
+            templates: OnceLock::new(),
+            indexes: OnceLock::new(),
+        };
         Ok(Self(Arc::new(contents)))
     }
 
@@ -134,6 +145,14 @@ impl Language {
     ) -> Result<Arc<T>, DomainError> {
         let built = self.0.indexes.get_or_init(|| Ok(Arc::new(build()?))).clone()?;
         built.downcast().map_err(|_| DomainError::in_file(self.path_of(""), "its indexes are of another type"))
+    }
+
+    /// Its prompts, compiled once: that takes more memory than all the rest of a small domain.
+    pub(super) fn templates(&self, phrasebook: &Phrasebook) -> Result<Templates, DomainError> {
+        let compile = || {
+            Templates::new(&phrasebook.prompts).map_err(|error| DomainError::in_file(self.path_of(PROMPTS_FILE), error))
+        };
+        self.0.templates.get_or_init(compile).clone()
     }
 
     /// The path and text of each file that is not compiled in.

@@ -89,8 +89,7 @@ pub struct Prompts {
 
 impl Prompts {
     pub(super) fn new(phrasebook: &Phrasebook, language: &super::Language) -> Result<Self, DomainError> {
-        let templates = Templates::new(&phrasebook.prompts)
-            .map_err(|error| DomainError::in_file(language.path_of(super::language::PROMPTS_FILE), error))?;
+        let templates = language.templates(phrasebook)?;
         let ways = phrasebook.ways.iter().zip(0..).map(|(way, rank)| way.prepared(rank)).collect();
         Ok(Self { templates, words: phrasebook.words.clone(), ways, dictions: OnceLock::new() })
     }

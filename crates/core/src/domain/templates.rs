@@ -53,6 +53,12 @@ pub(super) struct Wording {
     is_logged: AtomicBool,
 }
 
+impl Clone for Wording {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), variables: self.variables.clone(), is_logged: AtomicBool::new(false) }
+    }
+}
+
 impl Wording {
     /// Logs its first failure. The details of a template's error may quote the caller, so they are left out.
     pub fn log(&self, domain: &str, why: &Unsayable) {
@@ -70,7 +76,8 @@ impl Wording {
 /// For `request` or `request.food`, its first wording, then its rephrasings.
 type Wordings = HashMap<Text, Vec<Wording>>;
 
-#[derive(Debug)]
+/// Clones share what has been compiled.
+#[derive(Clone, Debug)]
 pub(super) struct Templates {
     environment: Environment<'static>,
     pub built_in: Wordings,

@@ -45,7 +45,7 @@ impl BatchLspi {
         let mut policy = lspi::fit(&&self.waiting[..], &self.belief, self.settings.into(), || ()).ok()?.policy;
         // The same evolution noise as the filter would have had over these dialogues.
         let kept = (1.0 - self.settings.evolution).powi(self.waiting.len() as i32);
-        policy.covariance = policy.covariance * kept + &self.prior.covariance * (1.0 - kept);
+        policy.covariance = policy.covariance * kept + &(&self.prior.covariance * (1.0 - kept));
         are_sound(policy.weights()).then_some(policy)
     }
 }

@@ -87,6 +87,9 @@ impl Learner for Ktd {
 
     fn restore(&mut self, parameters: &Parameters) -> Result<(), String> {
         self.belief = Gaussian::from_parameters(parameters, self.prior.width())?;
+        if self.belief.covariance == self.prior.covariance {
+            self.belief.covariance = self.prior.covariance.clone();
+        }
         self.noise.restore(&parameters.extra);
         Ok(())
     }

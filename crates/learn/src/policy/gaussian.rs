@@ -1,7 +1,9 @@
 //! Weights with their uncertainty: the linear value function Q = φᵀθ, with θ ~ N(mean, covariance).
 
+use std::sync::{Mutex, PoisonError};
+
 use nalgebra::DMatrix;
-use ndarray::Array1;
+use ndarray::{ArcArray1, Array1};
 
 use super::vector::tile_dot;
 use super::{
@@ -13,7 +15,8 @@ use super::{
 pub struct Gaussian {
     pub mean: Array1<f64>,
     /// The lower triangle, row by row: half the work to update, and symmetric whatever the rounding.
-    pub covariance: Array1<f64>,
+    /// Clones share it until one of them learns.
+    pub covariance: ArcArray1<f64>,
 }
 
 /// How many numbers the lower triangle of a matrix holds, which is also where its next row would start.
@@ -78,6 +81,19 @@ impl Gaussian {
     #[must_use]
     pub fn scaled(self, factor: f64) -> Self {
         Self { mean: self.mean * factor, covariance: self.covariance * (factor * factor) }
+    }
+
+    /// The same, with one copy of the covariance among all that start alike, as most of a server's domains do.
+    #[must_use]
+    pub fn shared(mut self) -> Self {
+        static KNOWN: Mutex<Vec<ArcArray1<f64>>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|covariance| !covariance.is_unique());
+        match known.iter().find(|covariance| **covariance == self.covariance) {
+            Some(covariance) => self.covariance = covariance.clone(),
+            None => known.push(self.covariance.clone()),
+        }
+        self
     }
 
     /// With more doubt about each of the first weights, by these variances.
