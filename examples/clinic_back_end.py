@@ -2,27 +2,16 @@
 """A back end for the bundled clinic: free times, each patient's appointments, and bookings. It keeps them in memory."""
 
 import argparse
-import hashlib
-import hmac
-import json
-import os
 import secrets
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 
-Json = dict[str, Any]
+from webhook import Json, serve
 
 TIMES = ["09:00", "11:30", "14:00", "16:15"]
-OLDEST_SIGNATURE = 300
 
 
 class Diary:
     def __init__(self) -> None:
         self.appointments: dict[str, Json] = {}
-        self.results: dict[str, Json] = {}
-        self.lock = threading.Lock()
 
     def free(self, date: str) -> list[str]:
         taken = {it["time"] for it in self.appointments.values() if it["date"] == date}
@@ -52,40 +41,8 @@ class Diary:
         self.appointments[reference] = {"patient": patient, "date": slots["date"], "time": slots["time"]}
         return {"accepted": True, "data": {"reference": reference}}
 
-    def answer(self, request: Json, key: str) -> Json:
-        with self.lock:
-            if "lookup" in request:
-                return self.look_up(request)
-            # A form may be delivered twice.
-            if key not in self.results:
-                self.results[key] = self.submit(request)
-            return self.results[key]
-
-
-def is_signed(header: str, body: bytes) -> bool:
-    seconds, _, signature = header.removeprefix("t=").partition(",v1=")
-    expected = hmac.new(os.environ["CLINIC_SECRET"].encode(), f"{seconds}.".encode() + body, hashlib.sha256).hexdigest()
-    return hmac.compare_digest(signature.encode(), expected.encode()) and time.time() - int(seconds) < OLDEST_SIGNATURE
-
-
-def serve(port: int, delay: float, instead: str | None) -> None:
-    diary = Diary()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            body = self.rfile.read(int(self.headers["content-length"]))
-            if not is_signed(self.headers.get("turnwise-signature", ""), body):
-                self.send_error(401)
-                return
-            time.sleep(delay)
-            answer = (instead or json.dumps(diary.answer(json.loads(body), self.headers["idempotency-key"]))).encode()
-            self.send_response(200)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(answer)))
-            self.end_headers()
-            self.wfile.write(answer)
-
-    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+    def answer(self, request: Json) -> Json:
+        return self.look_up(request) if "lookup" in request else self.submit(request)
 
 
 if __name__ == "__main__":
@@ -94,4 +51,4 @@ if __name__ == "__main__":
     parser.add_argument("--delay", type=float, default=0, help="seconds to wait before each answer")
     parser.add_argument("--answer", help="send this in place of every answer")
     args = parser.parse_args()
-    serve(args.port, args.delay, args.answer)
+    serve(args.port, "CLINIC_SECRET", Diary().answer, args.delay, args.answer)
