@@ -3,9 +3,9 @@
 use super::runs::{Run, Standing};
 use super::switchboard::Switchboard;
 use crate::act::{Act, ActType, weigh};
-use crate::dialogue::{Dialogue, Input, InputError};
+use crate::dialogue::{Dialogue, Input, InputError, Manager};
 use crate::domain::{FieldType, TASK};
-use crate::understand::{Meaning, TaskFit};
+use crate::understand::{Context, Meaning, TaskFit};
 
 /// A sentence asks for a task when it has this much of one of the task's own, and surely does from the second figure on.
 const LEAST_COVERAGE: f32 = 0.55;
@@ -213,13 +213,29 @@ impl Switchboard<'_> {
         }
     }
 
+    /// Whether a sentence, said first thing to a search, sets a bound or an order: "under 100", "the cheapest".
+    fn compares(&self, task: usize, sentence: &str) -> bool {
+        let Manager { domain, understander, .. } = &*self.bot.tasks[task].manager;
+        if domain.constraints().iter().all(|slot| slot.measure.is_none()) {
+            return false;
+        }
+        let now = self.bot.own.manager.local_time(self.own.time_zone(), self.now);
+        let context = Context { said: &Act::bare(ActType::Hello), now, in_form: false, belief: None };
+        let is_comparison = |act: &Act| act.kind == ActType::Sort || act.items.iter().any(|item| item.op.is_some());
+        let meanings = understander.understand(domain, sentence, &context);
+        meanings.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_comparison))
+    }
+
     /// "Something Thai" names no task, but only one of them has that value.
     fn by_values(&self, sentence: &str) -> Vec<(usize, f32)> {
         let is_open = |task: usize| {
             let settings = &self.bot.domain().tasks[task];
             settings.is_offered && self.runs.of(&settings.name).is_none_or(|run| run.standing == Standing::Dropped)
         };
-        let count = |task: usize| self.bot.tasks[task].manager.understander.count_values(sentence);
+        let count = |task: usize| match self.bot.tasks[task].manager.understander.count_values(sentence) {
+            0 => usize::from(self.runs.runs.is_empty() && self.compares(task, sentence)),
+            values => values,
+        };
         let counts = Vec::from_iter((0..self.bot.tasks.len()).map(|task| if is_open(task) { count(task) } else { 0 }));
         let most = counts.iter().copied().max().unwrap_or(0);
         let best = Vec::from_iter((0..counts.len()).filter(|&task| most > 0 && counts[task] == most));

@@ -219,3 +219,19 @@ fn calling_off_a_booking_keeps_the_offer() {
         );
     }
 }
+
+#[test]
+fn a_bound_or_an_order_starts_the_search_that_can_compare() {
+    let hotel =
+        "name = 'hotel'\ncatalog = { file = 'c.csv', key = 'name' }\n[slots.price]\ntype = 'number'\ncurrency = '£'";
+    let files = [
+        ("domain.toml", "name = 'visit'\nkind = 'bot'\n[tasks.hotel]\n[tasks.taxi]"),
+        ("hotel/domain.toml", hotel),
+        ("hotel/c.csv", "name,price\nAlder Inn,90\nBirch Inn,140\n"),
+        ("taxi/domain.toml", "name = 'taxi'\nkind = 'form'\n[slots.pickup]"),
+    ];
+    let agent = Agent::load(Folder::in_memory("visit", files.map(|(name, text)| (name, text.to_owned())))).unwrap();
+    for words in ["something under £100", "the cheapest"] {
+        holds(&agent, &format!("> {words}\n< offer(name=\"Alder Inn\")"));
+    }
+}
