@@ -30,6 +30,7 @@ fn a_postcode_is_decoded_from_words_that_only_sound_like_it() {
         ("charlie bravo twenty one, double foxtrot", "CB2 1FF"),
         ("m for mother 1 4 7 d for dog said", "M14 7DZ"),
         ("k t 1 v double u are", "KT1 5WR"),
+        ("and for Mike, one, five, four, that for Zulu, you for uniform", "M15 4ZU"),
         ("M for Mike, one, seven, one, J for Juliet, I for Alpha", "M17 1JA"),
     ] {
         holds(&agent, &format!("{}= postcode={postcode}", answering("request(postcode)", &[words])));

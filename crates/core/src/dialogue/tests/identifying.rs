@@ -234,3 +234,10 @@ fn no_way_of_leaving_an_identity_starts_the_task_that_needs_it() {
         ),
     );
 }
+
+#[test]
+fn a_name_of_which_only_the_family_name_was_heard_is_found_once_it_is_spelt() {
+    let call = "> LS1 8UT\n> Why, Chen?\n> 20 February 2002\n> Chen\n> W-E-I-C-H-E-N.";
+    holds(&among("P1,LS1 8UT,Wei Chen,2002-02-20,basic\n"), &format!("{call}\n< submit(id=P1)"));
+    holds(&among("P1,LS1 8UT,Mei Chen,2002-02-20,basic\n"), &format!("{call}\n< request()"));
+}

@@ -11,6 +11,7 @@ use crate::act::Text;
 use crate::belief::Weighted;
 use crate::domain::fold;
 use crate::domain::names::{FAR, Key, Names};
+use crate::domain::shape::symbols;
 
 // How well a name must explain what was heard, beside a rival. These were fitted on British callers of the EVI corpus.
 /// A given name, beside a different one that sounds like it: until it has been spelt, and after.
@@ -77,13 +78,22 @@ impl<'a> NameLikeness<'a> {
 
     pub fn fit(&self, name: &str) -> Option<f32> {
         let [given, family] = self.evidence.names.ends(name);
+        let is_spelt_whole =
+            || self.evidence.spelt.letters.last() == Some(&symbols(&fold(&format!("{given}{family}"))));
         match &self.ends[..] {
+            // The one word that was heard may have been either part.
+            [only, last] if last.said.is_empty() && is_spelt_whole() && self.is_near(only, family) => Some(1.0),
             [first, last] if name.contains(' ') => {
                 Some(self.remembered_fit(last, family)? * self.remembered_fit(first, given)?)
             }
             [only, last] if last.said.is_empty() => self.remembered_fit(only, given),
             _ => None,
         }
+    }
+
+    fn is_near(&self, part: &Part<'_>, word: &str) -> bool {
+        let key = self.evidence.names.key(&fold(word));
+        part.said.iter().any(|said| said.key.distance(&key) < FAR)
     }
 
     fn remembered_fit(&self, part: &Part<'_>, word: &str) -> Option<f32> {
@@ -106,13 +116,12 @@ impl<'a> NameLikeness<'a> {
         let names = self.evidence.names;
         let word = fold(word);
         let key = names.key(&word);
-        let is_near = part.said.iter().any(|said| said.key.distance(&key) < FAR);
         let is_spelt_out = || {
             let mut alone = [Guess { written: word.clone(), score: 1.0 }];
             self.evidence.heed_spellings(&mut alone, &part.spellings, part.at, self.size);
             alone[0].score >= SPELT_OUT
         };
-        if !is_near && !is_spelt_out() {
+        if !self.is_near(part, &word) && !is_spelt_out() {
             return None;
         }
         let others = part.rivals.iter().filter(|rival| fold(rival) != word).map(Text::as_str);

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::sounds::{Clarity, Sounds};
-use crate::domain::shape::{symbol, symbols};
+use crate::domain::shape::{Class, symbol, symbols};
 use crate::understand::words::{Familiarity, Word};
 
 /// A longer word is no run of dictated letters.
@@ -91,16 +91,27 @@ impl Sounds {
 
     /// "P for Peter": the letter, and the words that are left. The word is heard better than its letter.
     pub fn by_example<'a>(&self, letter: &Word, rest: &'a [Word]) -> Option<(u8, &'a [Word])> {
-        let said = symbol(letter.text.parse().ok().filter(char::is_ascii_alphabetic)?)?;
+        let written = letter.text.parse().ok().filter(char::is_ascii_alphabetic).and_then(symbol);
+        // "You for Uniform".
+        let sounded = || {
+            self.readings
+                .get(&letter.text)?
+                .iter()
+                .find(|run| matches!(run[..], [one] if Class::LETTERS.has(one)))
+                .map(|run| run[0])
+        };
+        let said = written.or_else(sounded)?;
         self.as_in.iter().find_map(|phrase| {
             let (link, [example, after @ ..]) = rest.split_at_checked(phrase.len())? else { return None };
             let initial = example.text.chars().next().and_then(symbol)?;
             let is_link = link.iter().map(|word| &word.text).eq(phrase);
             let is_example = example.text.len() > 2 && !example.is_numeric();
             // "W for Juliet" may be W, 4, J, but "I for Alpha" is a misheard A.
-            let is_agreed = self.chances(Clarity::Plain, said)[usize::from(initial)] >= OFTEN_CONFUSED
-                || !self.readings.contains_key(&link[0].text)
-                || link.len() > 1;
+            let is_alike = self.chances(Clarity::Plain, said)[usize::from(initial)] >= OFTEN_CONFUSED;
+            let is_agreed = match written {
+                Some(_) => is_alike || !self.readings.contains_key(&link[0].text) || link.len() > 1,
+                None => is_alike && self.sure.contains_key(&example.text),
+            };
             (is_link && is_example && is_agreed).then_some((initial, after))
         })
     }
