@@ -6,7 +6,7 @@ mod frameworks;
 mod gather;
 mod jambonz;
 mod outage;
-mod platform;
+pub mod platform;
 mod rasa;
 mod relay;
 mod retell;

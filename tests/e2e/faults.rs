@@ -1,5 +1,6 @@
 //! Replicas, and what goes wrong around them.
 
+mod bookings;
 mod cable;
 mod disk;
 mod fleet;

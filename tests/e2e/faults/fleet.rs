@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::cable::Cable;
 use super::traffic::Traffic;
-use crate::harness::{Balancer, Client, Cluster, Database, Server, eventually, free_port, signal, town_server};
+use crate::harness::{Balancer, Client, Cluster, Database, Server, eventually, free_port, signal};
 
 pub struct Fleet {
     /// Through the load balancer.
@@ -27,15 +27,15 @@ impl Fleet {
         let database = cluster.database();
         let cables = [(); 2].map(|()| Cable::to(database.port()));
         let address = || format!("127.0.0.1:{}", free_port());
-        let replicas = cables
-            .each_ref()
-            .map(|cable| town_server(&cable.reroute(&database.url), &["--listen", &address(), "--drain", "3s"]));
+        let replicas = cables.each_ref().map(|cable| {
+            Server::with_variables(&cable.reroute(&database.url), &["--listen", &address(), "--drain", "3s"], &[])
+        });
         let balancer = Balancer::before(&replicas)?;
         Some(Self { client: balancer.client.clone(), replicas, cables, database, cluster, _balancer: balancer })
     }
 
     fn learnt_by(&self, replica: usize) -> f64 {
-        self.replicas[replica].metric("turnwise_learner_dialogues_total", &[])
+        self.replicas[replica].metric("turnwise_learner_dialogues_total", &["town"])
     }
 
     /// The replica that learns next. There must be traffic.
@@ -51,7 +51,7 @@ impl Fleet {
     /// Pauses the leader until the other replica has learnt in its place, and returns how long the lease took to pass.
     pub fn pause_leader(&self, traffic: &Traffic) -> Duration {
         let leader = self.leader();
-        let fence = || self.database.integers("SELECT fence FROM domains");
+        let fence = || self.database.integers("SELECT fence FROM domains WHERE name = 'town'");
         let (process, other) = (self.replicas[leader].process_id(), 1 - leader);
         let (old_fence, learnt) = (fence(), self.learnt_by(other));
         signal(process, "STOP");

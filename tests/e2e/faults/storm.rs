@@ -1,6 +1,7 @@
 //! Seeded faults against a fleet under load.
 //!
-//! `TURNWISE_STORM=long` runs 100,000 turns and 50 faults. `TURNWISE_STORM_SEED` picks other calls and faults.
+//! `TURNWISE_STORM=long` runs 100,000 turns and 50 faults, and `longest` ten times that.
+//! `TURNWISE_STORM_SEED` picks other calls and faults.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -27,10 +28,13 @@ const FAULTS: [Fault; 5] =
 #[test]
 fn under_faults_no_turn_is_lost_or_doubled_and_each_dialogue_is_learnt_once() {
     let Some(mut fleet) = Fleet::new() else { return };
-    let is_long = std::env::var("TURNWISE_STORM").is_ok_and(|form| form == "long");
-    let (turns, rounds, lines) = if is_long { (100_000, 10, 32) } else { (500, 1, 6) };
+    let (turns, rounds, lines) = match std::env::var("TURNWISE_STORM").as_deref() {
+        Ok("longest") => (1_000_000, 100, 32),
+        Ok("long") => (100_000, 10, 32),
+        _ => (500, 1, 6),
+    };
     let seed = std::env::var("TURNWISE_STORM_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let (traffic, mut dice) = (Traffic::seeded(seed), Simulation::dice(seed, usize::MAX));
+    let (traffic, mut dice) = (Traffic::with_bookings(seed), Simulation::dice(seed, usize::MAX));
     let mut faults = FAULTS.repeat(rounds);
     faults.shuffle(&mut dice);
 
@@ -65,10 +69,12 @@ fn under_faults_no_turn_is_lost_or_doubled_and_each_dialogue_is_learnt_once() {
     });
 
     assert!(traffic.retries() > 0, "no caller noticed a fault");
+    assert!(traffic.bookings() > 0);
     traffic.audit(&fleet.replicas[0], &fleet.database);
     let (turns, calls, retries, faults) = (traffic.turns(), traffic.calls(), traffic.retries(), faults.len());
     eprintln!(
-        "{turns} turns, {calls} dialogues, {faults} faults, {retries} retries, failover in {slowest_failover:.1?}"
+        "{turns} turns, {calls} searches, {} bookings, {faults} faults, {retries} retries, failover in {slowest_failover:.1?}",
+        traffic.bookings()
     );
     assert!(slowest_failover < Duration::from_secs(10));
 }

@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 use turnwise::simulate::Simulation;
 
+use super::bookings::Bookings;
 use crate::harness::{Client, Database, act, eventually, numbered};
 
 const ACTS: [&str; 8] = [
@@ -29,6 +30,8 @@ pub struct Traffic {
     retries: AtomicUsize,
     /// The acknowledged replies of each finished call, from its greeting on.
     calls: Mutex<Vec<Vec<Value>>>,
+    /// Set if some of the lines ring the clinic.
+    bookings: Option<Bookings>,
 }
 
 /// Ends the calls even if the test fails.
@@ -41,8 +44,16 @@ impl Drop for HangUp<'_> {
 }
 
 impl Traffic {
-    pub fn seeded(seed: u64) -> Self {
-        Self { seed, ..Self::default() }
+    pub fn with_bookings(seed: u64) -> Self {
+        Self { seed, bookings: Some(Bookings::default()), ..Self::default() }
+    }
+
+    pub fn bookings(&self) -> usize {
+        self.bookings.as_ref().map_or(0, Bookings::count)
+    }
+
+    pub fn count_turn(&self) {
+        self.turns.fetch_add(1, SeqCst);
     }
 
     pub fn turns(&self) -> usize {
@@ -58,7 +69,7 @@ impl Traffic {
     }
 
     /// Only a broken connection or a gateway's status is retried: any other refusal fails the test.
-    fn insist(&self, client: &Client, path: &str, body: &Value) -> Value {
+    pub fn insist(&self, client: &Client, path: &str, body: &Value) -> Value {
         let mut answer = None;
         eventually("a request gets through", || {
             let response = client.try_send("POST", path, &body.to_string()).ok();
@@ -80,7 +91,7 @@ impl Traffic {
             }
             let body = numbered(turn, act(ACTS.choose(&mut dice).unwrap()));
             replies.push(self.insist(client, &format!("/v1/dialogues/{id}/turns"), &body));
-            self.turns.fetch_add(1, SeqCst);
+            self.count_turn();
         }
         self.insist(client, &format!("/v1/dialogues/{id}/outcome"), &json!({"success": dice.random_bool(0.8)}));
         self.calls.lock().unwrap().push(replies);
@@ -91,10 +102,14 @@ impl Traffic {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
             let _hang_up = HangUp(&is_over);
-            for _ in 0..lines {
-                scope.spawn(|| {
-                    while !is_over.load(SeqCst) {
-                        self.call(client);
+            for line in 0..lines {
+                let is_over = &is_over;
+                scope.spawn(move || {
+                    for number in (0..).take_while(|_| !is_over.load(SeqCst)) {
+                        match self.bookings.as_ref().filter(|_| line % 3 == 0) {
+                            Some(bookings) => bookings.call(self, client, &format!("{line}-{number}")),
+                            None => self.call(client),
+                        }
                     }
                 });
             }
@@ -112,7 +127,9 @@ impl Traffic {
 
     /// Checks that every acknowledged turn is stored once, as it was answered, and every call is learnt once.
     pub fn audit(&self, client: &Client, database: &Database) {
-        let (calls, turns) = (self.calls() as i64, self.turns() as i64);
+        self.bookings.iter().for_each(|bookings| bookings.audit(client));
+        let calls = self.calls() as i64;
+        let turns: i64 = self.calls.lock().unwrap().iter().map(|replies| replies.len() as i64 - 1).sum();
         for replies in self.calls.lock().unwrap().iter() {
             let stored = client.dialogue(replies[0]["id"].as_str().unwrap());
             let gist = |turns: &[Value]| -> Vec<Value> {
@@ -121,15 +138,19 @@ impl Traffic {
             assert_eq!(gist(stored["turns"].as_array().unwrap()), gist(replies), "{stored}");
             assert_eq!(stored["outcome"]["source"], "sent", "{stored}");
         }
-        assert_eq!((database.count("dialogues"), database.count("events")), (calls, turns + 2 * calls));
+        let count = |table: &str| database.count(&format!("{table} WHERE domain = 'town'"));
+        assert_eq!((count("dialogues"), count("events JOIN dialogues ON key = dialogue")), (calls, turns + 2 * calls));
 
-        let mut waiting = database.count("agenda");
+        let mut waiting = count("agenda");
         while waiting > 0 {
-            eventually("the learner gets on", || database.count("agenda") < waiting);
-            waiting = database.count("agenda");
+            eventually("the learner gets on", || count("agenda") < waiting);
+            waiting = count("agenda");
         }
         assert_eq!(client.await_learnt("town", calls as u64)["transitions_learnt"], turns);
-        assert_eq!(database.integers("SELECT number FROM episodes ORDER BY number"), Vec::from_iter(1..=calls));
-        assert_eq!(database.integers("SELECT turns FROM episodes").iter().sum::<i64>(), turns);
+        let episodes = |column: &str| {
+            database.integers(&format!("SELECT {column} FROM episodes WHERE domain = 'town' ORDER BY number"))
+        };
+        assert_eq!(episodes("number"), Vec::from_iter(1..=calls));
+        assert_eq!(episodes("turns").iter().sum::<i64>(), turns);
     }
 }
