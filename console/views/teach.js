@@ -73,6 +73,8 @@ export async function teach(visit) {
       const ids = sentences.map(({ id }) => id).filter((id) => tick(id).checked);
       if (ids.length === 0) throw new Complaint("Tick a sentence first.");
       await admin(domain, "POST", path, { ids });
+      // What is left of this group is a new question.
+      for (const { id } of sentences) ticks.delete(id);
       return `${done} ${counted(ids.length, "sentence")}.`;
     };
     const buttons = [
