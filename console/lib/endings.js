@@ -1,5 +1,6 @@
 // How calls end, and the questions at which they do, in an owner's words.
 
+import { h } from "./dom.js";
 import { spelt } from "./format.js";
 
 /** @import { Slot } from "./types.js" */
@@ -48,4 +49,11 @@ export function questionInWords(question, slots = []) {
   const slot = slots.find(({ name }) => name === asked)?.label ?? asked.replaceAll("_", " ");
   if (!slot) return QUESTIONS[act] ?? spelt(act);
   return `${act === "request" ? "Asking for" : "Checking"} ${slot}`;
+}
+
+/** Red only where the caller was not served: a transfer that was asked for is no failure. @param {string} ending */
+export function endingBadge(ending) {
+  const { label = spelt(ending), isFailure = false } = ENDINGS[ending] ?? {};
+  const tone = ending === "done" ? "success" : ending;
+  return h("span", { class: "badge", "data-name": isFailure ? "failure" : tone }, label);
 }

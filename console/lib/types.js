@@ -35,6 +35,7 @@
  * @property {string | null} [task] In a bot, the task that the act belongs to.
  * @property {string} text
  * @property {boolean} done
+ * @property {{reason: string} | null} [handoff]
  * @property {number} policy
  * @property {string[]} warnings
  * @property {Input} input

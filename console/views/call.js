@@ -3,6 +3,7 @@
 import { bestSentence } from "../lib/acts.js";
 import { api, dialoguePath } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { endingBadge } from "../lib/endings.js";
 import { counted, moment } from "../lib/format.js";
 import { addressOf } from "../lib/route.js";
 import { saveScript } from "../lib/script.js";
@@ -80,5 +81,7 @@ export async function call(visit) {
   addEventListener("keydown", onKey, { signal: visit.signal });
 
   const save = visit.button("Save as a test script", () => saveScript(visit.domain, id));
-  return page("Call", factsOf(dialogue), [badge(outcome?.outcome ?? "open"), save], transcript.element);
+  const isTransfer = turns.at(-1)?.handoff?.reason === "asked_for_person";
+  const verdict = isTransfer ? endingBadge("asked_for_person") : badge(outcome?.outcome ?? "open");
+  return page("Call", factsOf(dialogue), [verdict, save], transcript.element);
 }

@@ -3,7 +3,7 @@
 import { gist } from "../lib/acts.js";
 import { admin } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { ENDINGS, questionInWords } from "../lib/endings.js";
+import { ENDINGS, endingBadge, questionInWords } from "../lib/endings.js";
 import { Complaint } from "../lib/errors.js";
 import { capitalised, counted, moment, spelt } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
@@ -77,13 +77,6 @@ function controlsOf({ tasks }, query) {
       title: "A version or a range",
     }),
   };
-}
-
-/** Red only where the caller was not served: a transfer that was asked for is no failure. @param {string} ending */
-function endingBadge(ending) {
-  const { label = spelt(ending), isFailure = false } = ENDINGS[ending] ?? {};
-  const tone = ending === "done" ? "success" : ending;
-  return h("span", { class: "badge", "data-name": isFailure ? "failure" : tone }, label);
 }
 
 /** @param {Domain} domain @param {boolean} isFiltered */

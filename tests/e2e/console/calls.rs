@@ -82,6 +82,9 @@ fn an_address_filters_by_task_ending_and_question() {
         };
         listed("ending=asked_for_person", "get me a person");
         assert_eq!(browser.texts("[name=ending] :checked"), ["Asked for a person"]);
+        browser.click("get me a person");
+        browser.await_text(SELECTED, "get me a person");
+        assert_eq!(browser.texts("main .badge"), ["Asked for a person"]);
         listed("task=clinician", "which doctors do you have");
         listed("question=request:name", "I need an appointment");
         browser.click("Lost at: Asking for name");
