@@ -215,7 +215,7 @@ impl Switchboard<'_> {
 
     /// Whether a sentence, said first thing to a search, sets a bound or an order: "under 100", "the cheapest".
     fn compares(&self, task: usize, sentence: &str) -> bool {
-        let Manager { domain, understander, .. } = &*self.bot.tasks[task].manager;
+        let Manager { domain, understander, .. } = self.bot.tasks[task].manager;
         if domain.constraints().iter().all(|slot| slot.measure.is_none()) {
             return false;
         }
