@@ -87,7 +87,7 @@ mod tests {
         for (peer, lists, proxies, visitor) in cases {
             let mut headers = HeaderMap::new();
             for list in lists {
-                headers.append("x-forwarded-for", list.parse().unwrap());
+                headers.append("x-forwarded-for", axum::http::HeaderValue::from_bytes(list.as_bytes()).unwrap());
             }
             assert_eq!(address_of(Peer(peer.parse().unwrap()), &headers, proxies).to_string(), visitor, "{lists:?}");
         }
