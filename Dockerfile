@@ -1,5 +1,5 @@
 # The server as a small image that runs without root.
-FROM rust:1.95-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /turnwise
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

@@ -106,7 +106,7 @@ impl TaskRecord {
 impl Stored for DialogueSnapshot {
     const VERSION: u8 = 2;
 
-    fn upgrade(version: u8, body: &[u8]) -> Option<postcard::Result<Self>> {
+    fn upgrade(version: u8, body: &[u8]) -> Option<crate::store::Read<Self>> {
         (version == 1).then(|| postcard::from_bytes::<SnapshotV1>(body).map(Self::from))
     }
 }

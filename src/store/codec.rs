@@ -12,12 +12,15 @@ use crate::learn::Episode;
 /// Every structure's first version is postcard alone.
 const UNCOMPRESSED: u8 = 1;
 
+pub type Read<T> =
+    std::result::Result<T, postcard::DeserializerError<postcard::UnexpectedEnd, std::convert::Infallible>>;
+
 pub trait Stored: Serialize + DeserializeOwned {
     const VERSION: u8;
 
     /// Reads the postcard of an earlier version, or gives `None` for a version that there never was.
     /// Until a structure's fields change, that is the same as reading the present one.
-    fn upgrade(version: u8, body: &[u8]) -> Option<postcard::Result<Self>> {
+    fn upgrade(version: u8, body: &[u8]) -> Option<Read<Self>> {
         (version == UNCOMPRESSED).then(|| postcard::from_bytes(body))
     }
 }
@@ -28,7 +31,8 @@ impl Stored for Episode {
 
 pub fn encode<T: Stored>(value: &T) -> Result<Vec<u8>> {
     const { assert!(T::VERSION > UNCOMPRESSED, "a new structure starts at version 2") };
-    let plain = postcard::to_io(value, Vec::with_capacity(1024)).map_err(StoreError::unwritable)?;
+    let mut plain = Vec::with_capacity(1024);
+    postcard::to_extend(value, &mut plain).map_err(StoreError::unwritable)?;
     let mut bytes = Vec::with_capacity(plain.len());
     bytes.push(T::VERSION);
     compress(&plain, &mut bytes);

@@ -11,6 +11,7 @@ mod episodes;
 mod examples;
 mod failed_calls;
 pub mod insight;
+mod migrations;
 mod open;
 mod policies;
 mod policy_state;
@@ -23,7 +24,7 @@ mod submissions;
 mod thinning;
 mod transfer;
 
-pub use codec::{Stored, decode, encode};
+pub use codec::{Read, Stored, decode, encode};
 pub use commit::{Append, Due, FormChange, Header, Lane};
 pub use connection::Connection;
 pub use dialogues::{Event, EventKind, Latest};

@@ -84,6 +84,6 @@ async fn sqlite(url: &str, create: bool) -> Result<Pools> {
     let unopened = |error| StoreError::Database(format!("{}: {}", file.display(), StoreError::from(error)));
     let writer = pool(1).connect_with(options.clone()).await.map_err(unopened)?;
     make_private(file);
-    sqlx::migrate!("migrations/sqlite").set_ignore_missing(true).run(&writer).await?;
+    super::migrations::migrator(&super::migrations::SQLITE).run(&writer).await?;
     Ok(Pools::Sqlite { readers: pool(4).connect_lazy_with(options.clone()), writer, log: SqliteLog::new(options) })
 }

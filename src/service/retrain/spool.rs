@@ -110,7 +110,7 @@ impl Spool {
 
 /// A record is the body's length, and the body. It is not compressed, since every pass reads it.
 fn write(file: &mut impl Write, episode: &Episode) -> io::Result<()> {
-    let body = postcard::to_stdvec(episode).map_err(io::Error::other)?;
+    let body = postcard::to_vec(episode).map_err(io::Error::other)?;
     file.write_all(&(body.len() as u64).to_le_bytes())?;
     file.write_all(&body)
 }

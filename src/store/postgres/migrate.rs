@@ -3,7 +3,7 @@
 use sqlx::migrate::{Migrate, MigrateError, Migrator};
 use sqlx::{Connection, PgConnection};
 
-use crate::store::{Result, StoreError};
+use crate::store::{Result, StoreError, migrations};
 
 /// Replicas that start together take turns. The key is "turnwise" in ASCII.
 const LOCK: &str = "SELECT pg_advisory_xact_lock(x'7475726e77697365'::BIGINT)";
@@ -11,8 +11,8 @@ const INSUFFICIENT_PRIVILEGE: &str = "42501";
 
 /// It is all one transaction, with that transaction's lock, since a pooler keeps a session for no longer.
 pub async fn run(connection: &mut PgConnection) -> Result<()> {
-    let mut migrator = sqlx::migrate!("migrations/postgres");
-    migrator.set_ignore_missing(true).set_locking(false);
+    let mut migrator = migrations::migrator(&migrations::POSTGRES);
+    migrator.set_locking(false);
     let mut transaction = connection.begin().await?;
     sqlx::raw_sql(LOCK).execute(&mut *transaction).await?;
     if !is_up_to_date(&migrator, &mut transaction).await? {

@@ -62,7 +62,9 @@ impl Database {
         macro_rules! migrate {
             ($folder:literal, $connection:ty, $url:expr) => {{
                 let mut connection = <$connection>::connect($url).await.unwrap();
-                sqlx::migrate!($folder).run_to(version, &mut connection).await.unwrap();
+                let migrator =
+                    sqlx::migrate::Migrator::new(std::path::PathBuf::from(super::project_file($folder))).await;
+                migrator.unwrap().run_to(version, &mut connection).await.unwrap();
                 connection.close().await.unwrap();
             }};
         }

@@ -202,11 +202,11 @@ mod tests {
     #[test]
     fn a_comparison_is_stored_in_the_byte_that_held_only_a_negation() {
         for (negated, item) in [(false, Item::new("area", "north")), (true, Item::new("area", "north").negate())] {
-            let released = postcard::to_stdvec(&(Some("area"), Some("north"), negated)).unwrap();
+            let released = postcard::to_vec(&(Some("area"), Some("north"), negated)).unwrap();
             assert_eq!(postcard::from_bytes(&released), Ok(item));
         }
         let act: Act = "inform(a<1,a<=2,a>3,a>=4,a!<=5)".parse().unwrap();
-        assert_eq!(act, postcard::from_bytes(&postcard::to_stdvec(&act).unwrap()).unwrap());
+        assert_eq!(act, postcard::from_bytes(&postcard::to_vec(&act).unwrap()).unwrap());
         assert_eq!(serde_json::to_string(&act.items[1]).unwrap(), r#"{"slot":"a","value":"2","op":"<="}"#);
         assert_eq!(act, serde_json::from_str(&serde_json::to_string(&act).unwrap()).unwrap());
         assert!(postcard::from_bytes::<Item>(&[0, 0, 10]).is_err());
@@ -218,6 +218,6 @@ mod tests {
         let act: Act = serde_json::from_str(object).unwrap();
         assert_eq!(act, serde_json::from_str(r#""inform(stars!=4,phone)""#).unwrap());
         assert_eq!(serde_json::to_string(&act).unwrap(), object.replace('4', "\"4\""));
-        assert_eq!(act, postcard::from_bytes(&postcard::to_stdvec(&act).unwrap()).unwrap());
+        assert_eq!(act, postcard::from_bytes(&postcard::to_vec(&act).unwrap()).unwrap());
     }
 }

@@ -89,9 +89,9 @@ pub struct Reading {
     /// The weight once context has had its say.
     pub weight: f32,
     pub(super) cues: u32,
-    pub mentions: SmallVec<[Mention; 2]>,
+    pub mentions: SmallVec<Mention, 2>,
     /// The attributes asked about.
-    pub requests: SmallVec<[u32; 4]>,
+    pub requests: SmallVec<u32, 4>,
     /// The side question asked.
     pub aside: Option<usize>,
     /// A second one in the same turn.

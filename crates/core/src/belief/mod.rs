@@ -26,7 +26,7 @@ use crate::act::{DONTCARE, Text};
 use crate::domain::Domain;
 
 /// A few values with their probabilities.
-pub type Weighted = SmallVec<[(Text, f32); 2]>;
+pub type Weighted = SmallVec<(Text, f32), 2>;
 
 pub fn weight_of(weighted: &[(Text, f32)], value: &str) -> f32 {
     weighted.iter().find(|(known, _)| known == value).map_or(0.0, |(_, weight)| *weight)
@@ -46,7 +46,7 @@ pub fn revise(weighted: &mut Weighted, value: &Text, most: usize, revision: impl
 
 /// Scales every entry, and forgets those that no longer matter.
 pub fn fade(weighted: &mut Weighted, factor: f32) {
-    weighted.retain(|(_, weight)| {
+    weighted.retain_mut(|(_, weight)| {
         *weight *= factor;
         *weight > NEGLIGIBLE
     });
@@ -112,7 +112,7 @@ impl Belief {
             let Some(index) = domain.slot_index(&old.slot) else { continue };
             let slot = &domain.slots[index];
             for weighted in [&mut old.values, &mut old.denied] {
-                weighted.retain(|(value, _)| {
+                weighted.retain_mut(|(value, _)| {
                     value == DONTCARE || domain.canonical(slot, value).map(|spelling| *value = spelling).is_some()
                 });
             }

@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 const HIDDEN: usize = 32;
 type Layer = [f32; HIDDEN];
 
-pub type Probabilities = SmallVec<[f32; 8]>;
+pub type Probabilities = SmallVec<f32, 8>;
 
 /// Rivals of which one is true. `S` features describe the occasion and `R` describe each rival.
 pub struct Contest<const S: usize, const R: usize> {
     pub shared: [f32; S],
     /// Each rival's features, and its probability by the plain rule.
-    pub rivals: SmallVec<[([f32; R], f32); 8]>,
+    pub rivals: SmallVec<([f32; R], f32), 8>,
 }
 
 /// One hidden layer of rectified units. With zero output weights it repeats the rule.

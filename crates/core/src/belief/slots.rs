@@ -62,14 +62,14 @@ pub fn contest(
     index: usize,
     heard: &Heard,
     situation: Situation<'_>,
-) -> Option<(Contest<SHARED, OWN>, SmallVec<[Text; 6]>)> {
+) -> Option<(Contest<SHARED, OWN>, SmallVec<Text, 6>)> {
     let (slot, before, said) = (&domain.slots[index], &belief.slots[index], situation.said);
     let is_key = matches!(slot.source, Source::Key);
     let is_asked = said.asked_slot() == Some(&slot.name) && said.kind != ActType::Confirm;
     let is_checked = matches!(said.kind, ActType::Confirm | ActType::Confreq | ActType::Select);
     let spoken = said.value_of(&slot.name).filter(|_| is_checked || !is_key);
 
-    let mut values: SmallVec<[Text; 6]> = before.values.iter().map(|(value, _)| value.clone()).collect();
+    let mut values: SmallVec<Text, 6> = before.values.iter().map(|(value, _)| value.clone()).collect();
     let mentions = heard.readings.iter().chain(&heard.words).flat_map(|reading| &reading.mentions);
     let named = mentions.filter(|mention| mention.slot == index).map(|mention| mention.value.as_str());
     let mut is_mentioned = false;
@@ -84,7 +84,7 @@ pub fn contest(
         return None;
     }
 
-    let support: SmallVec<[(Support, Support); 6]> = values
+    let support: SmallVec<(Support, Support), 6> = values
         .iter()
         .map(|value| (Support::among(&heard.readings, index, value), Support::among(&heard.words, index, value)))
         .collect();

@@ -72,7 +72,7 @@ impl Tracker {
     /// Tells one model from another in the log.
     pub fn fingerprint(&self) -> u32 {
         #[allow(clippy::expect_used, reason = "a tracker is only numbers and lists of known length")]
-        let digest = Sha256::digest(postcard::to_stdvec(self).expect("a tracker always encodes"));
+        let digest = Sha256::digest(postcard::to_vec(self).expect("a tracker always encodes"));
         u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]])
     }
 

@@ -133,7 +133,7 @@ fn five_thousand_turns_with_a_new_name_each_leave_a_small_state() {
         for n in 0..5000 {
             let input = typed(&format!("deny(name=\"Name {}\",name=\"Name {n}\")", (n + 4999) % 5000));
             agent.manager.turn(Chooser::policy(&*policy), &mut dialogue, &input, clock()).unwrap();
-            assert!(!dialogue.is_closed() && postcard::to_stdvec(&dialogue).unwrap().len() < 2000, "turn {n}");
+            assert!(!dialogue.is_closed() && postcard::to_vec(&dialogue).unwrap().len() < 2000, "turn {n}");
         }
     }
 }

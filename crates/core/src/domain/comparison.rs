@@ -9,7 +9,7 @@ use super::{Catalog, Domain, Interval, Measure, OR, Row, Rows, Slot, ValueId};
 use crate::act::{Act, Item, Op, Text};
 
 /// The values of a column that meet a wish: one run of ids, or one for each of this or that.
-pub struct ValueIds(SmallVec<[Range<ValueId>; 2]>);
+pub struct ValueIds(SmallVec<Range<ValueId>, 2>);
 
 impl ValueIds {
     pub fn contains(&self, id: ValueId) -> bool {
@@ -53,7 +53,7 @@ impl Domain {
     /// The values of a search slot's column that meet a believed value.
     pub fn ids_meeting(&self, slot: &Slot, value: &str) -> Option<ValueIds> {
         let each = self.options(slot, value).into_iter().map(|option| self.ids_of_option(slot, option));
-        let mut ids: SmallVec<_> = each.collect::<Option<_>>()?;
+        let mut ids: SmallVec<_, _> = each.collect::<Option<_>>()?;
         // What can be had at once can be had by any date.
         if slot.measure == Some(Measure::Date) && slot.interval(value).is_some_and(|wanted| wanted.lower.is_none()) {
             let known = self.catalog.vocabulary(slot.attribute);

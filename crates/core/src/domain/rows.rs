@@ -56,7 +56,7 @@ impl Rows {
         const STRETCH: usize = 4096;
         let stretch = |index: usize| index * STRETCH..self.0.len().min((index + 1) * STRETCH);
         let counts = (0..self.0.len().div_ceil(STRETCH)).map(|index| self.0.count_ones(stretch(index)));
-        let counts = smallvec::SmallVec::<[usize; 4]>::from_iter(counts);
+        let counts = smallvec::SmallVec::<usize, 4>::from_iter(counts);
         let total: usize = counts.iter().sum();
         std::array::from_fn(|n| {
             let (index, rank) = locate(counts.iter().copied(), n * total / N)?;

@@ -52,9 +52,9 @@ struct Holes<'a> {
 }
 
 /// The statements of an act, where the values that are denied of one slot make one.
-pub(super) fn statements(act: &Act) -> SmallVec<[&[Item]; 8]> {
+pub(super) fn statements(act: &Act) -> SmallVec<&[Item], 8> {
     let is_denial = |item: &Item| item.negated && item.op.is_none() && item.slot.is_some();
-    let mut all: SmallVec<[&[Item]; 8]> = SmallVec::new();
+    let mut all: SmallVec<&[Item], 8> = SmallVec::new();
     let mut end = 0;
     for items in act.statements() {
         end += items.len();
@@ -185,7 +185,7 @@ impl Domain {
             None if item.op.is_some() => Text::default(),
             None => fold(written(item)),
         };
-        let keys: SmallVec<[Text; 2]> = items.iter().map(key).collect();
+        let keys: SmallVec<Text, 2> = items.iter().map(key).collect();
         let found = self.ways(diction, sort).find_map(|(way, stem)| {
             let pattern = match (is_denied, is_neither) {
                 (_, true) => &way.neither,
@@ -193,7 +193,7 @@ impl Domain {
                 _ => &way.is,
             };
             let pattern = pattern.as_ref()?;
-            let each = keys.iter().map(|key| way.pattern_of(sort, key)).collect::<Option<SmallVec<[_; 2]>>>()?;
+            let each = keys.iter().map(|key| way.pattern_of(sort, key)).collect::<Option<SmallVec<_, 2>>>()?;
             Some((way, stem, pattern, each))
         });
         let said = |figures: &[String]| self.with_unit(subject, sort, self.joined(sort, items, figures));

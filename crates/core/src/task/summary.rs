@@ -154,7 +154,7 @@ fn caller_act(reading: &Reading) -> usize {
 fn best_joint(belief: &Belief) -> [f32; 3] {
     belief.slots.iter().fold([1.0, 0.0, 0.0], |best, slot| {
         let rivals = slot.values.iter().map(|(_, p)| *p).chain([slot.not_said(), slot.uncaught]);
-        let mut joint: SmallVec<[f32; 24]> = rivals.flat_map(|p| best.map(|goal| goal * p)).collect();
+        let mut joint: SmallVec<f32, 24> = rivals.flat_map(|p| best.map(|goal| goal * p)).collect();
         joint.sort_by(|a, b| b.total_cmp(a));
         [joint[0], joint[1], joint[2]]
     })
@@ -220,7 +220,7 @@ impl Task for Summary {
     /// Keeps the acts of the two weightiest hypotheses.
     fn note_heard(&self, domain: &Domain, state: &mut State, heard: &Heard) {
         self.search.note_heard(domain, state, heard);
-        let mut readings: SmallVec<[&Reading; 8]> = heard.readings.iter().collect();
+        let mut readings: SmallVec<&Reading, 8> = heard.readings.iter().collect();
         readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         state.feature_memory = readings.iter().take(2).map(|reading| caller_act(reading) as f32).collect();
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::mention::Role;
 use super::reader::Reader;
@@ -52,14 +52,14 @@ fn openings<'a>(reader: &Reader<'a>, tokens: &[Token]) -> impl Iterator<Item = (
 }
 
 /// The examples that account for most of `tokens`, long ones by preference.
-fn phrases<'a>(reader: &Reader<'a>, tokens: &[Token]) -> SmallVec<[Phrase<'a>; 8]> {
-    let whole: SmallVec<[Term; 17]> = [Term::of(ALONE)].into_iter().chain(tokens.iter().map(|t| t.word)).collect();
+fn phrases<'a>(reader: &Reader<'a>, tokens: &[Token]) -> SmallVec<Phrase<'a>, 8> {
+    let whole: SmallVec<Term, 17> = [Term::of(ALONE)].into_iter().chain(tokens.iter().map(|t| t.word)).collect();
     if let [(template, _), ..] = reader.pack.examples.exact(&whole) {
-        return smallvec![Phrase { tokens: 0..tokens.len(), template }];
+        return SmallVec::from([Phrase { tokens: 0..tokens.len(), template }]);
     }
     // For each start: the best score of the rest, and the example that begins it.
     type Best<'a> = (usize, Option<(usize, &'a Template)>);
-    let mut best: SmallVec<[Best<'_>; 17]> = smallvec![(0, None); tokens.len() + 1];
+    let mut best: SmallVec<Best<'_>, 17> = std::iter::repeat_n((0, None), tokens.len() + 1).collect();
     for start in (0..tokens.len()).rev() {
         best[start] = (best[start + 1].0, None);
         for (length, template) in openings(reader, &tokens[start..]) {

@@ -60,7 +60,7 @@ pub fn is_inside_phrase(pack: &Pack, words: &[Word], at: usize) -> bool {
 
 /// What a domain means by phrases that hold a control word, by their words without the fillers. Most have none.
 #[derive(Default)]
-pub struct Homonyms(HashMap<Term, SmallVec<[Sense; 1]>>);
+pub struct Homonyms(HashMap<Term, SmallVec<Sense, 1>>);
 
 impl Homonyms {
     pub fn new(domain: &Domain, pack: &Pack) -> Self {

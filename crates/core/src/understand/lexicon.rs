@@ -42,7 +42,7 @@ pub struct Match<'a> {
     pub is_near_miss: bool,
 }
 
-type Phrases = HashMap<Term, SmallVec<[Sense; 1]>>;
+type Phrases = HashMap<Term, SmallVec<Sense, 1>>;
 
 pub struct Lexicon {
     pack: Arc<Pack>,
@@ -130,7 +130,7 @@ impl Lexicon {
         lexicon
     }
 
-    fn cut(&self, phrase: &str) -> SmallVec<[Text; 6]> {
+    fn cut(&self, phrase: &str) -> SmallVec<Text, 6> {
         self.pack.splitter.pieces(phrase).map(|(_, word)| word).collect()
     }
 
@@ -271,7 +271,7 @@ impl Lexicon {
     }
 
     /// The attributes that have these very words for a value.
-    pub fn holders(&self, words: &[Word]) -> SmallVec<[usize; 2]> {
+    pub fn holders(&self, words: &[Word]) -> SmallVec<usize, 2> {
         let senses = self.spellings.get(&Term::joined(words.iter().map(|word| &word.text)));
         let holder =
             |sense: &Sense| if let Sense::Value { attribute, .. } = *sense { Some(attribute as usize) } else { None };
@@ -297,7 +297,7 @@ impl Lexicon {
     }
 
     /// The longest phrases in `words`, left to right.
-    pub fn matches(&self, words: &[Word]) -> SmallVec<[Match<'_>; 6]> {
+    pub fn matches(&self, words: &[Word]) -> SmallVec<Match<'_>, 6> {
         let correct = |word: &Word| {
             let is_strange = word.familiarity == Familiarity::Unknown
                 && !word.is_numeric()
@@ -305,7 +305,7 @@ impl Lexicon {
             let mut spellings = [word.text.as_str()].into_iter().chain(self.pack.splitter.uninflected(&word.text));
             is_strange.then(|| spellings.find_map(|spelling| self.near.correct(&spelling.into()))).flatten()
         };
-        let corrections: SmallVec<[Option<&Text>; 16]> = words.iter().map(correct).collect();
+        let corrections: SmallVec<Option<&Text>, 16> = words.iter().map(correct).collect();
         let mut matches = SmallVec::new();
         let mut start = 0;
         while start < words.len() {

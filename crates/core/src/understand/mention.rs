@@ -192,7 +192,7 @@ impl Setting<'_> {
             Sense::Value { .. } | Sense::Attribute(_) => Some(3),
             Sense::Entity => Some(4),
         };
-        let mut senses: SmallVec<[(u8, Sense); 4]> =
+        let mut senses: SmallVec<(u8, Sense), 4> =
             found.senses.iter().filter_map(|sense| Some((priority(sense)?, *sense))).collect();
         senses.sort_by_key(|&(priority, _)| priority);
 

@@ -175,7 +175,7 @@ impl Understander {
         Setting { domain, lexicon: &self.lexicon, asked, in_form: context.in_form, prefers_slots: false }
     }
 
-    fn libraries(&self) -> SmallVec<[&Library; 2]> {
+    fn libraries(&self) -> SmallVec<&Library, 2> {
         self.taught.iter().chain(&self.own).map(Arc::as_ref).collect()
     }
 

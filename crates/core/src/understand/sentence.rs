@@ -76,7 +76,7 @@ impl Sentence {
         Self { verbatim, tokens, names_entity, mentions }
     }
 
-    pub fn stems(&self) -> SmallVec<[Term; 16]> {
+    pub fn stems(&self) -> SmallVec<Term, 16> {
         self.tokens.iter().map(|token| token.stem).collect()
     }
 

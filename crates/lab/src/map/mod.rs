@@ -4,7 +4,7 @@ mod request;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::act::Text;
 use crate::domain::{DomainError, Language, fold};
@@ -79,7 +79,7 @@ impl Template {
     /// The command with the request's parameters, and how well they fit.
     fn fill(&self, given: &[(Kind, &str)]) -> (String, f32) {
         let is_used = |index: usize| self.holes.iter().any(|hole| hole.1 == index);
-        let mut chosen: SmallVec<[Option<usize>; 8]> = smallvec![None; self.parameters.len()];
+        let mut chosen: SmallVec<Option<usize>, 8> = std::iter::repeat_n(None, self.parameters.len()).collect();
         let mut fit = 1.0;
         // Equal parameters pair up first, then those of one kind in their order, then whatever is left.
         for pass in 0..3 {

@@ -21,7 +21,7 @@ pub struct BatchLspi {
 /// Episodes as numbers that any policy file holds exactly: four bytes of their compact form in each.
 fn pack(episodes: &[Episode]) -> Vec<f64> {
     #[allow(clippy::expect_used, reason = "an episode is only numbers and lists of known length")]
-    let bytes = postcard::to_stdvec(episodes).expect("episodes always encode");
+    let bytes = postcard::to_vec(episodes).expect("episodes always encode");
     bytes.chunks(4).map(|chunk| chunk.iter().rfold(0.0, |number, &byte| 256.0 * number + f64::from(byte))).collect()
 }
 

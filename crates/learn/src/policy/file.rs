@@ -69,8 +69,8 @@ impl PolicyFile {
         Self::checked(read)
     }
 
-    pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
-        postcard::to_stdvec(self)
+    pub fn to_bytes(&self) -> Result<Vec<u8>, impl std::error::Error + use<>> {
+        postcard::to_vec(self)
     }
 }
 

@@ -23,7 +23,7 @@ impl Inputs {
     }
 
     /// The units that are not zero.
-    pub fn active(self, features: Features<'_>) -> SmallVec<[(usize, f64); 16]> {
+    pub fn active(self, features: Features<'_>) -> SmallVec<(usize, f64), 16> {
         let act = (self.common + self.own + features.kind, 1.0);
         Features { offset: self.common, ..features }.entries().chain([act]).collect()
     }

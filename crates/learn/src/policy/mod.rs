@@ -27,7 +27,7 @@ pub use vector::{TILE, add_scaled, are_sound, best, dot, vectorised, weighted_su
 use smallvec::SmallVec;
 
 /// One number for each candidate.
-pub type PerCandidate = SmallVec<[f64; 12]>;
+pub type PerCandidate = SmallVec<f64, 12>;
 
 /// The circumstances of a choice.
 #[derive(Clone, Copy, Debug)]

@@ -17,7 +17,7 @@ pub use outcomes::TaskOutcome;
 pub use runs::Runs;
 
 use jiff::Timestamp;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use self::switchboard::Switchboard;
 use super::{Chooser, Dialogue, Input, InputError, Manager, Opening, Turn};
@@ -51,7 +51,7 @@ pub struct TaskTurn {
 #[derive(Default)]
 pub struct BotTurn {
     /// None while a bot finds out which task is meant, and two when one task ends and the next begins.
-    pub turns: SmallVec<[TaskTurn; 1]>,
+    pub turns: SmallVec<TaskTurn, 1>,
     pub warnings: Vec<String>,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Bot<'a> {
             dialogue.runs = None;
             let mut turn = self.own.manager.turn(self.own.chooser, dialogue, input, now)?;
             let warnings = std::mem::take(&mut turn.warnings);
-            return Ok(BotTurn { turns: smallvec![TaskTurn { task: None, part: 0, turn }], warnings });
+            return Ok(BotTurn { turns: SmallVec::from([TaskTurn { task: None, part: 0, turn }]), warnings });
         }
         input.check()?;
         let number = dialogue.turn + 1;

@@ -41,7 +41,7 @@ fn call(agent: &Agent, transfer: Transfer, now: &str, lines: &[&str]) -> (String
     for line in lines {
         let input = if line.starts_with('{') { serde_json::from_str(line).unwrap() } else { typed(line) };
         bot.turn(&mut dialogue, &input, now).unwrap();
-        dialogue = postcard::from_bytes(&postcard::to_io(&dialogue, Vec::new()).unwrap()).unwrap();
+        dialogue = postcard::from_bytes(&postcard::to_vec(&dialogue).unwrap()).unwrap();
     }
     (bot.text(&dialogue), json!(bot.handoff(&dialogue)))
 }

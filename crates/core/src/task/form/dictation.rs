@@ -1,6 +1,6 @@
 //! Keeps the belief in step with what was dictated, and says which moves make sense while such a value is in doubt.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{FormMemory, Plan, Sheet, Status};
 use crate::act::{Act, ActType, Text};
@@ -88,7 +88,7 @@ impl Sheet<'_> {
         belief.values.first().is_some_and(|(value, _)| self.state.said.value_of(&belief.slot) == Some(value))
     }
     /// The moves for the first dictated value that is in doubt. It is settled before the form goes on.
-    pub(super) fn settling(&self) -> Option<SmallVec<[Plan; 8]>> {
+    pub(super) fn settling(&self) -> Option<SmallVec<Plan, 8>> {
         let memory = self.state.memory.form();
         let mut open = self.fields.iter().filter(|(_, status)| matches!(status, Status::Missing | Status::Heard));
         open.find_map(|&(slot, status)| {
@@ -102,7 +102,7 @@ impl Sheet<'_> {
             let can_review =
                 status == Status::Heard && self.with(Status::Missing).next().is_none() && !memory.is_disputed;
             // A check in passing, or within the read-back of the whole form, costs no turn unless the value is wrong.
-            Some(smallvec![match next {
+            Some(SmallVec::from([match next {
                 _ if first >= CAN_WAIT => return None,
                 _ if is_close && first + runner_up(belief) >= WORTH_CHOOSING => Plan::Select(slot),
                 _ if first < if is_last_chance { WORTH_A_GUESS } else { WORTH_CHECKING } => Plan::Request(slot),
@@ -112,7 +112,7 @@ impl Sheet<'_> {
                 }
                 None if can_review => Plan::Review,
                 _ => Plan::Confirm(slot),
-            }])
+            }]))
         })
     }
 }

@@ -49,7 +49,7 @@ enum Status {
 struct Sheet<'a> {
     domain: &'a Domain,
     state: &'a State,
-    fields: SmallVec<[(usize, Status); 8]>,
+    fields: SmallVec<(usize, Status), 8>,
     /// A look-up that has all that it needs.
     due: Option<&'a Lookup>,
 }
@@ -119,7 +119,7 @@ impl<'a> Sheet<'a> {
         Some(if is_contested(belief) { grounding::select(belief) } else { grounding::request(belief) })
     }
 
-    fn sensible(&self) -> SmallVec<[Plan; 8]> {
+    fn sensible(&self) -> SmallVec<Plan, 8> {
         if let Some(plans) = self.settling() {
             return plans;
         }
@@ -142,7 +142,7 @@ impl<'a> Sheet<'a> {
         let to_check = best_two(open.map(need));
         let can_review = missing.is_none() && (awaits_review || self.with(Status::Heard).count() > 1) && !is_disputed;
 
-        let mut plans: SmallVec<[Plan; 8]> = missing.map(Plan::Request).into_iter().collect();
+        let mut plans: SmallVec<Plan, 8> = missing.map(Plan::Request).into_iter().collect();
         plans.extend(can_review.then_some(Plan::Review));
         plans.extend(to_check.into_iter().flatten().map(Plan::Confirm));
         if let Some(slot) = to_check[0] {

@@ -44,8 +44,8 @@ pub struct Odds<'a> {
     pub not_said: f32,
     /// The probability that any value suits.
     free: f32,
-    pub wanted: SmallVec<[Values; 4]>,
-    denied: SmallVec<[Values; 2]>,
+    pub wanted: SmallVec<Values, 4>,
+    denied: SmallVec<Values, 2>,
     /// The slot's value in each sampled match.
     pub sample: [ValueId; SAMPLE],
     /// The chance that two matches differ in this slot.

@@ -1,6 +1,6 @@
 //! The acts that a search could make now, how each is worded, and which one plain rules would pick.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::lookup;
 use super::odds::Odds;
@@ -55,9 +55,9 @@ fn can_select(odds: &Odds<'_>) -> bool {
         && !odds.belief.values.iter().take(2).any(|(value, _)| is_range(value) || value.contains(OR))
 }
 
-pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
+pub fn sensible(survey: &Survey<'_>) -> SmallVec<Plan, 12> {
     if survey.domain.is_lookup() {
-        return smallvec![lookup::plan(survey)];
+        return SmallVec::from([lookup::plan(survey)]);
     }
     let (slots, beliefs) = (&survey.slots, &survey.state.belief.slots);
     let mut plans = SmallVec::new();
@@ -76,7 +76,7 @@ pub fn sensible(survey: &Survey<'_>) -> SmallVec<[Plan; 12]> {
     // A time names no row while several run then, and a caller may take one for the wrong day without noticing.
     let is_first_choice = survey.matches > 1 && survey.standing.is_none() && survey.named.is_none();
     if let Some(slot) = survey.tie_breaker.filter(|_| is_first_choice) {
-        return smallvec![Plan::Request(slot)];
+        return SmallVec::from([Plan::Request(slot)]);
     }
     // Nobody wants a row picked at random before they have had the chance to say what they want.
     let is_blind = beliefs.iter().all(|belief| lead(belief) < 0.3) && survey.standing.is_none() && survey.matches > 3;
@@ -197,7 +197,7 @@ fn read_out(survey: &Survey<'_>, kind: ActType, row: Row) -> Act {
         question + as_slot + if is_sorted_by { SORTED_NEED } else { 0.0 }
     };
     let columns = (0..domain.catalog.width()).filter(|&column| column != domain.catalog.key());
-    let mut needs: SmallVec<[(usize, f32); 16]> =
+    let mut needs: SmallVec<(usize, f32), 16> =
         columns.map(|column| (column, need(column))).filter(|(_, need)| *need > 0.0).collect();
     needs.sort_by(|a, b| b.1.total_cmp(&a.1));
     needs.truncate(MOST_ATTRIBUTES);

@@ -79,7 +79,7 @@ impl<'a> Survey<'a> {
         self.matches = count - self.declined_matches.len() as u64;
         if count == 0 {
             // Name no more constraints than it takes to match nothing, dropping the surest first.
-            let mut order: SmallVec<[usize; 16]> = (0..self.slots.len()).collect();
+            let mut order: SmallVec<usize, 16> = (0..self.slots.len()).collect();
             order.sort_by(|&a, &b| self.slots[b].strength().total_cmp(&self.slots[a].strength()));
             self.slots
                 .iter_mut()
@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
         if declined.len() < catalog.height() {
             rows.remove(declined);
         }
-        let mut order: SmallVec<[usize; 16]> =
+        let mut order: SmallVec<usize, 16> =
             (0..self.slots.len()).filter(|&slot| !self.slots[slot].wanted.is_empty()).collect();
         order.sort_by(|&a, &b| self.slots[b].strength().total_cmp(&self.slots[a].strength()));
         let narrow = |rows: &mut Rows, odds: &Odds<'_>| {
@@ -109,7 +109,7 @@ impl<'a> Survey<'a> {
         };
         let (strong, weak) = order.split_at(order.partition_point(|&slot| self.slots[slot].strength() > 0.5));
         let mut bounded =
-            SmallVec::<[usize; 4]>::from_iter(strong.iter().copied().filter(|&it| self.slots[it].give() > 0));
+            SmallVec::<usize, 4>::from_iter(strong.iter().copied().filter(|&it| self.slots[it].give() > 0));
         bounded.sort_by_key(|&slot| self.slots[slot].give());
         strong.iter().filter(|slot| !bounded.contains(slot)).for_each(|&slot| narrow(&mut rows, &self.slots[slot]));
         for odds in &self.slots {
@@ -142,8 +142,7 @@ impl<'a> Survey<'a> {
         }
 
         let is_as_sampled = weak.is_empty() && nearest.is_none();
-        let mut finalists: SmallVec<[Row; SAMPLE]> =
-            if is_as_sampled { sample } else { rows.spread::<SAMPLE>() }.into();
+        let mut finalists: SmallVec<Row, SAMPLE> = if is_as_sampled { sample } else { rows.spread::<SAMPLE>() }.into();
         finalists.dedup();
         self.tie_breaker = nearest.filter(|_| self.order.is_none()).and_then(|_| self.telling_apart(&finalists));
         self.best = self.likeliest(finalists).unwrap_or(self.best);

@@ -1,6 +1,6 @@
 //! Cuts dictation into tokens, each with the runs of characters that it may stand for.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::sounds::{Clarity, Sounds};
 use crate::domain::shape::{Class, symbol, symbols};
@@ -19,14 +19,14 @@ const SOUNDS_LIKE: f32 = 0.5;
 const OFTEN_CONFUSED: f32 = 0.012;
 
 pub struct Run {
-    pub symbols: SmallVec<[u8; 8]>,
+    pub symbols: SmallVec<u8, 8>,
     pub clarity: Clarity,
     pub weight: f32,
 }
 
 pub struct Token {
     /// Likeliest first.
-    pub runs: SmallVec<[Run; 2]>,
+    pub runs: SmallVec<Run, 2>,
     /// Whether it is plainly dictation, and no word of an ordinary sentence.
     pub is_plain: bool,
     /// The same, and no everyday word either, as "a" and "I" are.
@@ -45,7 +45,7 @@ impl Token {
     }
     fn of(symbols: &[u8], clarity: Clarity) -> Self {
         Self {
-            runs: smallvec![Run { symbols: symbols.into(), clarity, weight: 1.0 }],
+            runs: SmallVec::from([Run { symbols: symbols.into(), clarity, weight: 1.0 }]),
             is_plain: true,
             is_telling: true,
             noise: 0.0,
@@ -152,7 +152,7 @@ impl Sounds {
             }
         };
         let plain = |symbols: &[u8], weight| Run { symbols: symbols.into(), clarity: Clarity::Plain, weight };
-        let mut runs: SmallVec<[Run; 2]> = sounds_like.iter().map(|symbols| plain(symbols, SOUNDS_LIKE)).collect();
+        let mut runs: SmallVec<Run, 2> = sounds_like.iter().map(|symbols| plain(symbols, SOUNDS_LIKE)).collect();
         if (1..=LONGEST_RUN).contains(&written.len()) {
             runs.push(plain(&written, as_written));
         }
@@ -163,7 +163,7 @@ impl Sounds {
         }
         let is_plain = has_digit || as_written == 1.0;
         if let Some(&initial) = written.first().filter(|_| !is_plain && written.len() > 2) {
-            runs.push(Run { symbols: smallvec![initial], clarity: Clarity::Vague, weight: 0.05 });
+            runs.push(Run { symbols: SmallVec::from([initial]), clarity: Clarity::Vague, weight: 0.05 });
         }
         runs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // "Uh" may be U H.

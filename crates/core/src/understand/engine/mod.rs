@@ -13,7 +13,7 @@ use similarity::Overlap;
 /// Every example with the same terms, and the expressions that they were paired with.
 struct Pattern<E> {
     terms: Box<[Term]>,
-    associations: SmallVec<[(E, f32); 1]>,
+    associations: SmallVec<(E, f32), 1>,
 }
 
 /// The patterns that hold one term.
@@ -50,8 +50,8 @@ pub struct Engine<E> {
     sizes: Vec<Overlap>,
 }
 
-fn distinct(terms: &[Term]) -> SmallVec<[Term; 32]> {
-    let mut terms = SmallVec::from_slice(terms);
+fn distinct(terms: &[Term]) -> SmallVec<Term, 32> {
+    let mut terms = SmallVec::from(terms);
     terms.sort_unstable();
     terms.dedup();
     terms

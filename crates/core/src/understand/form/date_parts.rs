@@ -44,7 +44,7 @@ impl Part {
     }
 }
 
-pub(super) type Parts = SmallVec<[Part; MOST_PARTS]>;
+pub(super) type Parts = SmallVec<Part, MOST_PARTS>;
 
 impl Calendar<'_> {
     /// The numbers and months that come next, past the small words between them.
@@ -73,7 +73,7 @@ impl Calendar<'_> {
         let zero = (cues.zero.holds(word) && !is_first).then(|| part(Kind::Number, 0, 1));
         let ordinal = || figures::ordinal(word, cues).map(|day| part(Kind::Ordinal, day, 1 + usize::from(day > 9)));
         if let Some(only) = month.map(|month| part(Kind::Month, month, 0)).or(zero).or_else(ordinal) {
-            return Some(Parts::from_elem(only, 1));
+            return Some(Parts::from([only]));
         }
         let mut rest = if word.is_numeric() { word.stem.as_str() } else { word.text.as_str() };
         let mut parts = Parts::new();
@@ -99,7 +99,7 @@ impl Calendar<'_> {
     /// The year that these parts begin with, in two figures or four, and where it ends.
     pub(super) fn year(&self, parts: &[Part], cursor: Cursor<'_>) -> Option<(i32, usize)> {
         let numbers = parts.iter().take_while(|part| part.kind != Kind::Month).take(3);
-        let values: SmallVec<[(i32, usize); 3]> = numbers.map(|part| (part.value, part.width)).collect();
+        let values: SmallVec<(i32, usize), 3> = numbers.map(|part| (part.value, part.width)).collect();
         let is_last = |count: usize| parts[count - 1].end.is_some_and(|at| ends_phrase(Cursor { at, ..cursor }));
         let ends_answer = self.is_asked && parts.first()?.end == Some(cursor.words.len());
         let (year, count) = match values[..] {
