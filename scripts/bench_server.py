@@ -8,6 +8,7 @@ import argparse
 import http.client
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -48,7 +49,7 @@ class Server:
         return sum(self.get(f"/v1/domains/{name}/policy")["transitions_learnt"] for name in names)
 
     def load(self, flags: str) -> Any:
-        command = [self.turnwise, "load", "--url", self.url, "--json", "--as-real", *flags.split()]
+        command = [self.turnwise, "load", "--url", self.url, "--json", "--as-real", *shlex.split(flags)]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     def seconds_to_catch_up(self) -> float:
@@ -70,6 +71,16 @@ def serving(args: argparse.Namespace) -> Iterator[Server]:
         yield Server(args.turnwise, url, pid, startup_ms=1000 * (time.perf_counter() - began))
 
 
+PATIENT = {
+    "task": "I need an appointment",
+    "name": "Ana Ruiz",
+    "born": "3 March 1980",
+    "postcode": "CB1 2AB",
+    "reason": "a blood test",
+    "date": "next Tuesday",
+    "time": "half past eleven",
+    "phone": "01632 960123",
+}
 LOADS = {
     "HTTP, acts": "--healthz",
     "HTTP, words": "--words",
@@ -83,7 +94,7 @@ LOADS = {
     "Chat widget": "--channel widget",
     "HTTP, appointments": "--domain appointments",
     "HTTP, french": "--domain french",
-    "HTTP, clinic in words": "--domain clinic --words --healthz",
+    "HTTP, clinic in words": "--domain clinic --healthz " + " ".join(f"--say '{slot}={words}'" for slot, words in PATIENT.items()),
 }
 
 

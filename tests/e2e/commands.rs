@@ -149,6 +149,32 @@ on_both_databases! {
 }
 
 #[test]
+fn load_books_with_the_clinic_from_set_answers() {
+    let database = Database::sqlite();
+    let server = Server::new(&database, &[]);
+    let answers = "task=I need an appointment;name=Ana Ruiz;born=3 March 1980;postcode=CB1 2AB;reason=a blood test;\
+        date=next Tuesday;time=half past eleven;phone=01632 960123";
+    let flags = [
+        "load",
+        "--url",
+        &server.url,
+        "--domain",
+        "clinic",
+        "--as-real",
+        "--connections",
+        "2",
+        "--seconds",
+        "1",
+        "--json",
+    ];
+    let command = Vec::from_iter(flags.into_iter().chain(answers.split(';').flat_map(|answer| ["--say", answer])));
+    eventually("a call is held to its end", || {
+        assert_eq!(run(&command).json()["errors"], 0);
+        database.count("submissions WHERE status = 'accepted'") > 0
+    });
+}
+
+#[test]
 fn load_counts_a_channels_apology_as_an_error() {
     let database = Database::sqlite();
     let server = Server::new(&database, &["--max-open-dialogues", "0"]);

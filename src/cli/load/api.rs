@@ -2,10 +2,11 @@
 
 use axum::body::Bytes;
 
-use super::Args;
 use super::caller::{Brief, Caller, Reply};
 use super::line::{Http, Socket, granted};
 use super::pace::Pace;
+use super::{Args, answers};
+use crate::act::ActType;
 use crate::service::StartRequest;
 
 #[derive(Clone, Copy)]
@@ -62,14 +63,22 @@ impl Api {
         })?;
         let mut reply: Reply = serde_json::from_slice(&self.send(Request::Start, start).await?)?;
         let (mut caller, id) = (Caller::new(brief, args.words), std::mem::take(&mut reply.id));
+        let mut has_submitted = false;
         while !reply.done {
             if args.abandon_after.is_some_and(|turns| reply.turn >= turns) {
                 return Ok(());
             }
             let Some(due) = pace.tick().await else { return Ok(()) };
-            reply = serde_json::from_slice(&self.send(Request::Turn(&id), caller.answer(&reply)?).await?)?;
+            has_submitted |= reply.act.kind == ActType::Submit;
+            let turn = match args.say.is_empty() {
+                true => caller.answer(&reply)?,
+                false => serde_json::to_string(&answers::next_turn(&args.say, &reply))?,
+            };
+            reply = serde_json::from_slice(&self.send(Request::Turn(&id), turn).await?)?;
             pace.note_reply(due);
         }
-        self.send(Request::Outcome(&id), format!(r#"{{"success":{}}}"#, caller.is_content())).await.map(drop)
+        self.send(Request::Outcome(&id), format!(r#"{{"success":{}}}"#, has_submitted || caller.is_content()))
+            .await
+            .map(drop)
     }
 }

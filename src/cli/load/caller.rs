@@ -11,13 +11,13 @@ use crate::domain::FieldType;
 use crate::domain::FormStatus;
 
 /// A caller who is getting nowhere leaves at this turn.
-const LAST_TURN: u32 = 20;
+pub const LAST_TURN: u32 = 20;
 
 #[derive(Deserialize)]
 pub struct Reply {
     pub id: Text,
     pub turn: u32,
-    act: Act,
+    pub act: Act,
     pub done: bool,
 }
 
@@ -157,7 +157,6 @@ impl<'a> Caller<'a> {
     pub fn answer(&mut self, reply: &Reply) -> serde_json::Result<String> {
         let mut input = Input { turn: Some(reply.turn + 1), ..Input::default() };
         if reply.act.kind == ActType::Submit {
-            self.is_content = true;
             input.result = Some(SubmitResult::of(FormStatus::Accepted));
         } else {
             let meant = if reply.turn >= LAST_TURN { Act::bare(ActType::Bye) } else { self.mean(&reply.act) };

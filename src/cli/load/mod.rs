@@ -1,5 +1,6 @@
 //! `turnwise load`.
 
+mod answers;
 mod api;
 mod caller;
 mod history;
@@ -46,6 +47,9 @@ pub struct Args {
     /// Send sentences instead of acts
     #[arg(long)]
     words: bool,
+    /// What to say when asked for a slot, such as date=tomorrow; `task` is said first. Give one for each question
+    #[arg(long, value_name = "SLOT=WORDS", value_parser = answers::parse, conflicts_with = "channel")]
+    say: Vec<answers::Answer>,
     /// Leave each dialogue open after this many turns
     #[arg(long, value_name = "TURNS")]
     abandon_after: Option<u32>,

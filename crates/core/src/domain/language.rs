@@ -12,7 +12,6 @@ use super::language_files::{self, Layer};
 use super::language_settings::LanguageSettings;
 use super::names::Names;
 use super::phrasebook::Phrasebook;
-use super::templates::Templates;
 use super::{DomainError, Folder, Outline, suggest};
 
 /// The language of a domain that names none. Its files show what every language must have.
@@ -46,7 +45,7 @@ struct Contents {
     is_bundled: bool,
     settings: LanguageSettings,
     names: OnceLock<Names>,
-    templates: OnceLock<Result<Templates, DomainError>>,
+    phrasebook: OnceLock<Result<Phrasebook, DomainError>>,
     indexes: OnceLock<Result<Arc<dyn Any + Send + Sync>, DomainError>>,
 }
 
@@ -117,7 +116,7 @@ impl Language {
             is_bundled,
             settings,
             names: OnceLock::new(),
-            templates: OnceLock::new(),
+            phrasebook: OnceLock::new(),
             indexes: OnceLock::new(),
         };
         Ok(Self(Arc::new(contents)))
@@ -147,12 +146,8 @@ impl Language {
         built.downcast().map_err(|_| DomainError::in_file(self.path_of(""), "its indexes are of another type"))
     }
 
-    /// Its prompts, compiled once: that takes more memory than all the rest of a small domain.
-    pub(super) fn templates(&self, phrasebook: &Phrasebook) -> Result<Templates, DomainError> {
-        let compile = || {
-            Templates::new(&phrasebook.prompts).map_err(|error| DomainError::in_file(self.path_of(PROMPTS_FILE), error))
-        };
-        self.0.templates.get_or_init(compile).clone()
+    pub(super) fn phrasebook(&self) -> Result<&Phrasebook, DomainError> {
+        self.0.phrasebook.get_or_init(|| Phrasebook::read(self)).as_ref().map_err(DomainError::clone)
     }
 
     /// The path and text of each file that is not compiled in.

@@ -7,7 +7,6 @@ use jiff::tz::TimeZone;
 use super::course::COURSE_FILE;
 use super::file::{DomainFile, Listing, in_order};
 use super::parts::Parts;
-use super::phrasebook::Phrasebook;
 use super::shape::Region;
 use super::*;
 
@@ -37,7 +36,7 @@ impl Domain {
             })?,
             None => bot.map(|bot| bot.language.clone()).unwrap_or_default(),
         };
-        let phrasebook = Phrasebook::of(&language)?;
+        let phrasebook = language.phrasebook()?;
         let mut rows = String::new();
         let mut outlines = vec![Outline::of_settings(listing.path.clone(), &listing.text)];
         outlines.extend(language.outlines());
@@ -45,7 +44,7 @@ impl Domain {
             file.region.as_ref().map(|name| Region::named(name.get_ref()).map_err(|why| listing.error(name, why)));
         let mut parts = Parts {
             listing: &listing,
-            phrasebook: &phrasebook,
+            phrasebook,
             language: &language,
             region: region.transpose()?,
             attributes: Vec::new(),
@@ -94,7 +93,7 @@ impl Domain {
             answers,
             course: Course::default(),
             identity,
-            prompts: Prompts::new(&phrasebook, &language)?,
+            prompts: Prompts::new(phrasebook),
             reward: file.reward,
             limits: file.limits,
             learning: file.learning,

@@ -1,22 +1,32 @@
 //! The built-in wording of each language.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::language::PROMPTS_FILE;
 use super::spelling::squeeze;
 use super::spoken_ways::Way;
+use super::templates::Compiled;
 use super::{Domain, DomainError, Kind, Language, Per};
 use crate::act::{Op, Text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Phrasebook {
-    pub prompts: BTreeMap<String, Vec<String>>,
+struct PromptsFile {
+    prompts: BTreeMap<String, Vec<String>>,
     labels: BTreeMap<Text, Text>,
-    pub words: Words,
-    pub ways: Vec<Way>,
+    words: Words,
+    ways: Vec<Way>,
+}
+
+/// It is read once, and shared by the domains in its language.
+pub(super) struct Phrasebook {
+    pub prompts: Arc<Compiled>,
+    labels: BTreeMap<Text, Text>,
+    pub words: Arc<Words>,
+    pub ways: Arc<[Way]>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -108,12 +118,12 @@ impl Domain {
 
 impl Language {
     pub fn channel_words(&self) -> Result<ChannelWords, DomainError> {
-        Ok(Phrasebook::of(self)?.words.channels)
+        Ok(self.phrasebook()?.words.channels.clone())
     }
 
     /// What a domain of this kind is about, if it does not say.
     pub fn entity(&self, kind: Kind) -> Result<Text, DomainError> {
-        Ok(Phrasebook::of(self)?.entity(kind))
+        Ok(self.phrasebook()?.entity(kind))
     }
 }
 
@@ -147,8 +157,12 @@ pub(super) struct RangeWords {
 }
 
 impl Phrasebook {
-    pub fn of(language: &Language) -> Result<Self, DomainError> {
-        language.read(PROMPTS_FILE)
+    pub fn read(language: &Language) -> Result<Self, DomainError> {
+        let PromptsFile { prompts, labels, words, ways } = language.read(PROMPTS_FILE)?;
+        let prompts = Compiled::built_in(&prompts)
+            .map_err(|error| DomainError::in_file(language.path_of(PROMPTS_FILE), error))?;
+        let ways = ways.iter().zip(0..).map(|(way, rank)| way.prepared(rank)).collect();
+        Ok(Self { prompts: prompts.into(), labels, words: words.into(), ways })
     }
 
     pub fn entity(&self, kind: Kind) -> Text {

@@ -1,6 +1,6 @@
 //! The words for each system act: built-in templates, which a domain may override.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use super::phrasebook::{Phrasebook, Words};
 use super::spoken::{Spoken, statements};
 use super::spoken_ways::{Diction, Sort, Way};
 use super::templates::{KNOWN, Templates, Unsayable, VARIABLES, Wording};
-use super::{Domain, DomainError, FormStatus, Kind, Notice, Place};
+use super::{Domain, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
 
 /// A caller cannot keep more than these in mind.
@@ -81,25 +81,24 @@ pub enum Stage {
 #[derive(Debug)]
 pub struct Prompts {
     pub(super) templates: Templates,
-    pub(super) words: Words,
-    pub(super) ways: Vec<Way>,
+    pub(super) words: Arc<Words>,
+    pub(super) ways: Arc<[Way]>,
     /// By attribute.
     pub(super) dictions: OnceLock<Vec<Diction>>,
 }
 
 impl Prompts {
-    pub(super) fn new(phrasebook: &Phrasebook, language: &super::Language) -> Result<Self, DomainError> {
-        let templates = language.templates(phrasebook)?;
-        let ways = phrasebook.ways.iter().zip(0..).map(|(way, rank)| way.prepared(rank)).collect();
-        Ok(Self { templates, words: phrasebook.words.clone(), ways, dictions: OnceLock::new() })
+    pub(super) fn new(Phrasebook { prompts, words, ways, .. }: &Phrasebook) -> Self {
+        let templates = Templates::new(Arc::clone(prompts));
+        Self { templates, words: Arc::clone(words), ways: Arc::clone(ways), dictions: OnceLock::new() }
     }
 
     pub(super) fn has_own(&self) -> bool {
-        !self.templates.own.is_empty()
+        !self.templates.own.wordings.is_empty()
     }
 
     fn is_reworded(&self, prompt: &str) -> bool {
-        self.templates.own.contains_key(prompt)
+        self.templates.own.wordings.contains_key(prompt)
     }
 
     pub(super) fn list(&self, phrases: &[String]) -> String {
@@ -127,8 +126,8 @@ impl Domain {
             }
         };
         let (prompt, slot) = name.split_once('.').map_or((name, None), |(prompt, slot)| (prompt, Some(slot)));
-        if !self.prompts.templates.built_in.contains_key(prompt) {
-            let mut known: Vec<&str> = self.prompts.templates.built_in.keys().map(Text::as_str).collect();
+        if !self.prompts.templates.built_in.wordings.contains_key(prompt) {
+            let mut known: Vec<&str> = self.prompts.templates.built_in.wordings.keys().map(Text::as_str).collect();
             known.sort_unstable();
             return Err(format!("there is no prompt \"{prompt}\" ({})", suggest(prompt, known.into_iter())));
         }
@@ -141,7 +140,7 @@ impl Domain {
         }
         self.prompts.templates.add_own(name, wordings).map_err(|error| format!("prompt \"{name}\": {error}"))?;
         // A misspelt variable should fail now, not in a call.
-        for wording in &self.prompts.templates.own[name] {
+        for wording in &self.prompts.templates.own.wordings[name] {
             self.check_can_work(wording, slot)
                 .map_err(|error| format!("prompt \"{name}\": {error}; a template knows {}", VARIABLES.join(", ")))?;
         }
@@ -322,7 +321,7 @@ impl Domain {
         attempt: u8,
         facts: &[(Text, Text)],
     ) -> String {
-        let Templates { own, built_in, .. } = &self.prompts.templates;
+        let (own, built_in) = (&self.prompts.templates.own.wordings, &self.prompts.templates.built_in.wordings);
         let subject = subject.map(|slot| self.unnumbered(slot));
         let for_slot = subject.and_then(|slot| own.get(&compact_str::format_compact!("{prompt}.{slot}")));
         for wording in [for_slot, own.get(prompt)].into_iter().filter_map(|all| rephrasing(all?, attempt)) {

@@ -20,7 +20,7 @@ impl Domain {
 
     /// The templates that would fail in some call, where the built-in wording would stand in for them.
     pub(super) fn failing_prompts(&self) -> Vec<DomainError> {
-        let mut prompts: Vec<_> = self.prompts.templates.own.iter().collect();
+        let mut prompts: Vec<_> = self.prompts.templates.own.wordings.iter().collect();
         prompts.sort_by_key(|(name, _)| *name);
         let failure = |(name, wordings): (&Text, &Vec<Wording>)| {
             let why = wordings.iter().find_map(|wording| self.rehearse(name, wording).err())?;

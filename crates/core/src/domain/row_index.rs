@@ -6,6 +6,8 @@ use super::{Row, Rows, ValueId};
 
 /// Each costs a bit a row. With this many, a million rows are never more than 8,000 from one.
 const CHECKPOINTS: usize = 64;
+/// A small catalog needs few.
+const SHORTEST_STEP: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct RowIndex {
@@ -24,7 +26,7 @@ impl RowIndex {
         cells.dedup();
         let starts = (0..=values).map(|value| cells.partition_point(|&(id, _)| (id as usize) < value) as u32).collect();
         let order = Vec::from_iter(cells.iter().map(|&(_, row)| row));
-        let step = order.len().div_ceil(CHECKPOINTS).max(1);
+        let step = order.len().div_ceil(CHECKPOINTS).max(SHORTEST_STEP);
         let mut reached = Rows::none_of(height);
         let mut checkpoints = vec![reached.clone()];
         for rows in order.chunks(step) {

@@ -1,5 +1,7 @@
 //! The templates of a domain's prompts, its own beside the built-in ones, and the bounds that they run within.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
@@ -50,13 +52,9 @@ pub(super) struct Wording {
     pub name: String,
     /// Those that its text mentions. The others are not worked out.
     pub variables: Vec<&'static str>,
+    is_own: bool,
+    includes_another: bool,
     is_logged: AtomicBool,
-}
-
-impl Clone for Wording {
-    fn clone(&self) -> Self {
-        Self { name: self.name.clone(), variables: self.variables.clone(), is_logged: AtomicBool::new(false) }
-    }
 }
 
 impl Wording {
@@ -76,68 +74,83 @@ impl Wording {
 /// For `request` or `request.food`, its first wording, then its rephrasings.
 type Wordings = HashMap<Text, Vec<Wording>>;
 
-/// Clones share what has been compiled.
-#[derive(Clone, Debug)]
-pub(super) struct Templates {
+/// Wordings, and the environment that has them compiled.
+#[derive(Debug)]
+pub(super) struct Compiled {
     environment: Environment<'static>,
-    pub built_in: Wordings,
-    pub own: Wordings,
+    pub wordings: Wordings,
 }
 
-impl Templates {
-    pub fn new<'a>(built_in: impl IntoIterator<Item = (&'a String, &'a Vec<String>)>) -> Result<Self, Unsayable> {
+impl Compiled {
+    fn empty() -> Self {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(FUEL));
         environment.set_recursion_limit(DEEPEST_NESTING);
-        let mut templates = Self { environment, built_in: Wordings::default(), own: Wordings::default() };
-        for (prompt, texts) in built_in {
-            let wordings = templates.compile(prompt, texts)?;
-            templates.built_in.insert(prompt.into(), wordings);
-        }
-        Ok(templates)
+        Self { environment, wordings: Wordings::default() }
     }
 
-    fn compile(&mut self, prompt: &str, texts: &[String]) -> Result<Vec<Wording>, Unsayable> {
+    /// A language's. They take more memory than all the rest of a small domain, so domains share them.
+    pub fn built_in(prompts: &BTreeMap<String, Vec<String>>) -> Result<Self, Unsayable> {
+        let mut compiled = Self::empty();
+        prompts.iter().try_for_each(|(prompt, texts)| compiled.add(prompt, texts, false))?;
+        Ok(compiled)
+    }
+
+    fn add(&mut self, prompt: &str, texts: &[String], is_own: bool) -> Result<(), Unsayable> {
         let add = |(number, text): (usize, &String)| {
             let name = format!("{prompt} #{number}");
             self.environment.add_template_owned(name.clone(), text.clone())?;
             // A wording that includes another, by such a name, needs that one's variables too.
-            let is_needed = |variable: &&str| text.contains(variable) || text.contains(" #");
-            let variables = VARIABLES.into_iter().filter(is_needed).collect();
-            Ok(Wording { name, variables, is_logged: AtomicBool::new(false) })
+            let includes_another = text.contains(" #");
+            let variables = VARIABLES.into_iter().filter(|&it| includes_another || text.contains(it)).collect();
+            Ok(Wording { name, variables, is_own, includes_another, is_logged: AtomicBool::new(false) })
         };
-        (1..).zip(texts).map(add).collect()
+        let wordings = (1..).zip(texts).map(add).collect::<Result<_, Unsayable>>()?;
+        self.wordings.insert(prompt.into(), wordings);
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Templates {
+    pub built_in: Arc<Compiled>,
+    /// They take the names of the built-in ones, so a wording that includes one gets the domain's.
+    pub own: Compiled,
+}
+
+impl Templates {
+    pub fn new(built_in: Arc<Compiled>) -> Self {
+        let (mut own, shared) = (Compiled::empty(), Arc::clone(&built_in));
+        own.environment
+            .set_loader(move |name| Ok(shared.environment.get_template(name).ok().map(|it| it.source().to_owned())));
+        Self { built_in, own }
     }
 
-    /// The domain's wordings take the names of the built-in ones, which are kept to fall back on.
     pub fn add_own(&mut self, prompt: &str, texts: &[String]) -> Result<(), Unsayable> {
-        for wording in self.built_in.get_mut(prompt).into_iter().flatten() {
-            let text = self.environment.get_template(&wording.name)?.source().to_owned();
-            wording.name.insert_str(0, "built-in ");
-            self.environment.add_template_owned(wording.name.clone(), text)?;
-        }
-        let wordings = self.compile(prompt, texts)?;
-        self.own.insert(prompt.into(), wordings);
-        Ok(())
+        self.own.add(prompt, texts, true)
     }
 
     pub fn render(&self, wording: &Wording, context: Value) -> Result<String, Unsayable> {
-        match self.environment.get_template(&wording.name)?.render(context) {
-            Ok(text) if text.len() > LONGEST_PROMPT && self.is_own(wording) => Err(Unsayable::TooLong),
+        let own = &self.own;
+        let may_include_own = || {
+            let is_replaced =
+                wording.name.split_once(" #").is_some_and(|(prompt, _)| own.wordings.contains_key(prompt));
+            wording.includes_another && !own.wordings.is_empty() && !is_replaced
+        };
+        let compiled = if wording.is_own || may_include_own() { own } else { &self.built_in };
+        match compiled.environment.get_template(&wording.name)?.render(context) {
+            Ok(text) if text.len() > LONGEST_PROMPT && wording.is_own => Err(Unsayable::TooLong),
             Err(error) if error.kind() == ErrorKind::OutOfFuel => Err(Unsayable::TooCostly),
             rendered => Ok(rendered?),
         }
     }
 
-    fn is_own(&self, wording: &Wording) -> bool {
-        self.own.values().flatten().any(|own| own.name == wording.name)
-    }
-
     /// The facts that the domain's wordings name, such as `patient.name`.
     pub fn facts_used(&self) -> impl Iterator<Item = String> {
-        let templates = self.own.values().flatten().filter_map(|it| self.environment.get_template(&it.name).ok());
+        let templates =
+            self.own.wordings.values().flatten().filter_map(|it| self.own.environment.get_template(&it.name).ok());
         let variables = templates.flat_map(|template| template.undeclared_variables(true));
         variables.filter_map(|name| Some(name.strip_prefix(KNOWN)?.strip_prefix('.')?.to_owned()))
     }
@@ -145,8 +158,8 @@ impl Templates {
     /// A name that the wording uses, in any of its branches, and that stands for nothing.
     pub fn unknown_variable(&self, wording: &Wording) -> Option<String> {
         let is_known =
-            |name: &str| VARIABLES.contains(&name) || self.environment.globals().any(|(global, _)| global == name);
-        let used = self.environment.get_template(&wording.name).ok()?.undeclared_variables(false);
+            |name: &str| VARIABLES.contains(&name) || self.own.environment.globals().any(|(global, _)| global == name);
+        let used = self.own.environment.get_template(&wording.name).ok()?.undeclared_variables(false);
         used.into_iter().filter(|name| !is_known(name)).min()
     }
 }

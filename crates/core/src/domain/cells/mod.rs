@@ -95,7 +95,7 @@ pub struct CellReader<'a> {
 
 impl<'a> CellReader<'a> {
     pub fn new(language: &'a Language, region: Option<&'static Region>) -> Result<Self, DomainError> {
-        Ok(Self::with(language, region, &Phrasebook::of(language)?))
+        Ok(Self::with(language, region, language.phrasebook()?))
     }
 
     pub(super) fn with(language: &'a Language, region: Option<&'static Region>, phrasebook: &Phrasebook) -> Self {
