@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::language::PROMPTS_FILE;
 use super::spelling::squeeze;
-use super::spoken_ways::Way;
+use super::spoken::Way;
 use super::templates::Compiled;
 use super::{Domain, DomainError, Kind, Language, Per};
 use crate::act::{Op, Text};

@@ -1,20 +1,16 @@
 //! Simulated callers on noisy lines, and the runs that learn from them or judge a policy.
 
 mod channel;
-#[cfg(test)]
-mod evaluation_tests;
 pub mod fit;
 mod form_caller;
 mod habits;
 mod invented;
-#[cfg(test)]
-mod learning_tests;
 mod limits;
-#[cfg(test)]
-mod limits_tests;
 mod run;
 mod search_caller;
 pub mod student;
+#[cfg(test)]
+mod tests;
 mod whole_calls;
 mod wishes;
 

@@ -3,7 +3,7 @@
 
 use super::Hearing;
 use super::cues::{Cues, Cursor, Phrases};
-use super::date_parts::YEARS;
+use super::date::YEARS;
 use super::figures::{self, ends_phrase};
 use super::time::Clock;
 use crate::domain::FieldType;

@@ -6,8 +6,6 @@ mod columns;
 mod comparisons;
 mod cues;
 mod date;
-mod date_digits;
-mod date_parts;
 mod elsewhere;
 mod figures;
 mod fragments;

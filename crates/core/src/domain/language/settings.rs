@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::cells::SheetWords;
-use super::fold;
 use crate::act::Text;
+use crate::domain::cells::SheetWords;
+use crate::domain::fold;
 
 /// The values that programs write, which every language reads.
 const TRUTHS: [[&str; 2]; 2] = [["yes", "no"], ["true", "false"]];

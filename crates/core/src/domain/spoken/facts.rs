@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use minijinja::Value;
 
-use super::{Domain, QUALIFIER};
 use crate::act::{Act, ActType, Item, Text};
+use crate::domain::{Domain, QUALIFIER};
 
 impl Domain {
     /// A value of no declared type. One that is written as a date or a time is said as one.
@@ -21,7 +21,7 @@ impl Domain {
     }
 
     /// The template variable `known`, in which `patient.name` is the `name` of `patient`.
-    pub(super) fn known_variable(&self, facts: &[(Text, Text)]) -> Value {
+    pub(in crate::domain) fn known_variable(&self, facts: &[(Text, Text)]) -> Value {
         let mut plain = BTreeMap::new();
         let mut nested = BTreeMap::<&str, BTreeMap<&str, String>>::new();
         for (name, value) in facts {
@@ -36,7 +36,7 @@ impl Domain {
     }
 
     /// A value for each fact that the domain's wordings name, to try them with.
-    pub(super) fn sample_facts(&self) -> Vec<(Text, Text)> {
+    pub(in crate::domain) fn sample_facts(&self) -> Vec<(Text, Text)> {
         self.prompts.templates.facts_used().map(|name| (name.into(), "Ada".into())).collect()
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::phrasebook::Words;
-use super::{Attribute, Domain, FieldType, Source, fold, squeeze};
 use crate::act::Text;
+use crate::domain::phrasebook::Words;
+use crate::domain::{Attribute, Domain, FieldType, Source, fold, squeeze};
 
 /// So many of a column's values show what it holds, where no type is declared.
 const VALUES_SAMPLED: usize = 20;
@@ -17,7 +17,7 @@ const LONGEST_TRUTH: usize = 16;
 /// What a value is, as far as that changes how it is said.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Sort {
+pub enum Sort {
     #[default]
     Text,
     Choice,
@@ -51,7 +51,7 @@ enum Scope {
 /// The English `prompts.toml` describes each entry.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Way {
+pub struct Way {
     names: Vec<Text>,
     of: Option<Scope>,
     types: Vec<Sort>,
@@ -106,7 +106,7 @@ fn stem<'a>(name: &str, label: &'a str) -> Option<&'a str> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Unit {
+pub struct Unit {
     pub one: Text,
     pub many: Text,
     /// The plural after "with", where that differs.
@@ -115,7 +115,7 @@ pub(super) struct Unit {
 
 /// How one attribute is spoken of, worked out once for its domain.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Diction {
+pub struct Diction {
     pub label: Text,
     /// The label with its definite article, if the language knows that.
     pub the: Option<Text>,
@@ -143,7 +143,7 @@ impl Words {
 
 impl Domain {
     /// A back end may tell facts that the domain has not declared.
-    pub(super) fn diction(&self, name: &str, index: Option<usize>) -> Cow<'_, Diction> {
+    pub(in crate::domain) fn diction(&self, name: &str, index: Option<usize>) -> Cow<'_, Diction> {
         let all = || self.attributes.iter().zip(0..).map(|(it, index)| self.diction_of(it, Some(index))).collect();
         match index.and_then(|index| self.prompts.dictions.get_or_init(all).get(index)) {
             Some(diction) => Cow::Borrowed(diction),
@@ -225,7 +225,7 @@ impl Domain {
         }
     }
 
-    pub(super) fn truth(&self, written: &str) -> Option<bool> {
+    pub(in crate::domain) fn truth(&self, written: &str) -> Option<bool> {
         (written.len() <= LONGEST_TRUTH).then(|| self.language.truth(written))?
     }
 

@@ -1,8 +1,8 @@
 //! The default learner against its own frozen start, on the same simulated calls.
 
-use super::{Channel, Population, Simulation};
 use crate::dialogue::Chooser;
 use crate::learn::{Ending, Episode};
+use crate::simulate::{Channel, Population, Simulation};
 
 const WINDOW: usize = 500;
 /// Twice the highest rate that the starting policies were fitted on.

@@ -1,10 +1,15 @@
 //! Dates as callers say them, counted from the caller's own today.
 
+mod digits;
+mod parts;
+
+pub use parts::YEARS;
+
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, ToSpan};
 
+use self::parts::Kind;
 use super::cues::{Cues, Cursor, Phrases};
-use super::date_parts::Kind;
 use super::figures::{self, ends_phrase};
 use crate::domain::{Attribute, Field, fold};
 

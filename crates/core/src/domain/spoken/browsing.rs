@@ -1,7 +1,7 @@
 //! The words for a search's values and for its nearest row.
 
-use super::Domain;
 use crate::act::{Act, ActType, Item, Text};
+use crate::domain::Domain;
 
 impl Domain {
     /// Values that a slot can have.

@@ -1,9 +1,9 @@
 //! Off-policy evaluation, against the values that only a simulator can tell.
 
-use super::{Channel, Population, Simulation};
 use crate::dialogue::Chooser;
 use crate::learn::Episode;
 use crate::learn::evaluate::{Actor, Interval, evaluate};
+use crate::simulate::{Channel, Population, Simulation};
 
 #[test]
 fn the_intervals_cover_the_simulators_true_value() {

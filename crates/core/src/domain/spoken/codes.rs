@@ -1,6 +1,6 @@
 //! Codes, addresses and names, said so that a listener can check every character.
 
-use super::Domain;
+use crate::domain::Domain;
 
 /// A listener keeps about this many characters in mind.
 const GROUP: usize = 4;

@@ -5,17 +5,17 @@ use std::ops::RangeInclusive;
 use jiff::civil::Date;
 use smallvec::SmallVec;
 
-use super::cues::{Cursor, split_digits};
-use super::date::{Calendar, Dates};
-use super::figures::{self, ends_phrase};
+use super::{Calendar, Dates};
+use crate::understand::form::cues::{Cursor, split_digits};
+use crate::understand::form::figures::{self, ends_phrase};
 use crate::understand::words::Word;
 
 /// Enough for a date said digit by digit, with a stray one.
 const MOST_PARTS: usize = 10;
-pub(super) const YEARS: RangeInclusive<i32> = 1800..=2199;
+pub const YEARS: RangeInclusive<i32> = 1800..=2199;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub enum Kind {
     Number,
     Ordinal,
     Month,
@@ -23,7 +23,7 @@ pub(super) enum Kind {
 
 /// A number or a month's name. One word may hold several.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub struct Part {
     pub kind: Kind,
     pub value: i32,
     /// How many digits it was written with.
@@ -44,7 +44,7 @@ impl Part {
     }
 }
 
-pub(super) type Parts = SmallVec<Part, MOST_PARTS>;
+pub type Parts = SmallVec<Part, MOST_PARTS>;
 
 impl Calendar<'_> {
     /// The numbers and months that come next, past the small words between them.
@@ -223,6 +223,6 @@ impl Calendar<'_> {
 }
 
 /// Whether a round number and a small one were said as one: "forty" and "three".
-pub(super) fn completes(round: i32, rest: i32) -> bool {
+pub fn completes(round: i32, rest: i32) -> bool {
     rest > 0 && round >= 20 && round % if rest < 10 { 10 } else { 100 } == 0 && rest < 100
 }

@@ -7,8 +7,8 @@ use include_dir::Dir;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use super::language::{FILES, PROMPTS_FILE, reference};
-use super::{DomainError, Folder};
+use super::{FILES, PROMPTS_FILE, reference};
+use crate::domain::{DomainError, Folder};
 
 /// The one table of what is said whose keys are each language's own.
 const LABELS: &str = "labels";
@@ -16,7 +16,7 @@ const LABELS: &str = "labels";
 const MAY_BE_EMPTY: [&str; 3] = ["subjects", "nouns", "relatives"];
 
 /// The texts of one folder.
-pub(super) struct Layer {
+pub struct Layer {
     folder: String,
     files: BTreeMap<&'static str, Cow<'static, str>>,
 }
@@ -69,7 +69,7 @@ fn lay_over(under: &mut Table, over: Table) {
     }
 }
 
-pub(super) fn read<T: DeserializeOwned>(base: Option<&Layer>, top: &Layer, file: &str) -> Result<T, DomainError> {
+pub fn read<T: DeserializeOwned>(base: Option<&Layer>, top: &Layer, file: &str) -> Result<T, DomainError> {
     let is_bundled = matches!(top.files.get(file), Some(Cow::Borrowed(_)));
     if let Some(Ok(whole)) = top.text(file).filter(|_| is_bundled).map(toml::from_str) {
         return Ok(whole);
@@ -115,7 +115,7 @@ fn borrow(table: &mut Table, model: &Table, key: &str) -> Option<()> {
 }
 
 /// The dotted keys of `model` for which `table` has nothing.
-pub(super) fn keys_lacking(table: &Table, model: &Table) -> Vec<String> {
+pub fn keys_lacking(table: &Table, model: &Table) -> Vec<String> {
     let lacking = |(key, value): (&String, &Value)| match (table.get(key), value) {
         (None, _) => vec![key.clone()],
         (Some(Value::Array(own)), _) if own.is_empty() && !MAY_BE_EMPTY.contains(&key.as_str()) => vec![key.clone()],
@@ -128,7 +128,7 @@ pub(super) fn keys_lacking(table: &Table, model: &Table) -> Vec<String> {
 }
 
 /// Fails with the names of all the files that neither layer has, if there are any.
-pub(super) fn with_missing_files<T>(
+pub fn with_missing_files<T>(
     outcome: Result<T, DomainError>,
     base: Option<&Layer>,
     top: &Layer,

@@ -2,10 +2,10 @@
 
 use jiff::civil::{Date, Time};
 
-use super::spoken::Subject;
-use super::spoken_ways::Sort;
-use super::{Domain, FieldType, Measure, NOT_AVAILABLE};
+use super::Subject;
+use super::ways::Sort;
 use crate::act::{DONTCARE, Item, Op};
+use crate::domain::{Domain, FieldType, Measure, NOT_AVAILABLE};
 
 const DATE_LENGTH: usize = "2030-01-31".len();
 const TIME_LENGTH: usize = "08:30".len();
@@ -17,7 +17,7 @@ impl Domain {
         &self.prompts.words.months[usize::from(month) - 1]
     }
 
-    pub(super) fn spoken_date(&self, date: Date) -> String {
+    pub(in crate::domain) fn spoken_date(&self, date: Date) -> String {
         self.date_as(&self.prompts.words.date, date)
     }
 
@@ -29,7 +29,7 @@ impl Domain {
         date.strftime(&pattern).to_string()
     }
 
-    pub(super) fn spoken_time(&self, time: Time) -> String {
+    pub(in crate::domain) fn spoken_time(&self, time: Time) -> String {
         let words = &self.prompts.words;
         time.strftime(if time.minute() == 0 { &words.hour } else { &words.time }.as_str()).to_string()
     }

@@ -1,10 +1,20 @@
 //! One statement about a slot, in words: a value, a range, this or that, or neither.
 
+mod browsing;
+mod codes;
+mod entries;
+mod facts;
+mod heard;
+mod sentences;
+mod values;
+mod ways;
+
+pub(super) use ways::{Diction, Sort, Way};
+
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::spoken_ways::{Diction, Sort, Way};
 use super::{Attribute, Domain, FieldType, NOT_AVAILABLE, fold};
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
 

@@ -3,9 +3,9 @@
 
 use jiff::civil::Date;
 
-use super::cues::Cursor;
-use super::date::{Calendar, Dates};
-use super::date_parts::{Kind, Part, completes};
+use super::parts::{Kind, Part, completes};
+use super::{Calendar, Dates};
+use crate::understand::form::cues::Cursor;
 
 /// What each liberty costs. A reading dearer than `DEAREST` is not offered.
 const SHORT_YEAR: u8 = 1;

@@ -1,5 +1,10 @@
 //! A language: a folder of data, compiled in or a domain's own. Each file is parsed when it is first needed.
 
+mod files;
+mod settings;
+
+pub use settings::{Grammar, LanguageSettings, NumberWords};
+
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -8,8 +13,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::language_files::{self, Layer};
-use super::language_settings::LanguageSettings;
+use self::files::Layer;
 use super::names::Names;
 use super::phrasebook::Phrasebook;
 use super::{DomainError, Folder, Outline, suggest};
@@ -101,15 +105,15 @@ impl Language {
 
     fn new(mut base: Option<Layer>, top: Layer, is_bundled: bool) -> Result<Self, DomainError> {
         if let Some(layer) = &mut base {
-            let merged: LanguageSettings = language_files::read(Some(layer), &top, SETTINGS_FILE)?;
-            let inherited: LanguageSettings = language_files::read(None, layer, SETTINGS_FILE)?;
+            let merged: LanguageSettings = files::read(Some(layer), &top, SETTINGS_FILE)?;
+            let inherited: LanguageSettings = files::read(None, layer, SETTINGS_FILE)?;
             if merged.code() != inherited.code() {
                 layer.forget(PROMPTS_FILE);
             }
         }
-        let settings = language_files::read(base.as_ref(), &top, SETTINGS_FILE);
+        let settings = files::read(base.as_ref(), &top, SETTINGS_FILE);
         // One report of all that is missing saves an author a run for each file.
-        let settings = language_files::with_missing_files(settings, base.as_ref(), &top)?;
+        let settings = files::with_missing_files(settings, base.as_ref(), &top)?;
         let contents = Contents {
             base,
             top,
@@ -124,7 +128,7 @@ impl Language {
 
     /// One of the files, laid over that of the base.
     pub fn read<T: DeserializeOwned>(&self, file: &str) -> Result<T, DomainError> {
-        language_files::read(self.0.base.as_ref(), &self.0.top, file)
+        files::read(self.0.base.as_ref(), &self.0.top, file)
     }
 
     /// How messages name one of the files.

@@ -2,10 +2,10 @@
 
 use rand::{RngExt, SeedableRng};
 
-use super::{Channel, Dice, Population, Simulation};
 use crate::assemble::Agent;
 use crate::dialogue::Chooser;
 use crate::domain::Folder;
+use crate::simulate::{Channel, Dice, Population, Simulation};
 
 const SETTINGS: &str = "name = 'flats'\nentity = 'flat'\ncatalog = { file = 'c.csv', key = 'ref' }
 [slots.rent]\ntype = 'number'\ncurrency = '£'\nper = 'month'

@@ -1,12 +1,12 @@
 //! Several statements as one sentence: "it is a cheap restaurant in the north, and plays jazz".
 
-use super::phrasebook::Words;
-use super::spoken::Spoken;
-use super::{Domain, NOT_AVAILABLE};
+use super::Spoken;
 use crate::act::{DONTCARE, Item, Text};
+use crate::domain::phrasebook::Words;
+use crate::domain::{Domain, NOT_AVAILABLE};
 
 /// What a statement can be within a noun phrase.
-pub(super) enum Part {
+pub enum Part {
     /// With its place among such words.
     Before(usize, String),
     Noun,
@@ -68,7 +68,7 @@ struct NounPhrase {
 
 impl Domain {
     /// Neighbours with one subject say it once: "it has a garden and is cheap".
-    pub(super) fn clauses(&self, clauses: &[String], conjunction: &str) -> String {
+    pub(in crate::domain) fn clauses(&self, clauses: &[String], conjunction: &str) -> String {
         let words = &self.prompts.words;
         let subject = |clause: &String| words.split_subject(clause).0;
         let run = |run: &[String]| {
@@ -85,14 +85,14 @@ impl Domain {
     }
 
     /// Whether an item is something that can be wanted of a row.
-    pub(super) fn is_wish(&self, item: &Item) -> bool {
+    pub(in crate::domain) fn is_wish(&self, item: &Item) -> bool {
         let column = item.slot.as_deref().and_then(|slot| self.attribute_index(slot));
         column.is_some_and(|column| column < self.catalog.width())
             && item.value.as_deref().is_some_and(|value| !matches!(value, DONTCARE | NOT_AVAILABLE))
     }
 
     /// What has all of these wishes, without an article: "cheap flat with two bedrooms that is not in the centre".
-    pub(super) fn sought(&self, wishes: &[Spoken<'_>]) -> String {
+    pub(in crate::domain) fn sought(&self, wishes: &[Spoken<'_>]) -> String {
         let words = &self.prompts.words;
         let mut phrase = NounPhrase::default();
         for wish in wishes.iter().filter(|wish| wish.item.value.as_deref() != Some(DONTCARE)) {
@@ -106,12 +106,12 @@ impl Domain {
         self.noun_phrase(phrase)
     }
 
-    pub(super) fn with_article(&self, words: &str) -> String {
+    pub(in crate::domain) fn with_article(&self, words: &str) -> String {
         [self.prompts.words.article(words), words].join(" ").trim().to_owned()
     }
 
     /// A row's facts as one sentence, which begins by saying what the row is if they tell that.
-    pub(super) fn description(&self, facts: &[Spoken<'_>]) -> String {
+    pub(in crate::domain) fn description(&self, facts: &[Spoken<'_>]) -> String {
         let words = &self.prompts.words;
         let mut phrase = NounPhrase::default();
         let mut clauses = Vec::new();
@@ -137,7 +137,7 @@ impl Domain {
     }
 
     /// The same in clauses alone.
-    pub(super) fn facts_of_row(&self, facts: &[Spoken<'_>]) -> String {
+    pub(in crate::domain) fn facts_of_row(&self, facts: &[Spoken<'_>]) -> String {
         let known = facts.iter().filter(|fact| !is_unknown(fact));
         self.about_one_row(known.map(|fact| fact.phrase.clone()).collect(), facts)
     }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::spoken::Spoken;
-use super::spoken_sentences::Part;
-use super::{Domain, fold};
+use super::Spoken;
+use super::sentences::Part;
 use crate::act::{Act, ActType, DONTCARE, Item, Text};
+use crate::domain::{Domain, fold};
 
 /// Where `words` stand whole in `text`. Both are folded.
 fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
@@ -37,7 +37,7 @@ impl Domain {
     }
 
     /// A slot of `act` whose value `text` does not say. No words count for two values.
-    pub(super) fn left_out_of<'a>(&'a self, text: &str, act: &'a Act) -> Option<&'a Text> {
+    pub(in crate::domain) fn left_out_of<'a>(&'a self, text: &str, act: &'a Act) -> Option<&'a Text> {
         let mut rest = fold(text);
         let mut take = |words: &str| find_words(&rest, &fold(words)).map(|at| rest.replace_range(at, "|")).is_some();
         let stated = act.items.iter().filter(|item| item.stated().is_some_and(|(_, value)| value != DONTCARE));

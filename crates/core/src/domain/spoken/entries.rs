@@ -1,8 +1,8 @@
 //! The entries of groups in words: "2 small Hawaiian pizzas".
 
-use super::spoken::Spoken;
-use super::{Domain, FieldType, Group, Place};
+use super::Spoken;
 use crate::act::Item;
+use crate::domain::{Domain, FieldType, Group, Place};
 
 impl Domain {
     /// The group and the number of the entry that an item is about.
@@ -19,7 +19,7 @@ impl Domain {
     }
 
     /// The facts as clauses. The entries among them become one phrase, where the first stood.
-    pub(super) fn phrases(&self, facts: Vec<Spoken<'_>>) -> Vec<String> {
+    pub(in crate::domain) fn phrases(&self, facts: Vec<Spoken<'_>>) -> Vec<String> {
         let mut phrases = Vec::new();
         let mut entries = Vec::new();
         let mut entries_at = None;

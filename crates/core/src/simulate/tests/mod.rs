@@ -1,0 +1,5 @@
+//! What only simulated calls can show.
+
+mod evaluation;
+mod learning;
+mod limits;
