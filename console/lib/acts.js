@@ -6,7 +6,7 @@
 const word = (text) => (/^[^\s!(),=<>"|\\]+$/.test(text) ? text : `"${text.replace(/[\\"]/g, "\\$&")}"`);
 
 /** @param {Item} item */
-export function itemNotation({ slot, value, negated, op, or }) {
+function itemNotation({ slot, value, negated, op, or }) {
   const equals = or ? "|=" : "=";
   const relation = negated ? `!${op ?? "="}` : (op ?? (value == null ? "" : equals));
   return `${slot == null ? "" : word(slot)}${relation}${value == null ? "" : word(value)}`;

@@ -46,7 +46,7 @@ export async function api(...parts) {
 }
 
 /** @param {Domain} domain @param {string} path */
-export const adminPath = (domain, path) => `v1/admin/domains/${encodeURIComponent(domain.name)}/${path}`;
+const adminPath = (domain, path) => `v1/admin/domains/${encodeURIComponent(domain.name)}/${path}`;
 
 /** @param {Domain} domain @param {string} method @param {string} path @param {object} [body] */
 export function admin(domain, method, path, body) {

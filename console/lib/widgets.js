@@ -45,6 +45,18 @@ export function form(look, onSubmit, ...content) {
   return h("form", { class: look, onsubmit }, ...content);
 }
 
+/** @typedef {Record<string, {name: string, value: string} & HTMLElement>} Controls A search's fields, by label. */
+
+/** @param {Controls} controls */
+export const valuesOf = (controls) =>
+  Object.fromEntries(Object.values(controls).map(({ name, value }) => [name, value]));
+
+/** @param {Controls} controls @param {(values: Record<string, string>) => unknown} onSearch */
+export function searchForm(controls, onSearch) {
+  const fields = Object.entries(controls).map(([label, control]) => field(label, control));
+  return form("filters", () => onSearch(valuesOf(controls)), fields, h("button", { class: "primary" }, "Search"));
+}
+
 /** @param {string} name Its colour comes from the style sheet, by this name. */
 export const badge = (name) => h("span", { class: "badge", "data-name": name }, spelt(name));
 

@@ -83,7 +83,7 @@ const withItems = (name, { items = [] }) => (items.length ? `${name}: ${items.ma
 export const botActName = (type) => BOT_ACTS[type] ?? spelt(type);
 
 /** A kind of a caller's acts: `reqalts` as "Wants another". @param {string} type */
-export const callerActName = (type) => CALLER_ACTS[type] ?? spelt(type);
+const callerActName = (type) => CALLER_ACTS[type] ?? spelt(type);
 
 /** `confirm(food=Thai)` as "Check: food = Thai". @param {Act} act */
 export const botActWords = (act) => withItems(botActName(act.type), act);

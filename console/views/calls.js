@@ -7,7 +7,7 @@ import { ENDINGS, endingBadge, questionInWords } from "../lib/endings.js";
 import { Complaint } from "../lib/errors.js";
 import { capitalised, counted, moment, spelt } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
-import { button, empty, field, form, page, select, table } from "../lib/widgets.js";
+import { button, empty, page, searchForm, select, table } from "../lib/widgets.js";
 
 /** @import { Domain, Input, View } from "../lib/types.js" */
 /** @typedef {{id: string, started_at: string, policy: number, outcome: string | null, ending?: string | null, turns: number, opening: Input | null}} Listed */
@@ -175,9 +175,6 @@ export async function calls(visit) {
     );
   }
 
-  const chosen = () => Object.fromEntries(Object.values(controls).map(({ name, value }) => [name, value]));
   const results = await visit.region(read, draw);
-  const fields = Object.entries(controls).map(([label, control]) => field(label, control));
-  const filters = form("filters", () => search(chosen()), fields, h("button", { class: "primary" }, "Search"));
-  return page("Calls", "Every stored call, newest first.", null, filters, results);
+  return page("Calls", "Every stored call, newest first.", null, searchForm(controls, search), results);
 }

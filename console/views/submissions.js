@@ -5,7 +5,7 @@ import { h, save } from "../lib/dom.js";
 import { counted, moment, spelt } from "../lib/format.js";
 import { addressOf, queryOf } from "../lib/route.js";
 import { midnight } from "../lib/time.js";
-import { button, empty, field, form, page, select, table } from "../lib/widgets.js";
+import { button, empty, page, searchForm, select, table, valuesOf } from "../lib/widgets.js";
 
 /** @import { View } from "../lib/types.js" */
 /** @import { Visit } from "../lib/visit.js" */
@@ -109,7 +109,6 @@ export async function submissions(visit) {
     From: day("from"),
     To: day("to"),
   };
-  const chosen = () => Object.fromEntries(Object.values(controls).map(({ name, value }) => [name, value]));
   const selection = () => ({
     domain: domain.name,
     task: query.get("task"),
@@ -129,7 +128,7 @@ export async function submissions(visit) {
       query.has("cursor") && button("Newest", () => visit.search({ cursor: null })),
       next && button("Older", () => visit.search({ cursor: next })),
     );
-    const isFiltered = Object.keys(chosen()).some((name) => query.has(name));
+    const isFiltered = Object.keys(valuesOf(controls)).some((name) => query.has(name));
     const nothing = isFiltered
       ? empty("No form matches", "Widen the dates, or choose any status.")
       : empty("No forms yet", "A form shows here once its caller has said yes to the read-back.");
@@ -143,16 +142,14 @@ export async function submissions(visit) {
 
   async function download() {
     // So that the list shows what the file holds.
-    visit.remember({ ...chosen(), cursor: null });
+    visit.remember({ ...valuesOf(controls), cursor: null });
     const file = await (await request("GET", `v1/admin/submissions.csv${queryOf(selection())}`)).blob();
     save(`${domain.name}-submissions.csv`, file);
     return "Every form that matches is in the file.";
   }
 
   const results = await visit.region(read, draw, { every: 5000 });
-  const fields = Object.entries(controls).map(([label, control]) => field(label, control));
-  const search = () => visit.search({ ...chosen(), cursor: null });
-  const filters = form("filters", search, fields, h("button", { class: "primary" }, "Search"));
+  const filters = searchForm(controls, (chosen) => visit.search({ ...chosen, cursor: null }));
   const lead = "The forms that callers have filled in, newest first. Sensitive slots are hidden.";
   return page("Submissions", lead, visit.button("Download CSV", download), filters, results);
 }
