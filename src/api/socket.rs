@@ -83,6 +83,12 @@ pub async fn send(app: &App, socket: &mut WebSocket, message: Message) -> bool {
     matches!(tokio::time::timeout(app.limits.client_timeout, socket.send(message)).await, Ok(Ok(())))
 }
 
+/// Ends a vendor's socket. Its code says whether that is because the server is shutting down.
+pub async fn close(app: &App, socket: &mut WebSocket) {
+    let code = if app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
+    send(app, socket, Message::Close(Some(CloseFrame { code, reason: "".into() }))).await;
+}
+
 async fn upgrade(
     State(app): Shared,
     _: Caller,

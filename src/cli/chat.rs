@@ -53,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut lines = std::io::stdin().lock().lines();
     loop {
-        let task = dialogue.task().map(|task| format!("{task}: ")).unwrap_or_default();
+        let task = dialogue.task().map_or_default(|task| format!("{task}: "));
         print(format!("{}  [{task}{}]", bot.text(&dialogue), dialogue.act()))?;
         let input = if dialogue.is_closed() {
             return Ok(());

@@ -55,7 +55,6 @@ pub fn describe(agent: &Agent) -> String {
         Some(vocabulary) => format!("{} ({})", slot.name, vocabulary.spellings().len()),
         None => slot.name.to_string(),
     };
-    let rows =
-        Some(domain.catalog.height()).filter(|&rows| rows > 0).map(|rows| format!(", {rows} rows")).unwrap_or_default();
+    let rows = Some(domain.catalog.height()).filter(|&rows| rows > 0).map_or_default(|rows| format!(", {rows} rows"));
     format!("{}: ok{rows}; slots: {}", domain.name, domain.slots.iter().map(slot).collect::<Vec<_>>().join(", "))
 }

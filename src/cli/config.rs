@@ -20,7 +20,7 @@ pub fn with_variables(serve: Command) -> Command {
 pub fn with_file(mut serve: Command, path: &Path) -> anyhow::Result<Command> {
     let (text, name) = (read_text(path)?, path.display().to_string());
     let settings: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> =
-        toml::from_str(&text).map_err(|error| crate::domain::DomainError::from_toml(&name, &text, &error))?;
+        crate::domain::read_toml(&name, &text)?;
     for (setting, value) in settings {
         let place = crate::domain::DomainError::at_offset(&name, &text, setting.span().start, &setting);
         let id = setting.get_ref().replace('-', "_");

@@ -126,10 +126,7 @@ async fn call(service: &Service, domain: &Domain, number: usize) -> anyhow::Resu
 }
 
 fn move_dates(domain: &Domain, act: &mut Act, weeks: i64) {
-    let takes_dates = |slot: &str| {
-        let field = domain.slot_index(slot).and_then(|slot| domain.slots[slot].field());
-        field.is_some_and(|field| field.kind == FieldType::Date)
-    };
+    let takes_dates = |slot: &str| domain.field_named(slot).is_some_and(|field| field.kind == FieldType::Date);
     let items = act.items.iter_mut().filter(|item| item.slot.as_deref().is_none_or(takes_dates));
     for value in items.filter_map(|item| item.value.as_mut()) {
         if let Ok(date) = value.parse::<Date>() {

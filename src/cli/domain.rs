@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use crate::assemble::Agent;
-use crate::domain::{DOMAIN_FILE, DomainError, Folder};
+use crate::domain::{DOMAIN_FILE, DomainError, Folder, read_toml};
 
 #[derive(Clone, clap::Args)]
 pub struct DomainArgs {
@@ -90,6 +90,5 @@ fn declared_name(folder: &Folder) -> Result<String, DomainError> {
         name: String,
     }
     let text = folder.read(DOMAIN_FILE)?;
-    let named = toml::from_str::<Named>(&text);
-    named.map(|named| named.name).map_err(|error| DomainError::from_toml(folder.path_of(DOMAIN_FILE), &text, &error))
+    read_toml(&folder.path_of(DOMAIN_FILE), &text).map(|Named { name }| name)
 }

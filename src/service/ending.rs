@@ -132,7 +132,7 @@ impl DialogueSnapshot {
         StoredEnding {
             name: ending.name().into(),
             task: task.unwrap_or_default().into(),
-            question: asked.map(|asked| asked.name(bot)).unwrap_or_default(),
+            question: asked.map_or_default(|asked| asked.name(bot)),
             tasks_done: Vec::from_iter(done).join("\n"),
         }
     }

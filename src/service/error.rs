@@ -1,5 +1,7 @@
 //! Why a request was not carried out, with the status and the stable code that clients see.
 
+use std::fmt::Display;
+
 use crate::dialogue::InputError;
 use crate::store::StoreError;
 
@@ -50,8 +52,13 @@ pub enum ServiceError {
 }
 
 impl ServiceError {
-    pub fn invalid(field: &str, expected: impl std::fmt::Display) -> Self {
+    pub fn invalid(field: &str, expected: impl Display) -> Self {
         InputError::at(field, expected).into()
+    }
+
+    /// Whether the same request may well succeed a moment later.
+    pub fn is_passing(&self) -> bool {
+        matches!(self.status_and_code(), (429 | 503, _))
     }
 
     pub fn status_and_code(&self) -> (u16, &'static str) {
@@ -81,6 +88,18 @@ impl ServiceError {
             Self::Store(StoreError::Database(_) | StoreError::Timeout) => (503, "database_unavailable"),
             Self::Store(_) | Self::Internal(_) => (500, "internal"),
         }
+    }
+}
+
+/// A size that a client chose, if it is from 1 to `most`.
+pub(super) fn from_one_to<T: PartialOrd + From<u8> + Display>(
+    most: T,
+    field: &str,
+    given: T,
+) -> Result<T, ServiceError> {
+    match given >= T::from(1) && given <= most {
+        true => Ok(given),
+        false => Err(ServiceError::invalid(field, format!("a number from 1 to {most}"))),
     }
 }
 

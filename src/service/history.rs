@@ -64,6 +64,13 @@ fn exchange(event: &Event, explain: bool) -> Result<Box<RawValue>> {
 }
 
 impl Service {
+    /// A dialogue of another domain looks like one that does not exist.
+    pub(super) async fn load_in(&self, access: &Access, served: &Served, id: &str) -> Result<Box<Cursor>> {
+        Some(self.load(access, id).await?)
+            .filter(|it| it.served.name == served.name)
+            .ok_or(ServiceError::UnknownDialogue)
+    }
+
     /// With `explain`, each turn also has the belief after it.
     pub async fn read_dialogue(&self, access: &Access, id: &str, explain: bool) -> Result<Reply> {
         let (cursor, id) = (self.load(access, id).await?, id.to_owned());

@@ -95,6 +95,10 @@ impl Metrics {
         let gauge = |name, help| register(&registry, IntGaugeVec::new(Opts::new(name, help), &["domain"]));
         let reading = |name, help| register(&registry, GaugeVec::new(Opts::new(name, help), &["domain"]));
         let spread = |name, help, buckets| HistogramOpts::new(name, help).buckets(buckets);
+        let histogram = |name, help, buckets| register(&registry, Histogram::with_opts(spread(name, help, buckets)));
+        let histograms = |name, help, buckets, labels: &[&str]| {
+            register(&registry, HistogramVec::new(spread(name, help, buckets), labels))
+        };
         let seconds = exponential_buckets(0.000_25, 2.0, 15)?;
         Ok(Self {
             refusals: counter("refusals_total", "Requests that got a problem document, by its code", &["code"])?,
@@ -103,18 +107,8 @@ impl Metrics {
                 &registry,
                 IntCounter::new("database_errors_total", "Commits and background queries that failed"),
             )?,
-            batch_size: register(
-                &registry,
-                Histogram::with_opts(spread(
-                    "commit_batch_size",
-                    "Events in one commit",
-                    exponential_buckets(1.0, 2.0, 10)?,
-                )),
-            )?,
-            batch_seconds: register(
-                &registry,
-                Histogram::with_opts(spread("commit_duration_seconds", "Time that one commit takes", seconds.clone())),
-            )?,
+            batch_size: histogram("commit_batch_size", "Events in one commit", exponential_buckets(1.0, 2.0, 10)?)?,
+            batch_seconds: histogram("commit_duration_seconds", "Time that one commit takes", seconds.clone())?,
             reloads: counter("reloads_total", "Reloads of domains and keys, by result", &["result"])?,
             acts: counter("acts_total", "System acts chosen", &["domain", "act"])?,
             outcomes: counter(
@@ -122,12 +116,11 @@ impl Metrics {
                 "Outcomes, by whether they were sent, inferred or late",
                 &["domain", "outcome", "source", "arm"],
             )?,
-            reward: register(
-                &registry,
-                HistogramVec::new(
-                    spread("reward", "Total reward of dialogues with a known outcome", linear_buckets(-25.0, 5.0, 10)?),
-                    &["domain", "arm"],
-                ),
+            reward: histograms(
+                "reward",
+                "Total reward of dialogues with a known outcome",
+                linear_buckets(-25.0, 5.0, 10)?,
+                &["domain", "arm"],
             )?,
             skipped: counter("learner_skipped_total", "Dialogues not learnt from, by reason", &["domain", "reason"])?,
             guard_actions: counter(
@@ -145,28 +138,22 @@ impl Metrics {
                 "Turns put to a language model, by result",
                 &["domain", "result"],
             )?,
-            endpoint_seconds: register(
-                &registry,
-                HistogramVec::new(
-                    spread("endpoint_duration_seconds", "Time that a language model takes to answer", seconds.clone()),
-                    &["domain"],
-                ),
+            endpoint_seconds: histograms(
+                "endpoint_duration_seconds",
+                "Time that a language model takes to answer",
+                seconds.clone(),
+                &["domain"],
             )?,
             lookups: counter(
                 "lookups_total",
                 "Look-ups sent to a back end, by result",
                 &["domain", "lookup", "result"],
             )?,
-            lookup_seconds: register(
-                &registry,
-                HistogramVec::new(
-                    spread(
-                        "lookup_duration_seconds",
-                        "Time that a back end takes to answer a look-up",
-                        seconds.clone(),
-                    ),
-                    &["domain", "lookup"],
-                ),
+            lookup_seconds: histograms(
+                "lookup_duration_seconds",
+                "Time that a back end takes to answer a look-up",
+                seconds.clone(),
+                &["domain", "lookup"],
             )?,
             late_forms: counter(
                 "late_submissions_total",
@@ -216,12 +203,11 @@ impl Metrics {
                     &["domain", "measure", "bound"],
                 ),
             )?,
-            turn_seconds: register(
-                &registry,
-                HistogramVec::new(
-                    spread("turn_duration_seconds", "Time from a turn's arrival to its commit", seconds),
-                    &["domain"],
-                ),
+            turn_seconds: histograms(
+                "turn_duration_seconds",
+                "Time from a turn's arrival to its commit",
+                seconds,
+                &["domain"],
             )?,
             registry,
         })

@@ -1,5 +1,6 @@
 //! The policy registry, for the command line and the admin API alike. Every change is one audited transaction.
 
+use super::error::from_one_to;
 use super::{Expectation, Overview, Result, ServiceError};
 use crate::assemble::Agent;
 use crate::learn::evaluate::holdout::Watch;
@@ -179,10 +180,7 @@ impl<'a> Registry<'a> {
     }
 
     pub async fn audit(&self, before: Option<i64>, limit: Option<i64>) -> Result<AuditPage> {
-        let limit = limit.unwrap_or(LARGEST_AUDIT_PAGE);
-        if !(1..=LARGEST_AUDIT_PAGE).contains(&limit) {
-            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_AUDIT_PAGE}")));
-        }
+        let limit = from_one_to(LARGEST_AUDIT_PAGE, "limit", limit.unwrap_or(LARGEST_AUDIT_PAGE))?;
         Ok(self.store.read().await?.audit(self.name(), before.unwrap_or(i64::MAX), limit).await?)
     }
 
@@ -243,7 +241,7 @@ impl<'a> Registry<'a> {
         self.usable(&mut connection, version).await?;
         let id = connection.now().await?.unsigned_abs();
         let replaced = policy_state.canary.replace(Canary { id, version, share, trial: Trial::default() });
-        let instead = replaced.map(|canary| format!(", in place of canary {}", canary.version)).unwrap_or_default();
+        let instead = replaced.map_or_default(|canary| format!(", in place of canary {}", canary.version));
         let action = format!("made version {version} a canary for a share of {share}{instead}");
         self.close(connection, &policy_state, &action).await
     }

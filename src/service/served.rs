@@ -89,7 +89,7 @@ impl DomainSnapshot {
         used.extend(id.filter(|id| self.taught.contains(id) && !used.contains(id)));
     }
 
-    /// The snapshot for `policy state`, keeping from `earlier` what has not changed.
+    /// The snapshot for `policy_state`, keeping from `earlier` what has not changed.
     async fn read(store: &Store, mut agent: Agent, policy_state: PolicyState, earlier: Option<&Self>) -> Result<Self> {
         // No dialogue is held under a snapshot until its sensitive slots are on record.
         if earlier.is_none() || policy_state.sensitivity.is_none() {
@@ -138,7 +138,7 @@ impl DomainSnapshot {
                 Arc::new(ids)
             }
         };
-        let tasks = earlier.map(|earlier| earlier.tasks.clone()).unwrap_or_default();
+        let tasks = earlier.map_or_default(|earlier| earlier.tasks.clone());
         Ok(Self { agent, tasks, policy_state, live, baseline, start, is_baseline_start, canary, taught })
     }
 

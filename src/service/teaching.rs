@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{Registry, Result, ServiceError};
-use crate::act::{Act, ActType, Item, parse_acts, write_acts};
+use crate::act::{Act, ActType, parse_acts, write_acts};
 use crate::assemble::Agent;
 use crate::belief::{Cue, Reading, Situation};
 use crate::dialogue::InputError;
@@ -27,7 +27,7 @@ pub(super) fn is_teachable(sentence: &str) -> bool {
 /// Whether all of an act means something from a caller, after some question. `null()` is meant to mean nothing.
 pub(super) fn has_effect(domain: &Domain, act: &Act) -> bool {
     let today = domain.time_zone.to_datetime(Timestamp::now()).date();
-    let questions = domain.slots.iter().map(|slot| Act::new(ActType::Request, [Item::bare(slot.name.clone())]));
+    let questions = domain.slots.iter().map(|slot| Act::request(slot.name.clone()));
     std::iter::once(Act::bare(ActType::Hello)).chain(questions).any(|said| {
         let situation = Situation { said: &said, offered: None };
         let mut noise = Vec::new();

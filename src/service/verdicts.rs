@@ -29,7 +29,7 @@ impl DialogueSnapshot {
                 outcome: if is_excused { sent.unwrap_or(Outcome::Unknown) } else { outcome },
                 arm: record.map_or(Arm::Live, |record| record.arm),
                 policy: record.map_or(0, |record| record.policy),
-                taught: self.run(part).map(|run| run.taught.clone()).unwrap_or_default(),
+                taught: self.run(part).map_or_default(|run| run.taught.clone()),
                 task: Some(task),
             })
         };

@@ -14,7 +14,7 @@ use crate::service::{Access, ReplyView, Result, Served, ServiceError, Start, Sta
 /// The header that marks a channel's call as made up. With the value `learn`, it is learnt from all the same.
 pub const MADE_UP: &str = "turnwise-made-up";
 
-/// Leave to hold dialogues in one domain.
+/// A domain, with the key that was admitted to hold dialogues in it.
 #[derive(Clone)]
 pub struct Line {
     pub app: Arc<App>,

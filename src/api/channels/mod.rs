@@ -2,6 +2,7 @@
 
 mod agents;
 mod call;
+mod chat;
 mod hook;
 mod jambonz;
 mod origins;

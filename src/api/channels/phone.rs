@@ -154,8 +154,7 @@ pub async fn respond_within(patience: Duration, call: &Call, progress: Progress,
         Err(error) => error,
     };
     call.line.note(&error);
-    let is_passing = matches!(error.status_and_code(), (429 | 503, _));
-    if !is_passing || progress.turn == 0 || progress.retries >= MOST_RETRIES {
+    if !error.is_passing() || progress.turn == 0 || progress.retries >= MOST_RETRIES {
         return Prompt::apology(call);
     }
     // The turn keeps its number, so that if it was committed after all, it is not taken twice.

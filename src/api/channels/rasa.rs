@@ -8,21 +8,19 @@ use axum::response::{IntoResponse, Response};
 use jiff::{Timestamp, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
+use super::chat::{Button, buttons, digest};
 use super::hook::Hook;
 use super::origins::{self, ForPage};
-use crate::act::{Act, ActType, DONTCARE, Hypothesis, Score};
+use crate::act::{Act, ActType, Hypothesis, Score};
 use crate::api::extract::{Body, Query, parse};
 use crate::api::operation::{Documented, JSON, Operation};
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::dialogue::recognisers::rasa::payload;
-use crate::dialogue::{Handoff, Input, Transfer};
-use crate::domain::{Domain, QUALIFIER};
-use crate::service::{Offered, ReplyView, Result, ServiceError, WhileSlow};
+use crate::dialogue::{Handoff, Input};
+use crate::service::{ReplyView, Result, ServiceError};
 
 /// What widgets send by themselves as they open.
 const OPENERS: [&str; 4] = ["", "/get_started", "/greet", "/start"];
@@ -130,24 +128,8 @@ struct BotMessage {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "RasaCustom")]
-pub(super) struct Custom {
-    pub handoff: Handoff,
-}
-
-impl Custom {
-    /// A visitor's own browser is not told what the back end sent, nor the desk's number.
-    pub fn of(handoff: Handoff, line: &Line) -> Self {
-        let Handoff { reason, status, opens, .. } = handoff;
-        let for_visitor = Handoff { reason, status, opens, ..Handoff::default() };
-        Self { handoff: if line.access.is_public() { for_visitor } else { handoff } }
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "RasaButton")]
-pub(super) struct Button {
-    title: String,
-    payload: String,
+struct Custom {
+    handoff: Handoff,
 }
 
 struct BotResponse {
@@ -179,7 +161,7 @@ struct Sender<'a> {
 impl<'a> Sender<'a> {
     fn new(line: &'a Line, sender: &str) -> Self {
         // A digest, since a sender may be of any length, and is often a phone number.
-        let digest = hex::encode(&Sha256::digest(sender)[..16]);
+        let digest = digest(sender);
         // Whoever has a public key must not reach a trusted front end's chat by giving that number.
         let name = if line.access.is_public() { format!("public-{digest}") } else { digest };
         Self { line, prefix: line.id("rasa", &name) }
@@ -206,7 +188,7 @@ impl<'a> Sender<'a> {
         let (id, is_open) = self.find().await?;
         // It is remembered again only if it turns out to be open still.
         chats.remove(&self.prefix);
-        let call = Call { line: self.line.clone(), id, transfer: Transfer::Chat, while_slow: WhileSlow::Wait };
+        let call = self.line.clone().chat(id);
         let reply = match wish {
             Wish::Open if is_open => call.resume_if_open().await?,
             Wish::NewSession if is_open => Box::pin(greeting_or_end(&call)).await?,
@@ -240,26 +222,6 @@ async fn greeting_or_end(call: &Call) -> Result<ReplyView> {
 fn successor(id: &str) -> Option<String> {
     let (day, number) = id.rsplit_once(':')?;
     Some(format!("{day}:{}", number.parse::<u64>().ok()?.checked_add(1)?))
-}
-
-/// A button stays on the page, so it names its task in case it is pressed in another.
-pub(super) fn buttons(act: &Act, offered: &[Offered], task: Option<&str>, domain: &Domain) -> Vec<Button> {
-    let button = |title: &str, payload: &str| Button { title: title.into(), payload: payload.into() };
-    let phrases = domain.channel_words();
-    let choice = |(slot, value): (&str, &str)| {
-        let offered_task = domain.task_index(value).filter(|_| task.is_none());
-        let title = offered_task.map_or(value, |task| &domain.tasks[task].label);
-        let slot = task.map_or_else(|| slot.to_owned(), |task| format!("{task}{QUALIFIER}{slot}"));
-        button(if value == DONTCARE { &phrases.any } else { title }, &format!("/inform{}", json!({slot: value})))
-    };
-    match act.kind {
-        ActType::Confirm | ActType::Reqmore => vec![button(&phrases.yes, "/affirm"), button(&phrases.no, "/negate")],
-        ActType::Select => act.stated().map(choice).collect(),
-        _ => {
-            let slot = act.asked_slot().unwrap_or_default();
-            offered.iter().map(|it| Button { title: it.text.clone(), ..choice((slot, &it.value)) }).collect()
-        }
-    }
 }
 
 async fn health(hook: Hook) -> ForPage<Json<Health>> {
@@ -301,7 +263,7 @@ async fn answer(hook: &Hook, token: Option<&str>, body: &[u8]) -> Answer<BotResp
                 recipient_id,
                 text,
                 buttons: buttons(&act, &choices, task.as_deref(), &line.domain()),
-                custom: handoff.map(|handoff| Custom::of(*handoff, &line)),
+                custom: handoff.map(|handoff| Custom { handoff: line.may_see(*handoff) }),
             },
             headers: Some([(DIALOGUE_HEADER, id), (ACT_HEADER, act.kind.name().to_owned())]),
         },
@@ -312,30 +274,4 @@ async fn answer(hook: &Hook, token: Option<&str>, body: &[u8]) -> Answer<BotResp
             BotResponse { message: BotMessage { recipient_id, text, buttons: Vec::new(), custom: None }, headers: None }
         }
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::domain::Folder;
-
-    fn buttons_in(domain: &str, task: Option<&str>, act: &str) -> Vec<Button> {
-        let agent = crate::assemble::Agent::load(Folder::locate(domain).unwrap()).unwrap();
-        buttons(&act.parse().unwrap(), &[], task, agent.domain())
-    }
-
-    #[test]
-    fn a_bots_buttons_name_their_task_and_offer_tasks_by_their_labels() {
-        assert_eq!(buttons_in("clinic", None, "select(task=book,task=move)")[0].title, "book an appointment");
-        let times = buttons_in("clinic", Some("book"), "select(time=09:00,time=11:30)");
-        assert_eq!(times[0].payload, r#"/inform{"book.time":"09:00"}"#);
-    }
-
-    #[test]
-    fn each_button_of_a_choice_informs_its_own_value() {
-        let buttons = buttons_in("town", None, "select(food=Thai,food=dontcare)");
-        let pressed = |button: &Button| payload(&button.payload).unwrap().acts.unwrap()[0].to_string();
-        assert_eq!(buttons.iter().map(pressed).collect::<Vec<_>>(), ["inform(food=Thai)", "inform(food=dontcare)"]);
-        assert_eq!([&buttons[0].title, &buttons[1].title], ["Thai", "Any"]);
-    }
 }

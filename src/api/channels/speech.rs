@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::ChannelSettings;
 use super::call::Line;
 use crate::act::{Act, Text};
-use crate::domain::{Domain, Language};
+use crate::domain::{Domain, Language, on_one_line};
 
 /// Well within the 500 that Twilio takes.
 const MOST_HINTS: usize = 200;
@@ -30,8 +30,7 @@ pub fn locale<'a>(settings: &'a ChannelSettings, language: &'a Language) -> &'a 
 
 /// Text that can only be read out: with nothing that SSML or a media server would obey, or that XML forbids.
 pub fn speakable(text: &str) -> String {
-    let is_gap = |c: char| c.is_whitespace() || c.is_control() || "<>{}\u{fffe}\u{ffff}".contains(c);
-    let text = text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let text = on_one_line(&text.replace(['<', '>', '{', '}', '\u{fffe}', '\u{ffff}'], " "));
     match text.split_once(':') {
         // jambonz plays, as a file, any text that parses as a URL; "Note: we are shut" does.
         Some((scheme, rest)) if scheme.starts_with(char::is_alphabetic) && !scheme.contains(' ') => {

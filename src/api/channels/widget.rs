@@ -12,12 +12,11 @@ use axum::{Json, Router};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::call::{Call, Line};
+use super::chat::{Button, buttons, digest};
 use super::hook::Hook;
 use super::origins::{self, ForPage};
-use super::rasa::{Button, Custom, buttons};
 use crate::act::Hypothesis;
 use crate::api::App;
 use crate::api::extract::{Body, parse};
@@ -25,9 +24,9 @@ use crate::api::operation::JSON;
 use crate::api::problem::Answer;
 use crate::api::routes::Route;
 use crate::dialogue::recognisers::rasa;
-use crate::dialogue::{Handoff, Input, Transfer};
+use crate::dialogue::{Handoff, Input};
 use crate::domain::WidgetWords;
-use crate::service::{ReplyView, Result, ServiceError, WhileSlow};
+use crate::service::{ReplyView, Result, ServiceError};
 
 const PATH: &str = "/channels/widget/{domain}";
 
@@ -114,8 +113,8 @@ impl Message {
                 format!("a random secret of {SHORTEST_SECRET} characters or more"),
             ));
         }
-        let id = line.id("widget", &hex::encode(&Sha256::digest(&self.chat)[..16]));
-        Ok(Call { line, id, transfer: Transfer::Chat, while_slow: WhileSlow::Wait })
+        let id = line.id("widget", &digest(&self.chat));
+        Ok(line.chat(id))
     }
 }
 
@@ -136,7 +135,7 @@ impl Reply {
     fn of(reply: ReplyView, line: &Line) -> Self {
         let ReplyView { id, turn, task, act, text, done, handoff, choices, .. } = reply;
         let buttons = buttons(&act, &choices, task.as_deref(), &line.domain());
-        Self { id, turn, text, done, buttons, handoff: handoff.map(|handoff| Custom::of(*handoff, line).handoff) }
+        Self { id, turn, text, done, buttons, handoff: handoff.map(|handoff| line.may_see(*handoff)) }
     }
 }
 

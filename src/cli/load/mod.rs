@@ -198,8 +198,7 @@ async fn measure(args: Args) -> anyhow::Result<()> {
         return print_json(&report);
     }
     let Report { turns_per_second, p50_ms, p99_ms, errors, dialogues, .. } = report;
-    let ceiling =
-        report.healthz_per_second.map(|rate| format!("; /healthz answered {rate} a second")).unwrap_or_default();
+    let ceiling = report.healthz_per_second.map_or_default(|rate| format!("; /healthz answered {rate} a second"));
     print(format!(
         "{turns_per_second} turns a second in {dialogues} dialogues; median {p50_ms} ms, p99 {p99_ms} ms; {errors} errors{ceiling}"
     ))

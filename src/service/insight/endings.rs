@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, ActType};
 use crate::assemble::Agent;
 use crate::domain::{Manner, QUALIFIER};
 use crate::service::ending::Ending;
+use crate::service::error::from_one_to;
 use crate::service::{Registry, Result, ServiceError};
 use crate::store::HOUR;
 
@@ -77,7 +78,7 @@ fn words_of(agent: &Agent, task: &str, question: &str) -> Option<String> {
     let bot = agent.domain();
     let domain = if task.is_empty() { bot } else { agent.tasks.get(bot.task_index(task)?)?.domain() };
     let act = match question.split_once(':') {
-        Some(("request", slot)) => Act::new(ActType::Request, [Item::bare(domain.slot_index(slot).map(|_| slot)?)]),
+        Some(("request", slot)) => Act::request(domain.slot_index(slot).map(|_| slot)?),
         None if question == "hello" => Act::bare(ActType::Hello),
         _ => return None,
     };
@@ -86,10 +87,7 @@ fn words_of(agent: &Agent, task: &str, question: &str) -> Option<String> {
 
 impl Registry<'_> {
     pub async fn endings(&self, recent: &Recent) -> Result<Endings> {
-        let days = recent.days.unwrap_or(USUAL_DAYS);
-        if !(1..=MOST_DAYS).contains(&days) {
-            return Err(ServiceError::invalid("days", format!("a number from 1 to {MOST_DAYS}")));
-        }
+        let days = from_one_to(MOST_DAYS, "days", recent.days.unwrap_or(USUAL_DAYS))?;
         if let Some((bot, _)) = self.name().split_once(QUALIFIER) {
             return Err(ServiceError::Refused(format!("a task's calls are counted under its bot, \"{bot}\"")));
         }

@@ -58,10 +58,7 @@ impl Service {
             return Err(ServiceError::invalid("error_rate", "a number from 0 to 1"));
         }
         Input::of(vec![meant.clone()]).check()?;
-        let cursor = self.load(access, &dialogue).await?;
-        if cursor.served.name != served.name {
-            return Err(ServiceError::UnknownDialogue);
-        }
+        let cursor = self.load_in(access, served, &dialogue).await?;
         let lineup = Lineup::of(served);
         // After a task's last words, it is the bot that listens.
         let dialogue = cursor.saved.dialogue.speaking();
@@ -69,7 +66,7 @@ impl Service {
         let manager = &lineup.member(task).agent.manager;
         let domain = &*manager.domain;
         let words = meant.text.as_deref().filter(|_| meant.acts.is_none());
-        let meanings = words.map_or_else(Vec::new, |text| meanings(manager, dialogue, text));
+        let meanings = words.map_or_default(|text| meanings(manager, dialogue, text));
         // Words that mean nothing go through as words, so that they are listed as not understood.
         let acts = meanings.first().unwrap_or(&meant).acts.as_deref().unwrap_or_default();
         let is_noisy = error_rate > 0.0 && domain.tasks.is_empty() && !domain.attributes.is_empty();

@@ -203,10 +203,7 @@ fn write(bot: &Bot<'_>, id: &str, exchanges: &[Exchange], mut taught: Vec<Taught
 
 impl Service {
     pub async fn script(&self, access: &Access, served: &Served, id: &str) -> Result<SavedScript> {
-        let cursor = self.load(access, id).await?;
-        if cursor.served.name != served.name {
-            return Err(ServiceError::UnknownDialogue);
-        }
+        let cursor = self.load_in(access, served, id).await?;
         let events = self.store.read().await?.events(cursor.key).await?;
         let agent = served.snapshot().agent.clone();
         let mut taught = Vec::new();

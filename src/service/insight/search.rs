@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::service::ending::Ending;
+use crate::service::error::from_one_to;
 use crate::service::{Registry, Result, ServiceError};
 use crate::store::insight::{DialogueFilter, Listed, Place};
 
@@ -89,10 +90,8 @@ impl Search {
 
 impl Registry<'_> {
     pub async fn search(&self, search: &Search) -> Result<Page> {
-        let (filter, limit) = (search.filter()?, search.limit.unwrap_or(USUAL_PAGE));
-        if !(1..=LARGEST_PAGE).contains(&limit) {
-            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_PAGE}")));
-        }
+        let filter = search.filter()?;
+        let limit = from_one_to(LARGEST_PAGE, "limit", search.limit.unwrap_or(USUAL_PAGE))?;
         let (dialogues, next) = self.store.read().await?.search_dialogues(self.name(), &filter, limit).await?;
         Ok(Page { dialogues, next: next.map(write_cursor) })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::act::{Act, ActType, Hypothesis, Item, Text};
+use crate::act::{Act, ActType, Hypothesis, Text};
 use crate::dialogue::{Chooser, Input, Opening};
 use crate::domain::{Domain, Kind, Slot, Source};
 use crate::service::{DomainSnapshot, Result, compute};
@@ -74,9 +74,9 @@ fn some_value(domain: &Domain, slot: &Slot) -> Option<Text> {
 /// The policy's greedy reply when it has asked for a slot, and the answer comes with this score.
 fn probe(snapshot: &DomainSnapshot, index: usize, value: &Text, score: f64) -> Result<Probe> {
     let (manager, slot) = (&snapshot.agent.manager, &snapshot.agent.domain().slots[index]);
-    let answer = Act::new(ActType::Inform, [Item::new(slot.name.clone(), value.clone())]);
+    let answer = Act::inform(slot.name.clone(), value.clone());
     let input = Input {
-        said: Some(Act::new(ActType::Request, [Item::bare(slot.name.clone())])),
+        said: Some(Act::request(slot.name.clone())),
         ..Input::of(vec![Hypothesis::of_acts(vec![answer], Some(score))])
     };
     let mut dialogue = manager.open(Opening::default(), clock())?;

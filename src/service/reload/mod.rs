@@ -193,7 +193,7 @@ impl Service {
     fn check_name(&self, agent: Agent) -> Result<Agent, DomainError> {
         let serving =
             self.domains.load().get(&agent.domain().name).map(|served| served.snapshot().agent.domain().folder.clone());
-        match serving.filter(|folder| *folder != agent.domain().folder && folder.read("domain.toml").is_ok()) {
+        match serving.filter(|folder| *folder != agent.domain().folder && folder.read(DOMAIN_FILE).is_ok()) {
             Some(other) => Err(clash(&agent, &other)),
             None => Ok(agent),
         }

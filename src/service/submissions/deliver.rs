@@ -14,14 +14,14 @@ use crate::store::{FormKey, Submission};
 /// With the pause doubling up to an hour, this is about a day.
 const MOST_ATTEMPTS: i64 = 36;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+const LONGEST_PAUSE: Duration = Duration::from_hours(1);
 const AT_ONCE: i64 = 64;
 /// How long a claim lasts before its attempt renews it, and how far past the webhook's time-out it then goes.
 const GRACE: Duration = Duration::from_secs(1);
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 const COUNT_EVERY: Duration = Duration::from_secs(2);
 /// A form that has been pending for this long counts as stuck.
-const STUCK_AFTER: Duration = Duration::from_secs(600);
+const STUCK_AFTER: Duration = Duration::from_mins(10);
 
 pub async fn deliver_forms(service: Arc<Service>) {
     let mut counted: Option<Instant> = None;

@@ -8,6 +8,7 @@ use super::secrets::Secrets;
 use super::{BYTE_ORDER_MARK, FormTable, SubmittedForm, form_id, form_key};
 use crate::assemble::Agent;
 use crate::domain::{FormStatus, QUALIFIER};
+use crate::service::error::from_one_to;
 use crate::service::{Access, DomainSnapshot, Result, Service, ServiceError};
 use crate::store::{FormFilter, FormKey, Store};
 
@@ -123,10 +124,7 @@ impl Service {
     pub async fn list_forms(&self, access: &Access, search: FormSearch) -> Result<FormPage> {
         let FormSearch { domain, task, status, since, until, limit, cursor } = search;
         let owner = self.owner_of_forms(access, &domain)?;
-        let limit = limit.unwrap_or(USUAL_PAGE);
-        if !(1..=LARGEST_PAGE).contains(&limit) {
-            return Err(ServiceError::invalid("limit", format!("a number from 1 to {LARGEST_PAGE}")));
-        }
+        let limit = from_one_to(LARGEST_PAGE, "limit", limit.unwrap_or(USUAL_PAGE))?;
         let selection = FormSelection { domain, task, status, since, until };
         selection.page(&self.store, owner.as_ref().map(|owner| &owner.agent), cursor.as_deref(), limit).await
     }

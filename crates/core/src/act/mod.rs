@@ -106,6 +106,14 @@ impl Act {
         Self { kind, items: Vec::new() }
     }
 
+    pub fn request(slot: impl Into<Text>) -> Self {
+        Self::new(ActType::Request, [Item::bare(slot)])
+    }
+
+    pub fn inform(slot: impl Into<Text>, value: impl Into<Text>) -> Self {
+        Self::new(ActType::Inform, [Item::new(slot, value)])
+    }
+
     /// The slot that this system act invites the caller to talk about.
     pub fn asked_slot(&self) -> Option<&str> {
         match self.kind {

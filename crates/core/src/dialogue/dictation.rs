@@ -1,14 +1,14 @@
 //! Which value a turn may be dictating, and how to ask for one that has been misheard.
 
 use super::{Dialogue, Manager};
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, ActType};
 use crate::belief::Dictated;
 use crate::domain::{Field, FieldType, Manner};
 use crate::understand::{Context, Meaning};
 
 impl Manager {
     fn dictated_field(&self, slot: &str) -> Option<&Field> {
-        self.domain.slots[self.domain.slot_index(slot)?].field().filter(|field| field.is_dictated())
+        self.domain.field_named(slot).filter(|field| field.is_dictated())
     }
 
     /// The one phone number in a read-back of several values.
@@ -36,7 +36,7 @@ impl Manager {
             let mut dictated = so_far(&slot);
             dictated.refuse(&[context.said.value_of(&slot)?.into()]);
             dictated.conclude(mended);
-            let acts = vec![Act::new(ActType::Inform, [Item::new(slot, dictated.candidates.first()?.0.clone())])];
+            let acts = vec![Act::inform(slot, dictated.candidates.first()?.0.clone())];
             return Some((vec![Meaning { acts, weight: sentences.map(|(_, weight)| weight).sum() }], Some(dictated)));
         }
         let slot = context.said.asked_slot().or_else(|| self.phone_read_back(context.said))?;

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::act::{Act, Hypothesis, Scale, Text};
+use crate::act::{Act, Hypothesis, Scale, Text, weigh};
 
 pub(super) const MOST_HYPOTHESES: usize = 100;
 /// In one hypothesis, counting each act and each item.
@@ -105,6 +105,32 @@ fn check_acts(field: impl Fn() -> String, acts: &[Act]) -> Result<(), InputError
 impl Input {
     pub fn of(hypotheses: Vec<Hypothesis>) -> Self {
         Self { hypotheses: Some(hypotheses), ..Self::default() }
+    }
+
+    /// The weights of one of its lists, which an error calls `field`.
+    pub(super) fn weights(&self, field: &str, list: &[Hypothesis]) -> Result<Vec<f32>, InputError> {
+        weigh(list, self.scale.unwrap_or_default()).map_err(|error| InputError::Invalid(format!("{field}{error}")))
+    }
+
+    /// The hypothesis of most weight, and among equals the first.
+    fn best(&self) -> Option<&Hypothesis> {
+        let list = self.hypotheses.as_deref()?;
+        if list.len() < 2 {
+            return list.first();
+        }
+        let weights = self.weights("hypotheses", list).ok()?;
+        list.iter().zip(weights).min_by(|a, b| b.1.total_cmp(&a.1)).map(|(best, _)| best)
+    }
+
+    /// The best hypothesis, if it is words alone.
+    pub fn sentence(&self) -> Option<&str> {
+        let top = self.best().filter(|top| top.acts.is_none())?;
+        top.text.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
+    /// Whether it has words for us to understand, in answer to our own reply.
+    pub(super) fn is_spoken_to_us(&self) -> bool {
+        self.hypotheses.iter().flatten().any(|it| it.acts.is_none()) && self.said.is_none()
     }
 
     /// Everything that can be checked without the dialogue.

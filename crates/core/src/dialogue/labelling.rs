@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Dialogue, Input, Manager};
-use crate::act::{ActType, Hypothesis, Scale, Text, weigh};
+use crate::act::{ActType, Hypothesis, Scale, Text};
 use crate::belief::{Heard, MOST_ATTEMPTS, Weighted};
 use crate::domain::{Domain, Field, FieldType, fingerprint, fold};
 use crate::policy::{LabelledList, Labels, Recogniser, Sighting};
@@ -39,7 +39,7 @@ fn is_in_characters(field: &Field) -> bool {
 /// A turn that is words alone, with their weights.
 fn sentences(input: &Input) -> Option<(Vec<(&str, f32)>, bool)> {
     let list = input.hypotheses.as_deref().filter(|list| !list.is_empty() && input.transcripts.is_none())?;
-    let weights = weigh(list, input.scale.unwrap_or_default()).ok()?;
+    let weights = input.weights("hypotheses", list).ok()?;
     let texts = list.iter().map(|hypothesis| hypothesis.text.as_deref().filter(|_| hypothesis.acts.is_none()));
     let sentences = texts.zip(weights).map(|(text, weight)| Some((text?, weight))).collect::<Option<_>>()?;
     // Many recognisers score only their best guess, which leaves the others to their ranks.
@@ -124,7 +124,7 @@ impl Manager {
         sentences.retain(|(text, _)| text.len() <= LONGEST_ALTERNATIVE);
         sentences.sort_by(|a, b| b.1.total_cmp(&a.1));
         let kept = sentences.into_iter().take(MOST_ALTERNATIVES).map(|(text, weight)| (text.into(), weight));
-        let mut lists = dialogue.answers.extract_if(.., |it| it.slot == slot).last().map_or(Vec::new(), |it| it.lists);
+        let mut lists = dialogue.answers.extract_if(.., |it| it.slot == slot).last().map_or_default(|it| it.lists);
         lists.push(List { is_scored, sentences: kept.collect() });
         lists.drain(..lists.len().saturating_sub(MOST_ATTEMPTS));
         dialogue.answers.push(Answers { slot: slot.into(), lists, labels: None });

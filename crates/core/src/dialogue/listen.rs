@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use super::{Dialogue, Input, InputError, Manager, lookup};
-use crate::act::{Act, ActType, Hypothesis, Item, weigh};
+use crate::act::{Act, ActType, Hypothesis, Item};
 use crate::belief::{Heard, LabelledTurn, Reading, Situation, Truth};
 use crate::domain::fold;
 use crate::understand::{Context, Meaning, ranked};
@@ -79,9 +79,6 @@ impl Manager {
     ) -> Result<Heard, InputError> {
         let (domain, situation) = (&*self.domain, dialogue.state.situation());
         let context = self.context(dialogue, situation.said, now);
-        let weigh = |field: &str, list: &[Hypothesis]| {
-            weigh(list, input.scale.unwrap_or_default()).map_err(|error| InputError::Invalid(format!("{field}{error}")))
-        };
         let understood = |list: &[Hypothesis], weights: &[f32], counts: fn(&Hypothesis) -> bool| {
             let weighed = list.iter().zip(weights).filter(|(hypothesis, _)| counts(hypothesis));
             let sentences = weighed.filter_map(|(hypothesis, &weight)| Some((hypothesis.text.as_deref()?, weight)));
@@ -93,7 +90,7 @@ impl Manager {
         };
 
         let hypotheses = input.hypotheses.as_deref().unwrap_or_default();
-        let weights = weigh("hypotheses", hypotheses)?;
+        let weights = input.weights("hypotheses", hypotheses)?;
         let mut readings = Vec::with_capacity(hypotheses.len() + 1);
         for (rank, hypothesis) in hypotheses.iter().enumerate() {
             let is_same = |other: &Hypothesis| other.acts == hypothesis.acts;
@@ -105,7 +102,7 @@ impl Manager {
 
         // Words that come beside acts are a second opinion, and words alone are the first.
         let beside = match &input.transcripts {
-            Some(transcripts) => understood(transcripts, &weigh("transcripts", transcripts)?, |_| true),
+            Some(transcripts) => understood(transcripts, &input.weights("transcripts", transcripts)?, |_| true),
             None => understood(hypotheses, &weights, |hypothesis| hypothesis.acts.is_some()),
         };
         let bare_words = hypotheses.iter().zip(&weights).filter(|(hypothesis, _)| hypothesis.acts.is_none());
@@ -157,7 +154,7 @@ impl Manager {
         let likeliest = sentences.clone().min_by(|a, b| b.1.total_cmp(&a.1));
         likeliest
             .and_then(unmet)
-            .map_or_else(Vec::new, |_| self.understander.affordable(sentences).into_iter().filter_map(unmet).collect())
+            .map_or_default(|_| self.understander.affordable(sentences).into_iter().filter_map(unmet).collect())
     }
 
     /// Takes note of what the system said before `input`.

@@ -18,6 +18,7 @@ mod released;
 mod result;
 mod rules;
 mod second_opinion;
+mod speak;
 
 pub use bot::{Bot, BotTurn, Clarification, Doubt, Handoff, Known, Sign, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::{AmbiguousOffset, TimeZone};
 
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, Item};
 use crate::domain::{Domain, Field, FieldType, Manner};
 use crate::task::{State, Utterance};
 
@@ -51,7 +51,7 @@ pub fn fields(domain: &Domain, state: &mut State, zone: &TimeZone, now: Timestam
     belief.set(None);
     state.memory.forget_assent(&belief.slot);
     Some(Utterance {
-        act: Act::new(ActType::Request, [Item::bare(belief.slot.clone())]),
+        act: Act::request(belief.slot.clone()),
         manner: Manner::Disallowed(Item::new(belief.slot.clone(), refused)),
     })
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Dialogue, HandoffReason, InputError, lookup};
 use crate::act::{Act, ActType, Item, Text};
 use crate::belief::revise;
-use crate::domain::{Domain, FormStatus, Manner};
+use crate::domain::{Domain, FormStatus, Manner, on_one_line};
 use crate::task::{Offering, Utterance};
 
 /// Of `data` and of `choices`. All of them are read out.
@@ -85,7 +85,7 @@ impl SubmitResult {
         }
         belief.set(None);
         dialogue.state.memory.forget_assent(&belief.slot);
-        let act = Act::new(ActType::Request, [Item::bare(belief.slot.clone())]);
+        let act = Act::request(belief.slot.clone());
         let mut manner = own_words.unwrap_or_else(|| Manner::Rejected(belief.slot.clone()));
         // A choice that the slot cannot hold would be offered, and then not understood.
         let choices =
@@ -111,9 +111,7 @@ impl SubmitResult {
 
 /// On one line, unless it is empty or too long to say.
 pub(super) fn sayable(text: &str) -> Option<Text> {
-    let words =
-        Vec::from_iter(text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()));
-    Some(words.join(" ")).filter(|line| (1..=LONGEST_TEXT).contains(&line.chars().count())).map(Text::from)
+    Some(on_one_line(text)).filter(|line| (1..=LONGEST_TEXT).contains(&line.chars().count())).map(Text::from)
 }
 
 pub(super) fn scalar(value: &Value) -> Option<Text> {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Bot, Dialogue, Input};
-use crate::act::{Act, ActType, Hypothesis, Item, Score, weigh};
-use crate::domain::{Domain, Endpoint, Kind, QUALIFIER, TASK};
+use crate::act::{Act, ActType, Hypothesis, Score};
+use crate::domain::{Domain, Endpoint, Kind, QUALIFIER};
 
 /// The proposal's share of the turn. Below half, no rule acts on it, and a value, task or side question is checked.
 const SHARE: f64 = 0.45;
@@ -45,7 +45,7 @@ impl<'a> Bot<'a> {
         if !is_words || input.said.is_some() || self.is_private(dialogue) {
             return None;
         }
-        let weights = weigh(hypotheses, input.scale.unwrap_or_default()).ok()?;
+        let weights = input.weights("hypotheses", hypotheses).ok()?;
         let (likeliest, _) = hypotheses.iter().zip(&weights).min_by(|a, b| b.1.total_cmp(a.1))?;
         let sentence = likeliest.text.as_deref().filter(|text| text.contains(char::is_alphabetic))?;
 
@@ -73,9 +73,7 @@ impl<'a> Bot<'a> {
             let mut secrets = domain.sensitive_slots().chain(self.domain().sensitive_slots());
             secrets.any(|secret| secret.rsplit(QUALIFIER).next() == Some(domain.unnumbered(slot)))
         };
-        let is_dictated = |slot: &str| {
-            domain.slot_index(slot).and_then(|slot| domain.slots[slot].field()).is_some_and(|field| field.is_dictated())
-        };
+        let is_dictated = |slot: &str| domain.field_named(slot).is_some_and(|field| field.is_dictated());
         matches!(domain.kind, Kind::Identity | Kind::Tutor)
             || said.kind == ActType::Confirm
             || dialogue.is_taking_message()
@@ -84,14 +82,13 @@ impl<'a> Bot<'a> {
 
     fn choices(&self, domain: &'a Domain) -> Vec<(Act, &'a str)> {
         let first = |sentences: &'a [String]| sentences.first().map_or("", String::as_str);
-        let request = |name: &str| Act::new(ActType::Request, [Item::bare(name)]);
         let tasks = self.domain().tasks.iter().filter(|task| task.is_offered);
-        let tasks = tasks.map(|task| (Act::new(ActType::Start, [Item::new(TASK, &*task.name)]), task.label.as_str()));
-        let values = domain.few_values().flat_map(|(slot, values)| {
-            values.iter().map(|value| (Act::new(ActType::Inform, [Item::new(&*slot.name, &**value)]), ""))
-        });
-        let columns = domain.told_columns().map(|column| (request(&column.name), column.label.as_str()));
-        let answers = domain.answers.iter().map(|answer| (request(&answer.name), first(&answer.questions)));
+        let tasks = tasks.map(|task| (Act::start(&*task.name), task.label.as_str()));
+        let values = domain
+            .few_values()
+            .flat_map(|(slot, values)| values.iter().map(|value| (Act::inform(&*slot.name, &**value), "")));
+        let columns = domain.told_columns().map(|column| (Act::request(&*column.name), column.label.as_str()));
+        let answers = domain.answers.iter().map(|answer| (Act::request(&*answer.name), first(&answer.questions)));
         tasks.chain(values).chain(columns).chain(answers).take(MOST_CHOICES).collect()
     }
 }
@@ -102,7 +99,7 @@ impl Question<'_> {
         let line =
             |(act, hint): &(Act, &str)| if hint.is_empty() { format!("\n{act}") } else { format!("\n{act}: {hint}") };
         let list: String = self.choices.iter().map(line).collect();
-        let asked = self.asked.map(|label| format!("The service asked for the {label}. ")).unwrap_or_default();
+        let asked = self.asked.map_or_default(|label| format!("The service asked for the {label}. "));
         let acts = Vec::from_iter(self.choices.iter().map(|(act, _)| act.to_string()).chain([NONE.to_owned()]));
         let schema = json!({
             "type": "object",

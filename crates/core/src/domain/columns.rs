@@ -44,7 +44,7 @@ impl Parts<'_> {
             return Err(table.row_error(row, &format!("has no \"{}\", which an offer needs", entry.key)));
         }
         let reference = entry.reference.as_ref().map(|name| column_of("reference", name)).transpose()?;
-        let renamed = reference.map(|reference| table.tell_apart(key, reference)).unwrap_or_default();
+        let renamed = reference.map_or_default(|reference| table.tell_apart(key, reference));
         let mut catalog = Catalog::new(&table, key);
         for (shared, own) in renamed {
             let names = catalog.vocabulary_mut(key);

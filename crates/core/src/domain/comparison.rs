@@ -139,6 +139,6 @@ impl Domain {
     }
 
     fn slot_of(&self, item: &Item) -> Option<&Slot> {
-        Some(&self.slots[self.slot_index(item.slot.as_deref()?)?])
+        self.slot_named(item.slot.as_deref()?)
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Domain, DomainError};
+use super::{Domain, DomainError, read_toml};
 use crate::act::Text;
 
 pub(super) const COURSE_FILE: &str = "course.toml";
@@ -68,7 +68,7 @@ impl Course {
             _ => return Err(domain.setting_error("kind", "a tutor has no catalog and one slot, [slots.answer]")),
         };
         let (path, text) = (domain.folder.path_of(COURSE_FILE), domain.folder.read(COURSE_FILE)?);
-        let mut course: Self = toml::from_str(&text).map_err(|error| DomainError::from_toml(&path, &text, &error))?;
+        let mut course: Self = read_toml(&path, &text)?;
         if course.lessons.is_empty() || course.questions.is_empty() || course.exam.is_empty() {
             return Err(DomainError::in_file(
                 path,

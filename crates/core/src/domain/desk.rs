@@ -51,7 +51,7 @@ pub fn dialable(text: &str) -> Result<String, &'static str> {
         return Ok(text.to_owned());
     }
     let number = text.replace([' ', '-'], "");
-    let digits = number.strip_prefix('+').unwrap_or(&number);
+    let digits = number.trim_prefix('+');
     match !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
         true => Ok(number),
         false => Err("expected a number such as +441632960000, or an address such as sip:desk@example.com"),
@@ -61,7 +61,7 @@ pub fn dialable(text: &str) -> Result<String, &'static str> {
 impl DeskEntry {
     /// Each setting that a task leaves out is its bot's.
     pub(super) fn read(&self, listing: &Listing, zone: &TimeZone, bot: Option<&Domain>) -> Result<Desk, DomainError> {
-        let inherited = bot.map(|bot| bot.desk.clone()).unwrap_or_default();
+        let inherited = bot.map_or_default(|bot| bot.desk.clone());
         let read_number = |number: &Spanned<String>| {
             dialable(number.get_ref()).map(Text::from).map_err(|why| listing.error(number, format!("number: {why}")))
         };

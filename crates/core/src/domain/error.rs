@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct DomainError {
     pub file: String,
@@ -35,6 +37,11 @@ impl fmt::Display for DomainError {
             None => write!(f, "{}: {}", self.file, self.message),
         }
     }
+}
+
+/// Parses the text of a TOML file, with any error at its line.
+pub fn read_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, DomainError> {
+    toml::from_str(text).map_err(|error| DomainError::from_toml(file, text, &error))
 }
 
 /// The likeliest intended name, or else all of them, to end a message with.

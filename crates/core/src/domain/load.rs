@@ -18,8 +18,7 @@ impl Domain {
     /// A task of `bot` has the bot's language, zone and webhook, unless it sets its own.
     pub(super) fn load_within(folder: Folder, bot: Option<&Self>) -> Result<Self, DomainError> {
         let listing = Listing { path: folder.path_of(DOMAIN_FILE), text: folder.read(DOMAIN_FILE)? };
-        let file: DomainFile = toml::from_str(&listing.text)
-            .map_err(|error| DomainError::from_toml(&listing.path, &listing.text, &error))?;
+        let file: DomainFile = read_toml(&listing.path, &listing.text)?;
         check_settings(&file, &listing)?;
         let time_zone = match &file.time_zone {
             Some(name) => TimeZone::get(name.get_ref())
@@ -34,7 +33,7 @@ impl Domain {
                     format!("language: neither a folder with a language.toml nor a bundled language ({hint})"),
                 )
             })?,
-            None => bot.map(|bot| bot.language.clone()).unwrap_or_default(),
+            None => bot.map_or_default(|bot| bot.language.clone()),
         };
         let phrasebook = language.phrasebook()?;
         let mut rows = String::new();

@@ -49,7 +49,7 @@ pub use comparison::ValueIds;
 pub use course::{ANSWER, Course, Question};
 pub use desk::{Desk, dialable, is_sip};
 pub use either::OR;
-pub use error::{DomainError, suggest};
+pub use error::{DomainError, read_toml, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode, read_at_most};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};
 pub use identity::{Identity, Lockout};
@@ -63,7 +63,7 @@ pub use records::{Records, Tag};
 pub use rows::{Row, Rows};
 pub use settings::{Behaviour, Kind, Learning, Limits, Reward, Webhook};
 pub use slot::{Field, FieldType, Per, Slot, Source};
-pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, squeeze};
+pub use spelling::{ValueId, Vocabulary, fingerprint, fold, identifier, on_one_line, squeeze};
 pub use status::FormStatus;
 pub use table::{Table, WORKBOOKS};
 pub use tasks::{QUALIFIER, TASK, TaskSettings};
@@ -181,6 +181,14 @@ impl Domain {
         self.slots.iter().position(|slot| slot.attribute == attribute)
     }
 
+    pub fn slot_named(&self, name: &str) -> Option<&Slot> {
+        self.slot_index(name).map(|slot| &self.slots[slot])
+    }
+
+    pub fn field_named(&self, name: &str) -> Option<&Field> {
+        self.slot_named(name)?.field()
+    }
+
     pub fn attribute_index(&self, name: &str) -> Option<usize> {
         position(&self.attributes, name, |attribute| &attribute.name)
     }
@@ -213,7 +221,7 @@ impl Domain {
     }
 
     pub fn is_field(&self, name: &str) -> bool {
-        self.slot_index(name).is_some_and(|slot| self.slots[slot].field().is_some())
+        self.field_named(name).is_some()
     }
 
     /// The values that a slot can take, or `None` when they are open.

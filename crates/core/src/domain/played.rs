@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde_json::{Map, Value};
 
 use super::file::Day;
-use super::{DomainError, Folder, fold};
+use super::{DomainError, Folder, fold, read_toml};
 use crate::act::Text;
 
 pub const PLAYED_FILE: &str = "back_end.toml";
@@ -48,7 +48,7 @@ impl Occasion<'_> {
                 *text = (0..CODE_LENGTH).map(character).map(char::from).collect();
             }
             Value::String(text) => {
-                let day = text.strip_prefix("{next ").and_then(|rest| rest.strip_suffix('}'));
+                let day = text.strip_circumfix("{next ", '}');
                 let day = day.and_then(|day| Day::try_from(day.to_owned()).ok());
                 if let Some(date) = day.and_then(|day| self.today.nth_weekday(1, day.0).ok()) {
                     *text = date.to_string();
@@ -62,9 +62,7 @@ impl Occasion<'_> {
 impl Played {
     pub(super) fn load(folder: &Folder) -> Result<Self, DomainError> {
         let text = folder.read_if_present(PLAYED_FILE)?.unwrap_or_default();
-        toml::from_str(&text)
-            .map(Self)
-            .map_err(|error| DomainError::from_toml(folder.path_of(PLAYED_FILE), &text, &error))
+        read_toml(&folder.path_of(PLAYED_FILE), &text).map(Self)
     }
 
     pub fn plays(&self, name: &str) -> bool {

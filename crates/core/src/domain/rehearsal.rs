@@ -95,7 +95,7 @@ impl Domain {
             }
             "confreq" => each(&|slot| Act::new(ActType::Confreq, [stated(slot), Item::bare(slot.name.clone())])),
             _ if subject.is_some() || matches!(prompt, "request" | "request_yes_no" | "rejected") => {
-                each(&|slot| Act::new(ActType::Request, [Item::bare(slot.name.clone())]))
+                each(&|slot| Act::request(slot.name.clone()))
             }
             _ => vec![Act::bare(ActType::Bye)],
         }

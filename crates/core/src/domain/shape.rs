@@ -174,7 +174,7 @@ impl Region {
     /// The digits that follow a plus, as they are dialled at home, if the number is the region's.
     pub fn at_home(&self, international: &str) -> Option<String> {
         let rest = international.strip_prefix(self.calling_code.as_str())?;
-        Some(format!("{}{}", self.trunk, rest.strip_prefix(self.trunk.as_str()).unwrap_or(rest)))
+        Some(format!("{}{}", self.trunk, rest.trim_prefix(self.trunk.as_str())))
     }
 }
 

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shape::{Region, Shape};
-use super::{Condition, FactCondition, Measure, Place, Vocabulary};
+use super::{Condition, FactCondition, Measure, Place, Vocabulary, on_one_line};
 use crate::act::{Op, Text};
 
 /// The longest open value, in characters.
@@ -144,11 +144,7 @@ impl Field {
             FieldType::Digits => {
                 Some(value.replace([' ', '-'], "")).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?
             }
-            _ => value
-                .split(|c: char| c.is_whitespace() || c.is_control())
-                .filter(|word| !word.is_empty())
-                .collect::<Vec<_>>()
-                .join(" "),
+            _ => on_one_line(value),
         };
         (1..=LONGEST_VALUE).contains(&written.chars().count()).then(|| written.into())
     }

@@ -29,6 +29,12 @@ pub fn fold(text: &str) -> Text {
     folded
 }
 
+/// The words of a text with one space between them, and no control characters.
+pub fn on_one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join(" ")
+}
+
 /// A heading as a slot name: `Price Range` is `price_range`.
 pub fn identifier(heading: &str) -> Text {
     let folded = fold(heading);

@@ -129,7 +129,7 @@ impl Table {
 }
 
 fn ending(file: &str) -> String {
-    file.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).unwrap_or_default()
+    file.rsplit_once('.').map_or_default(|(_, ending)| ending.to_ascii_lowercase())
 }
 
 /// A cell without stray spaces or line breaks. The usual marks for "not known" leave it empty.

@@ -10,13 +10,20 @@ use super::parts::Parts;
 use super::{
     Attribute, Domain, DomainError, Field, FieldType, Kind, Slot, Source, Vocabulary, fingerprint, fold, suggest,
 };
-use crate::act::Text;
+use crate::act::{Act, ActType, Item, Text};
 
 /// A bot's one slot: which task the caller means.
 pub const TASK: &str = "task";
 /// Stands between a bot and its task, or a task and its slot.
 pub const QUALIFIER: char = '.';
 const MOST_TASKS: usize = 64;
+
+impl Act {
+    /// Asks a bot for one of its tasks.
+    pub fn start(task: impl Into<Text>) -> Self {
+        Self::new(ActType::Start, [Item::new(TASK, task)])
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -186,7 +186,7 @@ impl<'a> FormCaller<'a> {
         }
         let entry = match self.domain.place_of(slot) {
             Place::List { group } => match self.next_of_group(|entry, of| of == group && !entry.is_told) {
-                None => return Act::new(ActType::Inform, [Item::new(slot, DONE)]),
+                None => return Act::inform(slot, DONE),
                 next => next,
             },
             _ => self.entry_for(slot),
@@ -222,7 +222,7 @@ impl<'a> FormCaller<'a> {
         if let Some(entry) = told.filter(|_| self.may_change_mind && dice.random_bool(self.habits.changes_mind / 6.0)) {
             self.may_change_mind = false;
             let field = self.domain.slots[self.entries[entry].slot].field();
-            let wanted = field.map(|field| draw_value(field, dice)).unwrap_or_default();
+            let wanted = field.map_or_default(|field| draw_value(field, dice));
             let earlier = std::mem::replace(&mut self.entries[entry].value, wanted);
             if !is_in_order(self.domain, &self.entries) {
                 self.entries[entry].value = earlier;

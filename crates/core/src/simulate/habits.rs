@@ -153,6 +153,6 @@ pub fn correction(slot: &str, wrong: &str, right: &str, dice: &mut Dice) -> Act 
     match dice.random_range(0..10) {
         0..4 => Act::new(ActType::Negate, [Item::new(slot, right)]),
         4..7 => Act::new(ActType::Deny, [Item::new(slot, wrong), Item::new(slot, right)]),
-        _ => Act::new(ActType::Inform, [Item::new(slot, right)]),
+        _ => Act::inform(slot, right),
     }
 }

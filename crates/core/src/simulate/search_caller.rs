@@ -101,9 +101,7 @@ impl<'a> SearchCaller<'a> {
         self.wishes.iter_mut().for_each(|wish| wish.is_told = false);
         match (dice.random_bool(self.habits.greets), dice.random_bool(0.5)) {
             (true, _) => self.volunteer(Act::bare(ActType::Hello), dice),
-            (_, true) => {
-                self.volunteer(Act::new(ActType::Inform, [Item::new("type", self.domain.entity.clone())]), dice)
-            }
+            (_, true) => self.volunteer(Act::inform("type", self.domain.entity.clone()), dice),
             _ => self.inform(0, dice),
         }
     }

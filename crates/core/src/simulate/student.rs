@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::{Caller, Callers, Dice};
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, ActType};
 use crate::domain::{ANSWER, Course, Domain};
 use crate::task::tutor::Activity;
 
@@ -61,8 +61,7 @@ impl Caller for Student<'_> {
         }
         let others = self.course.questions.iter().map(|other| other.answer()).filter(|other| *other != right);
         let answer = if is_right { Some(right) } else { others.choose(dice) };
-        answer
-            .map_or(Act::bare(ActType::Negate), |answer| Act::new(ActType::Inform, [Item::new(ANSWER, answer.clone())]))
+        answer.map_or(Act::bare(ActType::Negate), |answer| Act::inform(ANSWER, answer.clone()))
     }
 
     fn satisfaction(&self) -> f32 {

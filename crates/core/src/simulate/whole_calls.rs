@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::{Caller, Callers, Channel, Dice, MOST_TURNS, Simulation, clock};
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, ActType};
 use crate::dialogue::{self, Bot, Decision, Dialogue, Effect, Input, InputError, Opening, Outcome};
 use crate::domain::TASK;
 use crate::learn::Episode;
@@ -47,8 +47,7 @@ impl<'a> Visitor<'a> {
     }
 
     fn ask_for_next(&self) -> Act {
-        let start =
-            |&task: &usize| Act::new(ActType::Start, [Item::new(TASK, self.bot.domain().tasks[task].name.clone())]);
+        let start = |&task: &usize| Act::start(self.bot.domain().tasks[task].name.clone());
         self.wishes.last().map_or(Act::bare(ActType::Bye), start)
     }
 

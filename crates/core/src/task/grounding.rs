@@ -8,7 +8,7 @@ const SURE: f32 = 0.97;
 const WORTH_NAMING: f32 = 0.12;
 
 pub fn request(slot: &SlotBelief) -> Act {
-    Act::new(ActType::Request, [Item::bare(slot.slot.clone())])
+    Act::request(slot.slot.clone())
 }
 
 /// The likeliest value that rules something out.

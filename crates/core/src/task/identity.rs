@@ -4,8 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FormMemory, Memory, Menu, State, Task, Utterance};
-use crate::act::{Act, ActType, DONTCARE, Item, Text};
+use super::{FormMemory, Memory, Menu, State, Task, Utterance, rules_only};
+use crate::act::{Act, ActType, DONTCARE, Text};
 use crate::belief::{Attempt, Cue, Dictated, Heard, Weighted, weight_of};
 use crate::domain::{Domain, FieldType, Identity, Manner};
 use crate::policy::{Choices, Layout};
@@ -62,7 +62,7 @@ pub struct Questioning {
 
 impl Default for Questioning {
     fn default() -> Self {
-        Self { layout: Layout::new("identity/1", Vec::new(), [("scripted", vec!["constant".into()])]) }
+        Self { layout: rules_only::layout("identity/1") }
     }
 }
 
@@ -115,7 +115,7 @@ impl Questioning {
                 weakest = Some((clarity, name));
             }
         }
-        weakest.map(|(_, name)| Act::new(ActType::Request, [Item::bare(name.clone())]))
+        weakest.map(|(_, name)| Act::request(name.clone()))
     }
 
     /// Takes what the front end or another task knows as heard.
@@ -182,13 +182,11 @@ impl Task for Questioning {
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {
         let act = Self::next_question(domain, state).unwrap_or(Act::bare(ActType::Handoff));
-        Menu { choices: self.scripted(domain, state, &act), acts: vec![act], preferred: 0 }
+        self.only(domain, state, act)
     }
 
     fn scripted(&self, _domain: &Domain, _state: &State, _act: &Act) -> Choices {
-        let mut choices = Choices::new(Vec::new());
-        choices.push(&self.layout, 0, [1.0]);
-        choices
+        rules_only::choices(&self.layout)
     }
 
     fn verdict(&self, _state: &State) -> Option<bool> {

@@ -11,6 +11,7 @@ mod identity;
 mod memory;
 mod reception;
 mod released;
+mod rules_only;
 mod search;
 mod summary;
 pub mod tutor;
@@ -131,6 +132,11 @@ pub trait Task: Send + Sync {
 
     /// The features of a turn in which a rule says `act`: one candidate.
     fn scripted(&self, domain: &Domain, state: &State, act: &Act) -> Choices;
+
+    /// The menu of such a turn.
+    fn only(&self, domain: &Domain, state: &State, act: Act) -> Menu {
+        Menu { choices: self.scripted(domain, state, &act), acts: vec![act], preferred: 0 }
+    }
 
     /// The features of an act that another system chose, as one candidate, if it has a counterpart here.
     fn describe(&self, domain: &Domain, state: &State, act: &Act) -> Option<Choices> {

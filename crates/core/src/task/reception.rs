@@ -1,7 +1,7 @@
 //! A bot between its tasks: finding out which one the caller means. Rules do it all, so nothing is learnt.
 
 use super::grounding::{self, lead, runner_up};
-use super::{Menu, State, Task, Utterance};
+use super::{Menu, State, Task, Utterance, rules_only};
 use crate::act::{Act, ActType};
 use crate::belief::{Cue, Heard};
 use crate::domain::{Domain, Manner};
@@ -17,7 +17,7 @@ pub struct Reception {
 
 impl Default for Reception {
     fn default() -> Self {
-        Self { layout: Layout::new("bot/1", Vec::new(), [("scripted", vec!["constant".into()])]) }
+        Self { layout: rules_only::layout("bot/1") }
     }
 }
 
@@ -47,14 +47,11 @@ impl Task for Reception {
     }
 
     fn menu(&self, domain: &Domain, state: &State) -> Menu {
-        let act = Act::bare(ActType::Reqmore);
-        Menu { choices: self.scripted(domain, state, &act), acts: vec![act], preferred: 0 }
+        self.only(domain, state, Act::bare(ActType::Reqmore))
     }
 
     fn scripted(&self, _domain: &Domain, _state: &State, _act: &Act) -> Choices {
-        let mut choices = Choices::new(Vec::new());
-        choices.push(&self.layout, 0, [1.0]);
-        choices
+        rules_only::choices(&self.layout)
     }
 
     fn verdict(&self, _state: &State) -> Option<bool> {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::form::Phrases;
 use super::language::Pack;
 use super::mention::{Mention, Role};
-use super::words::{Familiarity, Word};
-use super::{Context, Meaning, Understander, ranked};
+use super::words::{Familiarity, Word, clause_start, ends_clause};
+use super::{Context, Meaning, Understander, likely_has, ranked};
 use crate::act::{Act, ActType};
 use crate::domain::{Browse, Domain, Earlier, End, Measure, fold};
 
@@ -91,10 +91,6 @@ impl Finder<'_> {
         self.words[..at].last().is_some_and(|word| phrases.holds(word))
     }
 
-    fn ends_clause(&self, end: usize) -> bool {
-        self.words[end..].iter().take_while(|word| !word.after_pause).all(Word::is_filler)
-    }
-
     /// The first word from `at` on that is no filler.
     fn next_telling(&self, at: usize) -> Option<usize> {
         (at..self.words.len()).find(|&at| !self.words[at].is_filler())
@@ -112,7 +108,7 @@ impl Finder<'_> {
     }
 
     fn is_negated(&self, at: usize) -> bool {
-        let clause = self.words[..=at].iter().rposition(|word| word.after_pause).unwrap_or(0);
+        let clause = clause_start(self.words, at);
         let mut before = self.words[clause..at].iter().rev().filter(|word| !word.is_filler());
         before.next().is_some_and(|word| self.pack.picks.negations.contains(&word.text))
     }
@@ -149,7 +145,7 @@ impl Finder<'_> {
         for (place, number) in self.all(&self.known.places).filter(|_| !is_asking) {
             let noun = self.noun_at(place.end);
             // In a form, "the first" is a day.
-            let is_whole = noun.is_some() || self.ends_clause(place.end) && !self.context.in_form;
+            let is_whole = noun.is_some() || ends_clause(self.words, place.end) && !self.context.in_form;
             if !self.is_before(place.start, &self.known.articles) || !is_whole {
                 continue;
             }
@@ -171,7 +167,7 @@ impl Finder<'_> {
         let is_pronoun = |at: &usize| self.known.pronouns.holds(&self.words[*at]);
         let leading = self.ranges(&self.known.describing).find(|found| !self.is_negated(found.start));
         let trailing = || {
-            let end = (2..self.words.len()).filter(is_pronoun).find(|&at| self.ends_clause(at + 1))?;
+            let end = (2..self.words.len()).filter(is_pronoun).find(|&at| ends_clause(self.words, at + 1))?;
             let article = (end.saturating_sub(LONGEST_DESCRIPTION + 1)..end - 1)
                 .rfind(|&at| self.known.articles.holds(&self.words[at]))?;
             let is_telling = |at: usize| self.words[at].is_numeric() || self.mention_at(at).is_some();
@@ -267,7 +263,7 @@ impl Finder<'_> {
     fn list(&self) -> Option<Found> {
         let is_asking = matches!(self.context.said.kind, ActType::Request | ActType::Confreq);
         if let Some(options) =
-            self.ranges(&self.known.options).find(|it| is_asking && self.ends_clause(it.end) && it.start <= 1)
+            self.ranges(&self.known.options).find(|it| is_asking && ends_clause(self.words, it.end) && it.start <= 1)
         {
             return Some(Found { browse: Browse::List(None), cuts: vec![options] });
         }
@@ -336,7 +332,7 @@ impl Understander {
             act.items.iter().any(|it| it.slot.as_deref().and_then(|slot| domain.answer_index(slot)).is_some())
         };
         let is_other = |act: &Act| act.kind == ActType::Restart || is_aside(act);
-        let is_settled = whole.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_other));
+        let is_settled = likely_has(&whole, is_other);
         let Some((browse, rest)) = self.browsing(domain, sentence, context).filter(|_| !is_settled) else {
             return whole;
         };

@@ -14,19 +14,25 @@ impl Understander {
         if sentences.iter().map(|(text, _)| text.len() + 1).sum::<usize>() <= 2 * MOST_WORDS_A_LIST {
             return sentences;
         }
-        let weight = |sentences: &[(&str, f32)]| sentences.iter().map(|(_, weight)| weight).sum::<f32>();
-        let total = weight(&sentences);
-        sentences.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut words = 0;
-        sentences.retain(|(text, _)| {
+        keep_likeliest(&mut sentences, |text| {
             if words <= MOST_WORDS_A_LIST {
                 words += self.pack.splitter.pieces(text).take(MOST_WORDS).count();
             }
             words <= MOST_WORDS_A_LIST
         });
-        let scale = total / weight(&sentences).max(f32::MIN_POSITIVE);
-        sentences.into_iter().map(|(text, weight)| (text, weight * scale)).collect()
+        sentences
     }
+}
+
+/// Keeps the sentences that `fits` takes, asked from the likeliest down, and shares the weight of the rest among them.
+pub fn keep_likeliest(sentences: &mut Vec<(&str, f32)>, mut fits: impl FnMut(&str) -> bool) {
+    let weight = |sentences: &[(&str, f32)]| sentences.iter().map(|(_, weight)| weight).sum::<f32>();
+    let total = weight(sentences);
+    sentences.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sentences.retain(|(text, _)| fits(text));
+    let scale = total / weight(sentences).max(f32::MIN_POSITIVE);
+    sentences.iter_mut().for_each(|(_, weight)| *weight *= scale);
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ impl ChoiceWords {
             words.iter().filter(|word| !word.is_filler() && !is_pronoun(word) && !self.beside.contains(&word.text));
         let place = telling.next().filter(|_| said.kind == ActType::Select && telling.next().is_none())?;
         let item = said.items.get(self.places.get(&place.text)? - 1)?;
-        let field = domain.slots[domain.slot_index(item.slot.as_deref()?)?].field();
+        let field = domain.slot_named(item.slot.as_deref()?)?.field();
         let may_be_day = field.is_some_and(|field| field.kind == FieldType::Date) && place.is_numeric();
         (!may_be_day || words.iter().any(is_pronoun)).then(|| Act::new(ActType::Inform, [item.clone()]))
     }

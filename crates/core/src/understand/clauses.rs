@@ -6,7 +6,7 @@ use super::form::{Cursor, Phrases};
 use super::language::Pack;
 use super::mention::{Mention, Role, Setting};
 use super::term::Term;
-use super::words::Word;
+use super::words::{Word, clause_end, clause_start};
 use crate::act::DONTCARE;
 use crate::belief::Belief;
 use crate::domain::{Measure, fold};
@@ -123,9 +123,8 @@ impl Clauses<'_> {
             if name.role != Role::Slot || !is_of_journey(name.referent.attribute) {
                 continue;
             }
-            let start = (0..=name.words.start).rfind(|&at| self.words[at].after_pause).unwrap_or(0);
-            let end =
-                (name.words.end..self.words.len()).find(|&at| self.words[at].after_pause).unwrap_or(self.words.len());
+            let start = clause_start(self.words, name.words.start);
+            let end = clause_end(self.words, name.words.end);
             let is_asking = self.words[start..name.words.start].iter().any(|word| cues.talk.asking.holds(word));
             let is_verb = self.words[name.words.clone()].iter().all(|word| {
                 cues.journeys.verbs.holds(word)

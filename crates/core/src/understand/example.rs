@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::jsonl;
 use crate::act::{Act, ActType, DONTCARE, Item, parse_acts};
-use crate::domain::{Browse, Domain, DomainError, TASK};
+use crate::domain::{Browse, Domain, DomainError};
 
 pub const EXAMPLES_FILE: &str = "examples.jsonl";
 const SHAPE: &str = r#"{"text": "something spicy", "act": "inform(food=thai)"}"#;
@@ -38,7 +38,7 @@ impl Example {
         let text = domain.folder.read_if_present(EXAMPLES_FILE)?.unwrap_or_default();
         let mut examples = Self::read_all(domain, &domain.folder.path_of(EXAMPLES_FILE), &text)?;
         for answer in &domain.answers {
-            let acts = vec![Act::new(ActType::Request, [Item::bare(answer.name.clone())])];
+            let acts = vec![Act::request(answer.name.clone())];
             let example = |question: &String| Self { text: question.clone(), acts: acts.clone(), weight: 1.0 };
             examples.extend(answer.questions.iter().map(example));
         }
@@ -48,7 +48,7 @@ impl Example {
     /// The sentences and the label of each task that a bot offers.
     pub(super) fn of_tasks(domain: &Domain) -> impl Iterator<Item = Self> {
         domain.tasks.iter().filter(|task| task.is_offered).flat_map(|task| {
-            let acts = vec![Act::new(ActType::Start, [Item::new(TASK, task.name.clone())])];
+            let acts = vec![Act::start(task.name.clone())];
             let texts = task.sentences.iter().cloned().chain([task.label.to_string()]);
             texts.map(move |text| Self { text, acts: acts.clone(), weight: 1.0 })
         })

@@ -19,6 +19,11 @@ pub fn add_meaning(meanings: &mut Vec<Meaning>, acts: Vec<Act>, weight: f32) {
     }
 }
 
+/// Whether the best meaning is likelier than not, and has such an act.
+pub fn likely_has(meanings: &[Meaning], is_such: impl Fn(&Act) -> bool) -> bool {
+    meanings.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_such))
+}
+
 pub fn scaled(meanings: Vec<Meaning>, factor: f32) -> impl Iterator<Item = Meaning> {
     meanings.into_iter().map(move |meaning| Meaning { weight: meaning.weight * factor, ..meaning })
 }

@@ -36,7 +36,7 @@ pub mod words;
 
 pub use dictation::Likeness;
 pub use example::{EXAMPLES_FILE, Example};
-pub use meaning::{Meaning, ranked};
+pub use meaning::{Meaning, likely_has, ranked};
 pub use picking::Pick;
 pub use tasks::TaskFit;
 
@@ -349,6 +349,6 @@ impl Understander {
     pub fn understand_keys(&self, domain: &Domain, keys: &str, context: &Context<'_>) -> Vec<Meaning> {
         let sure = |act: Act| vec![Meaning { acts: vec![act], weight: 1.0 }];
         let read = form::read_keys(keys, &self.pack.cues, &self.setting(domain, context), context);
-        read.map(|(act, rival)| contested(sure(act), rival.map(sure))).unwrap_or_default()
+        read.map_or_default(|(act, rival)| contested(sure(act), rival.map(sure)))
     }
 }

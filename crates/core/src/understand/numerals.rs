@@ -103,7 +103,7 @@ impl Numerals {
         if after.is_empty() {
             return Some(round);
         }
-        let rest = self.sum(after.strip_prefix(&[None]).unwrap_or(after)).filter(|rest| *rest > 0)?;
+        let rest = self.sum(after.trim_prefix(&[None])).filter(|rest| *rest > 0)?;
         let fits = 10_u64.checked_pow(rest.ilog10() + 1).is_some_and(|room| largest % room == 0);
         // "Diez y cinco" is a time, since fifteen has a word of its own.
         let has_word = largest == 10 && self.pieces.iter().any(|(_, piece)| *piece == Some(largest + rest));

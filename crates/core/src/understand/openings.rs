@@ -12,7 +12,7 @@ fn is_only(meanings: &[Meaning], kinds: &[ActType]) -> bool {
 }
 
 fn asks_for_words(domain: &Domain, said: &Act) -> bool {
-    let field = said.asked_slot().and_then(|slot| domain.slots[domain.slot_index(slot)?].field());
+    let field = said.asked_slot().and_then(|slot| domain.field_named(slot));
     field.is_some_and(|field| matches!(field.kind, FieldType::Name | FieldType::Text))
 }
 
@@ -41,7 +41,7 @@ impl Understander {
         }
         let wait = cues.wait(&words).filter(|_| !self.is_example(&words))?;
         let resumes = wait.resumes.filter(|_| wait.is_set_apart || !asks_for_words(domain, context.said));
-        let rest = resumes.map(|start| understand(&sentence[start..])).unwrap_or_default();
+        let rest = resumes.map_or_default(|start| understand(&sentence[start..]));
         let is_polite = is_only(&understand(&sentence[..wait.start]), &[Affirm, Ack, Hello, Repeat, Thankyou]);
         match is_only(&rest, &[Ack, Hello, Thankyou]) {
             true => is_polite.then(|| vec![Meaning { acts: vec![Act::bare(ActType::Wait)], weight: 1.0 }]),

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use turnwise_encoder::{Encoder, dot};
 
+use super::budget::keep_likeliest;
 use super::language::Pack;
 use super::meaning::{Meaning, ranked};
 use super::term::Term;
 use super::words::Splitter;
 use super::{Context, Understander, settle};
 use crate::act::{Act, ActType, Item, parse_acts};
-use crate::domain::{Domain, DomainError, Kind, Slot, fold, squeeze};
+use crate::domain::{Domain, DomainError, Kind, Slot, fold, read_toml, squeeze};
 
 const FILE: &str = "paraphrases.toml";
 const TEXT: &str = include_str!("../../config/paraphrases.toml");
@@ -56,7 +57,7 @@ pub struct Paraphrases {
 }
 
 fn inform(slot: &Slot, value: &str) -> Act {
-    Act::new(ActType::Inform, [Item::new(slot.name.clone(), value)])
+    Act::inform(slot.name.clone(), value)
 }
 
 fn is_negative(negators: &[Term], splitter: &Splitter, sentence: &str) -> bool {
@@ -75,7 +76,7 @@ impl Paraphrases {
     }
 
     fn new(domain: &Domain, pack: &Pack, encoder: &Encoder) -> Result<Self, DomainError> {
-        let file: File = toml::from_str(TEXT).map_err(|error| DomainError::from_toml(FILE, TEXT, &error))?;
+        let file: File = read_toml(FILE, TEXT)?;
         let mut known: Vec<(Act, String, bool)> = Vec::new();
         for (notation, sentences) in &file.acts {
             for act in parse_acts(notation).map_err(|error| DomainError::in_file(FILE, error))? {
@@ -83,7 +84,7 @@ impl Paraphrases {
             }
         }
         for attribute in domain.told_columns() {
-            let act = Act::new(ActType::Request, [Item::bare(attribute.name.clone())]);
+            let act = Act::request(attribute.name.clone());
             let name = squeeze(&attribute.name);
             let columns = pack.columns.iter().filter(|column| column.names.iter().any(|known| *known == name));
             let called = columns.flat_map(|column| column.called.iter().filter(|it| it.contains(' ')).cloned());
@@ -132,7 +133,7 @@ fn is_in_place(act: &Act, domain: &Domain, context: &Context<'_>) -> bool {
     let said = context.said;
     let is_read_back =
         domain.kind != Kind::Bot && said.kind == Confirm && said.stated().any(|(slot, _)| domain.is_field(slot));
-    let asked = said.asked_slot().and_then(|slot| domain.slot_index(slot)).map(|slot| &domain.slots[slot]);
+    let asked = said.asked_slot().and_then(|slot| domain.slot_named(slot));
     let is_polar = said.kind == Confirm || asked.is_some_and(|slot| domain.canonical(slot, "yes").is_some());
     match act.kind {
         Null => false,
@@ -198,12 +199,8 @@ impl Understander {
     /// The likeliest sentences, as many as can be encoded in one turn. The weight of the rest is shared among them.
     pub(super) fn encodable<'a>(&self, domain: &Domain, mut sentences: Vec<(&'a str, f32)>) -> Vec<(&'a str, f32)> {
         if domain.encoder.is_some() && sentences.len() > MOST_ENCODED {
-            let weight = |sentences: &[(&str, f32)]| sentences.iter().map(|(_, weight)| weight).sum::<f32>();
-            let total = weight(&sentences);
-            sentences.sort_by(|a, b| b.1.total_cmp(&a.1));
-            sentences.truncate(MOST_ENCODED);
-            let scale = total / weight(&sentences).max(f32::MIN_POSITIVE);
-            sentences.iter_mut().for_each(|(_, weight)| *weight *= scale);
+            let mut places = 0..MOST_ENCODED;
+            keep_likeliest(&mut sentences, |_| places.next().is_some());
         }
         sentences
     }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::words::{Familiarity, Word};
-use super::{Context, Understander};
+use super::{Context, Understander, likely_has};
 use crate::act::{Act, ActType, DONTCARE, Text};
 use crate::domain::{Domain, FieldType, Measure};
 use crate::task::{Choice, Offering};
@@ -91,14 +91,11 @@ impl Understander {
         let mut pointers =
             words.iter().enumerate().filter_map(|(at, word)| Some((at, *known.pointers.get(&word.text)?)));
         let pointer = pointers.next().filter(|_| !is_negated && pointers.next().is_none());
-        let field = domain.slots[domain.slot_index(&offering.slot)?].field()?;
+        let field = domain.field_named(&offering.slot)?;
         let is_asked = context.said.asked_slot() == Some(&offering.slot);
 
         // Without "one" to tie it to the choices, "the first of March" and "are you open on Friday" mean what they say.
-        let means = |is_other: &dyn Fn(&Act) -> bool| {
-            let meanings = self.understand(domain, sentence, context);
-            meanings.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_other))
-        };
+        let means = |is_other: &dyn Fn(&Act) -> bool| likely_has(&self.understand(domain, sentence, context), is_other);
         let steers = |act: &Act| {
             !matches!(act.kind, ActType::Inform | ActType::Confirm | ActType::Deny | ActType::Affirm | ActType::Negate)
                 && !matches!(act.kind, ActType::Ack | ActType::Thankyou | ActType::Reqalts | ActType::Hello)

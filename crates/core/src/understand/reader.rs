@@ -9,7 +9,7 @@ use super::mention::Setting;
 use super::sentence::Sentence;
 use super::term::Term;
 use super::words::Word;
-use crate::act::{Act, ActType, DONTCARE, Item};
+use crate::act::{Act, ActType, DONTCARE};
 
 /// A composed reading that accounts for less of its sentence than this is no reading.
 const LEAST_SHARE: f32 = 0.5;
@@ -46,7 +46,7 @@ impl Reader<'_> {
         let control = self.pack.drastic_words.iter().find(is_said)?;
         let uses = |question: &String| self.pack.splitter.split(question).iter().any(|word| word.stem == control.stem);
         let answer = self.setting.domain.answers.iter().find(|answer| answer.questions.iter().any(uses))?;
-        Some(Act::new(ActType::Request, [Item::bare(answer.name.clone())]))
+        Some(Act::request(answer.name.clone()))
     }
 
     /// When no example fits exactly, the nearest examples and a row of shorter ones share the weight.

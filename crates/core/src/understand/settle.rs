@@ -60,7 +60,7 @@ fn refuse_both(acts: &mut Vec<Act>, said: &Act, domain: &Domain) {
 /// A field's value that is only a limit comes with its sign in front.
 fn write_limit(item: &mut Item, domain: &Domain) {
     let Some((op, limit)) = item.value.as_deref().and_then(Op::split) else { return };
-    let field = item.slot.as_deref().and_then(|slot| domain.slots[domain.slot_index(slot)?].field());
+    let field = item.slot.as_deref().and_then(|slot| domain.field_named(slot));
     if field.is_some_and(|field| matches!(field.kind, FieldType::Date | FieldType::Time | FieldType::Number)) {
         *item = Item { op: Some(op), value: Some(limit.into()), ..item.clone() };
     }
@@ -130,7 +130,7 @@ fn settle_answers(acts: &mut Vec<Act>, context: &Context<'_>, setting: &Setting<
             }
             None => (!is_yes && !has_values && slot.field()?.optional).then_some(DONTCARE)?,
         };
-        Some(Act::new(ActType::Inform, [Item::new(slot.name.clone(), value)]))
+        Some(Act::inform(slot.name.clone(), value))
     };
     acts.retain_mut(|act| match (&act.kind, &mut act.items[..]) {
         (ActType::Affirm | ActType::Negate, []) => {

@@ -66,6 +66,21 @@ fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
 }
 
+/// Where the clause begins that holds the word `at`.
+pub fn clause_start(words: &[Word], at: usize) -> usize {
+    words[..=at].iter().rposition(|word| word.after_pause).unwrap_or(0)
+}
+
+/// Where the next pause comes, from the word `from` on, or else the end.
+pub fn clause_end(words: &[Word], from: usize) -> usize {
+    (from..words.len()).find(|&at| words[at].after_pause).unwrap_or(words.len())
+}
+
+/// Whether nothing but fillers is left of the clause, from the word `from` on.
+pub fn ends_clause(words: &[Word], from: usize) -> bool {
+    words[from..clause_end(words, from)].iter().all(Word::is_filler)
+}
+
 /// The part of `sentence` that these words came from.
 pub fn written<'a>(sentence: &'a str, words: &[Word]) -> &'a str {
     words.first().zip(words.last()).map_or("", |(first, last)| &sentence[first.span.start..last.span.end])

@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> Result<Records, CorpusError> {
 }
 
 fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, String> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let json = json.trim_prefix("\u{feff}".as_bytes());
     crate::json::read(json)
         .map_err(|(path, error)| path.map_or_else(|| error.to_string(), |path| format!("{path}: {error}")))
 }

@@ -107,8 +107,8 @@ async fn respond(call: &Call, transcript: &Transcript) -> Result<Speech> {
     call.line.note(&error);
     let domain = call.line.domain();
     let trouble = &domain.channel_words().trouble;
-    let is_passing = matches!(error.status_and_code(), (429 | 503, _));
-    if !is_passing || transcript.is_empty() || transcript.times_begun_with(trouble) >= usize::from(MOST_RETRIES) {
+    if !error.is_passing() || transcript.is_empty() || transcript.times_begun_with(trouble) >= usize::from(MOST_RETRIES)
+    {
         return Ok(Speech::apology(call));
     }
     let question = domain.say(&Act::bare(ActType::Repeat), &Manner::Plain, 0);

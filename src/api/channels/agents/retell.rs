@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use schemars::JsonSchema;
@@ -66,7 +66,7 @@ async fn upgrade(
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Answer<Upgraded> {
     let line = hook.admit_signed("--retell-secret", hook.app.channels.retell_secret.as_deref(), |ours| {
-        is_same(ours, &secret).then_some(()).ok_or_else(|| "secret: expected that of --retell-secret".to_owned())
+        is_same(ours, &secret).ok_or_else(|| "secret: expected that of --retell-secret".to_owned())
     })?;
     if !is_call_name(&call_id) {
         return Err(ServiceError::invalid("call_id", format!("the call's id, of up to {LONGEST_NAME} bytes")).into());
@@ -75,9 +75,7 @@ async fn upgrade(
     socket::accept(&hook.app, upgrade, async move |mut socket| {
         converse(&call, &mut socket).await;
         // Retell connects again, and the call goes on from its transcript.
-        let app = &call.line.app;
-        let code = if app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
-        send(app, &mut socket, Message::Close(Some(CloseFrame { code, reason: "".into() }))).await;
+        socket::close(&call.line.app, &mut socket).await;
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use axum::extract::ws::{Message, WebSocket};
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use super::CHANNEL;
 use super::playback::{Playback, Voice};
 use crate::api::channels::call::Line;
 use crate::api::channels::phone::{self, KEY_PAUSE, Next, Progress, Prompt, Question};
-use crate::api::socket::send;
+use crate::api::socket::{close, send};
 use crate::dialogue::{Handoff, Input};
 
 const OUR_VOICE: &str = "agentSpeaking";
@@ -86,8 +86,7 @@ pub async fn converse(line: &Line, socket: WebSocket) {
     let mut session = Session { line, socket, reports_voice: false, early: VecDeque::new() };
     session.hold_call().await;
     // A call that is not over comes back to its webhook, and goes on over another socket.
-    let code = if line.app.closing.is_cancelled() { close_code::RESTART } else { close_code::NORMAL };
-    send(&line.app, &mut session.socket, Message::Close(Some(CloseFrame { code, reason: "".into() }))).await;
+    close(&line.app, &mut session.socket).await;
 }
 
 impl Session<'_> {

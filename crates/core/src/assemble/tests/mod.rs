@@ -97,7 +97,7 @@ fn a_combination_that_makes_no_sense_is_refused_with_the_reason() {
         ("french", "units = 20", "unknown field `units`"),
     ];
     for (domain, learning, reason) in refusals {
-        let message = agent(domain, learning).err().map(|error| error.message).unwrap_or_default();
+        let message = agent(domain, learning).err().map_or_default(|error| error.message);
         assert!(message.contains(reason), "{learning}: {message}");
     }
 }

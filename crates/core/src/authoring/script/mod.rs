@@ -230,15 +230,15 @@ impl Run<'_> {
 
 /// The value that is likelier than not, or an empty one. In a bot, a bare slot is the present task's.
 fn believed(bot: &Bot<'_>, dialogue: &Dialogue, slot: &str) -> Option<Text> {
-    let own = bot.domain().slot_index(slot).map(|slot| bot.domain().slots[slot].name.to_string());
+    let own = bot.domain().slot_named(slot).map(|slot| slot.name.to_string());
     let name = own.or_else(|| {
         let (task, slot) = slot.split_once(QUALIFIER).or(dialogue.present_task().map(|task| (task, slot)))?;
         let task = bot.domain().task_index(task)?;
         let domain = &bot.tasks[task].manager.domain;
-        Some(format!("{}{QUALIFIER}{}", bot.domain().tasks[task].name, domain.slots[domain.slot_index(slot)?].name))
+        Some(format!("{}{QUALIFIER}{}", bot.domain().tasks[task].name, domain.slot_named(slot)?.name))
     })?;
     let values = dialogue.marginals().remove(name.as_str()).unwrap_or_default();
-    Some(values.into_iter().find(|(_, p)| *p > 0.5).map(|(value, _)| value).unwrap_or_default())
+    Some(values.into_iter().find(|(_, p)| *p > 0.5).map_or_default(|(value, _)| value))
 }
 
 impl Script {

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 
 use super::switchboard::Switchboard;
 use super::{Bot, BotTurn};
-use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item, weigh};
+use crate::act::{Act, ActType, DONTCARE, Hypothesis, Item};
 use crate::belief::{Cue, Mention, Reading, Stance};
 use crate::dialogue::{Dialogue, Input, Manager, Opening, rules};
-use crate::domain::{Domain, Kind, Manner, TASK};
+use crate::domain::{Domain, Kind, Manner};
 use crate::understand::{Context, Example};
 
 /// The share of the next turn that one meaning must have.
@@ -56,37 +56,11 @@ pub struct Clarification {
     pub sign: Sign,
 }
 
-impl Input {
-    /// The hypothesis of most weight, and among equals the first.
-    fn best(&self) -> Option<&Hypothesis> {
-        let list = self.hypotheses.as_deref()?;
-        if list.len() < 2 {
-            return list.first();
-        }
-        let weights = weigh(list, self.scale.unwrap_or_default()).ok()?;
-        list.iter().zip(weights).min_by(|a, b| b.1.total_cmp(&a.1)).map(|(best, _)| best)
-    }
-
-    /// The best hypothesis, if it is words alone.
-    pub fn sentence(&self) -> Option<&str> {
-        let top = self.best().filter(|top| top.acts.is_none())?;
-        top.text.as_deref().filter(|text| !text.trim().is_empty())
-    }
-}
-
 impl Dialogue {
     /// Whether the last reply says that the caller was not understood.
     pub fn has_missed(&self) -> bool {
         matches!(self.speaking().reply.manner, Manner::Missed(_))
     }
-}
-
-fn start(task: &str) -> Act {
-    Act::new(ActType::Start, [Item::new(TASK, task)])
-}
-
-fn request(name: &str) -> Act {
-    Act::new(ActType::Request, [Item::bare(name)])
 }
 
 /// A value from a list, as an example gives it. A name, a number, an entry and a secret are no such thing.
@@ -117,10 +91,10 @@ fn teachable(manager: &Manager, reading: &Reading, asked: Option<&str>) -> Optio
     }
     let values = reading.mentions.iter().map(|mention| listed_value(manager, mention, asked));
     let attributes = reading.requests.iter().map(|&attribute| &domain.attributes[attribute as usize]);
-    let requests = attributes.map(|attribute| (!attribute.sensitive).then(|| request(&attribute.name)));
+    let requests = attributes.map(|attribute| (!attribute.sensitive).then(|| Act::request(&*attribute.name)));
     let mut acts: Vec<Act> = values.chain(requests).collect::<Option<_>>()?;
     let asides = reading.aside.into_iter().chain(reading.further_aside);
-    acts.extend(asides.map(|answer| request(&domain.answers[answer].name)));
+    acts.extend(asides.map(|answer| Act::request(&*domain.answers[answer].name)));
     if acts.is_empty() && reading.has(Cue::Reqalts) {
         acts.push(Act::bare(ActType::Reqalts));
     }
@@ -204,8 +178,8 @@ impl Bot<'_> {
         let asked = &after.speaking().reply.act;
         let aside = domain.answer_checked_by(asked);
         let act = match (aside, asked.stated().next()) {
-            (Some(answer), _) => request(&domain.answers[answer].name),
-            (None, Some((_, task))) if domain.kind == Kind::Bot => start(task),
+            (Some(answer), _) => Act::request(&*domain.answers[answer].name),
+            (None, Some((_, task))) if domain.kind == Kind::Bot => Act::start(task),
             (None, Some((slot, value))) => {
                 let mention = Mention { slot: domain.slot_index(slot)?, value: value.into(), stance: Stance::Given };
                 listed_value(manager, &mention, doubt.before.speaking().reply.act.asked_slot())?
@@ -246,7 +220,7 @@ impl Bot<'_> {
         let sign = |is_on_subject: bool| if is_on_subject || is_alike { Sign::Rephrased } else { Sign::Followed };
 
         if let Some(task) = self.task_asked_for(after, doubt).filter(|&task| Some(task) != listener) {
-            let acts = vec![start(&self.domain().tasks[task].name)];
+            let acts = vec![Act::start(&*self.domain().tasks[task].name)];
             return Some(Clarification { task: None, acts, sign: sign(listener.is_none()) });
         }
         let reading = self.next_reading(after, doubt)?;
@@ -270,8 +244,7 @@ impl Bot<'_> {
             let manager = speaker.manager;
             let domain = &manager.domain;
             let is_personal = |name: &str| {
-                let slot = domain.slot_index(name).map(|slot| &domain.slots[slot]);
-                slot.is_some_and(|slot| {
+                domain.slot_named(name).is_some_and(|slot| {
                     domain.attributes[slot.attribute].sensitive || slot.field().is_some_and(|field| field.is_dictated())
                 })
             };

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::switchboard::Switchboard;
 use super::{Bot, BotTurn};
-use crate::act::{Act, ActType, Hypothesis, Item};
+use crate::act::{Act, ActType, Hypothesis};
 use crate::belief::Cue;
 use crate::dialogue::handoff::Settled;
 use crate::dialogue::{Dialogue, HandoffReason, HandoffStatus, Input, InputError};
@@ -17,17 +17,13 @@ impl Switchboard<'_> {
         let dialogue = self.runs.speaking().map(|run| &run.dialogue);
         let asked =
             dialogue.filter(|it| it.reply.act.kind != ActType::Confirm).and_then(|it| it.reply.act.asked_slot());
-        let is_text = |slot: &&str| {
-            let field = manager.domain.slot_index(slot).and_then(|slot| manager.domain.slots[slot].field());
-            field.is_some_and(|field| field.kind == FieldType::Text)
-        };
+        let is_text = |slot: &&str| manager.domain.field_named(slot).is_some_and(|field| field.kind == FieldType::Text);
         let mut input = input.clone();
         if let Some((dialogue, slot)) = dialogue.zip(asked.filter(is_text))
             && manager.hear(dialogue, &input, self.now, &mut Vec::new())?.scored.of(Cue::Handoff) > 0.5
         {
             for Hypothesis { acts, text, .. } in input.hypotheses.iter_mut().flatten() {
-                *acts =
-                    text.clone().map(|text| vec![Act::new(ActType::Inform, [Item::new(slot, text)])]).or(acts.take());
+                *acts = text.clone().map(|text| vec![Act::inform(slot, text)]).or(acts.take());
             }
         }
         Ok(input)

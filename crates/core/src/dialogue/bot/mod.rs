@@ -3,6 +3,7 @@
 mod briefing;
 mod clarifying;
 mod handing_off;
+mod moving_on;
 mod outcomes;
 mod overhearing;
 mod references;

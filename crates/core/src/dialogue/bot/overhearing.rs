@@ -90,10 +90,9 @@ impl Switchboard<'_> {
         };
         let asking = self.bot.tasks[present].manager;
         let waiting = self.bot.tasks[task].manager;
-        let asked = speaking.dialogue.reply.act.asked_slot().and_then(|slot| asking.domain.slot_index(slot));
-        let Some(asked) = asked.and_then(|slot| asking.domain.slots[slot].field()) else { return Ok(false) };
-        let is_spoken = input.hypotheses.iter().flatten().any(|it| it.acts.is_none()) && input.said.is_none();
-        if !is_spoken {
+        let asked = speaking.dialogue.reply.act.asked_slot().and_then(|slot| asking.domain.field_named(slot));
+        let Some(asked) = asked else { return Ok(false) };
+        if !input.is_spoken_to_us() {
             return Ok(false);
         }
 

@@ -49,7 +49,7 @@ impl Switchboard<'_> {
     fn resolve_item(&self, task: usize, item: &mut Item) {
         let manager = self.bot.tasks[task].manager;
         let Some((slot, value)) = item.stated() else { return };
-        let Some(slot) = manager.domain.slot_index(slot).map(|slot| &manager.domain.slots[slot]) else { return };
+        let Some(slot) = manager.domain.slot_named(slot) else { return };
         let is_whole = |noun: &str| value == noun || manager.understander.definite(value, noun) == Some(0..value.len());
         let resolved = if value == SAME {
             self.same_as(task, slot)

@@ -42,11 +42,10 @@ impl Switchboard<'_> {
     /// An earlier search that has a use for words which the present task has none for.
     pub(super) fn earlier_search_meant(&self, present: usize, input: &Input) -> Result<Option<usize>, InputError> {
         let manager = self.bot.tasks[present].manager;
-        let is_spoken = input.hypotheses.iter().flatten().any(|it| it.acts.is_none()) && input.said.is_none();
         let is_search = |task: &super::Speaker<'_>| task.manager.domain.kind == Kind::Search;
         let earlier = || self.runs.runs.iter().rev().skip(1);
         let has_searched = earlier().any(|run| self.bot.task_named(&run.task).is_some_and(|task| is_search(&task)));
-        let may_leave = has_searched && is_spoken && manager.domain.identity.is_none();
+        let may_leave = has_searched && input.is_spoken_to_us() && manager.domain.identity.is_none();
         let Some(run) = self.runs.speaking().filter(|_| may_leave) else { return Ok(None) };
         let is_searching = is_search(&self.bot.tasks[present]) && !run.dialogue.state.memory.is_booking();
         let mut sentences = input.hypotheses.iter().flatten().filter_map(|it| it.text.as_deref());

@@ -2,10 +2,10 @@
 
 use super::runs::{Run, Standing};
 use super::switchboard::Switchboard;
-use crate::act::{Act, ActType, weigh};
+use crate::act::{Act, ActType};
 use crate::dialogue::{Dialogue, Input, InputError, Manager};
 use crate::domain::{FieldType, TASK};
-use crate::understand::{Context, Meaning, TaskFit};
+use crate::understand::{Context, Meaning, TaskFit, likely_has};
 
 /// A sentence asks for a task when it has this much of one of the task's own, and surely does from the second figure on.
 const LEAST_COVERAGE: f32 = 0.55;
@@ -55,8 +55,7 @@ impl Switchboard<'_> {
             lists.into_iter().find_map(|(field, list)| Some((field, list.as_ref().filter(|list| !list.is_empty())?)));
         let mut wishes = Wishes { odds: vec![0.0; self.bot.tasks.len()], ..Wishes::default() };
         let Some((field, list)) = list else { return Ok(wishes) };
-        let weights = weigh(list, input.scale.unwrap_or_default())
-            .map_err(|error| InputError::Invalid(format!("{field}{error}")))?;
+        let weights = input.weights(field, list)?;
         let mut ranked = Vec::from_iter(list.iter().zip(weights));
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (rank, (hypothesis, weight)) in ranked.into_iter().enumerate() {
@@ -180,12 +179,10 @@ impl Switchboard<'_> {
         let Some(run) = self.runs.speaking() else { return };
         let domain = &self.bot.tasks[present].manager.domain;
         let said = &run.dialogue.reply.act;
-        let acts =
-            self.meaning(Some(present), &run.dialogue, said, sentence).map(|meaning| meaning.acts).unwrap_or_default();
+        let acts = self.meaning(Some(present), &run.dialogue, said, sentence).map_or_default(|meaning| meaning.acts);
         let has = |kind: ActType| acts.iter().any(|act| act.kind == kind);
         let is_open = |slot: &str| {
-            let field = domain.slot_index(slot).and_then(|slot| domain.slots[slot].field());
-            field.is_some_and(|field| matches!(field.kind, FieldType::Text | FieldType::Name))
+            domain.field_named(slot).is_some_and(|field| matches!(field.kind, FieldType::Text | FieldType::Name))
         };
         let is_request = self.bot.own.manager.understander.is_request(sentence);
         let has_items = acts.iter().any(|act| !act.items.is_empty());
@@ -223,7 +220,7 @@ impl Switchboard<'_> {
         let context = Context { said: &Act::bare(ActType::Hello), now, in_form: false, belief: None };
         let is_comparison = |act: &Act| act.kind == ActType::Sort || act.items.iter().any(|item| item.op.is_some());
         let meanings = understander.understand(domain, sentence, &context);
-        meanings.first().is_some_and(|best| best.weight > 0.5 && best.acts.iter().any(is_comparison))
+        likely_has(&meanings, is_comparison)
     }
 
     /// "Something Thai" names no task, but only one of them has that value.

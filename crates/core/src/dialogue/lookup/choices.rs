@@ -148,7 +148,7 @@ pub fn offer(domain: &Domain, state: &mut State, heard: &Heard) -> Option<Uttera
             return Some(Utterance { act: Act::new(ActType::Confirm, [Item::new(name.clone(), value)]), manner });
         }
         // The form asks for the slot in its turn.
-        let act = (sentence.is_some() || !is_news).then(|| Act::new(ActType::Request, [Item::bare(name.clone())]))?;
+        let act = (sentence.is_some() || !is_news).then(|| Act::request(name.clone()))?;
         Some(Utterance { act, manner: Manner::told(sentence.unwrap_or_default()) })
     })
 }
@@ -188,7 +188,7 @@ fn run_out(domain: &Domain, state: &mut State, slot: usize, sends: &[usize]) -> 
     let sent = &mut state.belief.slots[sent];
     sent.set(None);
     state.memory.forget_assent(&sent.slot);
-    Utterance { act: Act::new(ActType::Request, [Item::bare(sent.slot.clone())]), manner: Manner::Told(sentence) }
+    Utterance { act: Act::request(sent.slot.clone()), manner: Manner::Told(sentence) }
 }
 
 impl Dialogue {
@@ -223,7 +223,7 @@ impl Manager {
         let Some(offering) = offering.filter(|_| !words.is_empty()) else { return question };
         let prompt = if offering.heard.len() < offering.choices.len() { "some_choices" } else { "choices" };
         let slot = self.domain.slot_index(&offering.slot).filter(|_| dialogue.reply.act.kind == ActType::Request);
-        let given = slot.map(|slot| unconfirmed(&self.domain, &dialogue.state, slot)).unwrap_or_default();
+        let given = slot.map_or_default(|slot| unconfirmed(&self.domain, &dialogue.state, slot));
         format!("{question} {}", self.domain.say_listed(prompt, &offering.slot, given, &words))
     }
 }

@@ -1,6 +1,6 @@
 //! Hearing a turn as a pick among the looked-up choices that were just read out.
 
-use crate::act::{Act, ActType, Item};
+use crate::act::{Act, ActType};
 use crate::dialogue::{Dialogue, Manager};
 use crate::task::Offering;
 use crate::understand::{Context, Meaning, Pick, ranked};
@@ -13,9 +13,7 @@ fn offering_in<'a>(dialogue: &'a Dialogue, said: &Act) -> Option<&'a Offering> {
 
 fn meaning(offering: &Offering, pick: &Pick, weight: f32) -> Meaning {
     let act = match pick {
-        Pick::One(at) => {
-            Act::new(ActType::Inform, [Item::new(offering.slot.clone(), offering.choices[*at].value.clone())])
-        }
+        Pick::One(at) => Act::inform(offering.slot.clone(), offering.choices[*at].value.clone()),
         Pick::Among(_) => Act::bare(ActType::Reqalts),
     };
     Meaning { acts: vec![act], weight }

@@ -55,7 +55,7 @@ fn items(slot: &str, value: &Value) -> Vec<Item> {
         // An interval, which may be open at either end. A slot holds one value.
         Value::Object(interval) => {
             let end = ["value", "from", "to"].iter().find_map(|end| interval.get(*end).filter(|end| !end.is_null()));
-            end.map(|end| items(slot, end)).unwrap_or_default()
+            end.map_or_default(|end| items(slot, end))
         }
     }
 }

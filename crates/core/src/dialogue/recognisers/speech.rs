@@ -59,7 +59,7 @@ pub fn utterance(pieces: Vec<Piece>) -> Result<Vec<Hypothesis>, InputError> {
         return Err(InputError::at("recognised.output", "a final result, since an interim one is not yet a turn"));
     }
     settled.retain(Piece::has_words);
-    if settled.windows(2).any(|pair| pair[0].channel != pair[1].channel) {
+    if settled.array_windows().any(|[one, next]| one.channel != next.channel) {
         return Err(InputError::at("recognised.output", "the results of one audio channel, the caller's"));
     }
     Ok(join(settled))

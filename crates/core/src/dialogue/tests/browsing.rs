@@ -169,7 +169,7 @@ proptest! {
         sorted_by in 0..TYPED.len(),
         is_highest: bool,
     ) {
-        let cell = |size: Option<u8>| size.map(|size| size.to_string()).unwrap_or_default();
+        let cell = |size: Option<u8>| size.map_or_default(|size| size.to_string());
         let lines = rows.iter().enumerate().map(|(row, ([rent, bedrooms], area))| {
             format!("\nflat{row},{},{},area{area},2027-01-01", cell(*rent), cell(*bedrooms))
         });

@@ -62,7 +62,7 @@ fn learnt() -> Recogniser {
 fn believed(agent: &Agent, recogniser: &Recogniser, asked: &str, words: &str, slot: &str) -> String {
     let dialogue = call(agent, recogniser, &[(&format!("request({asked})"), words)]);
     let values = &dialogue.state.belief.slots[agent.domain().slot_index(slot).unwrap()].values;
-    values.first().map_or(String::new(), |(value, _)| value.to_string())
+    values.first().map_or_default(|(value, _)| value.to_string())
 }
 
 #[test]

@@ -31,7 +31,7 @@ impl Notation {
         if let Some(at) = words.iter().position(|word| meaning(&known.currencies, &fold(word)).is_some()) {
             notation.currency = meaning(&known.currencies, &fold(words.remove(at))).cloned();
         }
-        let last = words.last().map(|word| fold(word)).unwrap_or_default();
+        let last = words.last().map_or_default(|word| fold(word));
         if let Some(&per) = meaning(&known.per, &last) {
             let leads = |word: &&&str| **word == "/" || known.before_per.contains(&fold(word));
             let lead = words.iter().rev().skip(1).take_while(leads).count();

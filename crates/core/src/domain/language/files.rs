@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::{FILES, PROMPTS_FILE, reference};
-use crate::domain::{DomainError, Folder};
+use crate::domain::{DomainError, Folder, read_toml};
 
 /// The one table of what is said whose keys are each language's own.
 const LABELS: &str = "labels";
@@ -55,7 +55,7 @@ impl Layer {
     /// Empty if there is no such file.
     fn table(&self, file: &str) -> Result<Table, DomainError> {
         let text = self.text(file).unwrap_or_default();
-        toml::from_str(text).map_err(|error| DomainError::from_toml(self.path_of(file), text, &error))
+        read_toml(&self.path_of(file), text)
     }
 }
 
@@ -90,7 +90,7 @@ pub fn read<T: DeserializeOwned>(base: Option<&Layer>, top: &Layer, file: &str) 
         };
         let place = error.path().to_string();
         let message = error.inner().message();
-        let missing = message.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`'));
+        let missing = message.strip_circumfix("missing field `", '`');
         let Some(key) = missing.map(|key| format!("{place}.{key}").trim_start_matches('.').to_owned()) else {
             break Err(format!("{place}: {message}").trim_start_matches(['.', ':', ' ']).to_owned());
         };

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use self::files::Layer;
 use super::names::Names;
 use super::phrasebook::Phrasebook;
-use super::{DomainError, Folder, Outline, suggest};
+use super::{DomainError, Folder, Outline, read_toml, suggest};
 
 /// The language of a domain that names none. Its files show what every language must have.
 pub const DEFAULT_LANGUAGE: &str = "en";
@@ -188,7 +188,7 @@ fn base_of(top: &Layer) -> Result<Option<Layer>, DomainError> {
     }
     let path = top.path_of(SETTINGS_FILE);
     let text = top.text(SETTINGS_FILE).unwrap_or_default();
-    let head: Head = toml::from_str(text).map_err(|error| DomainError::from_toml(&path, text, &error))?;
+    let head: Head = read_toml(&path, text)?;
     let Some(base) = head.base else { return Ok(None) };
     let folder = FOLDERS.get_dir(base.get_ref()).ok_or_else(|| {
         let hint = suggest(base.get_ref(), Language::bundled_names());

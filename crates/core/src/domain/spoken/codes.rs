@@ -19,7 +19,7 @@ impl Domain {
             groups.extend(characters.chunks(size).map(|group| one_by_one(group.iter().copied())));
         }
         let plus = self.prompts.words.signs.get(&'+').filter(|_| code.starts_with('+'));
-        plus.map_or_else(String::new, |plus| format!("{plus} ")) + &groups.join(", ")
+        plus.map_or_default(|plus| format!("{plus} ")) + &groups.join(", ")
     }
 
     /// "j o dot b at example dot com"

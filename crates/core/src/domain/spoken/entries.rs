@@ -48,7 +48,7 @@ impl Domain {
         let words = &self.prompts.words;
         let mut unsaid: Vec<&Spoken> = values.iter().collect();
         let name_of = |spoken: &Spoken| self.unnumbered(spoken.item.slot.as_deref().unwrap_or_default()).to_owned();
-        let kind_of = |spoken: &Spoken| Some(self.slots[self.slot_index(&name_of(spoken))?].field()?.kind);
+        let kind_of = |spoken: &Spoken| Some(self.field_named(&name_of(spoken))?.kind);
         let count_name = group.count.map(|count| self.slots[group.pattern(count)].name.as_str());
         let count = values.iter().find(|spoken| Some(name_of(spoken).as_str()) == count_name);
         let is_plural = count.is_some_and(|count| count.value != "1");

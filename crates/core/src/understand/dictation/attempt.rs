@@ -99,14 +99,14 @@ impl Taking<'_> {
     /// Whether an act gives a whole value to another slot that is dictated in characters.
     fn is_for_another_code(&self, act: &Act) -> bool {
         let others = act.stated().filter(|(slot, _)| slot != self.slot);
-        let mut fields = others.filter_map(|(slot, _)| self.domain.slots[self.domain.slot_index(slot)?].field());
+        let mut fields = others.filter_map(|(slot, _)| self.domain.field_named(slot));
         fields.any(|field| {
             matches!(field.kind, FieldType::Postcode | FieldType::Code | FieldType::Phone | FieldType::Email)
         })
     }
 
     fn characters(&self, texts: &Weighted) -> Vec<u8> {
-        texts.first().map_or(Vec::new(), |(text, _)| literal(&self.tokens(text)))
+        texts.first().map_or_default(|(text, _)| literal(&self.tokens(text)))
     }
 
     /// Whether this turn gives just the characters that the last attempt lacked.
@@ -141,7 +141,7 @@ impl Taking<'_> {
 
     /// How surely the likeliest alternative is characters given one by one.
     fn spelling(&self, is_expected: bool) -> Spelling {
-        let tokens = self.alternatives.first().map_or(Vec::new(), |best| self.tokens(best.text));
+        let tokens = self.alternatives.first().map_or_default(|best| self.tokens(best.text));
         let share =
             |holds: fn(&Token) -> bool| tokens.iter().filter(|it| holds(it)).count() as f32 / tokens.len() as f32;
         let plain = share(|token| token.is_plain);

@@ -27,7 +27,7 @@ impl Understander {
         let read_back = said.stated().filter(|_| matches!(said.kind, ActType::Confirm | ActType::Confreq));
         let mut mends: Vec<_> = read_back
             .filter_map(|(name, value)| {
-                let slot = &domain.slots[domain.slot_index(name)?];
+                let slot = domain.slot_named(name)?;
                 let field = slot.field().filter(|field| field.is_dictated() && field.kind != FieldType::Date)?;
                 let label = self.pack.splitter.split(&domain.attributes[slot.attribute].label);
                 let mut words = self.pack.splitter.split(sentence);

@@ -61,7 +61,7 @@ pub struct NameEvidence<'a> {
 /// The part that a spelling is most like, unless it is more like the whole name. The same letters cannot spell two parts.
 fn only_part_spelt(letters: &[u8], parts: &[Vec<Said<'_>>]) -> Option<usize> {
     let likeliest = |part: &Vec<Said<'_>>| {
-        part.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map_or(Vec::new(), |one| symbols(&fold(one.word)))
+        part.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map_or_default(|one| symbols(&fold(one.word)))
     };
     let words: Vec<Vec<u8>> = parts.iter().map(likeliest).collect();
     let letters = letters.to_vec();

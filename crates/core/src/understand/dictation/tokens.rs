@@ -129,27 +129,12 @@ impl Sounds {
         let as_written = match written.len() {
             1 => 1.0,
             _ if has_digit => 1.0,
-            2 => {
-                if is_word {
-                    0.3
-                } else {
-                    1.0
-                }
-            }
-            3 => {
-                if is_word && !is_name {
-                    0.03
-                } else {
-                    0.4
-                }
-            }
-            _ => {
-                if is_name {
-                    0.2
-                } else {
-                    0.004
-                }
-            }
+            2 if is_word => 0.3,
+            2 => 1.0,
+            3 if is_word && !is_name => 0.03,
+            3 => 0.4,
+            _ if is_name => 0.2,
+            _ => 0.004,
         };
         let plain = |symbols: &[u8], weight| Run { symbols: symbols.into(), clarity: Clarity::Plain, weight };
         let mut runs: SmallVec<Run, 2> = sounds_like.iter().map(|symbols| plain(symbols, SOUNDS_LIKE)).collect();

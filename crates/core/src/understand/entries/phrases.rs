@@ -7,7 +7,7 @@ use crate::act::Text;
 use crate::domain::{Domain, FieldType, Place};
 use crate::understand::form::{Cursor, Phrases};
 use crate::understand::mention::{Mention, Referent, Role};
-use crate::understand::words::Word;
+use crate::understand::words::{Word, clause_end};
 
 /// The `[entries]` of `forms.toml`, which describes each.
 #[derive(Deserialize)]
@@ -174,7 +174,7 @@ impl Scanner<'_> {
             (&cues.numbered, |_| Token::Other),
         ];
         // No cue runs across a pause: "no, more pepperoni".
-        let limit = (at + 1..limit).find(|&next| self.words[next].after_pause).unwrap_or(limit);
+        let limit = clause_end(&self.words[..limit], at + 1);
         let start = Cursor { words: &self.words[..limit], at };
         let found = kinds.into_iter().filter_map(|(phrases, meaning)| {
             let mut cursor = start;
@@ -262,19 +262,17 @@ impl Builder {
 
 pub fn find(domain: &Domain, cues: &EntryWords, words: &[Word], mentions: &[Mention], order: &Order<'_>) -> Found {
     let tokens = Scanner { domain, cues, words, mentions }.tokens();
+    let ahead = |at: usize| tokens[at + 1..].iter().take_while(|placed| !words[placed.words.start].after_pause);
     // Whether a word leads up to a value or a label, as "two" does in "two more of the small ones".
     let leads = |at: usize| {
-        let mut ahead = tokens[at + 1..].iter().take_while(|placed| !words[placed.words.start].after_pause);
         let is_passed =
             |token: &Token| matches!(token, Token::Link | Token::Definite | Token::Another | Token::Verb(Verb::Add));
-        ahead
+        ahead(at)
             .find(|it| !is_passed(&it.token))
             .is_some_and(|it| matches!(it.token, Token::Value { .. } | Token::Label(_)))
     };
-    let ends_clause = |at: usize| {
-        let mut ahead = tokens[at + 1..].iter().take_while(|placed| !words[placed.words.start].after_pause);
-        ahead.find(|it| it.token != Token::Link).is_none_or(|it| it.token != Token::Other)
-    };
+    let ends_clause =
+        |at: usize| ahead(at).find(|it| it.token != Token::Link).is_none_or(|it| it.token != Token::Other);
     let is_pronoun =
         |at: usize| tokens.get(at).is_some_and(|it| it.words.len() == 1 && cues.pronouns.holds(&words[it.words.start]));
     let mut builder = Builder::default();

@@ -14,7 +14,7 @@ use crate::act::{Op, Text};
 use crate::domain::{Field, Interval, Measure, OR, Slot};
 use crate::understand::mention::{Mention, Referent, Role, Setting};
 use crate::understand::wishes::WishWords;
-use crate::understand::words::{Familiarity, Word};
+use crate::understand::words::{Familiarity, Word, clause_start, ends_clause};
 
 /// One sentence being searched for them.
 pub struct Columns<'a> {
@@ -256,7 +256,7 @@ impl Columns<'_> {
     /// "Leaving Oban after nine": a word for the slot earlier in the clause.
     fn naming_of_moment(&self, mentions: &[Mention], slot: &Slot, found: &Found) -> Option<Claim> {
         let start = found.bounded.as_ref().map_or(found.words.start, |bounded| bounded.words.start);
-        let clause = (0..=start).rfind(|&at| self.words[at].after_pause).unwrap_or(0);
+        let clause = clause_start(self.words, start);
         let is_slot = |known: &&Mention| known.role == Role::Slot && known.referent.attribute == slot.attribute;
         let by_mention = mentions.iter().filter(is_slot).map(|name| name.words.end).filter(|&end| end <= start);
         let by_stem = (clause..start).filter(|&at| self.setting.lexicon.may_name(&self.words[at], slot.attribute));
@@ -309,10 +309,9 @@ impl Columns<'_> {
 
     /// Whether a bare number can only be a price: it is paid, or is a clause by itself.
     fn is_offered_sum(&self, slot: &Slot, found: &Found) -> bool {
-        let clause = (0..=found.words.start).rfind(|&at| self.words[at].after_pause).unwrap_or(0);
+        let clause = clause_start(self.words, found.words.start);
         let before = &self.words[clause..found.words.start];
-        let is_alone = before.iter().all(Word::is_filler)
-            && self.words[found.words.end..].iter().take_while(|word| !word.after_pause).all(Word::is_filler);
+        let is_alone = before.iter().all(Word::is_filler) && ends_clause(self.words, found.words.end);
         is_priced(&self.setting.domain.attributes[slot.attribute])
             && (is_alone || before.iter().any(|word| self.cues.comparisons.paying.holds(word)))
     }

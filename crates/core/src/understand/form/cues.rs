@@ -165,6 +165,12 @@ impl<'a> Cursor<'a> {
         self.take(phrases).is_some()
     }
 
+    pub fn skip_while(&mut self, is_skipped: impl Fn(&Word) -> bool) {
+        while self.peek().is_some_and(&is_skipped) {
+            self.at += 1;
+        }
+    }
+
     /// Passes the next word if `read` makes something of it.
     pub fn word<T>(&mut self, read: impl FnOnce(&'a Word) -> Option<T>) -> Option<T> {
         read(self.peek()?).inspect(|_| self.at += 1)

@@ -8,7 +8,7 @@ use super::figures::{self, ends_phrase};
 use super::time::Clock;
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};
-use crate::understand::words::{Familiarity, Word};
+use crate::understand::words::{Familiarity, Word, clause_end};
 
 /// How many words from a date its year, month or week may be.
 const YEAR_REACH: usize = 4;
@@ -86,7 +86,7 @@ impl<'a> Neighbours<'a> {
         let earlier = &words[from..own.start];
         let from = (from..=own.start).rfind(|&at| words[at].after_pause).unwrap_or(from);
         let to = others().map(|other| other.start).filter(|start| *start >= own.end).min().unwrap_or(words.len());
-        let pause = (own.end..to).find(|&at| words[at].after_pause).unwrap_or(to);
+        let pause = clause_end(&words[..to], own.end);
         Self {
             cues: hearing.cues,
             sentence_length: words.len(),
@@ -171,7 +171,7 @@ impl<'a> Neighbours<'a> {
         let is_number_next = next.peek().is_some_and(is_number);
         let mut clock = next;
         let is_time = Clock::read(&mut clock, self.cues).is_some_and(|time| time.is_marked || has_at);
-        while next.word(|word| is_number(word).then_some(())).is_some() {}
+        next.skip_while(is_number);
         is_number_next && ends_phrase(next) && !(is_time && clock.at >= next.at)
     }
 

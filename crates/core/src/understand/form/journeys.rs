@@ -124,7 +124,7 @@ impl<'a> Hearing<'a> {
             return [&own.from, &own.to, &own.ends].into_iter().any(is_next) || self.opens_moment(self.cursor(at));
         }
         // "Rose and Crown" goes on, and "the station and take me" does not.
-        while after.word(|word| word.is_filler().then_some(())).is_some() {}
+        after.skip_while(Word::is_filler);
         let is_talk =
             |word: &Word| word.familiarity < Familiarity::Unknown || word.is_numeric() || own.verbs.holds(word);
         after.peek().is_none_or(is_talk) || self.ends_place(after.at)

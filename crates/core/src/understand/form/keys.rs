@@ -3,7 +3,7 @@
 use super::cues::Cues;
 use super::date::Calendar;
 use super::time::Clock;
-use crate::act::{Act, ActType, Item, Text};
+use crate::act::{Act, ActType, Text};
 use crate::domain::{Attribute, Field, FieldType, Source};
 use crate::understand::Context;
 use crate::understand::mention::Setting;
@@ -16,7 +16,7 @@ pub fn read_keys(keys: &str, cues: &Cues, setting: &Setting<'_>, context: &Conte
         matches!(field.kind, FieldType::Number | FieldType::Digits | FieldType::Date | FieldType::Time)
             || field.is_keyable()
     });
-    let inform = |value: Text| Some(Act::new(ActType::Inform, [Item::new(slot?.name.clone(), value)]));
+    let inform = |value: Text| Some(Act::inform(slot?.name.clone(), value));
     let is_choosing = matches!(said.kind, ActType::Confirm | ActType::Select) && keys.len() == 1;
     if let Some(field) = field.filter(|_| !is_choosing && keys != "*") {
         let (value, rival) = entered(keys, field, &setting.domain.attributes[slot?.attribute], cues, context)?;

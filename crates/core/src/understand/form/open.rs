@@ -9,7 +9,7 @@ use super::{Hearing, Target};
 use crate::act::ActType;
 use crate::domain::{FieldType, fold};
 use crate::understand::mention::{Mention, Role};
-use crate::understand::words::{Familiarity, Word};
+use crate::understand::words::{Familiarity, Word, clause_end};
 
 /// The most words in a name, and between a house number and its "street".
 pub(super) const LONGEST_NAME: usize = 5;
@@ -193,7 +193,7 @@ impl Hearing<'_> {
 
     /// Passes "the address is".
     fn pass_naming(&self, target: Target<'_>, cursor: &mut Cursor<'_>) -> Option<()> {
-        while cursor.word(|word| word.is_filler().then_some(())).is_some() {}
+        cursor.skip_while(Word::is_filler);
         cursor.at = self.namings(target).find(|name| name.words.start == cursor.at)?.words.end;
         cursor.take(&self.cues.copulas).map(drop)
     }
@@ -230,7 +230,7 @@ impl Hearing<'_> {
     /// The next pause or value.
     fn clause_end(&self, start: usize) -> usize {
         let limit = self.free_until(start);
-        (start + 1..limit).find(|&at| self.words[at].after_pause).unwrap_or(limit)
+        clause_end(&self.words[..limit], start + 1)
     }
 
     pub(super) fn may_be_in_name(&self, word: &Word) -> bool {

@@ -104,19 +104,14 @@ impl Understander {
                 || is_joined && questions.holds(&words[at])
         };
         let starts = Vec::from_iter((0..=words.len()).filter(|&at| at == 0 || at == words.len() || begins_part(at)));
-        starts.windows(2).map(|bounds| &words[bounds[0]..bounds[1]]).collect()
+        starts.array_windows().map(|&[start, end]| &words[start..end]).collect()
     }
 
     /// The weight that a topic must have to be preferred to the reading by phrases.
     fn claim(&self, domain: &Domain, by_phrases: &[Meaning], words: &[Word]) -> f32 {
         let Some(best) = by_phrases.first() else { return 0.0 };
         let is_question = words.first().is_some_and(|first| self.pack.cues.questions.holds(first));
-        let kinds = || {
-            best.acts
-                .iter()
-                .flat_map(Act::stated)
-                .filter_map(|(slot, _)| domain.slots[domain.slot_index(slot)?].field())
-        };
+        let kinds = || best.acts.iter().flat_map(Act::stated).filter_map(|(slot, _)| domain.field_named(slot));
         let claim = by_phrases.iter().map(|meaning| meaning.weight).sum::<f32>().powi(CLAIM_POWER);
         match kinds().map(|field| field.kind).next() {
             // "Are you open on Sunday" gives no date.

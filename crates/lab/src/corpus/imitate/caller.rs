@@ -111,9 +111,7 @@ impl<'a> Imitator<'a> {
             (Move::Change, _) => Act::new(ActType::Inform, [self.change(said, dice)]),
             (Move::Switch, _) => Act::new(ActType::Reqalts, [self.change(said, dice)]),
             (Move::Check, _) if has_offer => Act::new(ActType::Confirm, [self.tell(topic)]),
-            (Move::Ask, Some(column)) if has_offer => {
-                Act::new(ActType::Request, [Item::bare(self.domain.attributes[column].name.clone())])
-            }
+            (Move::Ask, Some(column)) if has_offer => Act::request(self.domain.attributes[column].name.clone()),
             (Move::Tell | Move::Check | Move::Ask, _) => Act::new(ActType::Inform, [self.tell(topic)]),
             (Move::TellAll, _) => {
                 let mut items = vec![self.tell(topic)];
