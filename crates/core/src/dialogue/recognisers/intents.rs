@@ -1,5 +1,6 @@
 //! What another understander's intents and entities mean as acts.
 
+use super::MOST_KEPT;
 use crate::act::{Act, ActType, Hypothesis, Item, Score};
 
 /// Less weight than this is rounding.
@@ -31,7 +32,8 @@ pub fn readings<'a>(sentence: Option<&str>, intents: impl Iterator<Item = Intent
         return Vec::new();
     }
     let alone = |score| Intent { name: "", items: Vec::new(), score }.hypothesis(sentence);
-    let mut hypotheses: Vec<Hypothesis> = intents.map(|intent| intent.hypothesis(sentence)).collect();
+    // Each reading has its own copy of the sentence, so those that would be dropped are never made.
+    let mut hypotheses: Vec<Hypothesis> = intents.take(MOST_KEPT).map(|intent| intent.hypothesis(sentence)).collect();
     let total: Option<f64> = hypotheses.iter().map(|hypothesis| Some(hypothesis.score?.0)).sum();
     match total {
         _ if hypotheses.is_empty() => hypotheses.push(alone(None)),

@@ -238,3 +238,12 @@ fn guesses_below_an_empty_best_result_are_silence() {
         assert_eq!(heard("azure", json!({"RecognitionStatus": "Success", "DisplayText": "", "NBest": list})), [""; 0]);
     }
 }
+
+#[test]
+fn no_reading_is_made_of_an_intent_past_those_that_are_kept() {
+    let intents = (0..).map(|rank| {
+        assert!(rank < MOST_KEPT);
+        intents::Intent { name: "affirm", items: Vec::new(), score: None }
+    });
+    assert_eq!(intents::readings(Some("yes"), intents).len(), MOST_KEPT);
+}
