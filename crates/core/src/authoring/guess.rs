@@ -17,6 +17,8 @@ const SAMPLE: usize = 1000;
 const MOST_COMPARED: usize = 300;
 /// Shorter words that differ by a letter are usually different words.
 const SHORTEST_MISSPELT: usize = 6;
+/// Nobody says a longer value, and the time to compare two grows with the square of their length.
+const LONGEST_MISSPELT: usize = 60;
 
 /// Distinct values, each as first spelt and with how many rows have it.
 pub type Counted = Vec<(Text, usize)>;
@@ -201,8 +203,11 @@ impl Guess {
         };
         let cores: Vec<String> = values.iter().map(|(value, _)| core(value)).collect();
         let pair = |(at, own): (usize, &String)| {
-            let is_near =
-                |other: &String| own.len() >= SHORTEST_MISSPELT && strsim::damerau_levenshtein(own, other) == 1;
+            let is_near = |other: &String| {
+                (SHORTEST_MISSPELT..=LONGEST_MISSPELT).contains(&own.len())
+                    && own.len().abs_diff(other.len()) <= char::MAX_LEN_UTF8
+                    && strsim::damerau_levenshtein(own, other) == 1
+            };
             let same = cores[..at].iter().position(|other| other == own);
             let other = same.or_else(|| cores[..at].iter().position(is_near))?;
             Some((&values[at].0, &values[other].0, same.is_some()))
