@@ -1,6 +1,8 @@
 //! One sheet of a workbook as text, with a line a row and tabs between its cells.
 
-use std::io::Cursor;
+mod repeats;
+
+use std::io::{BufReader, Cursor};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 use compact_str::{ToCompactString, format_compact};
@@ -31,15 +33,27 @@ fn too_large(limit: impl std::fmt::Display) -> String {
     format!("a workbook may have up to {limit}; save the sheet as CSV, which has no limit")
 }
 
-/// The sheet called `wanted`, or else the first visible one that holds a table.
-pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, String> {
+fn check_unpacked(bytes: u128) -> Result<(), String> {
+    let refusal = || too_large(format_args!("{} MB once unpacked", MOST_UNPACKED_BYTES / MEGABYTE));
+    if bytes > MOST_UNPACKED_BYTES as u128 { Err(refusal()) } else { Ok(()) }
+}
+
+/// Refuses what can be known to be too large before any cell is held in memory.
+fn check_size(bytes: &[u8]) -> Result<(), String> {
     if bytes.len() > MOST_BYTES {
         return Err(too_large(format_args!("{} MB", MOST_BYTES / MEGABYTE)));
     }
-    let unpacked = zip::ZipArchive::new(Cursor::new(bytes)).ok().and_then(|archive| archive.decompressed_size());
-    if unpacked.is_some_and(|size| size > MOST_UNPACKED_BYTES as u128) {
-        return Err(too_large(format_args!("{} MB once unpacked", MOST_UNPACKED_BYTES / MEGABYTE)));
-    }
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    check_unpacked(archive.decompressed_size().unwrap_or_default())?;
+    let Ok(sheets) = archive.by_name("content.xml") else { return Ok(()) };
+    let size = repeats::written_out(BufReader::new(sheets));
+    within_limit(size.cells)?;
+    check_unpacked(size.bytes as u128)
+}
+
+/// The sheet called `wanted`, or else the first visible one that holds a table.
+pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, String> {
+    check_size(bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         .map_err(|_| "this is not a whole .xlsx, .xls or .ods workbook, or it has a password")?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -65,6 +79,8 @@ struct Cells {
     /// Those that are not empty, by row and column.
     filled: Vec<((u32, u32), Text)>,
     fractions: HashSet<Text>,
+    /// The length of their texts. The file may hold one text for many cells.
+    bytes: u128,
 }
 
 impl Cells {
@@ -90,6 +106,8 @@ impl Cells {
 
     fn add(&mut self, place: (u32, u32), data: &Data, format: &str) -> Result<(), String> {
         let text = written(data, format);
+        self.bytes += text.len() as u128;
+        check_unpacked(self.bytes)?;
         if matches!(data, Data::Float(_)) && text.contains('.') {
             self.fractions.insert(text.clone());
         }

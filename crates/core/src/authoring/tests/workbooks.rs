@@ -63,6 +63,33 @@ fn a_workbook_is_read_as_it_is_shown() {
     assert_eq!(Table::read("c.xlsx", &bytes, Some("Sold")).unwrap().0.headings, ["name", "area"]);
 }
 
+fn ods(rows: &str) -> Vec<u8> {
+    zipped(&[
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &format!("<table:table table:name=\"Stock\">{rows}</table:table>")),
+    ])
+}
+
+#[test]
+fn an_open_documents_repeats_count_toward_the_limits_unless_they_are_empty() {
+    let read = |rows: usize, columns: usize, value: &str| {
+        let cell = |text| format!("<table:table-cell office:string-value=\"{text}\"/>");
+        let table = [["name", "area"], ["Alder", "north"]].map(|row| row.map(cell).concat());
+        let table = table.map(|row| format!("<table:table-row>{row}</table:table-row>")).concat();
+        let repeated = format!(
+            "<table:table-row table:number-rows-repeated=\"{rows}\">\
+             <table:table-cell table:number-columns-repeated=\"{columns}\" {value}/></table:table-row>"
+        );
+        Table::read("c.ods", &ods(&(table + &repeated)), None).map(|(table, _)| table.places.len())
+    };
+    assert_eq!(read(1_000_000, 16_000, ""), Ok(1));
+    assert_eq!(read(3, 2, "office:value=\"1\""), Ok(4));
+    assert!(read(1_000_000, 16_000, "office:value=\"1\"").unwrap_err().message.contains("up to 5000000 cells"));
+    let long = format!("office:string-value=\"{}\"", "x".repeat(1000));
+    assert!(read(1_000_000, 2, &long).unwrap_err().message.contains("200 MB once unpacked"));
+}
+
 #[test]
 fn an_open_document_sheet_has_dates_and_times_too() {
     let text =
@@ -78,12 +105,7 @@ fn an_open_document_sheet_has_dates_and_times_too() {
         row("Birch", "2027-03-01T00:00:00", "PT18H00M00S"),
     ];
     let rows = rows.map(|row| format!("<table:table-row>{row}</table:table-row>")).concat();
-    let bytes = zipped(&[
-        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
-        ("META-INF/manifest.xml", "<manifest:manifest/>"),
-        ("content.xml", &format!("<table:table table:name=\"Stock\">{rows}</table:table>")),
-    ]);
-    let (_, domain) = drafted("c.ods", &bytes, "en", None).unwrap();
+    let (_, domain) = drafted("c.ods", &ods(&rows), "en", None).unwrap();
     assert_eq!([cells(&domain, "from"), cells(&domain, "opens")], [["2027-02-01", "2027-03-01"], ["08:30", "18:00"]]);
 }
 
