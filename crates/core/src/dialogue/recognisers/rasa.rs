@@ -63,18 +63,17 @@ fn items(slot: &str, value: &Value) -> Vec<Item> {
 pub(super) fn parsed(parse: Parse) -> Vec<Hypothesis> {
     let items: Vec<Item> = parse.entities.iter().flatten().flat_map(Entity::items).collect();
     let ranking = parse.intent_ranking.filter(|ranking| !ranking.is_empty()).unwrap_or_else(|| vec![parse.intent]);
-    let mut intents: Vec<Intent<'_>> = ranking
-        .iter()
-        .filter_map(|ranked| {
-            let name = ranked.name.as_deref().filter(|&name| name != FALLBACK)?;
-            Some(Intent { name, items: items.clone(), score: ranked.confidence.map(|score| score.0) })
-        })
-        .collect();
-    if intents.is_empty() {
+    let named = ranking.iter().filter_map(|ranked| {
+        let name = ranked.name.as_deref().filter(|&name| name != FALLBACK)?;
+        Some((name, ranked.confidence.map(|score| score.0)))
+    });
+    let mut named = Vec::from_iter(named);
+    if named.is_empty() {
         // The entities are good even where the intent is not.
-        intents.push(Intent { name: FALLBACK, items, score: None });
+        named.push((FALLBACK, None));
     }
-    readings(parse.text.as_deref(), intents.into_iter())
+    let intents = named.into_iter().map(|(name, score)| Intent { name, items: items.clone(), score });
+    readings(parse.text.as_deref(), intents)
 }
 
 /// What a message means if it is `/intent`, perhaps with `@confidence`, perhaps with an object of entities.
