@@ -63,8 +63,14 @@ pub struct Vocabulary {
 }
 
 /// What all spellings of a value share. Some people end a cell with a full stop, and others do not.
+/// A form is its own form, since a value is first looked for as it stands.
 fn form(value: &str) -> Text {
-    fold(value.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(value))
+    let mut form = fold(value);
+    let length = form.trim_end_matches(['.', ' ']).len();
+    if length > 0 {
+        form.truncate(length);
+    }
+    form
 }
 
 impl Vocabulary {
@@ -114,6 +120,15 @@ mod tests {
             assert_eq!(vocabulary.add(spelling), id);
         }
         assert_eq!(vocabulary.spellings(), ["Café Noir"]);
+    }
+
+    #[test]
+    fn each_value_is_found_by_its_own_spelling_however_many_full_stops_end_it() {
+        let mut vocabulary = Vocabulary::default();
+        let spellings = ["etc.", "Etc", "etc..", "etc …", ".", ".."];
+        let ids = spellings.map(|spelling| vocabulary.add(spelling));
+        assert_eq!(ids, [0, 0, 0, 0, 1, 2]);
+        assert_eq!(spellings.map(|spelling| vocabulary.find(spelling)), ids.map(Some));
     }
 
     #[test]
