@@ -2,11 +2,14 @@
 
 use toml::Spanned;
 
-use super::cells::{Cell, CellReader, Heading, Notation, is_error};
+use super::cells::{Cell, CellReader, Heading, Notation, is_error, listed};
 use super::file::{CatalogEntry, DomainFile, Limit, Scalar, SlotEntry, in_order};
 use super::parts::Parts;
 use super::*;
 use crate::act::Op;
+
+/// A caller who asks about a list hears all of it.
+const MOST_LISTED: usize = 100;
 
 /// A column and its entry.
 struct Described<'a> {
@@ -21,6 +24,12 @@ impl Described<'_> {
     fn error(&self, cell: &str, advice: &str) -> DomainError {
         let row = self.table.column(self.column).position(|other| other == cell).unwrap_or(0);
         self.table.row_error(row, &format!("has \"{cell}\" for \"{}\", {advice}", self.name))
+    }
+
+    fn check_lists(&self) -> Result<(), DomainError> {
+        let too_long = self.table.column(self.column).position(|cell| listed(cell).nth(MOST_LISTED).is_some());
+        let message = format!("lists more than {MOST_LISTED} values for \"{}\"; keep those that matter", self.name);
+        too_long.map_or(Ok(()), |row| Err(self.table.row_error(row, &message)))
     }
 }
 
@@ -132,7 +141,10 @@ impl Parts<'_> {
         let read = |cell: &str| meaning(cell).unwrap_or_else(|| as_text(cell));
         let spellings = catalog.vocabulary(column).spellings();
         match measure {
-            None if entry.list => catalog.split(column, read),
+            None if entry.list => {
+                described.check_lists()?;
+                catalog.split(column, read);
+            }
             None => catalog.retype(column, &Vec::from_iter(spellings.iter().map(|cell| read(cell))), None),
             Some(measure) => {
                 let open: Vec<&str> = spellings.iter().map(Text::as_str).filter(|it| meaning(it).is_none()).collect();

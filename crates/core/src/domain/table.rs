@@ -14,6 +14,8 @@ use crate::act::Text;
 
 /// How many rows are looked at to find the delimiter and the header.
 const SAMPLE_ROWS: usize = 30;
+/// Each column's name is compared with every other's, and a row of JSON gets a cell for each.
+const MOST_COLUMNS: usize = 500;
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 pub const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 const TOTALS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "totalgeneral", "somme"];
@@ -128,6 +130,11 @@ impl Table {
     }
 }
 
+fn check_width(file: &str, columns: usize) -> Result<(), DomainError> {
+    let refusal = || format!("a table may have up to {MOST_COLUMNS} columns; leave out those that callers do not need");
+    if columns > MOST_COLUMNS { Err(DomainError::in_file(file, refusal())) } else { Ok(()) }
+}
+
 fn ending(file: &str) -> String {
     file.rsplit_once('.').map_or_default(|(_, ending)| ending.to_ascii_lowercase())
 }
@@ -200,6 +207,7 @@ fn from_csv(file: &str, text: &str, delimiters: &[u8]) -> Result<Table, DomainEr
         header_line = next(&mut record)?.unwrap_or(header_line);
     }
     let header: Vec<Text> = record.iter().map(|heading| identifier(heading.trim())).collect();
+    check_width(file, header.iter().filter(|heading| !heading.is_empty()).count())?;
     let mut table = Table::default();
     for (heading, title) in header.iter().zip(&record).filter(|(heading, _)| !heading.is_empty()) {
         if table.headings.iter().any(|earlier| squeeze(earlier) == squeeze(heading)) {
@@ -274,7 +282,9 @@ impl<'de> Deserialize<'de> for Record {
                 let mut fractions = Vec::new();
                 while let Some((key, value)) = map.next_entry::<Text, Value>()? {
                     fractions.extend(value.is_f64().then(|| json_cell(&value)));
-                    cells.push((identifier(&key), json_cell(&value)));
+                    // A key with no name, such as that of exported row numbers, cannot be asked about.
+                    cells
+                        .extend(Some((identifier(&key), json_cell(&value))).filter(|(heading, _)| !heading.is_empty()));
                 }
                 Ok(Record { cells, fractions })
             }
@@ -303,16 +313,21 @@ fn from_json(file: &str, text: &str) -> Result<Table, DomainError> {
     let records: Vec<Record> = serde_json::from_str(text)
         .map_err(|error| DomainError::at_line(file, error.line(), format!("expected a list of objects: {error}")))?;
     let mut table = Table::default();
+    let mut columns: HashMap<&Text, usize> = HashMap::default();
     for (heading, _) in records.iter().flat_map(|record| &record.cells) {
-        if !table.headings.contains(heading) {
+        if !columns.contains_key(heading) {
+            columns.insert(heading, table.headings.len());
             table.headings.push(heading.clone());
+            check_width(file, table.headings.len())?;
         }
     }
     table.titles = table.headings.clone();
     table.fractions = records.iter().flat_map(|record| &record.fractions).cloned().collect();
     for (index, Record { cells, .. }) in records.iter().enumerate().filter(|(_, record)| !record.cells.is_empty()) {
-        let cell = |heading| cells.iter().find(|(key, _)| key == heading).map(|(_, cell)| cell.clone());
-        table.cells.extend(table.headings.iter().map(|heading| cell(heading).unwrap_or_default()));
+        let start = table.cells.len();
+        table.cells.resize(start + columns.len(), Text::default());
+        // Of two keys that are spelt alike, the first stands.
+        cells.iter().rev().for_each(|(key, cell)| table.cells[start + columns[key]].clone_from(cell));
         table.places.push(index + 1);
     }
     Ok(table)
@@ -357,6 +372,22 @@ mod tests {
         let cut_line = |rows| Table::parse("c.csv", &format!("name,area,street\n{rows}")).unwrap().cut_row?.line;
         assert_eq!(["A,north,Mill\nB,sou", "A,north,Mill\nB,south,\"1, Hi"].map(cut_line), [Some(3); 2]);
         assert_eq!(["A,north,Mill\nB,south\n", "A,north\nB,south", "A,north,Mill\nB,south,"].map(cut_line), [None; 3]);
+    }
+
+    #[test]
+    fn a_key_with_no_name_is_no_column() {
+        assert_eq!(Table::parse("c.json", r#"[{"": 1, "name": "A", " ": 2}]"#).unwrap().headings, ["name"]);
+    }
+
+    #[test]
+    fn a_table_may_have_500_columns_and_no_more() {
+        let csv = |width: usize| String::from_iter((0..width).map(|at| format!("c{at},"))) + "\n" + &"x,".repeat(width);
+        let json =
+            |width: usize| Value::from_iter((0..width).map(|at| Value::from_iter([(format!("c{at}"), 1)]))).to_string();
+        for (file, widest, wider) in [("c.csv", csv(500), csv(501)), ("c.json", json(500), json(501))] {
+            assert_eq!(Table::parse(file, &widest).unwrap().headings.len(), 500);
+            assert!(Table::parse(file, &wider).unwrap_err().message.contains("up to 500 columns"));
+        }
     }
 
     #[test]

@@ -166,3 +166,15 @@ fn a_yes_no_column_is_heard_by_its_name_though_some_cells_are_neither() {
         assert_eq!(outcome.err().map(|failure| failure.to_string()), None);
     }
 }
+
+#[test]
+fn a_cell_may_list_100_values_and_no_more() {
+    let (drafted, _) = flats();
+    let with_features = |count: usize| {
+        let list = Vec::from_iter((0..count).map(|at| format!("f{at}"))).join(";");
+        load(&drafted.settings, "c.csv", FLATS.replace("lift; garden", &list).as_bytes())
+    };
+    assert_eq!(found(&with_features(100).unwrap(), "features", "f99"), [2]);
+    let refusal = with_features(101).unwrap_err().to_string();
+    assert!(refusal.starts_with("c.csv:5: this row lists more than 100 values for \"features\""), "{refusal}");
+}
