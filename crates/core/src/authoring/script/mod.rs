@@ -12,6 +12,9 @@ use crate::act::{Act, ActType, Hypothesis, Item, Text, parse_acts};
 use crate::dialogue::{BackEnd, Bot, Dialogue, Input, InputError, Opening, PlayedBackEnd, Speaker, recognisers};
 use crate::domain::{DomainError, QUALIFIER, fold};
 
+/// Room for the longest call that a server holds by default, several times over.
+const MOST_LINES: usize = 100_000;
+
 /// A typed line: acts in the usual notation, or else words. An empty line is silence.
 pub fn typed(line: &str) -> Input {
     let line = line.trim();
@@ -110,8 +113,8 @@ struct Run<'a> {
     clock: &'a mut Clock,
     start: Start,
     dialogue: Option<Dialogue>,
-    /// The words of the dialogue's replies before the last.
-    earlier: Vec<String>,
+    /// The words of the dialogue's replies before the last, each as it was said and folded.
+    earlier: Vec<(String, Text)>,
 }
 
 /// The act that is to be chosen in reply to a turn, from the steps after it.
@@ -188,7 +191,9 @@ impl Run<'_> {
                 Err(format!("the caller goes on, {}", but(dialogue)))
             }
             Step::Say(input) => {
-                self.earlier.push(bot.text(dialogue));
+                let text = bot.text(dialogue);
+                let folded = fold(&text);
+                self.earlier.push((text, folded));
                 let mut input = recognisers::adapt(Input::clone(input)).map_err(|error| error.to_string())?;
                 if dialogue.awaits_result() && input.result.is_none() && input.said.is_none() {
                     let result = self.back_end.submit(bot, dialogue, self.clock.now);
@@ -211,8 +216,10 @@ impl Run<'_> {
             Step::NotSaid(words) | Step::NeverSaid(words) if fold(&bot.text(dialogue)).contains(words.as_str()) => {
                 Err(format!("did not expect the words \"{words}\", {}", but(dialogue)))
             }
-            Step::NeverSaid(words) => match self.earlier.iter().find(|text| fold(text).contains(words.as_str())) {
-                Some(text) => Err(format!("did not expect the words \"{words}\", but the bot said \"{text}\" earlier")),
+            Step::NeverSaid(words) => match self.earlier.iter().find(|(_, folded)| folded.contains(words.as_str())) {
+                Some((text, _)) => {
+                    Err(format!("did not expect the words \"{words}\", but the bot said \"{text}\" earlier"))
+                }
                 None => Ok(()),
             },
             Step::Belief((slot, value)) => {
@@ -243,6 +250,10 @@ fn believed(bot: &Bot<'_>, dialogue: &Dialogue, slot: &str) -> Option<Text> {
 
 impl Script {
     pub fn parse(file: &str, text: &str) -> Result<Self, DomainError> {
+        if text.lines().nth(MOST_LINES).is_some() {
+            let message = format!("a script may have up to {MOST_LINES} lines; split it into several files");
+            return Err(DomainError::in_file(file, message));
+        }
         let lines =
             (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let read = |(number, line)| {

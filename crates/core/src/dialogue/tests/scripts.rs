@@ -39,3 +39,10 @@ fn a_script_teaches_a_sentence_for_one_dialogue() {
     assert!(failure(&format!("> hello\n{taught}\n= food=")).contains("before the dialogue begins"));
     assert!(failure(&format!("{}\n= food=", taught.replace("food", "colour"))).contains("no slot \"colour\""));
 }
+
+#[test]
+fn a_script_may_have_100_000_lines_and_no_more() {
+    let refusal = |lines: usize| Script::parse("script", &("\n".repeat(lines - 1) + "~ hello")).err();
+    assert_eq!(refusal(100_000), None);
+    assert!(refusal(100_001).unwrap().message.contains("up to 100000 lines"));
+}
