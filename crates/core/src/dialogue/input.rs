@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Act, Hypothesis, Scale, Text, weigh};
+use crate::domain::MOST_OPTIONS;
 
 pub(super) const MOST_HYPOTHESES: usize = 100;
 /// In one hypothesis, counting each act and each item.
@@ -91,9 +92,13 @@ fn is_too_long(text: &str) -> bool {
     text.len() > LONGEST_TEXT && text.chars().count() > LONGEST_TEXT
 }
 
-fn check_acts(field: impl Fn() -> String, acts: &[Act]) -> Result<(), InputError> {
+/// Holds the acts of one hypothesis to their limits.
+pub fn check_acts(field: impl Fn() -> String, acts: &[Act]) -> Result<(), InputError> {
     if acts.iter().map(|act| 1 + act.items.len()).sum::<usize>() > MOST_PARTS {
         return Err(InputError::at(field(), format!("at most {MOST_PARTS} acts and items")));
+    }
+    if acts.iter().flat_map(Act::statements).any(|options| options.len() > MOST_OPTIONS) {
+        return Err(InputError::at(field(), format!("at most {MOST_OPTIONS} values joined by \"or\"")));
     }
     let items = acts.iter().flat_map(|act| &act.items).flat_map(|item| [&item.slot, &item.value]).flatten();
     if items.map(Text::as_str).chain(acts.iter().map(|act| act.kind.name())).any(is_too_long) {

@@ -23,7 +23,7 @@ mod speak;
 pub use bot::{Bot, BotTurn, Clarification, Doubt, Handoff, Known, Sign, Speaker, TaskOutcome, TaskTurn};
 pub use handoff::{HandoffReason, HandoffStatus, Transfer};
 pub use identifying::Claim;
-pub use input::{Input, InputError, Opening};
+pub use input::{Input, InputError, Opening, check_acts};
 pub use lookup::{BackEnd, LookupAnswer, PlayedBackEnd, check_played};
 pub use manager::{Chooser, Manager, Turn};
 pub use record::{Correction, Decision, Outcome, episode};

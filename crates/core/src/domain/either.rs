@@ -9,7 +9,7 @@ use crate::act::{DONTCARE, Text};
 /// What stands between the values.
 pub const OR: &str = "|";
 /// More than a caller says in one breath. It keeps a belief small whatever is sent.
-const MOST_OPTIONS: usize = 8;
+pub const MOST_OPTIONS: usize = 8;
 
 impl Domain {
     /// The values that a believed value stands for, which is nearly always itself alone.

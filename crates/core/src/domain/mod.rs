@@ -48,7 +48,7 @@ pub use catalog::Catalog;
 pub use comparison::ValueIds;
 pub use course::{ANSWER, Course, Question};
 pub use desk::{Desk, dialable, is_sip};
-pub use either::OR;
+pub use either::{MOST_OPTIONS, OR};
 pub use error::{DomainError, read_toml, suggest};
 pub use folder::{DOMAIN_FILE, Folder, decode, read_at_most};
 pub use group::{Condition, DONE, Group, MORE, Notice, Place};

@@ -49,3 +49,12 @@ fn two_values_without_the_mark_are_still_rivals() {
     assert_eq!(believed("inform(port=skye,port=mull)"), ["skye", "mull"]);
     assert_eq!(believed("inform(port=skye,port|=mull)"), ["mull|skye"]);
 }
+
+#[test]
+fn eight_values_may_suit_and_a_ninth_is_refused() {
+    let decks =
+        |last: u8| format!("inform(decks=1{})", String::from_iter((2..=last).map(|at| format!(",decks|={at}"))));
+    holds(&ferries(), &format!("> {}\n= decks=1|2|3|4|5|6|7|8", decks(8)));
+    let refusal = crate::authoring::typed(&decks(9)).check().unwrap_err().to_string();
+    assert_eq!(refusal, "hypotheses[0].act: expected at most 8 values joined by \"or\"");
+}
