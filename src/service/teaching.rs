@@ -8,12 +8,14 @@ use super::{Registry, Result, ServiceError};
 use crate::act::{Act, ActType, parse_acts, write_acts};
 use crate::assemble::Agent;
 use crate::belief::{Cue, Reading, Situation};
-use crate::dialogue::InputError;
+use crate::dialogue::{InputError, check_acts};
 use crate::domain::{Domain, fingerprint, fold};
 use crate::store::StoredExample;
 use crate::understand::Example;
 
 pub const LONGEST_SENTENCE: usize = 300;
+/// Every replica reads them all again at each change.
+const MOST_TAUGHT: i64 = 10_000;
 
 /// The same for every spelling of a sentence, and small enough for JavaScript to hold.
 pub fn id_of(sentence: &str) -> i64 {
@@ -68,6 +70,7 @@ impl Registry<'_> {
             ));
         }
         let acts = parse_acts(notation).map_err(|error| InputError::Invalid(format!("act: {error}")))?;
+        check_acts(|| "act".into(), &acts)?;
         let checked = Example { text: text.into(), acts, weight: 1.0 }.checked(self.agent.domain());
         let Example { acts, .. } = checked.map_err(InputError::Invalid)?;
         if let Some(idle) = acts.iter().find(|act| !has_effect(self.agent.domain(), act)) {
@@ -82,6 +85,11 @@ impl Registry<'_> {
         let (mut connection, mut policy_state) = self.open().await?;
         for example in examples {
             connection.put_example(self.name(), example).await?;
+        }
+        // Counted afterwards, since a sentence that is taught again takes no more room.
+        if connection.count_examples(self.name()).await? > MOST_TAUGHT {
+            let why = format!("a domain may be taught up to {MOST_TAUGHT} sentences; remove some first");
+            return Err(ServiceError::Refused(why));
         }
         policy_state.examples += 1;
         let ids = Vec::from_iter(examples.iter().map(|example| example.id.to_string())).join(", ");

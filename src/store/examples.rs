@@ -33,6 +33,11 @@ impl Connection {
             .collect()
     }
 
+    pub async fn count_examples(&mut self, domain: &str) -> Result<i64> {
+        let sql = "SELECT count(*) AS taught FROM examples WHERE domain = $1";
+        self.row(sql, args![domain]).await?.map_or(Ok(0), |row| row.get("taught"))
+    }
+
     /// Teaching a sentence again starts its record afresh.
     pub async fn put_example(&mut self, domain: &str, example: &StoredExample) -> Result<()> {
         let sql = "INSERT INTO examples (domain, id, sentence, act) VALUES ($1, $2, $3, $4) \

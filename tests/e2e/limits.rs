@@ -179,3 +179,20 @@ fn a_client_that_never_reads_gives_up_its_place() {
     let _deaf = raw(&server, &"GET /metrics HTTP/1.1\r\n\r\n".repeat(2000));
     eventually("there is room", || server.get("/healthz").status == 200);
 }
+
+#[test]
+fn a_taught_meaning_has_a_turns_limits_and_a_domain_has_room_for_10_000() {
+    let (server, database) = limited(&[]);
+    let teach = |text, act: &str| server.post("/v1/admin/domains/town/examples", &json!({"text": text, "act": act}));
+    let refusal = teach("zorp", &["affirm()"; 101].join("|")).problem(422, "invalid_request");
+    assert_eq!(refusal, "act: expected at most 100 acts and items");
+
+    database.integers(
+        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 9999) \
+         INSERT INTO examples (domain, id, sentence, act) SELECT 'town', n, 'filler', '(' FROM numbers",
+    );
+    teach("zorp", "inform(area=north)").ok();
+    assert!(teach("blick", "inform(area=north)").problem(409, "refused").contains("up to 10000 sentences"));
+    teach("zorp", "inform(area=south)").ok();
+    assert_eq!(database.count("examples"), 10_000);
+}
