@@ -27,6 +27,8 @@ use crate::service::{Reply, Role, ServiceError};
 const MOST_UNANSWERED: usize = 1 << 20;
 /// A message counts for at least this many bytes, so at most 256 are unanswered.
 const LEAST_WEIGHT: usize = 4 << 10;
+/// The code and reason that a socket is closed with once it cannot be read.
+const UNREADABLE: (u16, &str) = (close_code::SIZE, "expected well-formed messages of at most 256 KiB");
 /// A peer that answers neither of two pings is gone.
 const PING_EVERY: Duration = Duration::from_secs(30);
 
@@ -81,6 +83,12 @@ where
 /// Sends a message, and says whether the peer took it in time.
 pub async fn send(app: &App, socket: &mut WebSocket, message: Message) -> bool {
     matches!(tokio::time::timeout(app.limits.client_timeout, socket.send(message)).await, Ok(Ok(())))
+}
+
+/// Tells a vendor why its socket can be read no further.
+pub async fn close_unreadable(app: &App, socket: &mut WebSocket) {
+    let (code, reason) = UNREADABLE;
+    send(app, socket, Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
 }
 
 /// Ends a vendor's socket. Its code says whether that is because the server is shutting down.
@@ -184,7 +192,7 @@ async fn converse(app: &App, key: Option<&str>, mut socket: WebSocket) {
                 let json = match incoming {
                     Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => message.into_data(),
                     Some(Ok(Message::Ping(_) | Message::Pong(_))) => continue,
-                    Some(Err(_)) => break (close_code::SIZE, "expected well-formed messages of at most 256 KiB"),
+                    Some(Err(_)) => break UNREADABLE,
                     Some(Ok(Message::Close(_))) | None => break (close_code::NORMAL, ""),
                 };
                 match Incoming::open(&json) {

@@ -1,6 +1,9 @@
 //! Retell's WebSocket.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
+use tungstenite::Message;
 
 use super::PERSON;
 use super::platform::{GO_AHEAD, PAINT};
@@ -104,4 +107,15 @@ fn reminders_are_silences_which_end_in_a_transfer_and_only_the_secret_opens_a_so
     });
     let last = responses.find(|it| it["end_call"] == true || it["transfer_number"].is_string()).unwrap();
     assert_eq!((&last["transfer_number"], &last["end_call"]), (&json!(PERSON), &Value::Null));
+}
+
+#[test]
+fn a_message_past_the_limit_closes_the_socket_and_says_why() {
+    let (database, domain) = (Database::sqlite(), Scratch::with(&[("domain.toml", PAINT)]));
+    let server = serve(&database, &domain);
+    let (mut socket, _) = open(&server, "call_a");
+    // The head of a masked text frame of 512 KiB.
+    socket.0.get_mut().write_all(&[0x81, 0xff, 0, 0, 0, 0, 0, 8, 0, 0, 1, 2, 3, 4]).unwrap();
+    let Ok(Message::Close(Some(frame))) = socket.0.read() else { panic!("the socket was not closed") };
+    assert!(u16::from(frame.code) == 1009 && frame.reason.contains("256 KiB"), "{frame}");
 }

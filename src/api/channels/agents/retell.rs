@@ -100,7 +100,11 @@ async fn converse(call: &Call, socket: &mut WebSocket) {
             Some(message) = running.next() => outgoing = Some(message),
             () = app.closing.cancelled(), if running.is_empty() => break,
             incoming = tokio::time::timeout(LONGEST_QUIET, socket.recv()) => {
-                let Ok(Some(Ok(message))) = incoming else { break };
+                let Ok(Some(message)) = incoming else { break };
+                let Ok(message) = message else {
+                    socket::close_unreadable(app, socket).await;
+                    break;
+                };
                 match serde_json::from_slice(&message.into_data()) {
                     Ok(Event::PingPong { timestamp }) => {
                         outgoing = Some(json!({"response_type": "ping_pong", "timestamp": timestamp}));
