@@ -50,7 +50,7 @@ impl Run {
             _ => 0,
         };
         // A one begins with two zeros, which are left to it.
-        let one_at = zeros.checked_sub(2).filter(|&start| ahead[start..].starts_with(&ONE));
+        let one_at = zeros.checked_sub(2).filter(|&start| ahead[start..].first_chunk() == Some(&ONE));
         let cheapest = match one_at.unwrap_or(zeros) {
             0 if one_at.is_some() => Some(Self::One),
             zeros @ FEWEST_ZEROS.. => Some(Self::Zeros(zeros)),
@@ -94,7 +94,7 @@ pub fn compress(plain: &[u8], out: &mut Vec<u8>) {
     while let Some(word) = plain[at..].first_chunk::<4>() {
         let hash = (u32::from_le_bytes(*word).wrapping_mul(0x9E37_79B1) >> (32 - HASH_BITS)) as usize;
         let distance = usize::from((at as u16).wrapping_sub(std::mem::replace(&mut seen[hash], at as u16)));
-        let may_run = word.starts_with(&[0, 0]) || plain[at - distance..].starts_with(word);
+        let may_run = matches!(word, [0, 0, ..]) || plain[at - distance..].first_chunk() == Some(word);
         match may_run.then(|| Run::find(plain, at, distance)).flatten() {
             None => at += 1,
             Some(run) => {

@@ -64,8 +64,9 @@ fn shorten_reply(json: &str) -> String {
 fn shorten_onto(mut short: String, mut json: &str) -> String {
     while let Some(quote) = json.bytes().position(|byte| byte == b'"') {
         let (before, rest) = json.split_at(quote);
-        let found =
-            PHRASES.iter().filter(|(_, phrase)| rest.starts_with(phrase)).max_by_key(|(_, phrase)| phrase.len());
+        // One byte rules out nearly every phrase, without a call to compare it.
+        let is_next = |phrase: &str| phrase.as_bytes().get(1) == rest.as_bytes().get(1) && rest.starts_with(phrase);
+        let found = PHRASES.iter().filter(|(_, phrase)| is_next(phrase)).max_by_key(|(_, phrase)| phrase.len());
         let (code, phrase) = found.unwrap_or(&('"', "\""));
         short.push_str(before);
         short.push(*code);

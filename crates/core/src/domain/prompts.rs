@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::error::suggest;
 use super::file::Wordings;
 use super::phrasebook::{Phrasebook, Words};
-use super::spoken::{Diction, Sort, Spoken, Way, statements};
+use super::spoken::{Diction, Remembered, Sort, Spoken, Way, statements};
 use super::templates::{KNOWN, Templates, Unsayable, VARIABLES, Wording};
 use super::{Domain, FormStatus, Kind, Notice, Place};
 use crate::act::{Act, ActType, Item, Text};
@@ -84,12 +84,19 @@ pub struct Prompts {
     pub(super) ways: Arc<[Way]>,
     /// By attribute.
     pub(super) dictions: OnceLock<Vec<Diction>>,
+    remembered: Remembered,
 }
 
 impl Prompts {
     pub(super) fn new(Phrasebook { prompts, words, ways, .. }: &Phrasebook) -> Self {
         let templates = Templates::new(Arc::clone(prompts));
-        Self { templates, words: Arc::clone(words), ways: Arc::clone(ways), dictions: OnceLock::new() }
+        Self {
+            templates,
+            words: Arc::clone(words),
+            ways: Arc::clone(ways),
+            dictions: OnceLock::new(),
+            remembered: Remembered::default(),
+        }
     }
 
     pub(super) fn has_own(&self) -> bool {
@@ -124,6 +131,7 @@ impl Domain {
                     .try_for_each(|(slot, wordings)| self.override_prompt(&format!("{name}.{slot}"), wordings));
             }
         };
+        self.prompts.remembered = Remembered::default();
         let (prompt, slot) = name.split_once('.').map_or((name, None), |(prompt, slot)| (prompt, Some(slot)));
         if !self.prompts.templates.built_in.wordings.contains_key(prompt) {
             let mut known: Vec<&str> = self.prompts.templates.built_in.wordings.keys().map(Text::as_str).collect();
@@ -353,6 +361,20 @@ impl Domain {
     }
 
     pub(super) fn fill(&self, wording: &Wording, act: &Act, facts: &[(Text, Text)]) -> Result<String, Unsayable> {
+        // Only what the catalog holds is remembered. A caller's own details must not outlast their call.
+        let is_public = |item: &Item| {
+            let column = item.slot.as_deref().and_then(|slot| self.attribute_index(slot));
+            let column = column.filter(|&it| it < self.catalog.width() && !self.attributes[it].sensitive);
+            item.value.is_none() || column.is_some() && !self.is_lookup()
+        };
+        let word = || self.word(wording, act, facts);
+        match !wording.variables.contains(&KNOWN) && act.items.iter().all(is_public) {
+            true => self.prompts.remembered.get_or_word(act, &wording.name, word),
+            false => word(),
+        }
+    }
+
+    fn word(&self, wording: &Wording, act: &Act, facts: &[(Text, Text)]) -> Result<String, Unsayable> {
         let key = self.key_slot().map(|slot| &self.slots[slot].name);
         let names_entity = matches!(act.kind, ActType::Offer | ActType::Inform);
         let name = act.items.first().filter(|item| names_entity && item.slot.as_ref() == key);

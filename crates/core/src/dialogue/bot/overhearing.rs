@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::Standing;
 use super::switchboard::Switchboard;
-use crate::act::{Hypothesis, Scale, Text};
+use crate::act::{Act, Hypothesis, Scale, Text};
 use crate::belief::{Cue, Heard, Mention};
 use crate::dialogue::{Input, InputError, Manager, Opening};
 use crate::domain::{Field, FieldType};
@@ -93,6 +93,19 @@ impl Switchboard<'_> {
         let asked = speaking.dialogue.reply.act.asked_slot().and_then(|slot| asking.domain.field_named(slot));
         let Some(asked) = asked else { return Ok(false) };
         if !input.is_spoken_to_us() {
+            return Ok(false);
+        }
+
+        // Most turns plainly answer the question, and hearing all their alternatives twice would double their cost.
+        let said = &speaking.dialogue.reply.act;
+        let is_answer = |sentence: &str| {
+            let gives_value = |act: &Act| said.asked_slot().is_some_and(|slot| act.value_of(slot).is_some());
+            waiting.understander.count_values(sentence) == 0
+                && self
+                    .meaning(Some(present), &speaking.dialogue, said, sentence)
+                    .is_some_and(|it| it.acts.iter().any(gives_value))
+        };
+        if input.sentence().is_some_and(is_answer) {
             return Ok(false);
         }
 

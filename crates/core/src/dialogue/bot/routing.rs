@@ -147,7 +147,10 @@ impl Switchboard<'_> {
     /// The tasks that a sentence as a whole points to, where its telling words point to none, or to another.
     fn by_classifier(&self, sentence: &str, by_words: &Wish, present: Option<usize>) -> Option<Vec<(usize, f32)>> {
         let is_open = by_words.also.is_empty() && by_words.shares.iter().all(|(_, share)| *share < SURE_TASK);
-        if !is_open || present.is_some_and(|present| self.means_something_to(present, sentence)) {
+        let is_for_present = || present.is_some_and(|present| self.means_something_to(present, sentence));
+        // The cheaper test goes first: a classifier costs less than a reading, unless it has an encoder.
+        let has_encoder = self.bot.domain().encoder.is_some();
+        if !is_open || has_encoder && is_for_present() {
             return None;
         }
         let odds = self.bot.own.manager.understander.task_odds(self.bot.domain(), &self.without_finds(sentence));
@@ -155,7 +158,8 @@ impl Switchboard<'_> {
         let least = by_words.shares.iter().map(|(_, share)| *share).fold(WORTH_ASKING, f32::max);
         // In the middle of a task, it is checked before the caller is taken elsewhere.
         let scale = if present.is_some() { AMBIGUOUS } else { 1.0 };
-        (lead > least && Some(best) != present).then(|| odds.into_iter().map(|(task, it)| (task, scale * it)).collect())
+        (lead > least && Some(best) != present && (has_encoder || !is_for_present()))
+            .then(|| odds.into_iter().map(|(task, it)| (task, scale * it)).collect())
     }
 
     fn means_something_to(&self, present: usize, sentence: &str) -> bool {

@@ -5,10 +5,12 @@ mod codes;
 mod entries;
 mod facts;
 mod heard;
+mod remembered;
 mod sentences;
 mod values;
 mod ways;
 
+pub(super) use remembered::Remembered;
 pub(super) use ways::{Diction, Sort, Way};
 
 use std::borrow::Cow;

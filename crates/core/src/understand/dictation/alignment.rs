@@ -61,43 +61,50 @@ fn ways_to_say(field: &Field, value: &str) -> Vec<Vec<Meant>> {
     ways
 }
 
-fn steps(pieces: &[Piece], parts: &[Meant], (at, part): (usize, usize)) -> Vec<Step> {
+fn for_each_step(pieces: &[Piece], parts: &[Meant], (at, part): (usize, usize), mut take: impl FnMut(Step)) {
     let step = |to, cost| Step { to, cost, is_stand_in: false };
-    let mut steps = Vec::from_iter((part < parts.len()).then(|| step((at, part + 1), MISTAKE)));
-    let Some(piece) = pieces.get(at) else { return steps };
-    steps.push(step((at + 1, part), piece.skip));
-    let fitting = piece.readings.iter().filter(|reading| parts[part..].starts_with(reading));
-    steps.extend(fitting.map(|reading| step((at + 1, part + reading.len()), 0)));
+    if part < parts.len() {
+        take(step((at, part + 1), MISTAKE));
+    }
+    let Some(piece) = pieces.get(at) else { return };
+    take(step((at + 1, part), piece.skip));
+    for reading in piece.readings.iter().filter(|reading| parts[part..].starts_with(reading)) {
+        take(step((at + 1, part + reading.len()), 0));
+    }
     if part < parts.len() {
         let is_stand_in = piece.stray.is_some();
-        steps.push(Step { to: (at + 1, part + 1), cost: if is_stand_in { STRAY } else { MISTAKE }, is_stand_in });
+        take(Step { to: (at + 1, part + 1), cost: if is_stand_in { STRAY } else { MISTAKE }, is_stand_in });
     }
-    steps
 }
 
-/// The edit distance, and each piece that stands in for a part on any of the cheapest paths.
-fn cheapest(pieces: &[Piece], parts: &[Meant]) -> (usize, Vec<(usize, Meant)>) {
+/// The edit distance if it is at most `dearest`, and each piece that stands in for a part on any of the cheapest paths.
+fn cheapest(pieces: &[Piece], parts: &[Meant], dearest: usize) -> Option<(usize, Vec<(usize, Meant)>)> {
     let places = || (0..=pieces.len()).flat_map(|at| (0..=parts.len()).map(move |part| (at, part)));
-    let mut left = vec![vec![0; parts.len() + 1]; pieces.len() + 1];
-    for (at, part) in places().rev() {
-        let costs = steps(pieces, parts, (at, part)).into_iter().map(|step| step.cost + left[step.to.0][step.to.1]);
-        left[at][part] = costs.min().unwrap_or(0);
+    let cell = |(at, part): (usize, usize)| at * (parts.len() + 1) + part;
+    let mut left = vec![0; cell((pieces.len() + 1, 0))];
+    for place in places().rev().skip(1) {
+        let mut least = usize::MAX;
+        for_each_step(pieces, parts, place, |step| least = least.min(step.cost + left[cell(step.to)]));
+        left[cell(place)] = least;
     }
-    let mut is_reached = vec![vec![false; parts.len() + 1]; pieces.len() + 1];
-    is_reached[0][0] = true;
+    if left[0] > dearest {
+        return None;
+    }
+    let mut is_reached = vec![false; left.len()];
+    is_reached[0] = true;
     let mut stand_ins = Vec::new();
-    for (at, part) in places() {
-        if !is_reached[at][part] {
+    for place @ (at, part) in places() {
+        if !is_reached[cell(place)] {
             continue;
         }
-        for Step { to, cost, is_stand_in } in steps(pieces, parts, (at, part)) {
-            if cost + left[to.0][to.1] == left[at][part] {
-                is_reached[to.0][to.1] = true;
+        for_each_step(pieces, parts, place, |Step { to, cost, is_stand_in }| {
+            if cost + left[cell(to)] == left[cell(place)] {
+                is_reached[cell(to)] = true;
                 stand_ins.extend(is_stand_in.then(|| (at, parts[part])));
             }
-        }
+        });
     }
-    (left[0][0], stand_ins)
+    Some((left[0], stand_ins))
 }
 
 impl Understander {
@@ -126,7 +133,7 @@ impl Understander {
         let pieces = self.pieces(field, sentence);
         let near = |parts: Vec<Meant>| {
             let dearest = (STRAY * parts.len().checked_sub(LEAST_ANCHORS)?).min(parts.len() + STRAY);
-            Some(cheapest(&pieces, &parts)).filter(|(cost, _)| *cost <= dearest)
+            cheapest(&pieces, &parts, dearest)
         };
         let ways = Vec::from_iter(ways_to_say(field, value).into_iter().filter_map(near));
         let cost = ways.iter().map(|(cost, _)| *cost).min()?;

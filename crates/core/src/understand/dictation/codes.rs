@@ -131,7 +131,12 @@ impl<'a> Search<'a> {
                 options.push((beginning, symbol, beginning.prior * priors[usize::from(symbol)], likelihood));
             }
         }
-        options.sort_unstable_by(|a, b| (b.2 * b.3).total_cmp(&(a.2 * a.3)));
+        let likelier = |a: &(_, _, f64, f64), b: &(_, _, f64, f64)| (b.2 * b.3).total_cmp(&(a.2 * a.3));
+        if options.len() > BEAM {
+            options.select_nth_unstable_by(BEAM, likelier);
+            options.truncate(BEAM);
+        }
+        options.sort_unstable_by(likelier);
         let least = options.first().map_or(0.0, |best| best.2 * best.3 * HOPELESS);
         let extended = |(beginning, symbol, prior, likelihood): (&Beginning, u8, f64, f64)| {
             let is_fixed = self.field.shapes[beginning.shape].positions[beginning.symbols.len()].is_fixed;
@@ -144,6 +149,6 @@ impl<'a> Search<'a> {
                 rows: rows.map(|(hearing, row)| hearing.lattice.advance(row, symbol, is_fixed)).collect(),
             }
         };
-        options.into_iter().take(BEAM).take_while(|option| option.2 * option.3 >= least).map(extended).collect()
+        options.into_iter().take_while(|option| option.2 * option.3 >= least).map(extended).collect()
     }
 }
