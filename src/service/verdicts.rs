@@ -19,7 +19,7 @@ impl DialogueSnapshot {
     /// The verdict on each run of a bot's tasks, once the call has an outcome.
     pub fn task_verdicts(&self, bot: &Bot<'_>) -> Vec<Verdict> {
         let Some((outcome, source)) = self.outcome else { return Vec::new() };
-        let sent = Some(outcome).filter(|_| source != Source::Inferred);
+        let sent = (source != Source::Inferred).then_some(outcome);
         let verdict = |TaskOutcome { task, part, outcome }| {
             bot.domain().task_index(&task)?;
             let record = self.task(&task);

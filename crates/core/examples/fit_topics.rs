@@ -117,7 +117,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (model, files) = arguments.split_first().ok_or("expected a model or \"none\", and pairs of files")?;
     let mut dice = Dice::seed_from_u64(1);
     let mut all = Vec::new();
-    for pair in files.chunks_exact(2) {
+    for pair in files.as_chunks::<2>().0 {
         all.extend(cases(model, &read(&pair[0])?, &read(&pair[1])?, &mut dice)?);
     }
     let weights =

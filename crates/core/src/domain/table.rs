@@ -16,7 +16,7 @@ use crate::act::Text;
 const SAMPLE_ROWS: usize = 30;
 /// Each column's name is compared with every other's, and a row of JSON gets a cell for each.
 const MOST_COLUMNS: usize = 500;
-const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
+const DELIMITERS: [u8; 4] = *b"|\t;,";
 pub const WORKBOOKS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 const TOTALS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "totalgeneral", "somme"];
 

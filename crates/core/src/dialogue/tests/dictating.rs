@@ -272,3 +272,15 @@ fn a_garbled_number_in_reply_to_a_read_back_corrects_the_phone_and_not_the_name(
         ),
     );
 }
+
+#[test]
+fn a_phone_number_of_any_of_a_regions_lengths_is_taken() {
+    let settings = format!("name = 'desk'\nkind = 'form'\nregion = 'DE'\n{PHONE}");
+    let agent = Agent::load(Folder::in_memory("desk", [("domain.toml", settings)])).unwrap();
+    for number in ["030 23125001", "0171 3920012", "0176 04069012", "089 99998123", "040 66969123"] {
+        let expected = format!("= phone={}", number.replace(' ', ""));
+        holds(&agent, &format!("> hello\n> {number}\n{expected}"));
+        let heard = answering("request(phone)", &[number, &format!("it is {number}")]);
+        holds(&agent, &format!("{heard}< confirm(phone={})", number.replace(' ', "")));
+    }
+}

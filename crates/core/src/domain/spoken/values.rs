@@ -68,7 +68,7 @@ impl Domain {
         let by_its_form = || match written.len() {
             _ if subject.diction.is_column => None,
             DATE_LENGTH => Some(FieldType::Date),
-            TIME_LENGTH => Some(FieldType::Time).filter(|_| written.parse::<Time>().is_ok()),
+            TIME_LENGTH => written.parse::<Time>().is_ok().then_some(FieldType::Time),
             _ => None,
         };
         let spoken = match subject.kind.or_else(by_its_form) {

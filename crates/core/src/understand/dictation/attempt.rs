@@ -245,6 +245,8 @@ impl Taking<'_> {
             FieldType::Name if is_first => true,
             // A spelling may be of one part of the name.
             FieldType::Name => value.contains(' ') && self.tokens(text).iter().all(Token::is_one_character),
+            // People write them in groups.
+            FieldType::Phone => text.replace([' ', '-', '/', '(', ')'], "").contains(value),
             _ => {
                 let text = text.to_uppercase();
                 text.contains(value) || text.contains(&value.replace(|c: char| !c.is_alphanumeric(), ""))

@@ -12,9 +12,10 @@ const HOPELESS: f64 = 1e-7;
 pub const IRRELEVANT: f32 = 0.02;
 /// How much less likely a postcode is when its area is not a known one.
 const UNKNOWN_AREA: f64 = 1e-3;
-/// How much less likely each shape is than the one before it. Nearly all of a region's phone numbers have one length.
+/// How much less likely each shape is than the one before it. Where a region has few lengths of phone number, nearly all have the first.
 const RARER: f64 = 0.85;
 const RARER_PHONE: f64 = 0.05;
+const FEW_LENGTHS: usize = 3;
 
 /// One hypothesis of one attempt.
 pub struct Hearing<'a> {
@@ -46,7 +47,9 @@ struct Search<'a> {
 /// Candidates with their scores, on no scale.
 pub fn decode(field: &Field, hearings: &[Hearing<'_>], attempts: usize) -> Vec<(Text, f32)> {
     let search = Search::new(field, hearings, attempts);
-    let rarer = if field.kind == FieldType::Phone && field.region.is_some() { RARER_PHONE } else { RARER };
+    let has_usual_length =
+        field.kind == FieldType::Phone && field.region.is_some_and(|it| it.phones.len() <= FEW_LENGTHS);
+    let rarer = if has_usual_length { RARER_PHONE } else { RARER };
     let start = |shape: usize| Beginning {
         shape,
         symbols: Vec::new(),

@@ -147,7 +147,7 @@ impl Hearing<'_> {
             FieldType::Time
                 if let Some(time) = cursor.attempt(|it| Clock::from_now(it, cues, self.context.now.time())) =>
             {
-                ((Some(time).filter(|_| !self.is_about_another_day())?, None), true, false)
+                (((!self.is_about_another_day()).then_some(time)?, None), true, false)
             }
             FieldType::Time => {
                 let has_at = cursor.skip(&cues.at);
