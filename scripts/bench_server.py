@@ -111,9 +111,9 @@ def speed(args: argparse.Namespace) -> None:
         time.sleep(1)
         print(f"first reply after {server.startup_ms:.0f} ms; idle in {server.megabytes('VmRSS')} MB")
         for name, flags in LATENCIES.items():
-            report = server.load(f"--seconds {args.seconds} --connections 64 --rate 2000 {flags}")
+            report = server.load(f"--seconds {args.seconds} --connections 64 --rate 1000 {flags}")
             latency = f"median {report['p50_ms']} ms, p99 {report['p99_ms']} ms"
-            print(f"{name}, at 2,000 a second: {latency}, {report['errors']} errors", flush=True)
+            print(f"{name}, at 1,000 a second: {latency}, {report['errors']} errors", flush=True)
         for name, flags in LOADS.items():
             report = server.load(f"--seconds {args.seconds} --connections {args.connections} {flags}")
             rate, ceiling = report["turns_per_second"], report.get("healthz_per_second")
