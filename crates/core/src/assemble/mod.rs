@@ -10,7 +10,7 @@ mod with_recogniser;
 
 pub use learners::learner_names;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::features::Ground;
 use self::options::Options;
@@ -133,8 +133,12 @@ impl Agent {
     }
 }
 
-fn tracker_of(domain: &Domain) -> Result<Tracker, DomainError> {
-    let tracker =
-        domain.folder.read_if_present(TRACKER_FILE)?.map_or_else(Tracker::fitted, |text| Tracker::from_json(&text));
+fn tracker_of(domain: &Domain) -> Result<Arc<Tracker>, DomainError> {
+    static FITTED: OnceLock<Arc<Tracker>> = OnceLock::new();
+    let tracker = match (domain.folder.read_if_present(TRACKER_FILE)?, FITTED.get()) {
+        (Some(text), _) => Tracker::from_json(&text).map(Arc::new),
+        (None, Some(fitted)) => Ok(Arc::clone(fitted)),
+        (None, None) => Tracker::fitted().map(|fitted| Arc::clone(FITTED.get_or_init(|| fitted.into()))),
+    };
     tracker.map_err(|error| DomainError::in_file(domain.folder.path_of(TRACKER_FILE), error))
 }

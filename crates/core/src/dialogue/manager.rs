@@ -60,9 +60,9 @@ pub struct Turn {
 }
 
 impl Manager {
-    pub fn new(domain: Arc<Domain>, task: Arc<dyn Task>, tracker: Tracker, understander: Understander) -> Self {
+    pub fn new(domain: Arc<Domain>, task: Arc<dyn Task>, tracker: Arc<Tracker>, understander: Understander) -> Self {
         let tracker_fingerprint = tracker.fingerprint();
-        Self { domain, task, understander: Arc::new(understander), tracker: Arc::new(tracker), tracker_fingerprint }
+        Self { domain, task, understander: Arc::new(understander), tracker, tracker_fingerprint }
     }
 
     #[must_use]

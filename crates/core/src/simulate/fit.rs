@@ -42,7 +42,7 @@ pub fn blank_manager(folder: Folder, tracker: &Tracker) -> Result<Manager, Domai
     let task: Arc<dyn Task> =
         if domain.kind == Kind::Form { Arc::new(Form::default()) } else { Arc::new(Search::default()) };
     let understander = Understander::new(&domain)?;
-    Ok(Manager::new(Arc::new(domain), task, tracker.clone(), understander))
+    Ok(Manager::new(Arc::new(domain), task, Arc::new(tracker.clone()), understander))
 }
 
 /// Managers of made-up domains of one kind.
