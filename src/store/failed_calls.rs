@@ -6,15 +6,26 @@ use crate::domain::Lockout;
 
 const IS_LIVE: &str = "expires_at > (SELECT now FROM clock)";
 
+/// An event in a dialogue's run.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub dialogue: i64,
+    pub sequence: i64,
+}
+
 impl Connection {
     /// Counts a call once against a mark. Calls to a locked record are not counted, so they do not prolong the lock.
-    pub async fn note_failed_call(&mut self, dialogue: i64, mark: i64, lockout: Lockout) -> Result<()> {
+    /// Nor is a turn that follows an event which is no longer the last. A replica that is behind took the caller's words
+    /// for the answer to an old question, and its reply is never sent.
+    pub async fn note_failed_call(&mut self, after: Place, mark: i64, lockout: Lockout) -> Result<()> {
         let sql = format!(
             "INSERT INTO failed_calls (mark, dialogue, expires_at) SELECT $1, $2, now + $3 FROM clock \
              WHERE (SELECT count(*) FROM failed_calls WHERE mark = $1 AND {IS_LIVE}) < $4 \
+             AND NOT EXISTS (SELECT 1 FROM events WHERE dialogue = $2 AND sequence > $5) \
              ON CONFLICT (mark, dialogue) DO UPDATE SET expires_at = excluded.expires_at"
         );
-        self.run(&sql, args![mark, dialogue, lockout.window.as_millis() as i64, i64::from(lockout.failed_calls)]).await
+        let (window, most) = (lockout.window.as_millis() as i64, i64::from(lockout.failed_calls));
+        self.run(&sql, args![mark, after.dialogue, window, most, after.sequence]).await
     }
 
     /// Whether too many other calls have failed against a record's marks.

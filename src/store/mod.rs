@@ -31,6 +31,7 @@ pub use dialogues::{Event, EventKind, Latest};
 pub use endings::{HOUR, StoredEnding};
 pub use episodes::{EpisodeFilter, Finished, StoredEpisode, decode_episode};
 pub use examples::StoredExample;
+pub use failed_calls::Place;
 pub use policies::{Origin, PolicyInfo};
 pub use policy_state::{AuditEntry, AuditPage, Canary, PolicyState, Status, Tally, Trial};
 pub use sensitive::Sensitivity;

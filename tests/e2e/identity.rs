@@ -57,6 +57,19 @@ on_both_databases! {
 }
 
 on_both_databases! {
+    fn a_replica_that_is_behind_counts_no_failure_against_a_caller_who_was_let_in(database) {
+        let files = folder(RECORDS, "");
+        let [first, second] = [(); 2].map(|()| Server::new(database, &["--domains", files.root()]));
+        let id = first.start("who");
+        ANA[..2].iter().for_each(|detail| drop(first.turn(&id, &words(detail)).ok()));
+        assert_eq!(said(&second.turn(&id, &words(ANA[2])).ok()), "submit(id=P1)");
+        // The first still has the question about her birth as the last.
+        first.turn(&id, &words("9 May 1981"));
+        assert_eq!(database.count("failed_calls"), 0);
+    }
+}
+
+on_both_databases! {
     fn a_lock_ends_with_its_window(database) {
         let files = folder(RECORDS, "failed_calls = 1\nwindow = '1s'");
         let server = Server::new(database, &["--domains", files.root(), "--keep-dialogues", "8s"]);

@@ -3,12 +3,13 @@
 use super::models::{encoding, has_encoder};
 use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, InputError};
 use crate::service::{Result, Service};
+use crate::store::Place;
 
 impl Service {
     /// Takes a step of a turn. If it lets the caller in as a locked record, it is taken again as if there were no such record.
     pub(super) async fn within_lockouts(
         &self,
-        key: i64,
+        after: Place,
         bot: &Bot<'_>,
         dialogue: &mut Dialogue,
         step: impl Fn(&mut Dialogue) -> std::result::Result<BotTurn, InputError>,
@@ -23,7 +24,7 @@ impl Service {
         let taken = step(dialogue)?;
         let Some(before) = before else { return Ok(taken) };
         let claims = Vec::from_iter(taken.turns.iter().filter_map(|taken| taken.turn.claim.as_ref()));
-        if claims.is_empty() || Box::pin(self.settle(key, &claims)).await? {
+        if claims.is_empty() || Box::pin(self.settle(after, &claims)).await? {
             return Ok(taken);
         }
         *dialogue = *before;
@@ -34,17 +35,17 @@ impl Service {
     }
 
     /// Says whether the claims stand. A miss is stored before its reply is sent, so hanging up does not escape it.
-    async fn settle(&self, key: i64, claims: &[&Claim]) -> Result<bool> {
+    async fn settle(&self, after: Place, claims: &[&Claim]) -> Result<bool> {
         let mut connection = self.store.write().await?;
         for claim in claims {
             if !claim.is_admitted {
                 for &mark in &claim.marks {
-                    connection.note_failed_call(key, mark, claim.lockout).await?;
+                    connection.note_failed_call(after, mark, claim.lockout).await?;
                 }
-            } else if connection.is_locked(key, &claim.marks, claim.lockout).await? {
+            } else if connection.is_locked(after.dialogue, &claim.marks, claim.lockout).await? {
                 return Ok(false);
             } else {
-                connection.withdraw_failed_call(key, &claim.marks).await?;
+                connection.withdraw_failed_call(after.dialogue, &claim.marks).await?;
             }
         }
         Ok(true)

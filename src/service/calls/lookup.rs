@@ -85,7 +85,7 @@ impl Service {
     /// Answers the look-ups that a turn has led to, and gives the answers to store with it.
     pub(super) async fn see_lookups_through(
         &self,
-        (key, id): (i64, &str),
+        (after, id): (crate::store::Place, &str),
         bot: &Bot<'_>,
         dialogue: &mut Dialogue,
         taken: &mut BotTurn,
@@ -105,7 +105,7 @@ impl Service {
             answers.push(answer_to_store(bot, dialogue, answer.clone()));
             let now = Timestamp::now();
             let resume = |dialogue: &mut Dialogue| bot.resume(dialogue, answer.clone(), now);
-            taken.go_on_with(self.within_lockouts(key, bot, dialogue, resume).await?);
+            taken.go_on_with(self.within_lockouts(after, bot, dialogue, resume).await?);
         }
         Ok(answers)
     }

@@ -13,7 +13,7 @@ use crate::service::ending::Asked;
 use crate::service::lineup::Lineup;
 use crate::service::saved::LearningRecord;
 use crate::service::{Access, Reply, Result, Service, ServiceError};
-use crate::store::{Append, Due, EventKind, FormChange, encode};
+use crate::store::{Append, Due, EventKind, FormChange, Place, encode};
 
 pub(super) fn count_turn(service: &Service, cursor: &Cursor, began: Instant) {
     let Cursor { served, saved, .. } = cursor;
@@ -132,12 +132,11 @@ impl Service {
         let asked = Asked::last_in(&saved.dialogue);
         // A webhook's answer is stored by its delivery.
         let is_own_result_stored = from_server.is_some() && !bot.speaking_domain(&saved.dialogue).is_demo;
-        let now = Timestamp::now();
-        let mut taken = self
-            .within_lockouts(cursor.key, &bot, &mut saved.dialogue, |dialogue| bot.turn(dialogue, input, now))
-            .await?;
+        let (now, after) = (Timestamp::now(), Place { dialogue: cursor.key, sequence: cursor.sequence });
+        let mut taken =
+            self.within_lockouts(after, &bot, &mut saved.dialogue, |dialogue| bot.turn(dialogue, input, now)).await?;
         if saved.dialogue.awaits_answer() {
-            let answers = self.see_lookups_through((cursor.key, id), &bot, &mut saved.dialogue, &mut taken, while_slow);
+            let answers = self.see_lookups_through((after, id), &bot, &mut saved.dialogue, &mut taken, while_slow);
             kept.get_or_insert_with(|| input.clone()).looked_up = Box::pin(answers).await?;
         }
         let input = kept.as_ref().unwrap_or(input);
