@@ -142,4 +142,10 @@ impl Act {
     pub fn value_of(&self, slot: &str) -> Option<&str> {
         self.stated().find(|(name, _)| *name == slot).map(|(_, value)| value)
     }
+
+    /// Puts this value in place of whatever it says of a slot.
+    pub fn restate(&mut self, slot: &str, value: &Text) {
+        let about_slot = self.items.iter_mut().filter(|item| item.slot.as_deref() == Some(slot));
+        about_slot.for_each(|item| item.value = Some(value.clone()));
+    }
 }

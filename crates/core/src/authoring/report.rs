@@ -46,12 +46,9 @@ fn contents(domain: &Domain, column: usize) -> String {
 pub fn misfits(domain: &Domain) -> Vec<String> {
     let line = |column: usize| {
         let attribute = &domain.attributes[column];
-        let is_at_once = |cell: &str| {
-            attribute.kind == Some(FieldType::Date)
-                && domain.language.sheets.at_once.contains(&crate::domain::fold(cell))
-        };
+        let vocabulary = domain.catalog.vocabulary(column);
         let mut misfits = domain.misfits(column);
-        misfits.retain(|(cell, _)| !is_at_once(cell));
+        misfits.retain(|(cell, _)| domain.ids_counting_as_zero(column).all(|id| vocabulary.spelling(id) != *cell));
         let first = toml::Value::from(misfits.first()?.0.as_str());
         let named: Vec<String> =
             misfits.iter().take(MOST_NAMED).map(|(cell, rows)| format!("\"{cell}\" ({rows})")).collect();

@@ -14,11 +14,10 @@ pub fn as_believed<'a>(domain: &Domain, belief: &Belief, said: &'a Act) -> Cow<'
     }
     either::repeat_in(domain, belief, &mut said);
     for (slot, belief) in domain.slots.iter().zip(&belief.slots).filter(|(slot, _)| slot.measure.is_some()) {
-        let Some(size) = said.value_of(&slot.name).and_then(|told| slot.interval(told)?.exact()) else { continue };
-        let met = belief.constraints().find(|(value, _)| slot.interval(value).is_some_and(|it| it.admits(size)));
-        if let Some((value, _)) = met {
-            let about_slot = said.to_mut().items.iter_mut().filter(|item| item.slot.as_ref() == Some(&slot.name));
-            about_slot.for_each(|item| item.value = Some(value.clone()));
+        let size = said.value_of(&slot.name).and_then(|told| domain.interval_told(slot, told)?.exact());
+        let is_met = |value: &str| slot.interval(value).zip(size).is_some_and(|(wanted, size)| wanted.admits(size));
+        if let Some((value, _)) = belief.constraints().find(|(value, _)| is_met(value)) {
+            said.to_mut().restate(&slot.name, value);
         }
     }
     said
@@ -29,8 +28,8 @@ fn describes_a_row(said: &Act) -> bool {
 }
 
 /// Whether a caller who wants `wanted` disagrees with what was `read` to them. To add the other bound is to agree.
-pub fn contradicts(slot: &Slot, read: &str, wanted: &str) -> bool {
-    let Some((read, wanted)) = slot.interval(read).zip(slot.interval(wanted)) else {
+pub fn contradicts(domain: &Domain, slot: &Slot, read: &str, wanted: &str) -> bool {
+    let Some((read, wanted)) = domain.interval_told(slot, read).zip(slot.interval(wanted)) else {
         return read != wanted && (slot.field().is_some() || wanted.split(OR).all(|option| option != read));
     };
     match read.exact() {

@@ -24,8 +24,7 @@ pub fn repeat_in(domain: &Domain, belief: &Belief, described: &mut Cow<'_, Act>)
         };
         let may_differ = value.contains(OR) || domain.attributes[slot.attribute].is_list;
         if may_differ && described.value_of(&slot.name).is_some_and(meets) {
-            let about_slot = described.to_mut().items.iter_mut().filter(|item| item.slot.as_ref() == Some(&slot.name));
-            about_slot.for_each(|item| item.value = Some(value.clone()));
+            described.to_mut().restate(&slot.name, value);
         }
     }
 }

@@ -25,7 +25,7 @@ impl Reading {
         let is_changed = |wanted: &Mention| {
             let slot = &domain.slots[wanted.slot];
             let said = domain.read_comparisons(situation.said);
-            said.value_of(&slot.name).is_some_and(|read| bounds::contradicts(slot, read, &wanted.value))
+            said.value_of(&slot.name).is_some_and(|read| bounds::contradicts(domain, slot, read, &wanted.value))
         };
         if reading.has(Cue::Affirm) && reading.wanted().any(is_changed) {
             reading.cues = reading.cues & !(1 << Cue::Affirm as u32) | 1 << Cue::Negate as u32;

@@ -52,14 +52,32 @@ impl Domain {
 
     /// The values of a search slot's column that meet a believed value.
     pub fn ids_meeting(&self, slot: &Slot, value: &str) -> Option<ValueIds> {
-        let each = self.options(slot, value).into_iter().map(|option| self.ids_of_option(slot, option));
+        let options = self.options(slot, value);
+        let each = options.iter().map(|option| self.ids_of_option(slot, option));
         let mut ids: SmallVec<_, _> = each.collect::<Option<_>>()?;
-        // What can be had at once can be had by any date.
-        if slot.measure == Some(Measure::Date) && slot.interval(value).is_some_and(|wanted| wanted.lower.is_none()) {
-            let known = self.catalog.vocabulary(slot.attribute);
-            ids.extend(self.language.sheets.at_once.iter().filter_map(|word| known.find(word)).map(|id| id..id + 1));
+        if options.iter().filter_map(|option| slot.interval(option)).any(|wanted| wanted.admits(0.0)) {
+            ids.extend(self.ids_counting_as_zero(slot.attribute).map(|id| id..id + 1));
         }
         Some(ValueIds(ids))
+    }
+
+    /// A column's words that are below all its figures: a studio has no bedroom, and "now" is before any date.
+    pub fn ids_counting_as_zero(&self, column: usize) -> impl Iterator<Item = ValueId> {
+        let words = match self.attributes[column].kind.and_then(Measure::of) {
+            Some(Measure::Number) => &self.language.sheets.no_rooms[..],
+            Some(Measure::Date) => &self.language.sheets.at_once,
+            Some(Measure::Time) | None => &[],
+        };
+        words.iter().filter_map(move |word| self.catalog.vocabulary(column).find(word))
+    }
+
+    /// What a value stands for when the system says it, which may be one of those words.
+    pub fn interval_told(&self, slot: &Slot, told: &str) -> Option<Interval> {
+        slot.interval(told).or_else(|| {
+            let zero = Interval::exactly(slot.measure?, 0.0);
+            let id = self.catalog.vocabulary(slot.attribute).find(told)?;
+            self.ids_counting_as_zero(slot.attribute).any(|other| other == id).then_some(zero)
+        })
     }
 
     fn ids_of_option(&self, slot: &Slot, value: &str) -> Option<Range<ValueId>> {

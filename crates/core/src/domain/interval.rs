@@ -90,10 +90,15 @@ impl Interval {
         let size = measure.read(value)?;
         let bound = |op| Some(Bound { op, size });
         Some(match op {
-            None => Self { measure, lower: bound(Op::AtLeast), upper: bound(Op::AtMost) },
+            None => Self::exactly(measure, size),
             Some(op) if op.is_lower_bound() => Self { measure, lower: bound(op), upper: None },
             Some(op) => Self { measure, lower: None, upper: bound(op) },
         })
+    }
+
+    pub fn exactly(measure: Measure, size: f64) -> Self {
+        let bound = |op| Some(Bound { op, size });
+        Self { measure, lower: bound(Op::AtLeast), upper: bound(Op::AtMost) }
     }
 
     pub fn parse(measure: Measure, text: &str) -> Option<Self> {

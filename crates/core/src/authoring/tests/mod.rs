@@ -72,7 +72,7 @@ fn a_draft_names_and_types_each_column_and_can_take_a_booking() {
     for line in [
         "rent: money in £ per month from 995 to 1195; searched by",
         "rent: said as written, and never compared: \"POA\" (1), \"£250 pw\" (1).",
-        "means = { \"Studio\" = ",
+        "means = { \"POA\" = ",
         "if \"Riversde\" is \"Riverside\"",
     ] {
         assert!(told.contains(line), "{told}");
@@ -84,13 +84,22 @@ fn a_cell_that_does_not_fit_meets_no_bound_but_can_be_asked_for() {
     let (drafted, domain) = flats();
     assert_eq!([found(&domain, "rent", ">=0"), found(&domain, "rent", "<=9999")], [[1, 2, 3]; 2]);
     assert!(found(&domain, "rent", ">9999").is_empty());
-    assert_eq!([found(&domain, "bedrooms", "studio"), found(&domain, "bedrooms", "<2")], [[0], [4]]);
+    assert_eq!([found(&domain, "rent", "POA"), found(&domain, "bedrooms", "studio")], [[0]; 2]);
 
     let settings = drafted.settings.replace("unit = \"bedroom\"", "means = { studio = 0 }");
     let settings = settings.replace("per = \"month\"", "means = { POA = \"\" }");
     let domain = load(&settings, "c.csv", FLATS.as_bytes()).unwrap();
     assert_eq!([found(&domain, "bedrooms", "Studio"), found(&domain, "bedrooms", "<2")], [vec![0], vec![0, 4]]);
     assert_eq!(cells(&domain, "rent")[0], "");
+}
+
+#[test]
+fn a_studio_has_fewer_bedrooms_than_any_other_flat() {
+    let (_, domain) = flats();
+    for (wanted, rows) in [("<2", &[0, 4][..]), ("<=1", &[0, 4]), ("0", &[0]), ("1", &[4]), (">=1", &[1, 2, 3, 4])] {
+        assert_eq!(found(&domain, "bedrooms", wanted), rows, "{wanted}");
+    }
+    assert!(!guesses(&domain).concat().contains("Studio"));
 }
 
 #[test]
@@ -155,16 +164,30 @@ fn a_csv_file_from_excel_on_windows_keeps_its_letters() {
     }
 }
 
-#[test]
-fn a_yes_no_column_is_heard_by_its_name_though_some_cells_are_neither() {
+#[track_caller]
+fn holds_on_the_flats_draft(script: &str) {
     let files = [("domain.toml", flats().0.settings), ("c.csv", FLATS.to_owned())];
     let agent = crate::assemble::Agent::load(Folder::in_memory("", files)).unwrap();
-    let script = "> a furnished studio\n= furnished=yes\n= bedrooms=Studio\n---\n> not furnished\n= furnished=no\n\
-                  ---\n> any part of town\n= furnished=";
     let now = "2027-01-04T12:00:00Z".parse().unwrap();
     for outcome in Script::parse("script", script).unwrap().run(&agent.bot(&agent.start_all()), now) {
         assert_eq!(outcome.err().map(|failure| failure.to_string()), None);
     }
+}
+
+#[test]
+fn a_yes_no_column_is_heard_by_its_name_though_some_cells_are_neither() {
+    holds_on_the_flats_draft(
+        "> a furnished studio\n= furnished=yes\n= bedrooms=Studio\n---\n> not furnished\n= furnished=no\n\
+         ---\n> any part of town\n= furnished=",
+    );
+}
+
+#[test]
+fn a_studio_is_offered_for_fewer_than_two_bedrooms_and_that_wish_stands() {
+    holds_on_the_flats_draft(
+        "> fewer than two bedrooms in the centre, furnished\n~ Mill Road\n!! I know of no\n\
+         > yes, fewer than two bedrooms\n= bedrooms=<2",
+    );
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub struct SheetWords {
     pub in_dates: Vec<Text>,
     pub in_times: Vec<Text>,
     pub at_once: Vec<Text>,
+    pub no_rooms: Vec<Text>,
     pub idle_in_headings: Vec<Text>,
     pub idle_in_values: Vec<Text>,
     pub names: Vec<Text>,

@@ -13,7 +13,7 @@ use crate::understand::words::{Word, clause_end};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EntryWords {
-    counts: Phrases,
+    pub counts: Phrases,
     pub articles: Phrases,
     pub definite: Phrases,
     pronouns: Phrases,

@@ -107,6 +107,7 @@ impl Columns<'_> {
         let own = &self.cues.comparisons;
         let mut cursor = Cursor { words: self.words, at };
         let plain = cursor.attempt(|cursor| figures::number(cursor, self.cues, self.sentence));
+        let plain = plain.or_else(|| cursor.attempt(|cursor| self.count_of_units(slot, cursor)));
         let mut found = match plain {
             Some(value) => Found::new(at..cursor.at, self.in_hundreds(slot, &value, &mut cursor).unwrap_or(value)),
             None => self.run_together(slot, at).inspect(|_| cursor.at += 1)?,
@@ -115,6 +116,13 @@ impl Columns<'_> {
         found.price = found.price.or(before).or(own.price_after(self.sentence, &mut cursor));
         found.words.end = cursor.at;
         Some(found)
+    }
+
+    /// "A couple of bedrooms", where "a couple" alone may be two people.
+    fn count_of_units(&self, slot: &Slot, cursor: &mut Cursor<'_>) -> Option<Text> {
+        let count = cursor.take(&self.cues.entries.counts).filter(|_| self.attribute(slot).unit.is_some())?;
+        cursor.peek().filter(|word| self.setting.lexicon.may_name(word, slot.attribute))?;
+        figures::written(count.into())
     }
 
     /// "Twelve fifty", where prices are of that size.

@@ -43,6 +43,8 @@ fn a_bound_is_for_the_slot_that_its_currency_period_unit_or_size_points_at() {
         "hello()",
         "two or more bedrooms under 1,400 a month, not in the centre => deny(area=centre,rent<1400,bedrooms>=2)
          under 1,400 => inform(rent<1400)
+         a couple of bedrooms => inform(bedrooms=2)
+         we are a couple, under 1,400 => inform(rent<1400)
          no more than £1.4k => inform(rent<=1400)
          fourteen hundred a month at the most => inform(rent<=1400)
          a two-bed for under twelve fifty => inform(rent<1250,bedrooms=2)
