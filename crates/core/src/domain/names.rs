@@ -8,8 +8,9 @@ use crate::act::Text;
 
 /// Names further apart than this are not mistaken for one another.
 pub const FAR: f32 = 2.0;
-/// What a vowel counts for in a distance, where another sound counts for 1.
-const VOWEL: f32 = 0.5;
+/// What an edit to a sound costs. Distances are counted in consonants.
+const VOWEL: u32 = 1;
+const CONSONANT: u32 = 2;
 /// Only this much of a key is compared, which bounds the work.
 const LONGEST_KEY: usize = 20;
 
@@ -27,35 +28,62 @@ struct NamesFile {
 #[derive(Clone, PartialEq, Hash)]
 pub struct Key {
     sounds: Text,
-    /// Which consonants it has, to rule most names out quickly.
+    /// Which consonants it has, and how many, to rule most names out quickly.
     consonants: u64,
+    consonant_count: usize,
+}
+
+/// A set of bytes, in which some share a place.
+fn set_of(bytes: impl Iterator<Item = u8>) -> u64 {
+    bytes.fold(0, |set, byte| set | 1 << (byte % 64))
 }
 
 fn is_vowel(sound: u8) -> bool {
-    b"aeiou".contains(&sound)
+    matches!(sound, b'a' | b'e' | b'i' | b'o' | b'u')
 }
 
 impl Key {
     /// The cost of the edits that turn one into the other, or [`FAR`] if that is less.
+    #[inline]
     pub fn distance(&self, other: &Self) -> f32 {
+        if self.may_be_near(other) { self.edit_cost(other) } else { FAR }
+    }
+
+    /// Edits to two consonants are already far.
+    #[inline]
+    fn may_be_near(&self, other: &Self) -> bool {
+        let is_one_at_most = |set: u64| set & set.wrapping_sub(1) == 0;
+        is_one_at_most(self.consonants & !other.consonants)
+            && is_one_at_most(other.consonants & !self.consonants)
+            && self.consonant_count.abs_diff(other.consonant_count) <= 1
+            && self.sounds.len().abs_diff(other.sounds.len()) <= 2
+    }
+
+    fn edit_cost(&self, other: &Self) -> f32 {
         let (ours, theirs) = (self.sounds.as_bytes(), other.sounds.as_bytes());
-        if (self.consonants ^ other.consonants).count_ones() > 3 || ours.len().abs_diff(theirs.len()) > 2 {
-            return FAR;
-        }
-        let cost = |sound: u8| if is_vowel(sound) { VOWEL } else { 1.0 };
+        let cost = |sound: u8| if is_vowel(sound) { VOWEL } else { CONSONANT };
         let theirs = &theirs[..theirs.len().min(LONGEST_KEY)];
-        let mut row = [0.0; LONGEST_KEY + 1];
-        theirs.iter().enumerate().for_each(|(at, &sound)| row[at + 1] = row[at] + cost(sound));
+        let (mut row, mut costs) = ([0; LONGEST_KEY + 1], [0; LONGEST_KEY]);
+        for (at, &sound) in theirs.iter().enumerate() {
+            costs[at] = cost(sound);
+            row[at + 1] = row[at] + costs[at];
+        }
+        let in_consonants = |cost: u32| cost as f32 / CONSONANT as f32;
         for &our in ours.iter().take(LONGEST_KEY) {
-            let mut diagonal = row[0];
-            row[0] += cost(our);
-            for (at, &their) in theirs.iter().enumerate() {
-                let swapped = diagonal + if our == their { 0.0 } else { cost(our).max(cost(their)) };
+            let (our_cost, mut diagonal) = (cost(our), row[0]);
+            row[0] += our_cost;
+            let mut least = row[0];
+            for (at, (&their, their_cost)) in theirs.iter().zip(costs).enumerate() {
+                let swapped = diagonal + if our == their { 0 } else { our_cost.max(their_cost) };
                 diagonal = row[at + 1];
-                row[at + 1] = swapped.min(row[at] + cost(their)).min(diagonal + cost(our));
+                row[at + 1] = swapped.min(row[at] + their_cost).min(diagonal + our_cost);
+                least = least.min(row[at + 1]);
+            }
+            if in_consonants(least) >= FAR {
+                return FAR;
             }
         }
-        row[theirs.len()].min(FAR)
+        in_consonants(row[theirs.len()]).min(FAR)
     }
 }
 
@@ -70,7 +98,8 @@ pub struct Name {
 #[derive(Default, Deserialize)]
 #[serde(from = "NamesFile")]
 pub struct Names {
-    sounds: Vec<(String, String)>,
+    /// Letters, the set of their bytes, and what they are replaced by.
+    sounds: Vec<(String, u64, String)>,
     /// Each is the spellings of one name, where their keys do not show it.
     spellings: Vec<String>,
     all: Vec<Name>,
@@ -79,6 +108,7 @@ pub struct Names {
 
 impl From<NamesFile> for Names {
     fn from(NamesFile { sounds, spellings, given, family }: NamesFile) -> Self {
+        let sounds = sounds.into_iter().map(|(from, to)| (from.clone(), set_of(from.bytes()), to)).collect();
         let mut names = Self { sounds, spellings, all: Vec::new(), by_spelling: HashMap::default() };
         for (list, is_given) in [(given, true), (family, false)] {
             for written in list.split_whitespace() {
@@ -101,17 +131,18 @@ impl From<NamesFile> for Names {
 
 impl Names {
     pub fn key(&self, name: &str) -> Key {
-        let mut key = format!("^{}$", fold(name));
-        for (from, to) in &self.sounds {
-            if key.contains(from.as_str()) {
+        let mut key = ["^", &fold(name), "$"].concat();
+        let mut bytes = set_of(key.bytes());
+        for (from, needed, to) in &self.sounds {
+            if needed & !bytes == 0 && key.contains(from.as_str()) {
                 key = key.replace(from, to);
+                bytes = set_of(key.bytes());
             }
         }
-        let mut sounds: Vec<char> = key.trim_matches(['^', '$']).chars().collect();
-        sounds.dedup();
-        let sounds: Text = sounds.into_iter().collect();
-        let consonants = sounds.bytes().filter(|&sound| !is_vowel(sound)).fold(0, |set, sound| set | 1 << (sound % 64));
-        Key { sounds, consonants }
+        let mut last = None;
+        let sounds: Text = key.trim_matches(['^', '$']).chars().filter(|&it| last.replace(it) != Some(it)).collect();
+        let consonants = || sounds.bytes().filter(|&sound| !is_vowel(sound));
+        Key { consonants: set_of(consonants()), consonant_count: consonants().count(), sounds }
     }
 
     /// The given name and the family name: the first word and the last.

@@ -53,11 +53,15 @@ pub struct Tag(u32);
 
 impl Tag {
     pub fn of(field: &Field, names: &Names, value: &str) -> Self {
-        let hasher = FixedState::default();
-        Self(match field.kind {
-            FieldType::Name => hasher.hash_one(names.ends(value).map(|part| names.key(part))),
-            _ => hasher.hash_one(squeeze(value)),
-        } as u32)
+        match field.kind {
+            FieldType::Name => Self(FixedState::default().hash_one(names.ends(value).map(|it| names.key(it))) as u32),
+            _ => Self::of_squeezed(squeeze(value).as_bytes()),
+        }
+    }
+
+    /// For a value that is no name, and is already as [`squeeze`] leaves it.
+    pub fn of_squeezed(value: &[u8]) -> Self {
+        Self(FixedState::default().hash_one(value) as u32)
     }
 }
 

@@ -45,7 +45,8 @@ impl Class {
     }
 
     pub fn members(self) -> impl Iterator<Item = u8> + Clone {
-        (0..SYMBOLS as u8).filter(move |&symbol| self.has(symbol))
+        let sets = std::iter::successors(Some(self.0), |set| Some(set & set.wrapping_sub(1)));
+        sets.take_while(|&set| set != 0).map(|set| set.trailing_zeros() as u8)
     }
 
     pub fn size(self) -> u32 {

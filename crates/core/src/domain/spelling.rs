@@ -11,6 +11,11 @@ pub type ValueId = u32;
 
 /// Text without case, accents or stray spaces.
 pub fn fold(text: &str) -> Text {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        let mut word = Text::from(text);
+        word.make_ascii_lowercase();
+        return word;
+    }
     let mut folded = Text::default();
     for word in text.split_whitespace() {
         if !folded.is_empty() {
@@ -45,7 +50,9 @@ pub fn identifier(heading: &str) -> Text {
 /// What is left of a name when spacing does not count either: `Price Range` is `pricerange`.
 pub fn squeeze(name: &str) -> Text {
     let mut name = fold(name);
-    name.retain(char::is_alphanumeric);
+    if !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        name.retain(char::is_alphanumeric);
+    }
     name
 }
 

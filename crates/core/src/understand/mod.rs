@@ -24,6 +24,7 @@ mod openings;
 mod paraphrase;
 mod picking;
 mod reader;
+mod recent;
 mod resemblance;
 mod sentence;
 mod settle;
@@ -38,6 +39,7 @@ pub use dictation::Likeness;
 pub use example::{EXAMPLES_FILE, Example};
 pub use meaning::{Meaning, likely_has, ranked};
 pub use picking::Pick;
+pub(crate) use recent::forget_sentences;
 pub use tasks::TaskFit;
 
 #[cfg(test)]

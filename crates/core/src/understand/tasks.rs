@@ -1,5 +1,6 @@
 //! Which of a bot's tasks a sentence asks for, and where it points back at an earlier one.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -41,9 +42,16 @@ pub struct TaskFit {
     pub word: usize,
 }
 
-/// Each task's sentences, as weighted stems.
+/// One way to ask for a task.
+struct Asking {
+    /// Its telling stems, each once, with their weights.
+    stems: Vec<(Term, f32)>,
+    is_negative: bool,
+}
+
+/// Each task's sentences.
 #[derive(Default)]
-pub struct TaskSentences(Vec<Vec<HashMap<Term, f32>>>);
+pub struct TaskSentences(Vec<Vec<Asking>>);
 
 fn is_telling(word: &Word) -> bool {
     word.familiarity > Familiarity::Grammar
@@ -51,14 +59,10 @@ fn is_telling(word: &Word) -> bool {
 
 impl TaskSentences {
     pub fn new(domain: &Domain, pack: &Pack) -> Self {
-        let stems = |sentence: &str| -> HashMap<Term, f32> {
+        let stems = |sentence: &str| -> BTreeMap<Term, f32> {
             let weight = |word: &Word| if word.familiarity == Familiarity::Common { EVERYDAY } else { 1.0 };
-            pack.splitter
-                .split(sentence)
-                .iter()
-                .filter(|word| is_telling(word))
-                .map(|word| (Term::of(&word.stem), weight(word)))
-                .collect()
+            let words = pack.splitter.split(sentence).into_iter().filter(is_telling);
+            words.map(|word| (Term::of(&word.stem), weight(&word))).collect()
         };
         let mut tasks: Vec<Vec<_>> = Vec::new();
         for task in &domain.tasks {
@@ -66,12 +70,11 @@ impl TaskSentences {
             tasks.push(task.sentences.iter().map(String::as_str).chain(own).map(stems).collect());
         }
         let users = |stem: &Term| tasks.iter().filter(|task| task.iter().any(|words| words.contains_key(stem))).count();
-        let users: HashMap<Term, usize> =
-            tasks.iter().flatten().flatten().map(|(stem, _)| (*stem, users(stem))).collect();
-        for (stem, weight) in tasks.iter_mut().flatten().flatten() {
-            *weight /= users[stem].pow(2) as f32;
-        }
-        Self(tasks)
+        let asking = |stems: &BTreeMap<Term, f32>| Asking {
+            stems: stems.iter().map(|(stem, weight)| (*stem, weight / users(stem).pow(2) as f32)).collect(),
+            is_negative: pack.negators.iter().any(|negator| stems.contains_key(negator)),
+        };
+        Self(tasks.iter().map(|sentences| sentences.iter().map(asking).collect()).collect())
     }
 }
 
@@ -85,15 +88,19 @@ impl Understander {
         };
         let said: HashMap<Term, (usize, bool)> =
             (0..words.len()).rev().map(|at| (Term::of(&words[at].stem), (at, is_negated(at)))).collect();
-        let fit = |example: &HashMap<Term, f32>| {
-            // "I can't come" is itself a way to ask, so a "not" counts against a word only where the example has none.
-            let is_negative = self.pack.negators.iter().any(|negator| example.contains_key(negator));
-            let shared = example.iter().filter_map(|(stem, &weight)| {
-                said.get(stem).filter(|(_, is_negated)| is_negative || !is_negated).map(|&(at, _)| (weight, at))
-            });
-            let evidence: f32 = shared.clone().map(|(weight, _)| weight).sum();
-            let word = shared.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).map_or(0, |(_, at)| at);
-            TaskFit { coverage: evidence / example.values().sum::<f32>().max(f32::EPSILON), evidence, word }
+        let fit = |example: &Asking| {
+            let (mut fit, mut whole, mut most_telling) = (TaskFit::default(), 0.0, 0.0);
+            for (stem, weight) in &example.stems {
+                whole += weight;
+                // "I can't come" is itself a way to ask, so a "not" counts against a word only where the example has none.
+                let found = said.get(stem).filter(|(_, is_negated)| example.is_negative || !is_negated);
+                let Some(&(at, _)) = found else { continue };
+                fit.evidence += weight;
+                if (*weight, fit.word) > (most_telling, at) {
+                    (most_telling, fit.word) = (*weight, at);
+                }
+            }
+            TaskFit { coverage: fit.evidence / f32::max(whole, f32::EPSILON), ..fit }
         };
         let merit = |fit: &TaskFit| fit.coverage * fit.coverage * fit.evidence;
         let nearest = |examples: &Vec<_>| examples.iter().map(fit).max_by(|a, b| merit(a).total_cmp(&merit(b)));

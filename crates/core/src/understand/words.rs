@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use rust_stemmers::Stemmer;
 
 use super::numerals::Numerals;
+use super::recent::{self, Edition};
 use crate::act::Text;
 use crate::domain::{Grammar, Language, fold};
 
@@ -92,6 +93,7 @@ pub struct Splitter {
     numerals: Numerals,
     /// The language's everyday words, stemmed once.
     familiar: HashMap<Text, (Text, Familiarity)>,
+    edition: Edition,
 }
 
 impl Splitter {
@@ -103,7 +105,8 @@ impl Splitter {
             list.sort_by_key(|word| std::cmp::Reverse(word.len()));
         }
         let stemmer = grammar.stemmer.0.map(Stemmer::create);
-        Self { grammar, stemmer, numerals: Numerals::new(&language.numbers), familiar: HashMap::default() }
+        let numerals = Numerals::new(&language.numbers);
+        Self { grammar, stemmer, numerals, familiar: HashMap::default(), edition: Edition::next() }
     }
 
     pub fn reads_numbers(&self) -> bool {
@@ -129,6 +132,7 @@ impl Splitter {
         for word in self.split(text) {
             self.familiar.insert(word.text, (word.stem, familiarity.min(word.familiarity)));
         }
+        self.edition = Edition::next();
     }
 
     /// Whether a word turns up in any talk, as letters and numbers also do.
@@ -189,6 +193,10 @@ impl Splitter {
     }
 
     pub fn split(&self, sentence: &str) -> Vec<Word> {
+        recent::words(self.edition, sentence, || self.split_anew(sentence))
+    }
+
+    fn split_anew(&self, sentence: &str) -> Vec<Word> {
         let mut words: Vec<Word> = Vec::with_capacity(16);
         for (mut span, text) in self.pieces(sentence).take(MOST_WORDS) {
             let gap = words.last().map_or("", |last| &sentence[last.span.end..span.start]);
@@ -248,6 +256,15 @@ mod tests {
     fn times_and_contractions_stay_whole_and_elisions_do_not() {
         assert_eq!(stems("en", "Don’t, at 9:30."), ["dont", "at", "9:30"]);
         assert_eq!(stems("fr", "l'EST"), ["l", "est"]);
+    }
+
+    #[test]
+    fn a_sentence_is_split_anew_in_another_language_and_after_a_word_is_learnt() {
+        assert_eq!([stems("en", "once"), stems("es", "once")], [["onc"], ["11"]]);
+        let mut splitter = Splitter::new(&Language::default());
+        assert!(!splitter.split("erm")[0].is_filler());
+        splitter.learn("erm", Familiarity::Filler);
+        assert!(splitter.split("erm")[0].is_filler());
     }
 
     #[test]

@@ -203,7 +203,7 @@ impl Bot<'_> {
         let mut runs = own.runs.take()?;
         let switchboard =
             Switchboard { bot: self, own: &mut own, runs: &mut runs, now: doubt.at, taken: BotTurn::default() };
-        let wishes = switchboard.wishes(&doubt.next).ok().filter(|wishes| wishes.also.is_empty())?;
+        let wishes = switchboard.wishes(None, &doubt.next).ok().filter(|wishes| wishes.also.is_empty())?;
         wishes.likeliest().filter(|&task| wishes.odds[task] >= CLEAR)
     }
 

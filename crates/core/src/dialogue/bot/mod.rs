@@ -120,8 +120,9 @@ impl<'a> Bot<'a> {
         if dialogue.is_closed() {
             dialogue.handoff.settled = None;
         }
-        let taken = self.reply_to(dialogue, input, now)?;
-        self.settle_handoff(dialogue, taken, now)
+        let taken = self.reply_to(dialogue, input, now).and_then(|taken| self.settle_handoff(dialogue, taken, now));
+        crate::understand::forget_sentences();
+        taken
     }
 
     fn reply_to(&self, dialogue: &mut Dialogue, input: &Input, now: Timestamp) -> Result<BotTurn, InputError> {
@@ -168,6 +169,14 @@ impl<'a> Bot<'a> {
     /// The domain whose slots the last reply names.
     pub fn speaking_domain(&self, dialogue: &Dialogue) -> &'a Domain {
         &dialogue.task().and_then(|task| self.task_named(task)).unwrap_or(self.own).manager.domain
+    }
+
+    /// Whether an identity has yet to find out who is calling.
+    pub fn may_identify(&self, dialogue: &Dialogue) -> bool {
+        let is_over = |task: &str| dialogue.runs.as_ref().is_some_and(|runs| runs.is_done(task));
+        let mut tasks = self.tasks.iter().zip(&self.domain().tasks);
+        self.domain().identity.is_some()
+            || tasks.any(|(speaker, task)| speaker.manager.domain.identity.is_some() && !is_over(&task.name))
     }
 
     /// The columns of the record that an identity has let the caller in as.

@@ -1,8 +1,10 @@
 //! Details that a caller gives before they are asked for, kept for the task that asks.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::runs::Standing;
+use super::Bot;
+use super::runs::{Runs, Standing};
 use super::switchboard::Switchboard;
 use crate::act::{Act, Hypothesis, Scale, Text};
 use crate::belief::{Cue, Heard, Mention};
@@ -37,27 +39,35 @@ fn given(heard: &Heard) -> impl Iterator<Item = &Mention> {
     heard.likeliest().wanted()
 }
 
-impl Switchboard<'_> {
-    /// Keeps a turn that asked for no task, if any task's form has a use for it. Says whether it did.
-    pub(super) fn keep_details(&mut self, input: &Input) -> Result<bool, InputError> {
-        let Some(hypotheses) = input.hypotheses.as_ref().filter(|list| !list.is_empty()) else { return Ok(false) };
+impl Bot<'_> {
+    /// A turn that asked for no task, if any task's form has a use for it.
+    pub(super) fn early_turn(&self, input: &Input, time_zone: &Option<Text>, now: Timestamp) -> Option<EarlyTurn> {
+        let hypotheses = input.hypotheses.as_ref().filter(|list| !list.is_empty())?;
         let hear = |manager: &Manager| {
-            let opening = Opening { time_zone: self.own.time_zone.clone(), ..Opening::default() };
-            manager.hear(&manager.open(opening, self.now)?, input, self.now, &mut Vec::new())
+            let dialogue = manager.open(Opening { time_zone: time_zone.clone(), ..Opening::default() }, now).ok()?;
+            manager.hear(&dialogue, input, now, &mut Vec::new()).ok()
         };
-        let mut has_details = false;
-        for task in &self.bot.tasks {
-            has_details = has_details || given(&hear(task.manager)?).any(|it| field(task.manager, it).is_some());
-        }
-        if has_details {
+        let has_use = |manager| hear(manager).is_some_and(|heard| given(&heard).any(|it| field(manager, it).is_some()));
+        self.tasks.iter().find(|task| has_use(task.manager))?;
+        Some(EarlyTurn {
+            hypotheses: hypotheses.iter().take(MOST_HYPOTHESES).cloned().collect(),
+            scale: input.scale,
             // "Are you open on Friday?" asks for no Friday.
-            let is_fresh = hear(self.bot.own.manager)?.scored.of(Cue::Aside) <= 0.5;
-            let hypotheses = hypotheses.iter().take(MOST_HYPOTHESES).cloned().collect();
-            let early = &mut self.runs.early;
-            early.push(EarlyTurn { hypotheses, scale: input.scale, is_fresh });
-            early.drain(..early.len().saturating_sub(MOST_TURNS));
-        }
-        Ok(has_details)
+            is_fresh: hear(self.own.manager)?.scored.of(Cue::Aside) <= 0.5,
+        })
+    }
+}
+
+impl Runs {
+    pub(super) fn keep_early(&mut self, turn: Option<EarlyTurn>) {
+        self.early.extend(turn);
+        self.early.drain(..self.early.len().saturating_sub(MOST_TURNS));
+    }
+}
+
+impl Switchboard<'_> {
+    pub(super) fn keep_details(&mut self, input: &Input) {
+        self.runs.keep_early(self.bot.early_turn(input, &self.own.time_zone, self.now));
     }
 
     /// Lets the present task, which has just begun, hear the turns that were kept.

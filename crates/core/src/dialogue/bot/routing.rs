@@ -1,5 +1,7 @@
 //! The evidence in a turn for which task the caller means.
 
+use std::cell::LazyCell;
+
 use super::runs::{Run, Standing};
 use super::switchboard::Switchboard;
 use crate::act::{Act, ActType};
@@ -19,6 +21,8 @@ const SURE_TASK: f32 = 0.9;
 const WORTH_ASKING: f32 = 0.3;
 /// The evidence of one everyday word, such as "town". It takes no answer away from the present task.
 const PASSING_WORD: f32 = 0.5;
+/// With less weight than this on other tasks, the present one hears the turn.
+const WORTH_LEAVING: f32 = 0.3;
 /// Only the likeliest sentences are held against every task.
 const MOST_SENTENCES: usize = 5;
 
@@ -33,6 +37,14 @@ pub(super) struct Wishes {
 }
 
 impl Wishes {
+    fn elsewhere(&self, present: usize) -> f32 {
+        self.odds.iter().sum::<f32>() - self.odds[present]
+    }
+
+    pub fn lead_away_from(&self, present: usize) -> bool {
+        self.elsewhere(present) > WORTH_LEAVING.max(self.odds[present])
+    }
+
     pub fn likeliest(&self) -> Option<usize> {
         (0..self.odds.len())
             .filter(|&task| self.odds[task] > 0.0)
@@ -49,16 +61,22 @@ struct Wish {
 }
 
 impl Switchboard<'_> {
-    pub(super) fn wishes(&self, input: &Input) -> Result<Wishes, InputError> {
+    /// While a task is `speaking`, the hypotheses are read only for as long as they could lead away from it.
+    pub(super) fn wishes(&self, speaking: Option<usize>, input: &Input) -> Result<Wishes, InputError> {
         let lists = [("hypotheses", &input.hypotheses), ("transcripts", &input.transcripts)];
         let list =
             lists.into_iter().find_map(|(field, list)| Some((field, list.as_ref().filter(|list| !list.is_empty())?)));
         let mut wishes = Wishes { odds: vec![0.0; self.bot.tasks.len()], ..Wishes::default() };
         let Some((field, list)) = list else { return Ok(wishes) };
         let weights = input.weights(field, list)?;
+        let mut unread: f32 = weights.iter().sum();
         let mut ranked = Vec::from_iter(list.iter().zip(weights));
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (rank, (hypothesis, weight)) in ranked.into_iter().enumerate() {
+            if speaking.is_some_and(|present| wishes.elsewhere(present) + unread < WORTH_LEAVING) {
+                break;
+            }
+            unread -= weight;
             let wish = match (&hypothesis.acts, &hypothesis.text) {
                 (Some(acts), _) => self.wish_in_acts(acts),
                 (None, Some(sentence)) if rank < MOST_SENTENCES => self.wish_in_words(&self.without_places(sentence)),
@@ -147,10 +165,9 @@ impl Switchboard<'_> {
     /// The tasks that a sentence as a whole points to, where its telling words point to none, or to another.
     fn by_classifier(&self, sentence: &str, by_words: &Wish, present: Option<usize>) -> Option<Vec<(usize, f32)>> {
         let is_open = by_words.also.is_empty() && by_words.shares.iter().all(|(_, share)| *share < SURE_TASK);
-        let is_for_present = || present.is_some_and(|present| self.means_something_to(present, sentence));
-        // The cheaper test goes first: a classifier costs less than a reading, unless it has an encoder.
-        let has_encoder = self.bot.domain().encoder.is_some();
-        if !is_open || has_encoder && is_for_present() {
+        let is_for_present = LazyCell::new(|| present.is_some_and(|it| self.means_something_to(it, sentence)));
+        // An encoder costs more than a reading, and a classifier without one less.
+        if !is_open || self.bot.domain().encoder.is_some() && *is_for_present {
             return None;
         }
         let odds = self.bot.own.manager.understander.task_odds(self.bot.domain(), &self.without_finds(sentence));
@@ -158,7 +175,7 @@ impl Switchboard<'_> {
         let least = by_words.shares.iter().map(|(_, share)| *share).fold(WORTH_ASKING, f32::max);
         // In the middle of a task, it is checked before the caller is taken elsewhere.
         let scale = if present.is_some() { AMBIGUOUS } else { 1.0 };
-        (lead > least && Some(best) != present && (has_encoder || !is_for_present()))
+        (lead > least && Some(best) != present && !*is_for_present)
             .then(|| odds.into_iter().map(|(task, it)| (task, scale * it)).collect())
     }
 

@@ -1,5 +1,7 @@
 //! One turn of a bot: who hears it.
 
+use std::cell::LazyCell;
+
 use jiff::Timestamp;
 
 use super::routing::Wishes;
@@ -11,9 +13,6 @@ use crate::dialogue::finished::Concern;
 use crate::dialogue::{Dialogue, HandoffReason, Input, InputError, Opening, Transfer};
 use crate::domain::{Manner, QUALIFIER, TASK};
 use crate::task::Utterance;
-
-/// With less weight than this on other tasks, the present one hears the turn.
-const WORTH_LEAVING: f32 = 0.3;
 
 pub(super) type Taken = Result<(), InputError>;
 
@@ -52,13 +51,9 @@ impl<'a> Switchboard<'a> {
             // A message may well be about another task.
             Some(task) if self.own.is_taking_message() => self.answer(task, &self.as_message(task, input)?)?,
             _ => {
-                let wishes = self.wishes(input)?;
-                let leaves = |present| {
-                    let elsewhere = wishes.odds.iter().sum::<f32>() - wishes.odds[present];
-                    elsewhere > WORTH_LEAVING.max(wishes.odds[present])
-                };
+                let wishes = self.wishes(speaking, input)?;
                 self.queue(&wishes.also, input)?;
-                if let Some(task) = speaking.filter(|&task| !leaves(task)) {
+                if let Some(task) = speaking.filter(|&task| !wishes.lead_away_from(task)) {
                     match self.earlier_search_meant(task, input)? {
                         Some(earlier) => self.go_back_to(earlier, input)?,
                         None => self.answer_or_ask_again(task, input)?,
@@ -165,7 +160,8 @@ impl<'a> Switchboard<'a> {
         let is_checking = self.runs.held.is_some();
         for (age, run) in self.runs.runs.iter().rev().enumerate().filter(|(_, run)| run.standing == Standing::Done) {
             let Some(task) = self.bot.domain().task_index(&run.task) else { continue };
-            if wished.is_some_and(|wished| wished != task) || is_checking {
+            let is_identity = self.bot.tasks[task].manager.domain.identity.is_some();
+            if wished.is_some_and(|wished| wished != task) || is_checking || is_identity {
                 continue;
             }
             let concern =
@@ -206,11 +202,17 @@ impl<'a> Switchboard<'a> {
         let turn = match has_wish {
             true => manager.turn(chooser, self.own, &Input::of(starts), self.now)?,
             false => {
+                let (bot, zone, now) = (self.bot, self.own.time_zone.clone(), self.now);
+                let details = LazyCell::new(|| bot.early_turn(input, &zone, now));
                 // Details are no miss, though the bot itself makes nothing of them.
-                let has_details = self.keep_details(input)?;
-                manager.turn_hearing(chooser, self.own, input, self.now, |heard| {
-                    if has_details && heard.likeliest().has(Cue::Null) { heard.without_steering() } else { heard }
-                })?
+                let turn = manager.turn_hearing(chooser, self.own, input, now, |heard| {
+                    if heard.likeliest().has(Cue::Null) && details.is_some() { heard.without_steering() } else { heard }
+                })?;
+                // Every task would have to read a goodbye, for details that none will ask for.
+                if self.own.reply.act.kind != ActType::Bye || input.said.is_some() {
+                    self.runs.keep_early(details.clone());
+                }
+                turn
             }
         };
         self.taken.warnings = turn.warnings;
@@ -232,7 +234,7 @@ impl<'a> Switchboard<'a> {
                 // It was an answer to the present task after all.
                 (Some(held), Some(task)) => self.answer(task, &as_input(held))?,
                 (Some(held), None) if self.runs.runs.is_empty() => {
-                    self.keep_details(&as_input(held))?;
+                    self.keep_details(&as_input(held));
                     self.say(Act::request(TASK))
                 }
                 (held, _) => {
@@ -248,7 +250,7 @@ impl<'a> Switchboard<'a> {
             let this = this.map(|hypotheses| HeldTurn { hypotheses, scale: input.scale });
             self.runs.held = held.or(this).filter(|_| is_checking);
             if has_wish && !is_checking {
-                self.keep_details(input)?;
+                self.keep_details(input);
             }
             return Ok(says(Cue::Repeat));
         }

@@ -47,12 +47,14 @@ fn ways_to_say(field: &Field, value: &str) -> Vec<Vec<Meant>> {
         return vec![written(value)];
     };
     let figures = |format: &str| written(&date.strftime(format).to_string());
+    let [days, years] = [["%-d", "%d"], ["%Y", "%y"]].map(|formats| formats.map(figures));
+    let months = [vec![Meant::Month(date.month() as u8)], figures("%-m"), figures("%m")];
     let mut ways = Vec::new();
-    for day in [figures("%-d"), figures("%d")] {
-        for month in [vec![Meant::Month(date.month() as u8)], figures("%-m"), figures("%m")] {
-            for year in [figures("%Y"), figures("%y")] {
-                let orders = [[&day, &month, &year], [&month, &day, &year], [&year, &month, &day]];
-                ways.extend(orders.map(|order| order.into_iter().flatten().copied().collect::<Vec<_>>()));
+    for day in &days {
+        for month in &months {
+            for year in &years {
+                let orders = [[day, month, year], [month, day, year], [year, month, day]];
+                ways.extend(orders.map(|order| order.map(Vec::as_slice).concat()));
             }
         }
     }
@@ -61,6 +63,7 @@ fn ways_to_say(field: &Field, value: &str) -> Vec<Vec<Meant>> {
     ways
 }
 
+#[inline]
 fn for_each_step(pieces: &[Piece], parts: &[Meant], (at, part): (usize, usize), mut take: impl FnMut(Step)) {
     let step = |to, cost| Step { to, cost, is_stand_in: false };
     if part < parts.len() {
@@ -75,6 +78,16 @@ fn for_each_step(pieces: &[Piece], parts: &[Meant], (at, part): (usize, usize), 
         let is_stand_in = piece.stray.is_some();
         take(Step { to: (at + 1, part + 1), cost: if is_stand_in { STRAY } else { MISTAKE }, is_stand_in });
     }
+}
+
+/// What any alignment must cost, for the parts that no piece can give, or the pieces that no part is left for.
+fn least_cost(pieces: &[Piece], parts: &[Meant]) -> usize {
+    let given = || pieces.iter().flat_map(|piece| &piece.readings).flatten();
+    let is_lacking = |&(at, part): &(usize, &Meant)| {
+        parts[..=at].iter().filter(|&it| it == part).count() > given().filter(|&it| it == part).count()
+    };
+    let spare = pieces.iter().filter(|piece| piece.skip > 0).count().saturating_sub(parts.len());
+    STRAY * parts.iter().enumerate().filter(is_lacking).count().max(spare)
 }
 
 /// The edit distance if it is at most `dearest`, and each piece that stands in for a part on any of the cheapest paths.
@@ -131,11 +144,14 @@ impl Understander {
     /// `None` if the sentence is too far from the value to have been an attempt at it.
     pub fn align(&self, field: &Field, sentence: &str, value: &str) -> Option<Alignment> {
         let pieces = self.pieces(field, sentence);
-        let near = |parts: Vec<Meant>| {
-            let dearest = (STRAY * parts.len().checked_sub(LEAST_ANCHORS)?).min(parts.len() + STRAY);
-            cheapest(&pieces, &parts, dearest)
+        let mut ways = Vec::from_iter(ways_to_say(field, value).into_iter().map(|it| (least_cost(&pieces, &it), it)));
+        ways.sort();
+        let mut best = usize::MAX;
+        let near = |(least, parts): (usize, Vec<Meant>)| {
+            let dearest = (STRAY * parts.len().checked_sub(LEAST_ANCHORS)?).min(parts.len() + STRAY).min(best);
+            (least <= dearest).then(|| cheapest(&pieces, &parts, dearest))?.inspect(|(cost, _)| best = *cost)
         };
-        let ways = Vec::from_iter(ways_to_say(field, value).into_iter().filter_map(near));
+        let ways = Vec::from_iter(ways.into_iter().filter_map(near));
         let cost = ways.iter().map(|(cost, _)| *cost).min()?;
         let stray = |(at, piece): (usize, Piece)| {
             let (word, hash) = piece.stray?;

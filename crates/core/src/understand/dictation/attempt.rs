@@ -66,7 +66,9 @@ impl Understander {
         let sounds = &self.pack.sounds;
         let mut text = text.chars().take(LONGEST_ALTERNATIVE).collect::<String>();
         for (&sign, word) in &sounds.written {
-            text = text.replace(sign, &format!(" {word} "));
+            if text.contains(sign) {
+                text = text.replace(sign, &format!(" {word} "));
+            }
         }
         sounds.tokens(&self.pack.splitter.split(&text), field.kind == FieldType::Name)
     }

@@ -13,6 +13,8 @@ const LOST_AT_START: f32 = 0.04;
 const LOST_AT_END: f32 = 0.12;
 /// The chance that one written zero stands for two: "oh oh" has no gap to count by.
 const MERGED_ZEROS: f32 = 0.05;
+/// A way through that is this much less likely than the best adds next to nothing to any character's chance.
+const UNFELT: f32 = 1e-7;
 /// Sounds past this many are not heard, which bounds the work.
 const MOST_ARCS: usize = 96;
 
@@ -106,12 +108,9 @@ impl<'a> Lattice<'a> {
         row
     }
 
-    fn lost_at(&self, point: usize, is_fixed: bool) -> f32 {
-        if is_fixed { 1.0 } else { self.lost[point] }
-    }
-
+    /// A fixed character is as well left out as said.
     fn losing(&self, row: &[f32], is_fixed: bool) -> Row {
-        row.iter().enumerate().map(|(point, weight)| weight * self.lost_at(point, is_fixed)).collect()
+        if is_fixed { row.into() } else { row.iter().zip(&self.lost).map(|(weight, lost)| weight * lost).collect() }
     }
 
     /// The chance of having come to each point before anything is said.
@@ -141,12 +140,15 @@ impl<'a> Lattice<'a> {
 
     /// Adds, for each character that may come between what was said and what is left, the chance of the dictation.
     pub fn add_next(&self, said: &[f32], left: &[f32], is_fixed: bool, scale: f32, sums: &mut [f32; SYMBOLS]) {
-        let lost: f32 = (0..said.len()).map(|point| said[point] * self.lost_at(point, is_fixed) * left[point]).sum();
-        sums.iter_mut().for_each(|sum| *sum += scale * lost);
-        for arc in &self.arcs {
-            let through = scale * said[arc.from] * arc.weight * left[arc.to];
-            sums.iter_mut().zip(arc.chances).for_each(|(sum, chance)| *sum += through * chance);
+        let lost_at = |((said, left), lost): ((&f32, &f32), &f32)| said * left * if is_fixed { 1.0 } else { *lost };
+        let lost: f32 = said.iter().zip(left).zip(&self.lost).map(lost_at).sum();
+        let mut added = [lost; SYMBOLS];
+        let through = |arc: &Arc<'_>| said[arc.from] * arc.weight * left[arc.to];
+        let best = self.arcs.iter().map(through).fold(0.0, |best, one| if one > best { one } else { best });
+        for (arc, through) in self.arcs.iter().map(|arc| (arc, through(arc))).filter(|it| it.1 > UNFELT * best) {
+            added.iter_mut().zip(*arc.chances).for_each(|(sum, chance)| *sum += through * chance);
         }
+        sums.iter_mut().zip(added).for_each(|(sum, added)| *sum += scale * added);
     }
 
     /// The chance of the dictation if a string of this shape was said.

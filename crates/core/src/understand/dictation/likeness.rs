@@ -8,7 +8,7 @@ use super::known_names::NameLikeness;
 use crate::act::Text;
 use crate::belief::{Attempt, Dictated, Weighted};
 use crate::domain::names::Names;
-use crate::domain::shape::{Class, Shape, character, symbols};
+use crate::domain::shape::{SYMBOLS, Shape, character, symbols};
 use crate::domain::{Domain, Field, FieldType, Tag, squeeze};
 use crate::understand::Understander;
 
@@ -85,7 +85,7 @@ impl Likeness<'_> {
         let mut tags = Vec::from_iter(values.map(|(value, _)| tag(value)));
         match &self.way {
             Way::Whole => {}
-            Way::Code(code) => tags.extend(code.neighbours().map(|value| tag(&value))),
+            Way::Code(code) => code.tag_neighbours(&mut tags),
             Way::Name(name) => tags.extend(name.pairs().map(|value| tag(&value))),
         }
         tags.sort_unstable();
@@ -158,13 +158,18 @@ impl<'a> CodeLikeness<'a> {
         Some(odds / self.best).filter(|&share| share >= least && odds >= TELLING)
     }
 
-    /// The strings that differ from a likely one in one character.
-    fn neighbours(&self) -> impl Iterator<Item = Text> {
-        let changed = |rival: &[u8], at: usize, symbol: u8| {
-            (0..rival.len()).map(|place| character(if place == at { symbol } else { rival[place] })).collect()
-        };
-        let all = Class::DIGITS.members().chain(Class::LETTERS.members());
-        let places = self.rivals.iter().flat_map(|rival| (0..rival.len()).map(move |at| (rival, at)));
-        places.flat_map(move |(rival, at)| all.clone().map(move |symbol| changed(rival, at, symbol)))
+    /// Adds the tags of the strings that differ from a likely one in one character.
+    fn tag_neighbours(&self, tags: &mut Vec<Tag>) {
+        let byte = |symbol: u8| character(symbol).to_ascii_lowercase() as u8;
+        for rival in &self.rivals {
+            let mut written = Vec::from_iter(rival.iter().copied().map(byte));
+            for (at, &own) in rival.iter().enumerate() {
+                for symbol in 0..SYMBOLS as u8 {
+                    written[at] = byte(symbol);
+                    tags.push(Tag::of_squeezed(&written));
+                }
+                written[at] = byte(own);
+            }
+        }
     }
 }

@@ -32,8 +32,8 @@ impl Hearing<'_> {
         let word = &self.words[at];
         let is_taken = self.values().any(|value| value.words.contains(&at) && value.words.len() > 2);
         let is_link = self.sounds.ignored.contains(&word.text) || self.sounds.repeats.contains_key(&word.text);
-        let is_plain = self.sounds.tokens(&self.words[at..=at], false).iter().all(|token| token.is_plain);
-        !is_taken && (is_link || is_plain || self.cues.zero.holds(word))
+        let is_plain = || self.sounds.tokens(&self.words[at..=at], false).iter().all(|token| token.is_plain);
+        !is_taken && (is_link || self.cues.zero.holds(word) || is_plain())
     }
 
     /// Each whole run of characters that has the field's shape. A part of a run is never taken.

@@ -57,9 +57,9 @@ impl<'a> Calendar<'a> {
     }
 
     pub fn for_field(self, field: &Field, attribute: &Attribute) -> Self {
-        let names = fold(&format!("{} {}", attribute.name, attribute.label));
         let is_birth_word = |word: &str| self.cues.values.birth_fields.iter().any(|birth| birth == word);
-        let is_birth = !field.future && names.split(|c: char| !c.is_alphanumeric()).any(is_birth_word);
+        let is_of_birth = |name: &str| fold(name).split(|c: char| !c.is_alphanumeric()).any(is_birth_word);
+        let is_birth = !field.future && (is_of_birth(&attribute.name) || is_of_birth(&attribute.label));
         let month_leads = field.region.map(|region| region.month_first);
         Self { month_leads, skips_today: field.future, is_past: field.past || is_birth, is_birth, ..self }
     }
@@ -119,7 +119,13 @@ impl<'a> Calendar<'a> {
     /// Passes one of the phrases, and any small word before it.
     pub(super) fn linked(&self, cursor: &mut Cursor<'_>, phrases: &Phrases) -> Option<i32> {
         cursor.attempt(|cursor| {
-            (0..3).find_map(|_| cursor.take(phrases).or_else(|| cursor.take(&self.cues.links).and(None)))
+            for _ in 0..3 {
+                match cursor.take(phrases) {
+                    None => cursor.take(&self.cues.links)?,
+                    found => return found,
+                };
+            }
+            None
         })
     }
 
