@@ -73,7 +73,9 @@ async fn converse(app: Arc<App>, router: Router, stream: TcpStream, peer: Peer) 
     http.timer(TokioTimer::new()).header_read_timeout(app.limits.keep_alive).max_buf_size(LARGEST_HEADERS);
     let stream = WriteTimeout::new(stream, app.limits.client_timeout);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), handle).with_upgrades());
-    if app.closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+    // It is asked at every wake, under a lock, which all connections would otherwise share.
+    let closing = app.closing.child_token();
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }

@@ -13,6 +13,13 @@ pub struct Place {
     pub sequence: i64,
 }
 
+/// The calls that count against a record, as one call sees them.
+#[derive(Default)]
+pub struct FailedCalls {
+    pub others: i64,
+    pub includes_this: bool,
+}
+
 impl Connection {
     /// Counts a call once against a mark. Calls to a locked record are not counted, so they do not prolong the lock.
     /// Nor is a turn that follows an event which is no longer the last. A replica that is behind took the caller's words
@@ -28,13 +35,16 @@ impl Connection {
         self.run(&sql, args![mark, after.dialogue, window, most, after.sequence]).await
     }
 
-    /// Whether too many other calls have failed against a record's marks.
-    pub async fn is_locked(&mut self, dialogue: i64, marks: &[i64], lockout: Lockout) -> Result<bool> {
+    /// The calls that have failed against any of a record's marks.
+    pub async fn failed_calls(&mut self, dialogue: i64, marks: &[i64]) -> Result<FailedCalls> {
         let sql = format!(
-            "SELECT count(DISTINCT dialogue) AS calls FROM failed_calls WHERE dialogue <> $1 AND mark = ANY ($2) AND {IS_LIVE}"
+            "SELECT count(DISTINCT dialogue) FILTER (WHERE dialogue <> $1) AS others, \
+             count(*) FILTER (WHERE dialogue = $1) AS own FROM failed_calls WHERE mark = ANY ($2) AND {IS_LIVE}"
         );
-        let row = self.row(&sql, &[dialogue.into(), Arg::List(marks)]).await?;
-        Ok(row.map_or(Ok(0), |row| row.get::<i64>("calls"))? >= lockout.failed_calls.into())
+        let Some(row) = self.row(&sql, &[dialogue.into(), Arg::List(marks)]).await? else {
+            return Ok(FailedCalls::default());
+        };
+        Ok(FailedCalls { others: row.get("others")?, includes_this: row.get::<i64>("own")? > 0 })
     }
 
     /// A caller who was misheard at first has not failed. What they tried of other records still counts.

@@ -2,7 +2,7 @@
 
 use super::models::{encoding, has_encoder};
 use crate::dialogue::{Bot, BotTurn, Claim, Dialogue, InputError};
-use crate::service::{Result, Service};
+use crate::service::{Result, Service, ServiceError};
 use crate::store::Place;
 
 impl Service {
@@ -19,15 +19,15 @@ impl Service {
         // A made-up caller must neither lock a real one out, nor guess without limit.
         if has_identity && dialogue.state.findings.is_made_up {
             dialogue.bar(true);
+            return Ok(step(dialogue)?);
         }
-        let before = (has_identity && !dialogue.state.findings.is_made_up).then(|| Box::new(dialogue.clone()));
+        let before = bot.may_identify(dialogue).then(|| Box::new(dialogue.clone()));
         let taken = step(dialogue)?;
-        let Some(before) = before else { return Ok(taken) };
         let claims = Vec::from_iter(taken.turns.iter().filter_map(|taken| taken.turn.claim.as_ref()));
         if claims.is_empty() || Box::pin(self.settle(after, &claims)).await? {
             return Ok(taken);
         }
-        *dialogue = *before;
+        *dialogue = *before.ok_or(ServiceError::Busy)?;
         dialogue.bar(true);
         let taken = step(dialogue)?;
         dialogue.bar(false);
@@ -42,9 +42,12 @@ impl Service {
                 for &mark in &claim.marks {
                     connection.note_failed_call(after, mark, claim.lockout).await?;
                 }
-            } else if connection.is_locked(after.dialogue, &claim.marks, claim.lockout).await? {
+                continue;
+            }
+            let failed = connection.failed_calls(after.dialogue, &claim.marks).await?;
+            if failed.others >= claim.lockout.failed_calls.into() {
                 return Ok(false);
-            } else {
+            } else if failed.includes_this {
                 connection.withdraw_failed_call(after.dialogue, &claim.marks).await?;
             }
         }
