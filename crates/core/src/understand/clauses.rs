@@ -39,9 +39,8 @@ impl Clauses<'_> {
             self.lift_slots(mentions);
         }
         // "A flat to rent" does not ask for the rent.
-        for name in mentions.iter_mut().filter(|it| it.role == Role::Slot) {
-            let idiom = self.pack.cues.comparisons.idioms.ending(&self.words[..name.words.end]);
-            if idiom.is_some_and(|length| length >= name.words.len()) {
+        for name in mentions.iter_mut().filter(|it| it.role == Role::Slot && it.words.len() == 1) {
+            if self.pack.cues.comparisons.idioms.ending(&self.words[..name.words.end]).is_some() {
                 *name = Mention::unsaid(name.words.clone());
             }
         }

@@ -50,6 +50,8 @@ pub struct Lexicon {
     spellings: Phrases,
     /// By stems. Names are left out: they do not inflect, and there may be very many.
     stems: Phrases,
+    /// Those of the attributes' names that are a single word.
+    one_word_names: Vec<Term>,
     near: NearMisses,
     homonyms: Homonyms,
     /// The words entered so far, until `near` is built from them.
@@ -100,6 +102,7 @@ impl Lexicon {
             pack: Arc::clone(pack),
             spellings: Phrases::default(),
             stems: Phrases::default(),
+            one_word_names: Vec::new(),
             near: NearMisses::default(),
             homonyms: Homonyms::default(),
             entered: Vec::new(),
@@ -140,6 +143,9 @@ impl Lexicon {
         enter(&mut self.spellings, Term::joined(words), sense);
         if inflects {
             enter(&mut self.stems, Term::joined(words.iter().map(|word| self.pack.splitter.stem(word))), sense);
+        }
+        if let (Sense::Attribute(_), [word]) = (sense, words) {
+            self.one_word_names.push(Term::of(word));
         }
         self.entered.extend_from_slice(words);
     }
@@ -260,6 +266,13 @@ impl Lexicon {
         self.lifted.iter().filter_map(|&(attribute, place)| Some((attribute, self.pack.columns[place].any.as_ref()?)))
     }
 
+    /// "In der" is no "Inder", and "we are a couple" has no "area".
+    fn join_by_chance(&self, words: &[Word]) -> bool {
+        let is_one_name = || self.one_word_names.contains(&Term::joined(words.iter().map(|word| &word.text)));
+        let are_grammar = words.iter().all(|word| word.familiarity <= Familiarity::Grammar);
+        words.len() > 1 && are_grammar && (words.iter().all(Word::is_filler) || is_one_name())
+    }
+
     /// Whether a word is a form of one of an attribute's names, whatever else it may be.
     pub fn may_name(&self, word: &Word, attribute: usize) -> bool {
         self.stems.get(&Term::of(&word.stem)).is_some_and(|senses| senses.contains(&Sense::Attribute(attribute as u32)))
@@ -318,9 +331,7 @@ impl Lexicon {
                 let inflects = at > start || word.familiarity == Familiarity::Unknown || word.is_numeric();
                 let sure = self.spellings.get(&spelt).or_else(|| self.stems.get(&stemmed).filter(|_| inflects));
                 let guessed = || (corrected != spelt).then(|| self.spellings.get(&corrected)).flatten();
-                // "In der" is no "Inder".
-                let is_idle = at > start && words[start..=at].iter().all(Word::is_filler);
-                if let Some(senses) = sure.or_else(guessed).filter(|_| !is_idle) {
+                if let Some(senses) = sure.or_else(guessed).filter(|_| !self.join_by_chance(&words[start..=at])) {
                     let is_near_miss = sure.is_none()
                         && (start..=at)
                             .any(|at| corrections[at].is_some_and(|meant| !self.is_variant(&words[at], meant)));

@@ -35,6 +35,15 @@ fn one_of_them_is_taken_back_or_chosen() {
 }
 
 #[test]
+fn too_adds_a_value_unless_it_is_said_of_a_question() {
+    holds(
+        &ferries(),
+        "> inform(port=skye)\n> mull too\n= port=mull|skye
+         ---\n> inform(port=skye)\n> actually mull, and tell me the fare too\n= port=mull",
+    );
+}
+
+#[test]
 fn two_values_without_the_mark_are_still_rivals() {
     let agent = ferries();
     let believed = |act: &str| {

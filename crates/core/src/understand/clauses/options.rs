@@ -87,10 +87,14 @@ impl Clauses<'_> {
     fn add_to_believed(&self, mentions: &mut [Mention]) {
         let cues = &self.pack.cues;
         let domain = self.setting.domain;
-        let Some(first) = mentions.iter_mut().find(|it| it.role == Role::Value) else { return };
+        let Some(at) = mentions.iter().position(|it| it.role == Role::Value) else { return };
+        let first = &mentions[at];
         let before = &self.words[..first.words.start];
         let opens_with_or = before.first().is_some_and(|word| cues.values.or.holds(word));
-        let ends_with_also = cues.comparisons.also.ending(&self.words[first.words.end..]).is_some();
+        // In "Greek, and the address too", it is the address that is added.
+        let is_other_name = |it: &Mention| it.role == Role::Slot && it.referent.attribute != first.referent.attribute;
+        let ends_with_also = cues.comparisons.also.ending(&self.words[first.words.end..]).is_some()
+            && !mentions.iter().any(|it| is_other_name(it) && it.words.start >= first.words.end);
         let turns = |at: usize| {
             self.pack.negators.contains(&Term::of(&self.words[at].text))
                 || cues.talk.repairs.ending(&self.words[..=at]).is_some()
@@ -105,7 +109,7 @@ impl Clauses<'_> {
             domain.either(&domain.slots[index], [believed.as_str(), first.referent.value.as_ref()?])
         };
         if let Some(value) = widened() {
-            first.referent.value = Some(value);
+            mentions[at].referent.value = Some(value);
         }
     }
 }

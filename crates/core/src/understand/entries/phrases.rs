@@ -16,7 +16,7 @@ pub struct EntryWords {
     pub counts: Phrases,
     pub articles: Phrases,
     pub definite: Phrases,
-    pronouns: Phrases,
+    pub pronouns: Phrases,
     that_one: Phrases,
     pub ordinals: Phrases,
     numbered: Phrases,

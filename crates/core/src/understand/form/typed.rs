@@ -1,5 +1,7 @@
 //! Finds dates, times, numbers and digits in a sentence, and decides which field each is for.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 
 use super::cues::Cursor;
@@ -15,6 +17,8 @@ const LONG_DIGITS: usize = 6;
 /// How many words may part a value from the name of its field: "the time should be 10".
 const NAMING_REACH: usize = 3;
 const SHORT_ANSWER: usize = 3;
+/// How many words before a pronoun may point it out.
+const POINTING_REACH: usize = 2;
 
 /// A value, and its rival reading if it has one.
 type Reading = (Text, Option<Text>);
@@ -178,11 +182,17 @@ impl Hearing<'_> {
             }
             _ => return None,
         };
+        let is_correction = cues.corrections.ending(start.behind()).is_some();
+        if matches!(target.field.kind, FieldType::Date | FieldType::Time)
+            && !is_correction
+            && self.ends_in_pronoun(start.at..cursor.at)
+        {
+            return None;
+        }
         // "un" is an article far more often than a number, unless it is the whole answer.
         if self.words.len() > 1 && self.words[start.at..cursor.at].iter().all(|word| word.is_filler()) {
             return Some((reading, None));
         }
-        let is_correction = cues.corrections.ending(start.behind()).is_some();
         // After several values, a number in a longer sentence may be about any of them: "no, it's number 14".
         let is_plain_answer = self.context.said.items.len() == 1 || self.words.len() <= SHORT_ANSWER;
         let claims = [
@@ -193,6 +203,16 @@ impl Hearing<'_> {
             (is_correction || self.values_of(target.field.kind).any(|_| self.is_due(start, target)), Claim::Type),
         ];
         Some((reading, claims.into_iter().find(|(holds, _)| *holds).map(|(_, claim)| claim)))
+    }
+
+    /// Whether the only number in some words is the "one" of "that one" or "the morning one".
+    fn ends_in_pronoun(&self, words: Range<usize>) -> bool {
+        let Some((last, others)) = self.words[words.clone()].split_last() else { return false };
+        let pairs = self.words[..words.end].windows(2).rev().take(POINTING_REACH);
+        let mut before = pairs.take_while(|pair| !pair[1].after_pause).map(|pair| &pair[0]);
+        self.cues.entries.pronouns.holds(last)
+            && !others.iter().any(|word| word.is_numeric() || self.cues.at.holds(word))
+            && before.any(|word| self.cues.values.pointers.holds(word))
     }
 
     fn asks_for_text(&self) -> bool {

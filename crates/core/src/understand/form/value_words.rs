@@ -47,6 +47,8 @@ pub struct ValueWords {
     pub between: Phrases,
     pub moves: Phrases,
     pub vague: Phrases,
+    #[serde(default)]
+    pub pointers: Phrases,
     pub before_number: Phrases,
     pub after_number: Phrases,
     pub before_moment: Phrases,

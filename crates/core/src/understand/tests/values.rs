@@ -21,6 +21,19 @@ pub(super) fn reads(language: &str, settings: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn the_one_that_points_at_something_is_no_day_or_hour() {
+    let pointing =
+        ["yeah that one", "the morning one", "can I cancel my other one", "which one", "the one", "a later one"];
+    for kind in ["type = 'date'", "type = 'time'"] {
+        reads("en", kind, &pointing.map(|sentence| (sentence, "")));
+    }
+    let hours = ["one", "make that one", "that at one", "this afternoon at one", "the time is one"];
+    reads("en", "type = 'time'\nmin = '09:00'\nmax = '17:00'", &hours.map(|sentence| (sentence, "13:00")));
+    reads("en", "type = 'time'\nmin = '09:00'\nmax = '17:00'", &[("a quarter to one", "12:45")]);
+    reads("en", "type = 'date'", &[("March one", "2027-03-01"), ("the twenty one", "2027-01-21")]);
+}
+
+#[test]
 fn a_date_is_counted_from_another() {
     let english = [
         ("four days after Wednesday", "2027-01-10"),
