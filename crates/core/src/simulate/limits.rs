@@ -49,7 +49,7 @@ pub fn wish_around(domain: &Domain, slot: &Slot, value: Text, dice: &mut Dice) -
 /// Whether a cell meets a wish, worked out from the two alone and without the catalog's index.
 pub fn meets(domain: &Domain, slot: &Slot, wish: &str, cell: &str) -> bool {
     let admits = |option: &&str| match slot.interval(option) {
-        Some(wanted) => wanted.measure.read(cell).is_some_and(|size| wanted.admits(size)),
+        Some(wanted) => domain.interval_told(slot, cell).and_then(Interval::exact).is_some_and(|it| wanted.admits(it)),
         None => domain.values_in(slot, cell).iter().any(|held| held == option),
     };
     domain.options(slot, wish).iter().any(admits)

@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use crate::assemble::Agent;
 use crate::dialogue::Chooser;
 use crate::domain::Folder;
+use crate::simulate::limits::meets;
 use crate::simulate::{Channel, Dice, Population, Simulation};
 
 const SETTINGS: &str = "name = 'flats'\nentity = 'flat'\ncatalog = { file = 'c.csv', key = 'ref' }
@@ -25,6 +26,16 @@ fn flats() -> Agent {
         catalog += &format!("F{number},{rent},{bedrooms},{available},{area},{furnished},555{number}\n");
     }
     Agent::load(Folder::in_memory("flats", [("domain.toml", SETTINGS.to_owned()), ("c.csv", catalog)])).unwrap()
+}
+
+#[test]
+fn a_caller_is_content_with_a_studio_or_with_now_where_the_search_offers_them() {
+    let catalog = "ref,rent,bedrooms,available,area,furnished\nA,POA,Studio,Now,Quay,no\nB,900,1,2027-02-01,Park,yes";
+    let files = [("domain.toml", SETTINGS.to_owned()), ("c.csv", catalog.to_owned())];
+    let agent = Agent::load(Folder::in_memory("flats", files)).unwrap();
+    let suits = |slot, wish, cell| meets(agent.domain(), agent.domain().slot_named(slot).unwrap(), wish, cell);
+    assert!(suits("bedrooms", "<2", "Studio") && suits("available", "<=2027-03-01", "Now"));
+    assert!(!suits("bedrooms", ">=1", "Studio") && !suits("rent", "<=900", "POA"));
 }
 
 #[test]
