@@ -103,10 +103,7 @@ impl Service {
         for attempt in 0..MOST_ATTEMPTS {
             back_off(attempt, began).await;
             let is_fresh = cached.is_none();
-            let cursor = match cached.take() {
-                Some(cursor) => cursor,
-                None => self.load(access, id).await?,
-            };
+            let cursor = self.cached_or_stored(cached.take(), access, id).await?;
             match self.attempt(cursor, is_fresh, id, transcript, began).await? {
                 Attempt::Done(followed) => return Ok(followed),
                 Attempt::Again(cursor) => cached = cursor,

@@ -27,6 +27,7 @@ impl Service {
         if claims.is_empty() || Box::pin(self.settle(after, &claims)).await? {
             return Ok(taken);
         }
+        // With no copy to go back to, the turn fails, and nobody is let in.
         *dialogue = *before.ok_or(ServiceError::Busy)?;
         dialogue.bar(true);
         let taken = step(dialogue)?;

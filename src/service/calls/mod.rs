@@ -62,4 +62,11 @@ impl Service {
     fn take_cached(&self, access: &Access, id: &str) -> Option<Box<Cursor>> {
         self.cache.remove(id).map(|(_, cursor)| cursor).filter(|cursor| access.may_use(&cursor.served.name))
     }
+
+    async fn cached_or_stored(&self, cached: Option<Box<Cursor>>, access: &Access, id: &str) -> Result<Box<Cursor>> {
+        match cached {
+            Some(cursor) => Ok(cursor),
+            None => self.load(access, id).await,
+        }
+    }
 }

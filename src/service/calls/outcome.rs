@@ -20,10 +20,7 @@ impl Service {
         // Dialogues with an outcome are not cached, so a refusal below is always the database's.
         let mut cached = self.take_cached(access, id);
         for _ in 0..MOST_ATTEMPTS {
-            let mut cursor = match cached.take() {
-                Some(cursor) => cursor,
-                None => self.load(access, id).await?,
-            };
+            let mut cursor = self.cached_or_stored(cached.take(), access, id).await?;
             check_scale(outcome, &cursor.served.snapshot().agent.domain().reward)?;
             let source = match cursor.saved.outcome {
                 None => Source::Sent,

@@ -50,10 +50,7 @@ impl Service {
         for attempt in 0..MOST_ATTEMPTS {
             back_off(attempt, began).await;
             let is_fresh = cached.is_none();
-            let mut cursor = match cached.take() {
-                Some(cursor) => cursor,
-                None => self.load(access, id).await?,
-            };
+            let mut cursor = self.cached_or_stored(cached.take(), access, id).await?;
             if let Some(turn) = input.turn.filter(|&turn| (1..=cursor.saved.dialogue.turn).contains(&turn)) {
                 match is_fresh {
                     true => {

@@ -36,6 +36,17 @@ fn visit() -> Agent {
 }
 
 #[test]
+fn lesser_hypotheses_lead_away_from_a_task_only_if_together_they_weigh_enough() {
+    let heard = |first: f32, other: f32| {
+        let list = [("mumble", first), ("I need a cab", other), ("a cab please", other)];
+        let list = list.map(|(text, score)| serde_json::json!({"text": text, "score": score}));
+        format!("> I need a place to stay\n> {}", serde_json::json!({"hypotheses": list}))
+    };
+    holds(&visit(), &format!("{}\n= task=hotel\n~ Sorry", heard(0.8, 0.1)));
+    holds(&visit(), &format!("{}\n< confirm(task=taxi)", heard(0.5, 0.25)));
+}
+
+#[test]
 fn a_needed_task_is_done_first_and_once_and_shared_slots_are_asked_once() {
     holds(
         &crate::testing::plain_clinic(),

@@ -6,8 +6,9 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::columns::{Columns, Found};
-use super::cues::{Cursor, Phrases};
+use super::cues::Cursor;
 use super::limits::comparison;
+use super::phrases::Phrases;
 use crate::act::Op;
 use crate::domain::{Per, Slot};
 use crate::understand::mention::{Mention, Role};

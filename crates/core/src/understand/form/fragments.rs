@@ -2,9 +2,10 @@
 //! before Easter", "2 squared". Not understanding costs a question, and a fragment would be a wrong value.
 
 use super::Hearing;
-use super::cues::{Cues, Cursor, Phrases};
+use super::cues::{Cues, Cursor};
 use super::date::YEARS;
 use super::figures::{self, ends_phrase};
+use super::phrases::Phrases;
 use super::time::Clock;
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::cues::{Cursor, Phrases};
+use super::cues::Cursor;
+use super::phrases::Phrases;
 use super::time::Clock;
 use super::{Hearing, Target};
 use crate::domain::{Domain, FieldType, fold};

@@ -15,6 +15,7 @@ mod limits;
 mod names;
 mod open;
 mod party;
+mod phrases;
 mod revise;
 mod spelling;
 mod stretches;
@@ -27,8 +28,9 @@ mod writing;
 pub use amounts::is_priced;
 pub use columns::Columns;
 pub use comparisons::ComparisonWords;
-pub use cues::{Cues, Cursor, Phrases};
+pub use cues::{Cues, Cursor};
 pub use keys::read_keys;
+pub use phrases::Phrases;
 pub(super) use spelling::capitalised;
 
 use std::ops::Range;

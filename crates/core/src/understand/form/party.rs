@@ -5,7 +5,8 @@ use std::ops::Range;
 use compact_str::ToCompactString;
 use serde::Deserialize;
 
-use super::cues::{Cursor, Phrases};
+use super::cues::Cursor;
+use super::phrases::Phrases;
 use super::{Hearing, Target};
 use crate::domain::FieldType;
 use crate::understand::mention::{Mention, Role};

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::cues::{Cues, Cursor, Phrases};
+use super::cues::{Cues, Cursor};
 use super::party::PartyWords;
+use super::phrases::Phrases;
 use crate::understand::words::{Familiarity, Word};
 
 /// The `[talk]` table of `forms.toml`, which describes each entry.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::cues::Phrases;
+use super::phrases::Phrases;
 
 /// The `[values]` table of `forms.toml`, which describes each entry.
 #[derive(Deserialize)]

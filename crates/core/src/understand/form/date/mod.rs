@@ -10,8 +10,9 @@ use jiff::civil::{Date, Weekday};
 use jiff::{Span, ToSpan};
 
 use self::parts::Kind;
-use super::cues::{Cues, Cursor, Phrases};
+use super::cues::{Cues, Cursor};
 use super::figures::{self, ends_phrase};
+use super::phrases::Phrases;
 use crate::domain::{Attribute, Field, fold};
 
 /// A year of two figures is at most this many years ahead, since it may be a year of birth.
