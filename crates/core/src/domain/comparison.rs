@@ -71,6 +71,20 @@ impl Domain {
         words.iter().filter_map(move |word| self.catalog.vocabulary(column).find(word))
     }
 
+    /// The lowest value that `rows` have in a typed column, or the highest, with those words below every figure.
+    pub fn extreme(&self, column: usize, rows: &Rows, is_highest: bool) -> Option<ValueId> {
+        let word = || self.ids_counting_as_zero(column).find(|&id| self.catalog.count_with(column, id, rows) > 0);
+        let figure = || self.catalog.extreme(column, rows, is_highest);
+        if is_highest { figure().or_else(word) } else { word().or_else(figure) }
+    }
+
+    /// How many of `rows` have neither a figure nor one of those words in a typed column.
+    pub fn count_unsortable(&self, column: usize, rows: Rows) -> u64 {
+        let rows = self.catalog.unsortable(column, rows);
+        let words = self.ids_counting_as_zero(column).map(|id| self.catalog.count_with(column, id, &rows) as u64);
+        rows.count().saturating_sub(words.sum())
+    }
+
     /// What a value stands for when the system says it, which may be one of those words.
     pub fn interval_told(&self, slot: &Slot, told: &str) -> Option<Interval> {
         slot.interval(told).or_else(|| {

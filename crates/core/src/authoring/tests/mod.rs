@@ -191,6 +191,15 @@ fn a_studio_is_offered_for_fewer_than_two_bedrooms_and_that_wish_stands() {
 }
 
 #[test]
+fn a_studio_is_the_smallest_and_what_is_free_at_once_the_earliest() {
+    holds_on_the_flats_draft(
+        "> the flat with the fewest bedrooms\n< offer(bedrooms=Studio)\n! cannot compare\n\
+         ---\n> the earliest available\n< offer(available=ASAP)\n---\n> the most bedrooms\n< offer(bedrooms=3)\n\
+         ---\n> what bedrooms do you have\n~ from Studio to three bedrooms",
+    );
+}
+
+#[test]
 fn a_cell_may_list_100_values_and_no_more() {
     let (drafted, _) = flats();
     let with_features = |count: usize| {

@@ -87,7 +87,7 @@ impl Way {
     pub fn pattern_of(&self, sort: Sort, folded: &str) -> Option<&str> {
         // An area of "45 m2" is no part of town.
         let is_figure = sort == Sort::Text && folded.starts_with(|c: char| c.is_ascii_digit());
-        match (self.values.get(folded), &self.value) {
+        match (self.values.get(folded).or_else(|| self.values.get(folded.trim_end_matches('.'))), &self.value) {
             (Some(pattern), _) => Some(pattern),
             (None, Some(pattern)) => (!is_figure).then_some(pattern),
             (None, None) => self.values.is_empty().then_some("{}"),

@@ -59,7 +59,7 @@ fn values(survey: &Survey<'_>, index: usize) -> String {
     let meeting = survey.meeting(|other| other != index);
     let rows: &Rows = if meeting.is_empty() { catalog.all() } else { &meeting };
     let vocabulary = catalog.vocabulary(slot.attribute);
-    if let [Some(lowest), Some(highest)] = [false, true].map(|end| catalog.extreme(slot.attribute, rows, end)) {
+    if let [Some(lowest), Some(highest)] = [false, true].map(|end| domain.extreme(slot.attribute, rows, end)) {
         let [lowest, highest] = [lowest, highest].map(|id| vocabulary.spelling(id));
         return domain.say_span(&slot.name, lowest, highest);
     }
@@ -125,7 +125,7 @@ fn on_order(domain: &Domain, state: &State, offer: &Act) -> Option<String> {
     let (slot, catalog) = (&domain.slots[slot], &domain.catalog);
     let rows = odds::meeting(catalog, &Odds::of_each_slot(domain, state), |_| true);
     let count = rows.count();
-    let extreme = catalog.vocabulary(slot.attribute).spelling(catalog.extreme(slot.attribute, &rows, is_highest)?);
+    let extreme = catalog.vocabulary(slot.attribute).spelling(domain.extreme(slot.attribute, &rows, is_highest)?);
     offer.value_of(&slot.name).filter(|told| told == extreme && count > 1)?;
     let prompts = match slot.measure? {
         Measure::Number if domain.attributes[slot.attribute].currency.is_some() => ["none_cheaper", "none_dearer"],
@@ -134,6 +134,6 @@ fn on_order(domain: &Domain, state: &State, offer: &Act) -> Option<String> {
     };
     let about = |prompt| domain.say_about(prompt, [Item::bare(slot.name.clone())]);
     let claim = about(prompts[usize::from(is_highest)]);
-    let unsorted = catalog.unsortable(slot.attribute, rows).count();
+    let unsorted = domain.count_unsortable(slot.attribute, rows);
     Some(if unsorted * FEW_UNSORTED > count { format!("{claim} {}", about("some_unsorted")) } else { claim })
 }

@@ -182,7 +182,7 @@ impl<'a> Survey<'a> {
     fn nearest(&self, rows: &Rows) -> Option<(usize, ValueId)> {
         if let Some(End { slot, is_highest }) = self.order {
             let column = self.slots[slot].column;
-            return Some((column, self.domain.catalog.extreme(column, rows, is_highest)?));
+            return Some((column, self.domain.extreme(column, rows, is_highest)?));
         }
         self.slots.iter().filter(|odds| matches!(odds.slot.measure, Some(Measure::Time | Measure::Date))).find_map(
             |odds| {
